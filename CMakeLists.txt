@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+project(Rhizome VERSION 0.1.0 DESCRIPTION "Ordinary C++ classes on OpenCL devices" LANGUAGES C CXX)
+
+option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(RHIZOME_SAMPLES "Build the samples and benchmarks" ${BUILD_TESTING})
+option(RHIZOME_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+add_compile_options(-Wall -Wextra $<$<BOOL:${RHIZOME_WERROR}>:-Werror>)
+include(GNUInstallDirs)
+
+# What the translator, the runtime and the device library agree on.
+find_package(cereal REQUIRED)
+add_library(rhizome_format INTERFACE)
+target_include_directories(rhizome_format INTERFACE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(rhizome_format INTERFACE cereal::cereal)
+
+find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
+
+add_subdirectory(stdlib-cl)
+add_subdirectory(translator)
+add_subdirectory(runtime)
+add_subdirectory(tools/cmake)
+add_subdirectory(tools/devices)
+if(RHIZOME_SAMPLES)
+  add_subdirectory(samples)
+  add_subdirectory(tools/benchmarks)
+endif()
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,148 @@
+// Everything that the translator tells the runtime about one executable or shared library.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "format/types.hpp"
+
+namespace rhizome::format {
+
+/// A variable or constant of the program. It has one device address, the same in every kernel.
+struct Static {
+  std::string name;
+  std::uint64_t address = 0;
+  std::uint64_t size = 0;
+  /// The host's copy, if there is one: a pointer into it and a pointer into this are the same pointer.
+  SymbolId symbol = none;
+  /// Set for a variable, whose value travels like a field. Otherwise the device starts from `bytes`.
+  TypeId type = none;
+  std::string bytes;  ///< Ready for the device: pointers in them are device addresses.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(name, address, size, symbol, type, bytes);
+  }
+};
+
+/// Why a work-item may fail.
+struct Reason {
+  enum class Kind : std::uint8_t {
+    Fault,  ///< A `KernelFault`.
+  };
+
+  Kind kind = Kind::Fault;
+  /// "{0}", "{1}" and "{2}" stand for `FaultRecord::values`, printed as signed numbers; no other brace is special.
+  std::string message;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(kind, message);
+  }
+};
+
+/// A line of the user's source.
+struct Position {
+  std::string file;
+  std::uint32_t line = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(file, line);
+  }
+};
+
+/// One argument of an OpenCL kernel, after the first, which is the buffer. All but `Field` are `ulong`.
+struct Argument {
+  enum class Kind : std::uint8_t {
+    Self,        ///< The device address of the kernel object.
+    GlobalSize,  ///< In dimension `index`, as asked for.
+    GroupCount,  ///< In dimension `index`, of the whole launch.
+    FirstGroup,  ///< In dimension `index`: where this wave starts. Its global offset is that group's first item.
+    Stacks,      ///< The device address of the first item's stack.
+    StackBytes,  ///< The distance between the stacks of two items.
+    Field,       ///< `size` bytes at offset `index` of the kernel object, as the device would read them.
+  };
+
+  Kind kind = Kind::Self;
+  std::uint64_t index = 0;
+  std::uint32_t size = sizeof(std::uint64_t);
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(kind, index, size);
+  }
+};
+
+/// What a kernel asks of a device beyond OpenCL 1.2's minimum.
+struct Needs {
+  bool floats = false;  ///< Arithmetic on `float`, where denormals and rounding of division vary.
+  bool doubles = false;
+  bool longAtomics = false;
+  bool deviceFence = false;  ///< To be built as OpenCL C 2.0 or 3.0.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(floats, doubles, longAtomics, deviceFence);
+  }
+};
+
+/// One kernel class, translated.
+struct Program {
+  std::string name;   ///< Of the class, for messages.
+  std::string entry;  ///< The OpenCL kernel function.
+  std::string source;
+  std::vector<Argument> arguments;
+  Needs needs;
+  bool fastMath = false;
+  /// How many dimensions the kernel guards against surplus items. A launch may be rounded up to whole groups in
+  /// these; in the others the group size must divide the range.
+  std::uint32_t dimensions = 1;
+  /// The stack that each item needs for locals whose address escapes. If it is not 0, a large launch runs in waves,
+  /// each item of a wave having a stack of its own.
+  std::uint64_t stackBytes = 0;
+  std::vector<std::uint32_t> statics;  ///< Indices into `Catalog::statics`.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(name, entry, source, arguments, needs, fastMath, dimensions, stackBytes, statics);
+  }
+};
+
+/// Ties the address of a `detail::typeRoot<T>` or `detail::kernelRoot<K>` to its tables.
+struct Root {
+  SymbolId symbol = none;
+  TypeId type = none;
+  std::uint32_t program = none;  ///< An index into `Catalog::programs`, for a kernel.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(symbol, type, program);
+  }
+};
+
+struct Catalog {
+  std::vector<std::string> symbols;  ///< Linker names.
+  std::vector<Type> types;
+  std::vector<Root> roots;
+  std::vector<Program> programs;
+  std::vector<Static> statics;  ///< By rising address.
+  std::vector<Reason> reasons;
+  std::vector<Position> positions;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(symbols, types, roots, programs, statics, reasons, positions);
+  }
+};
+
+/// What the glue object holds. A constructor of priority 101 passes it to `rhizomeAddGlue`, and the matching
+/// destructor to `rhizomeRemoveGlue`.
+struct Glue {
+  const char* catalog;  ///< Encoded as in "format/encoding.hpp".
+  std::uint64_t catalogSize;
+  void* const* addresses;  ///< One for each symbol; null where the host has no such thing.
+};
+
+}  // namespace rhizome::format

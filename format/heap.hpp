@@ -1,0 +1,35 @@
+// The launch's one buffer, as the runtime lays it out and the device library sees it:
+//
+//   null zone | header | statics | the object graph | stacks
+//
+// A device pointer is an offset from the start of the buffer, so null is 0.
+#pragma once
+
+#include <cstdint>
+
+namespace rhizome::format {
+
+/// The first failure of a launch. Messages stay on the host.
+struct FaultRecord {
+  std::uint32_t claimed;   ///< Set by the item that fills in the rest.
+  std::uint32_t reason;    ///< An index into `Catalog::reasons`.
+  std::uint32_t position;  ///< An index into `Catalog::positions`.
+  std::uint32_t unused;
+  std::uint64_t item[3];    ///< The global id.
+  std::uint64_t values[3];  ///< What the reason's message refers to.
+};
+
+/// All zeros at the start of a launch.
+struct HeapHeader {
+  FaultRecord fault;
+};
+
+/// Nothing lives below the header, so that a stray use of a null pointer damages nothing.
+inline constexpr std::uint64_t headerAddress = 256;
+inline constexpr std::uint64_t staticsAddress = 512;
+static_assert(headerAddress + sizeof(HeapHeader) <= staticsAddress);
+
+/// Every work-item's stack starts at a multiple of this.
+inline constexpr std::uint64_t stackAlignment = 16;
+
+}  // namespace rhizome::format

@@ -1,0 +1,44 @@
+// Where a program asks for translation. The translator describes the type of each root that is instantiated, and
+// the runtime finds the description by the root's address: names would confuse classes in anonymous namespaces.
+#pragma once
+
+#include <span>
+#include <type_traits>
+
+#include "rhizome/work_item.hpp"
+
+namespace rhizome::detail {
+
+/// Mutable, so that no linker folds two roots into one.
+struct Root {
+  char unused = 0;
+};
+
+/// Asks for the tables of `T`.
+template <class T>
+inline Root typeRoot;
+
+/// One work-item of `Kernel`: the function that is translated.
+template <class Kernel>
+void enter(Kernel& kernel) {
+  kernel.gpuMethod();
+}
+
+/// Asks for the tables of `Kernel`, and for `enter<Kernel>` as an OpenCL program.
+template <class Kernel>
+inline Root kernelRoot;
+
+/// `runEach` is `run` on this kernel. `Element` is a kernel class or a pointer to one.
+template <class Element>
+struct Each {
+  std::span<Element> kernels;
+
+  void gpuMethod() {
+    if constexpr (std::is_pointer_v<Element>)
+      kernels.data()[globalId()]->gpuMethod();
+    else
+      kernels.data()[globalId()].gpuMethod();
+  }
+};
+
+}  // namespace rhizome::detail

@@ -1,0 +1,28 @@
+# The device library is compiled to one bitcode file, which the translator embeds.
+find_program(RHIZOME_CLANG clang++ PATHS "${LLVM_TOOLS_BINARY_DIR}" NO_DEFAULT_PATH REQUIRED)
+find_program(RHIZOME_LLVM_LINK llvm-link PATHS "${LLVM_TOOLS_BINARY_DIR}" NO_DEFAULT_PATH REQUIRED)
+
+# Optimisation waits until the library is linked into a kernel. Without -fno-builtin a loop could turn into a call
+# of the very function that it defines.
+set(flags -std=c++20 -O2 -Xclang -disable-llvm-passes -fno-builtin -fno-math-errno -ffp-contract=off
+  -fno-stack-protector -U_FORTIFY_SOURCE -fno-discard-value-names -fno-strict-aliasing -fsized-deallocation
+  -flto -fwhole-program-vtables -Wall -Wextra $<$<BOOL:${RHIZOME_WERROR}>:-Werror>)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+foreach(source IN LISTS sources)
+  string(MAKE_C_IDENTIFIER "${source}" name)
+  add_custom_command(OUTPUT ${name}.bc
+    COMMAND "${RHIZOME_CLANG}" ${flags} -I "${PROJECT_SOURCE_DIR}" -MD -MF ${name}.d
+            -emit-llvm -c "${CMAKE_CURRENT_SOURCE_DIR}/${source}" -o ${name}.bc
+    DEPENDS "${source}" DEPFILE ${name}.d COMMAND_EXPAND_LISTS VERBATIM)
+  list(APPEND modules ${name}.bc)
+endforeach()
+add_custom_command(OUTPUT stdlib-cl.bc COMMAND "${RHIZOME_LLVM_LINK}" ${modules} -o stdlib-cl.bc
+  DEPENDS ${modules} VERBATIM)
+add_custom_target(rhizome_stdlib DEPENDS stdlib-cl.bc)
+
+# Never built: it lists the sources in compile_commands.json, for editors and the linter.
+add_library(rhizome_stdlib_sources OBJECT EXCLUDE_FROM_ALL ${sources})
+target_include_directories(rhizome_stdlib_sources PRIVATE "${PROJECT_SOURCE_DIR}")
+target_compile_options(rhizome_stdlib_sources PRIVATE -fno-builtin -fsized-deallocation)
+set_target_properties(rhizome_stdlib_sources PROPERTIES UNITY_BUILD OFF)

@@ -1,0 +1,36 @@
+find_package(CLI11 REQUIRED)
+find_library(RHIZOME_CLANG_LIBRARY NAMES clang-cpp libclang-cpp.so.19.1 PATHS "${LLVM_LIBRARY_DIR}" NO_DEFAULT_PATH REQUIRED)
+
+add_library(rhizome_llvm INTERFACE)
+target_include_directories(rhizome_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(rhizome_llvm INTERFACE LLVM rhizome_format)
+
+# One library for each stage, from the folder of the same name.
+function(rhizome_stage stage)
+  file(GLOB sources CONFIGURE_DEPENDS ${stage}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(rhizome_${stage} STATIC ${sources})
+  target_link_libraries(rhizome_${stage} PUBLIC rhizome_llvm ${ARGN})
+endfunction()
+
+rhizome_stage(support)
+rhizome_stage(emit rhizome_support)
+rhizome_stage(legalize rhizome_support)
+rhizome_stage(analysis rhizome_support)
+rhizome_stage(passes rhizome_analysis rhizome_legalize rhizome_emit)
+rhizome_stage(frontend rhizome_support "${RHIZOME_CLANG_LIBRARY}")
+rhizome_stage(driver rhizome_frontend rhizome_passes)
+
+target_precompile_headers(rhizome_support PRIVATE support/llvm.hpp)
+foreach(stage emit legalize analysis passes)
+  target_precompile_headers(rhizome_${stage} REUSE_FROM rhizome_support)
+endforeach()
+
+set(stdlib "${PROJECT_BINARY_DIR}/stdlib-cl/stdlib-cl.bc")
+add_dependencies(rhizome_passes rhizome_stdlib)
+set_source_files_properties(passes/device_library.cpp PROPERTIES
+  COMPILE_DEFINITIONS "RHIZOME_STDLIB_BITCODE=\"${stdlib}\"" OBJECT_DEPENDS "${stdlib}"
+  SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
+
+add_executable(rhizome-translate driver/main.cpp)
+target_link_libraries(rhizome-translate PRIVATE rhizome_driver CLI11::CLI11)

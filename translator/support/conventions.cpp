@@ -1,0 +1,34 @@
+#include "translator/support/conventions.hpp"
+
+#include <llvm/Demangle/Demangle.h>
+
+#include "translator/support/llvm.hpp"
+
+namespace rhizome::translator {
+
+bool isLibrary(const llvm::Function& function) { return function.hasFnAttribute(libraryAttribute); }
+
+llvm::StringRef noteOf(const llvm::GlobalObject& object, llvm::StringRef kind) {
+  const llvm::MDNode* note = object.getMetadata(kind);
+  return note ? llvm::cast<llvm::MDString>(note->getOperand(0))->getString() : "";
+}
+
+void setNote(llvm::GlobalObject& object, llvm::StringRef kind, llvm::StringRef text) {
+  llvm::LLVMContext& context = object.getContext();
+  object.setMetadata(kind, llvm::MDNode::get(context, llvm::MDString::get(context, text)));
+}
+
+std::string positionText(const llvm::DILocation* location) {
+  if (!location) return "rhizome-translate";
+  return llvm::formatv("{0}:{1}:{2}", location->getFilename(), location->getLine(), location->getColumn());
+}
+
+std::string sourceName(const llvm::Function& function) {
+  const std::string symbol = function.getName().split('.').first.str();
+  llvm::ItaniumPartialDemangler demangler;
+  if (demangler.partialDemangle(symbol.c_str())) return symbol;
+  const std::unique_ptr<char, decltype(&std::free)> name(demangler.getFunctionName(nullptr, nullptr), &std::free);
+  return name ? name.get() : llvm::demangle(symbol);
+}
+
+}  // namespace rhizome::translator

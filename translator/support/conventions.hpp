@@ -1,0 +1,51 @@
+// How the stages of the translator leave notes for one another in LLVM IR.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+#include <string>
+
+namespace llvm {
+class DILocation;
+class Function;
+class GlobalObject;
+}  // namespace llvm
+
+namespace rhizome::translator {
+
+// From the front end.
+
+/// Function attribute: defined in a system header, in Rhizome's headers or in the device library. Faults in such a
+/// function are reported at the line of the user's call.
+inline constexpr llvm::StringLiteral libraryAttribute = "rhizome-library";
+/// Metadata `!{!"symbol"}` on a variable, vtable, type_info or function: the name by which the glue reaches the
+/// host's copy.
+inline constexpr llvm::StringLiteral hostSymbolMetadata = "rhizome.host";
+/// Metadata `!{!"key"}` on a variable, and on the type_info of a thrown type: the `format::Type::key` of its type.
+inline constexpr llvm::StringLiteral typeKeyMetadata = "rhizome.type";
+
+// For the emitter.
+
+/// A declaration `cl.NAME` or `cl.NAME.OVERLOAD` is the OpenCL built-in NAME.
+inline constexpr llvm::StringLiteral builtinPrefix = "cl.";
+/// A declaration `arg.NAME`, without parameters, yields the kernel argument NAME in whichever function calls it.
+inline constexpr llvm::StringLiteral argumentPrefix = "arg.";
+/// Metadata `!{!"file", ...}` named on the module: the files that hold the user's own functions.
+inline constexpr llvm::StringLiteral userFilesMetadata = "rhizome.files";
+
+/// A pointer in the heap space is a 64-bit offset into the launch's buffer; the others are OpenCL's own pointers.
+enum AddressSpace : unsigned { heapSpace = 0, groupSpace = 3, privateSpace = 5 };
+
+bool isLibrary(const llvm::Function& function);
+
+/// The string that metadata `kind` holds on `object`; empty if there is none.
+llvm::StringRef noteOf(const llvm::GlobalObject& object, llvm::StringRef kind);
+void setNote(llvm::GlobalObject& object, llvm::StringRef kind, llvm::StringRef text);
+
+/// "file:line:column".
+std::string positionText(const llvm::DILocation* location);
+
+/// The function's qualified name as its author wrote it, without parameters.
+std::string sourceName(const llvm::Function& function);
+
+}  // namespace rhizome::translator

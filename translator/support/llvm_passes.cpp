@@ -1,0 +1,65 @@
+#include "translator/support/llvm_passes.hpp"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Passes/PassBuilder.h>
+
+#include "translator/support/errors.hpp"
+#include "translator/support/llvm.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+/// Vectorizing and unrolling are the driver's business, and would make the OpenCL C unreadable.
+llvm::PipelineTuningOptions tuning() {
+  constexpr int inlineThreshold = 500;
+  llvm::PipelineTuningOptions options;
+  options.LoopVectorization = options.LoopInterleaving = options.SLPVectorization = false;
+  options.InlinerThreshold = inlineThreshold;
+  return options;
+}
+
+class PassRunner {
+ public:
+  PassRunner() : builder_(nullptr, tuning()) {
+    // With no C library in sight, the optimiser cannot introduce a call that the device library lacks.
+    llvm::TargetLibraryInfoImpl library;
+    library.disableAllFunctions();
+    functions_.registerPass([&] { return llvm::TargetLibraryAnalysis(library); });
+    builder_.registerModuleAnalyses(modules_);
+    builder_.registerCGSCCAnalyses(callGraph_);
+    builder_.registerFunctionAnalyses(functions_);
+    builder_.registerLoopAnalyses(loops_);
+    builder_.crossRegisterProxies(loops_, functions_, callGraph_, modules_);
+  }
+
+  void run(llvm::Module& module, llvm::StringRef pipeline) {
+    parse<llvm::ModulePassManager>(pipeline).run(module, modules_);
+  }
+
+  void run(llvm::Function& function, llvm::StringRef pipeline) {
+    parse<llvm::FunctionPassManager>(pipeline).run(function, functions_);
+  }
+
+ private:
+  template <class Manager>
+  Manager parse(llvm::StringRef pipeline) {
+    Manager manager;
+    if (llvm::Error error = builder_.parsePassPipeline(manager, pipeline))
+      throw InternalError(llvm::toString(std::move(error)));
+    return manager;
+  }
+
+  llvm::PassBuilder builder_;
+  llvm::LoopAnalysisManager loops_;
+  llvm::FunctionAnalysisManager functions_;
+  llvm::CGSCCAnalysisManager callGraph_;
+  llvm::ModuleAnalysisManager modules_;
+};
+
+}  // namespace
+
+void runLlvmPasses(llvm::Module& module, llvm::StringRef pipeline) { PassRunner().run(module, pipeline); }
+
+void runLlvmPasses(llvm::Function& function, llvm::StringRef pipeline) { PassRunner().run(function, pipeline); }
+
+}  // namespace rhizome::translator

@@ -1,0 +1,16 @@
+// Runs LLVM's own passes, named as `opt -passes=` names them.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+namespace llvm {
+class Function;
+class Module;
+}  // namespace llvm
+
+namespace rhizome::translator {
+
+void runLlvmPasses(llvm::Module& module, llvm::StringRef pipeline);
+void runLlvmPasses(llvm::Function& function, llvm::StringRef pipeline);
+
+}  // namespace rhizome::translator
