@@ -1,0 +1,47 @@
+// The tables of each executable and shared library in the process, found by the address of a root.
+#pragma once
+
+#include <memory>
+
+#include "format/catalog.hpp"
+
+namespace rhizome::graph {
+
+class Plans;
+
+/// One executable or shared library. It may be used from any thread.
+class Module {
+ public:
+  Module(format::Catalog catalog, void* const* addresses);
+  ~Module();
+
+  [[nodiscard]] const format::Catalog& catalog() const { return catalog_; }
+  /// Where the host keeps `symbol`; null for `format::none` and for what the host lacks.
+  [[nodiscard]] void* address(format::SymbolId symbol) const;
+  /// How to walk each type: as `program` uses it, or whole if that is null.
+  [[nodiscard]] const Plans& plans(const format::Program* program) const;
+
+ private:
+  struct Cache;
+
+  format::Catalog catalog_;
+  void* const* addresses_;
+  std::unique_ptr<Cache> cache_;
+};
+
+/// What the translator says about one `detail::typeRoot` or `detail::kernelRoot`.
+struct Subject {
+  std::shared_ptr<const Module> module;
+  format::TypeId type = format::none;
+  const format::Program* program = nullptr;  ///< Null unless it is a kernel.
+};
+
+/// Looks up the address of a root. Throws `Error` if the translator never saw it.
+Subject findSubject(const void* root);
+
+}  // namespace rhizome::graph
+
+extern "C" {
+void rhizomeAddGlue(const rhizome::format::Glue* glue);
+void rhizomeRemoveGlue(const rhizome::format::Glue* glue);
+}
