@@ -1,0 +1,68 @@
+// Choosing a device and launching kernels on it. After a launch the host objects are as if the host had run
+// `gpuMethod`; if a launch on OpenCL throws, they are unchanged.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "rhizome/detail/launch.hpp"
+#include "rhizome/device_info.hpp"
+#include "rhizome/options.hpp"
+#include "rhizome/range.hpp"
+#include "rhizome/stats.hpp"
+
+namespace rhizome {
+
+namespace detail {
+
+class Backend;
+
+std::string_view openclSource(const AnyKernel& kernel);
+
+}  // namespace detail
+
+/// A cheap, copyable, thread-safe handle.
+class Device {
+ public:
+  /// GPUs first, then by compute units times clock. RHIZOME_DEVICE, or OPENCL_PLATFORM and OPENCL_DEVICE, override
+  /// the choice. With no OpenCL device and no override it is the host, with a logged warning.
+  static Device best();
+  /// Takes "gpu", "cpu", "accelerator", "host", "PLATFORM:DEVICE" indices, or part of a name, in any letter case.
+  /// It never falls back: the `DeviceError` lists the devices that there are.
+  static Device open(std::string_view selector);
+  /// No OpenCL: the host-compiled `gpuMethod` on all cores.
+  static Device host();
+
+  const DeviceInfo& info() const noexcept;
+
+  /// Calls `gpuMethod` once for each item of `range`, all on the one object.
+  template <class Kernel>
+  Stats run(Kernel&& kernel, const Range& range = 1, const Options& options = {}) const {
+    return launch(detail::anyKernel(std::addressof(kernel)), range, options);
+  }
+
+  /// Runs one work-item for each element of a range of kernels, or of raw or smart pointers to them.
+  template <class Kernels>
+  Stats runEach(Kernels&& kernels, const Options& options = {}) const {
+    detail::Batch batch(kernels);
+    return run(batch.kernel(), batch.size(), options);
+  }
+
+  /// For the library's own use.
+  detail::Backend& backend() const noexcept { return *backend_; }
+
+ private:
+  explicit Device(detail::Backend& backend) : backend_(&backend) {}
+
+  Stats launch(const detail::AnyKernel& kernel, const Range& range, const Options& options) const;
+
+  detail::Backend* backend_;  ///< Lives until the process ends.
+};
+
+/// The OpenCL C that `Kernel` was translated to.
+template <class Kernel>
+std::string_view openclSource() {
+  return detail::openclSource(detail::anyKernel<Kernel>(nullptr));
+}
+
+}  // namespace rhizome

@@ -1,0 +1,16 @@
+// Limits on one launch.
+#pragma once
+
+#include <cstddef>
+
+namespace rhizome {
+
+/// These are caps, not reservations: a launch takes only what it needs. Reaching one is a `KernelFault`.
+struct Options {
+  /// On the live allocations of all work-items together.
+  std::size_t allocationBytes = std::size_t{4} << 30;
+  /// On the stack of each work-item.
+  std::size_t stackBytes = std::size_t{8} << 20;
+};
+
+}  // namespace rhizome

@@ -1,0 +1,51 @@
+// The shape of a launch: how many work-items there are in up to three dimensions, and how they are grouped.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <optional>
+
+namespace rhizome {
+
+/// A size or a position in three dimensions.
+using Extent = std::array<std::size_t, 3>;
+
+namespace detail {
+
+[[noreturn]] void rejectNegativeSize(long long size);
+
+/// Any integer, checked on the way in: a negative one would otherwise pass for a huge size.
+struct Size {
+  template <std::integral Integer>
+  Size(Integer size) : value(static_cast<std::size_t>(size)) {
+    if constexpr (std::signed_integral<Integer>)
+      if (size < 0) rejectNegativeSize(size);
+  }
+
+  std::size_t value;
+};
+
+}  // namespace detail
+
+/// Any size will do, zero included. A bad one throws `DeviceError`.
+class Range {
+ public:
+  template <std::integral Integer>
+  Range(Integer x) : Range(x, 1) {}
+  Range(detail::Size x, detail::Size y, detail::Size z = 1);
+
+  /// The same items in work-groups of this size, which must divide the range's.
+  [[nodiscard]] Range groupedBy(detail::Size x, detail::Size y = 1, detail::Size z = 1) const;
+
+  const Extent& size() const noexcept { return size_; }
+  /// Empty if the device may choose.
+  const std::optional<Extent>& group() const noexcept { return group_; }
+  std::size_t itemCount() const noexcept { return size_[0] * size_[1] * size_[2]; }
+
+ private:
+  Extent size_;
+  std::optional<Extent> group_;
+};
+
+}  // namespace rhizome

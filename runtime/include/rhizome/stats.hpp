@@ -1,0 +1,26 @@
+// What a launch moved, and where its time went.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <iosfwd>
+
+namespace rhizome {
+
+struct Stats {
+  std::size_t bytesToDevice = 0;
+  std::size_t bytesFromDevice = 0;
+
+  std::chrono::nanoseconds build{};  ///< Compiling the OpenCL program, or finding it already compiled.
+  std::chrono::nanoseconds serialize{};
+  std::chrono::nanoseconds upload{};
+  std::chrono::nanoseconds execute{};  ///< The kernel alone, by the device's own clock.
+  std::chrono::nanoseconds download{};
+  std::chrono::nanoseconds deserialize{};
+  std::chrono::nanoseconds total{};  ///< The whole call, by the host's clock.
+};
+
+/// One line, without a newline.
+std::ostream& operator<<(std::ostream& out, const Stats& stats);
+
+}  // namespace rhizome
