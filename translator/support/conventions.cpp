@@ -8,6 +8,11 @@ namespace rhizome::translator {
 
 bool isLibrary(const llvm::Function& function) { return function.hasFnAttribute(libraryAttribute); }
 
+bool travels(const llvm::GlobalVariable& variable) {
+  const bool isTypeInfo = variable.getName().starts_with("_ZTI");  // Its note is about the type that it describes.
+  return !isTypeInfo && !noteOf(variable, typeKeyMetadata).empty();
+}
+
 llvm::StringRef noteOf(const llvm::GlobalObject& object, llvm::StringRef kind) {
   const llvm::MDNode* note = object.getMetadata(kind);
   return note ? llvm::cast<llvm::MDString>(note->getOperand(0))->getString() : "";

@@ -9,6 +9,7 @@ namespace llvm {
 class DILocation;
 class Function;
 class GlobalObject;
+class GlobalVariable;
 }  // namespace llvm
 
 namespace rhizome::translator {
@@ -37,6 +38,9 @@ inline constexpr llvm::StringLiteral userFilesMetadata = "rhizome.files";
 enum AddressSpace : unsigned { heapSpace = 0, groupSpace = 3, privateSpace = 5 };
 
 bool isLibrary(const llvm::Function& function);
+
+/// Whether `variable` takes its value from the host at each launch, rather than from its initializer.
+bool travels(const llvm::GlobalVariable& variable);
 
 /// The string that metadata `kind` holds on `object`; empty if there is none.
 llvm::StringRef noteOf(const llvm::GlobalObject& object, llvm::StringRef kind);

@@ -1,0 +1,33 @@
+// What the translator offers the device library.
+//
+// A function labelled "cl.NAME" is an OpenCL built-in, and one labelled "arg.NAME" reads a kernel argument. One
+// defined as "support.NAME" is kept for the translator's late passes to call. A `thread_local` is the work-item's own.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "format/heap.hpp"
+
+/// Ends the work-item with a `KernelFault`. `message` is a literal, in which "{0}" and "{1}" stand for the values.
+extern "C" [[noreturn]] void rhizomeFault(const char* message, std::uint64_t first = 0,
+                                          std::uint64_t second = 0) noexcept;
+
+namespace rhizome::device {
+
+std::size_t clGlobalId(unsigned dimension) noexcept asm("cl.get_global_id");
+std::size_t clGlobalOffset(unsigned dimension) noexcept asm("cl.get_global_offset");
+std::size_t clGlobalSize(unsigned dimension) noexcept asm("cl.get_global_size");
+std::size_t clLocalId(unsigned dimension) noexcept asm("cl.get_local_id");
+std::size_t clLocalSize(unsigned dimension) noexcept asm("cl.get_local_size");
+std::size_t clGroupId(unsigned dimension) noexcept asm("cl.get_group_id");
+
+inline format::HeapHeader& header() { return *reinterpret_cast<format::HeapHeader*>(format::headerAddress); }
+
+/// The item's place among those that were enqueued with it.
+inline std::size_t indexInWave() {
+  const auto along = [](unsigned dimension) { return clGlobalId(dimension) - clGlobalOffset(dimension); };
+  return (along(2) * clGlobalSize(1) + along(1)) * clGlobalSize(0) + along(0);
+}
+
+}  // namespace rhizome::device

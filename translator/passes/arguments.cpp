@@ -1,0 +1,23 @@
+#include "translator/passes/arguments.hpp"
+
+#include "translator/support/conventions.hpp"
+#include "translator/support/errors.hpp"
+
+namespace rhizome::translator {
+
+format::Argument describeArgument(const llvm::Function& reader) {
+  using Kind = format::Argument::Kind;
+  static const llvm::StringMap<Kind> kinds{{"self", Kind::Self},
+                                           {"globalSize", Kind::GlobalSize},
+                                           {"groupCount", Kind::GroupCount},
+                                           {"firstGroup", Kind::FirstGroup},
+                                           {"stacks", Kind::Stacks},
+                                           {"stackBytes", Kind::StackBytes}};
+  const llvm::StringRef name = reader.getName().drop_front(argumentPrefix.size());
+  const llvm::StringRef stem = name.rtrim("XYZ");
+  const auto kind = kinds.find(stem);
+  if (kind == kinds.end()) throw InternalError("no launch passes the argument " + name.str());
+  return {.kind = kind->second, .index = stem == name ? 0 : static_cast<std::uint64_t>(name.back() - 'X')};
+}
+
+}  // namespace rhizome::translator

@@ -1,0 +1,145 @@
+#include "translator/passes/checks.hpp"
+
+#include <llvm/Support/Regex.h>
+
+#include "translator/analysis/reachability.hpp"
+#include "translator/support/conventions.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+constexpr llvm::StringLiteral droppableMetadata = "rhizome.check";
+constexpr llvm::StringLiteral outOfRange = "index {0} is out of range for size {1}";
+constexpr llvm::StringLiteral nullDereference = "null pointer dereference";
+
+void markDroppable(llvm::CallInst* fault) {
+  fault->setMetadata(droppableMetadata, llvm::MDNode::get(fault->getContext(), {}));
+}
+
+llvm::StringRef textArgument(const llvm::CallBase& call, unsigned index) {
+  llvm::StringRef text;
+  llvm::getConstantStringInfo(call.getArgOperand(index), text);
+  return text;
+}
+
+/// The comparison that sends control to `failure`, if it is a single one.
+llvm::ICmpInst* failedComparison(llvm::CallBase& failure) {
+  namespace match = llvm::PatternMatch;
+  llvm::BasicBlock* before = failure.getParent()->getSinglePredecessor();
+  auto* branch = before ? llvm::dyn_cast<llvm::BranchInst>(before->getTerminator()) : nullptr;
+  if (!branch || !branch->isConditional()) return nullptr;
+
+  llvm::Value* condition = branch->getCondition();
+  // `__builtin_expect(!bool(test), false)` leaves a trail of negations and conversions.
+  for (llvm::Value* inner = nullptr;; condition = inner) {
+    if (match::match(condition, match::m_Not(match::m_Value(inner)))) continue;
+    auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(condition);
+    if (!comparison || !match::match(comparison->getOperand(0), match::m_ZExt(match::m_Value(inner))) ||
+        !inner->getType()->isIntegerTy(1))
+      return comparison;
+  }
+}
+
+llvm::CallInst* lowerIndexCheck(llvm::CallBase& failure, FaultSites& faults) {
+  llvm::ICmpInst* test = failedComparison(failure);
+  if (!test || !test->isUnsigned()) return faults.replace(failure, because("an index is out of range"));
+  return faults.replace(failure, because(outOfRange), {test->getOperand(0), test->getOperand(1)});
+}
+
+llvm::CallInst* lowerNullCheck(llvm::CallBase& failure, FaultSites& faults) {
+  // In `p[i]` it is `p` that may be null, whereas Clang tests `p + i`.
+  if (llvm::ICmpInst* test = failedComparison(failure))
+    while (auto* element = llvm::dyn_cast<llvm::GEPOperator>(test->getOperand(0)))
+      test->setOperand(0, element->getPointerOperand());
+  return faults.replace(failure, because(nullDereference));
+}
+
+/// The library's own pointers are sound when its assertions hold, and testing each would cost more than the access.
+void skipNullCheck(llvm::CallBase& failure) {
+  llvm::BasicBlock* handler = failure.getParent();
+  auto* branch = llvm::cast<llvm::BranchInst>(handler->getSinglePredecessor()->getTerminator());
+  if (branch->isConditional())
+    branch->setCondition(llvm::ConstantInt::getBool(failure.getContext(), branch->getSuccessor(0) != handler));
+}
+
+llvm::CallInst* lowerLibraryAssertion(llvm::CallBase& failure, FaultSites& faults) {
+  const llvm::StringRef owner = textArgument(failure, 2);
+  const llvm::StringRef condition = textArgument(failure, 3);
+  const auto says = [&](llvm::StringRef part) { return condition.contains(part); };
+  if (owner.contains("operator[]") && says("<")) return lowerIndexCheck(failure, faults);
+  if (says("!= nullptr") || says("!= pointer()")) return faults.replace(failure, because(nullDereference));
+
+  const std::string name = sourceName(*failure.getFunction());
+  if (says("empty()")) return faults.replace(failure, because("'" + name + "' was called on an empty container"));
+  if (says("_M_is_engaged")) return faults.replace(failure, because("an empty std::optional was dereferenced"));
+  return faults.replace(failure, because("'" + name + "' requires " + condition));
+}
+
+/// The size of the `vector<bool>` or `bitset` whose `operator[]` this is; libstdc++ checks neither. Otherwise null.
+llvm::Value* bitCount(llvm::Function& function, llvm::IRBuilder<>& builder) {
+  static const llvm::Regex ofVector("^_ZNK?St6vectorIb.*EixEm$");
+  static const llvm::Regex ofBitset("^_ZNK?St6bitsetILm([0-9]+)EEixEm$");
+  if (!function.getName().ends_with("ixEm")) return nullptr;
+  if (llvm::SmallVector<llvm::StringRef> parts; ofBitset.match(function.getName(), &parts))
+    return llvm::ConstantInt::get(builder.getInt64Ty(), parts[1], 10);
+  if (!ofVector.match(function.getName())) return nullptr;
+
+  // It begins with two iterators, each a pointer to a word and a bit in that word.
+  llvm::Type* iterator = llvm::StructType::get(builder.getPtrTy(), builder.getInt32Ty());
+  const auto read = [&](unsigned which, unsigned member) {
+    return builder.CreateLoad(iterator->getStructElementType(member),
+                              builder.CreateConstInBoundsGEP2_32(iterator, function.getArg(0), which, member));
+  };
+  llvm::Value* first = read(0, 0);
+  llvm::Value* bytes = builder.CreatePtrDiff(builder.getInt8Ty(), read(1, 0), first);
+  llvm::Value* wholeBits = builder.CreateShl(bytes, 3);
+  return builder.CreateAdd(wholeBits, builder.CreateZExt(read(1, 1), builder.getInt64Ty()));
+}
+
+void checkBitIndex(llvm::Function& function, FaultSites& faults) {
+  llvm::Instruction& start = *function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+  llvm::IRBuilder<> builder(&start);
+  if (llvm::Value* size = bitCount(function, builder)) {
+    llvm::Value* index = function.getArg(1);
+    markDroppable(faults.guard(start, builder.CreateICmpUGE(index, size), because(outOfRange), {index, size}));
+  }
+}
+
+void lowerFailure(llvm::CallBase& call, FaultSites& faults) {
+  const llvm::StringRef name = calleeName(call);
+  if (name == "__ubsan_handle_out_of_bounds_abort") {
+    markDroppable(lowerIndexCheck(call, faults));
+  } else if (name == "__ubsan_handle_divrem_overflow_abort") {
+    markDroppable(faults.replace(call, because("integer division by zero")));
+  } else if (name == "__ubsan_handle_type_mismatch_v1_abort") {
+    if (isLibrary(*call.getFunction())) skipNullCheck(call);
+    markDroppable(lowerNullCheck(call, faults));
+  } else if (name.starts_with("_ZSt21__glibcxx_assert_fail")) {
+    markDroppable(lowerLibraryAssertion(call, faults));
+  } else if (name == "__assert_fail") {
+    faults.replace(call, because("assertion '" + textArgument(call, 0) + "' failed"));
+  } else if (name == "llvm.trap" || name == "llvm.debugtrap") {
+    faults.replace(call, because("a trap instruction was reached"));
+  } else if (name == "rhizomeFault") {
+    faults.replace(call, because(textArgument(call, 0)), {call.getArgOperand(1), call.getArgOperand(2)});
+  } else if (name == "__cxa_allocate_exception" || (name.starts_with("_ZSt") && name.contains("__throw_"))) {
+    faults.replace(call, because("an exception was thrown"));
+  }
+}
+
+}  // namespace
+
+void lowerChecks(llvm::Function& function, FaultSites& faults) {
+  const llvm::SmallVector<llvm::CallBase*> found = instructionsIn<llvm::CallBase>(function);
+  // A fault takes the rest of its block with it.
+  for (llvm::Value* call : llvm::SmallVector<llvm::WeakVH>(found.begin(), found.end()))
+    if (call) lowerFailure(*llvm::cast<llvm::CallBase>(call), faults);
+  checkBitIndex(function, faults);
+}
+
+void dropChecks(llvm::Module& module) {
+  for (llvm::CallBase* fault : callsOf(module.getFunction(faultName)))
+    if (fault->hasMetadata(droppableMetadata)) fault->eraseFromParent();
+}
+
+}  // namespace rhizome::translator

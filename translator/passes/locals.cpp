@@ -1,0 +1,106 @@
+#include "translator/passes/locals.hpp"
+
+#include "format/heap.hpp"
+#include "translator/analysis/reachability.hpp"
+#include "translator/passes/address_spaces.hpp"
+#include "translator/support/conventions.hpp"
+#include "translator/support/errors.hpp"
+#include "translator/support/rewriting.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+/// CPU drivers keep the private memory of a whole group on one thread's stack, and crash when it does not fit.
+constexpr std::uint64_t privateBudget = 6 << 10;
+
+std::uint64_t sizeOfLocal(const llvm::AllocaInst& local) { return *local.getAllocationSize(local.getDataLayout()); }
+
+/// OpenCL has no atomics on private memory.
+bool isUsedAtomically(const llvm::Value& pointer) {
+  return llvm::any_of(pointer.users(), [](const llvm::User* user) {
+    return llvm::cast<llvm::Instruction>(user)->isAtomic() ||
+           (llvm::isa<llvm::GetElementPtrInst>(user) && isUsedAtomically(*user));
+  });
+}
+
+void makeLocalsPrivate(llvm::Module& module) {
+  llvm::SmallVector<llvm::Value*> locals;
+  for (llvm::Function& function : module)
+    for (llvm::AllocaInst* local : instructionsIn<llvm::AllocaInst>(function))
+      if (local->isStaticAlloca() && !isUsedAtomically(*local)) locals.push_back(local);
+
+  locals = llvm::to_vector(confinedObjects(locals));
+  const auto size = [](const llvm::Value* local) { return sizeOfLocal(*llvm::cast<llvm::AllocaInst>(local)); };
+  llvm::sort(locals, [&](llvm::Value* left, llvm::Value* right) { return size(left) < size(right); });
+  std::uint64_t total = 0;
+  llvm::erase_if(locals, [&](llvm::Value* local) { return (total += size(local)) > privateBudget; });
+  moveToAddressSpace(confinedObjects(locals).getArrayRef(), privateSpace);
+}
+
+/// Without recursion a function has at most one frame at a time, so its locals have fixed places on the stack.
+class StackLayout {
+ public:
+  explicit StackLayout(llvm::Function& kernel) : kernel_(kernel) {}
+
+  /// Places the frame of `function` above those of all its callers, and returns where it ends.
+  std::uint64_t frameEnd(llvm::Function& function) {
+    if (const auto placed = ends_.find(&function); placed != ends_.end()) return placed->second;
+    std::uint64_t end = 0;
+    for (llvm::CallBase* call : callsOf(&function)) end = std::max(end, frameEnd(*call->getFunction()));
+
+    for (llvm::AllocaInst* local : instructionsIn<llvm::AllocaInst>(function)) {
+      if (local->getAddressSpace() == privateSpace) continue;
+      if (!local->isStaticAlloca()) throw errorAt(*local, "an array of variable length cannot run on a device");
+      const std::uint64_t offset = llvm::alignTo(end, std::min(local->getAlign(), llvm::Align(format::stackAlignment)));
+      const std::uint64_t slack = local->getAlign() > format::stackAlignment ? local->getAlign().value() : 0;
+      end = offset + slack + std::max<std::uint64_t>(sizeOfLocal(*local), 1);
+      moveToStack(*local, offset);
+    }
+    return ends_[&function] = end;
+  }
+
+ private:
+  void moveToStack(llvm::AllocaInst& local, std::uint64_t offset) {
+    llvm::Instruction* stack = stackOf(*local.getFunction());
+    llvm::IRBuilder<> builder(stack->getNextNode());
+    llvm::Value* address = builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), stack, offset);
+    if (const std::uint64_t alignment = local.getAlign().value(); alignment > format::stackAlignment) {
+      llvm::Value* gap = builder.CreateNeg(builder.CreatePtrToInt(address, builder.getInt64Ty()));
+      address = builder.CreatePtrAdd(address, builder.CreateAnd(gap, alignment - 1));
+    }
+    address->takeName(&local);
+    local.replaceAllUsesWith(address);
+    local.eraseFromParent();
+  }
+
+  /// The start of the item's stack, as a value in `function`.
+  llvm::Instruction* stackOf(llvm::Function& function) {
+    if (llvm::Instruction* known = stacks_.lookup(&function)) return known;
+    llvm::Module& module = *function.getParent();
+    llvm::IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    if (&function == &kernel_)
+      return stacks_[&function] = builder.CreateCall(&supportFunction(module, "support.itemStack"), {}, "stack");
+
+    const bool isFirstUse = stacks_.size() == stacks_.count(&kernel_);
+    llvm::GlobalVariable* variable = itemVariable(module, "stack", builder.getPtrTy());
+    if (isFirstUse) llvm::IRBuilder<>(stackOf(kernel_)->getNextNode()).CreateStore(stackOf(kernel_), variable);
+    return stacks_[&function] = builder.CreateLoad(builder.getPtrTy(), variable, "stack");
+  }
+
+  llvm::Function& kernel_;
+  llvm::DenseMap<llvm::Function*, std::uint64_t> ends_;
+  llvm::DenseMap<llvm::Function*, llvm::Instruction*> stacks_;
+};
+
+}  // namespace
+
+std::uint64_t placeLocals(llvm::Function& kernel) {
+  makeLocalsPrivate(*kernel.getParent());
+  StackLayout layout(kernel);
+  std::uint64_t bytes = 0;
+  for (llvm::Function& function : *kernel.getParent())
+    if (!function.isDeclaration()) bytes = std::max(bytes, layout.frameEnd(function));
+  return llvm::alignTo(bytes, format::stackAlignment);
+}
+
+}  // namespace rhizome::translator

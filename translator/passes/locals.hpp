@@ -1,0 +1,12 @@
+// Decides where each local that is still in memory lives. If its address stays in sight, it is an OpenCL private
+// variable. Otherwise it goes on the item's stack, which is part of the heap, so that any pointer may point to it.
+#pragma once
+
+#include "translator/support/llvm.hpp"
+
+namespace rhizome::translator {
+
+/// Expects legal operations and no recursion. Returns the most stack that an item can use.
+std::uint64_t placeLocals(llvm::Function& kernel);
+
+}  // namespace rhizome::translator

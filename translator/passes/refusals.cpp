@@ -1,0 +1,142 @@
+#include "translator/passes/refusals.hpp"
+
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/InlineAsm.h>
+
+#include "translator/analysis/reachability.hpp"
+#include "translator/support/conventions.hpp"
+#include "translator/support/errors.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+bool isDispatcher(const llvm::Function& function) { return function.hasFnAttribute(dispatcherAttribute); }
+
+bool isProvided(const llvm::Function& function) {
+  const llvm::StringRef name = function.getName();
+  if (function.isIntrinsic()) return !function.isTargetIntrinsic();
+  return !function.isDeclaration() || name.starts_with(builtinPrefix) || name.starts_with(argumentPrefix) ||
+         name.starts_with("rhizome.");
+}
+
+std::string quotedName(const llvm::Function& function) { return "'" + sourceName(function) + "'"; }
+
+/// Why a device cannot use `global`; empty if it can.
+std::string faultOf(const llvm::GlobalValue& global) {
+  if (const auto* function = llvm::dyn_cast<llvm::Function>(&global)) {
+    if (isProvided(*function)) return "";
+    return quotedName(*function) + (function->isIntrinsic() ? " is an instruction of the host's processor"
+                                                            : " has no definition that a device can use");
+  }
+  const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
+  const auto name = [&] { return "'" + llvm::demangle(global.getName().split('.').first) + "'"; };
+  if (!variable) return name() + " is chosen when the program is loaded";
+  if (variable->isThreadLocal() && !variable->hasAttribute(libraryAttribute)) return name() + " is thread_local";
+  if (variable->isDeclaration() && !travels(*variable) && !variable->getName().starts_with("_ZTI") &&
+      variable->getName() != "__dso_handle")
+    return name() + " has no definition that a device can use";
+  return "";
+}
+
+/// Why a device cannot execute `instruction`, leaving aside the bodies of the functions that it calls.
+std::string faultOf(llvm::Instruction& instruction) {
+  if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
+    if (call->isInlineAsm()) return "inline assembly is for the host's processor";
+    if (call->isIndirectCall()) return "a call through a pointer cannot be resolved";
+  }
+  if (llvm::isa<llvm::IndirectBrInst>(instruction)) return "a computed goto has no counterpart in OpenCL";
+  for (const llvm::GlobalValue* global : globalsNamedBy(instruction))
+    if (std::string fault = faultOf(*global); !fault.empty()) return fault;
+  return "";
+}
+
+/// Finds the instructions of the user's, and of dispatchers, that a device cannot execute. A library function is
+/// judged as a whole, so that the blame falls on the user's call of it.
+class Obstacles {
+ public:
+  explicit Obstacles(llvm::Module& module) {
+    for (llvm::Function& function : module)
+      for (llvm::Instruction& instruction : llvm::instructions(function))
+        if (std::string fault = faultOf(instruction); !fault.empty()) blame(instruction, fault, fault);
+    for (std::size_t next = 0; next < hostOnly_.size(); ++next) {
+      const auto [function, cause] = *(hostOnly_.begin() + static_cast<std::ptrdiff_t>(next));
+      for (llvm::CallBase* call : callsOf(function))
+        blame(*call, cause, quotedName(*function) + " is for the host only, since " + cause);
+    }
+  }
+
+  const llvm::MapVector<llvm::Instruction*, std::string>& all() const { return obstacles_; }
+
+ private:
+  void blame(llvm::Instruction& instruction, const std::string& cause, const std::string& message) {
+    llvm::Function& function = *instruction.getFunction();
+    const bool isOutermost = function.use_empty();
+    if (isLibrary(function) && !isDispatcher(function) && !isOutermost)
+      hostOnly_.try_emplace(&function, cause);
+    else
+      obstacles_.try_emplace(&instruction, message);
+  }
+
+  llvm::MapVector<llvm::Function*, std::string> hostOnly_;
+  llvm::MapVector<llvm::Instruction*, std::string> obstacles_;
+};
+
+/// For each function that direct calls reach, the call by which the shortest chain gets there.
+using CallChains = llvm::MapVector<llvm::Function*, llvm::CallBase*>;
+
+CallChains directChains(llvm::ArrayRef<llvm::Function*> entries) {
+  CallChains chains;
+  for (llvm::Function* entry : entries) chains.try_emplace(entry, nullptr);
+  for (std::size_t next = 0; next < chains.size(); ++next) {
+    llvm::Function& caller = *(chains.begin() + static_cast<std::ptrdiff_t>(next))->first;
+    for (llvm::CallBase* call : instructionsIn<llvm::CallBase>(caller))
+      if (llvm::Function* callee = call->getCalledFunction(); callee && !isDispatcher(*callee))
+        chains.try_emplace(callee, call);
+  }
+  return chains;
+}
+
+std::string refusalText(llvm::Instruction& obstacle, const std::string& why, const CallChains& chains) {
+  llvm::Function* function = obstacle.getFunction();
+  std::string text = llvm::formatv("{0}: error: {1} cannot run on a device: {2}", positionText(obstacle.getDebugLoc()),
+                                   quotedName(*function), why);
+  while (llvm::CallBase* call = chains.lookup(function)) {
+    function = call->getFunction();
+    if (!isLibrary(*function))
+      text += llvm::formatv("\n{0}: note: {1} calls {2} here", positionText(call->getDebugLoc()), quotedName(*function),
+                            quotedName(*call->getCalledFunction()));
+  }
+  return text;
+}
+
+}  // namespace
+
+void refuseHostOnlyCode(llvm::Module& module, llvm::ArrayRef<llvm::Function*> entries, FaultSites& faults) {
+  const Obstacles obstacles(module);
+  const CallChains chains = directChains(entries);
+
+  // One error for each function: a single `std::cout << ...` holds several obstacles.
+  std::vector<std::string> errors;
+  for (const auto& [function, call] : chains) {
+    for (llvm::Instruction& instruction : llvm::instructions(*function)) {
+      const std::string why = obstacles.all().lookup(&instruction);
+      if (why.empty()) continue;
+      errors.push_back(refusalText(instruction, why, chains));
+      break;
+    }
+  }
+  if (!errors.empty()) throw UserError(llvm::join(errors, "\n"));
+
+  std::vector<std::pair<llvm::WeakVH, std::string>> remaining(obstacles.all().begin(), obstacles.all().end());
+  for (const auto& [obstacle, why] : remaining) {
+    auto* instruction = llvm::cast_or_null<llvm::Instruction>(obstacle);
+    if (!instruction) continue;  // An earlier fault took the rest of its block.
+    if (llvm::isa<llvm::PHINode, llvm::LandingPadInst>(instruction))
+      instruction = &*instruction->getParent()->getFirstInsertionPt();
+    const llvm::Function& function = *instruction->getFunction();
+    const std::string subject = isDispatcher(function) ? "the function called" : quotedName(function);
+    faults.replace(*instruction, because(subject + " cannot run on a device: " + why));
+  }
+}
+
+}  // namespace rhizome::translator

@@ -1,0 +1,61 @@
+#include "translator/passes/variable_names.hpp"
+
+#include <llvm/IR/DIBuilder.h>
+
+#include "translator/analysis/reachability.hpp"
+#include "translator/support/conventions.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+/// Clang's own temporaries are called "retval", "ref.tmp", "__range1" and so on; a parameter is kept in "NAME.addr".
+llvm::StringRef variableName(const llvm::AllocaInst& local) {
+  llvm::StringRef name = local.getName();
+  if (const std::size_t suffix = name.find(".addr"); suffix != llvm::StringRef::npos) name = name.take_front(suffix);
+  const bool isTemporary = name.contains('.') || name.starts_with("__") || name.starts_with("retval") ||
+                           name.starts_with("tmp") || name.starts_with("coerce") || name == "this";
+  return isTemporary ? "" : name;
+}
+
+/// Clang names the address of a member after it. The value read there deserves the name more.
+void nameLoadsAfterMembers(llvm::Function& function) {
+  for (llvm::LoadInst* load : instructionsIn<llvm::LoadInst>(function)) {
+    auto* member = llvm::dyn_cast<llvm::GetElementPtrInst>(load->getPointerOperand());
+    if (member && member->getSourceElementType()->isStructTy() && member->hasName() && !load->hasName())
+      load->setName(member->getName().rtrim("0123456789") + ".");
+  }
+}
+
+}  // namespace
+
+void recordVariableNames(llvm::Function& function) {
+  llvm::DISubprogram* scope = function.getSubprogram();
+  if (!scope || isLibrary(function)) return;
+  nameLoadsAfterMembers(function);
+
+  llvm::DIBuilder debugInfo(*function.getParent());
+  const llvm::DILocation* location = llvm::DILocation::get(function.getContext(), scope->getLine(), 0, scope);
+  for (llvm::AllocaInst* local : instructionsIn<llvm::AllocaInst>(function)) {
+    const llvm::StringRef name = variableName(*local);
+    if (name.empty() || local->getAllocatedType()->isAggregateType()) continue;
+    llvm::DILocalVariable* variable = debugInfo.createAutoVariable(scope, name, scope->getFile(), 0, nullptr);
+    debugInfo.insertDeclare(local, variable, debugInfo.createExpression(), location, local->getNextNode());
+  }
+}
+
+void applyVariableNames(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    llvm::SmallPtrSet<llvm::Value*, 32> named;
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      for (llvm::DbgVariableRecord& record : llvm::filterDbgVars(instruction.getDbgRecordRange())) {
+        if (record.hasArgList() || record.getExpression()->getNumElements() != 0) continue;
+        auto* value = llvm::dyn_cast_or_null<llvm::Instruction>(record.getVariableLocationOp(0));
+        // The dot parts the name from the number that LLVM adds to keep it unique.
+        if (value && named.insert(value).second) value->setName(record.getVariable()->getName() + ".");
+      }
+      instruction.dropDbgRecords();
+    }
+  }
+}
+
+}  // namespace rhizome::translator

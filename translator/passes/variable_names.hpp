@@ -1,0 +1,15 @@
+// Carries the names of the user's variables through optimisation, for the emitter to print.
+// LLVM's debug records do the carrying: they follow a value wherever it is inlined, moved or merged.
+#pragma once
+
+#include "translator/support/llvm.hpp"
+
+namespace rhizome::translator {
+
+/// Expects a function as Clang wrote it, with its locals still in memory.
+void recordVariableNames(llvm::Function& function);
+
+/// Names each value after the variable that held it, and drops the records.
+void applyVariableNames(llvm::Module& module);
+
+}  // namespace rhizome::translator
