@@ -1,0 +1,21 @@
+// Chooses the instructions that are written inside the expression that uses them, with no variable of their own.
+#pragma once
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace llvm {
+class Function;
+class Value;
+}  // namespace llvm
+
+namespace rhizome::translator {
+
+using FoldedValues = llvm::DenseSet<const llvm::Value*>;
+
+/// Each has one use, in its own block or on an edge that leaves it, and no read moves past a write on the way there.
+FoldedValues chooseFolded(const llvm::Function& function);
+
+/// Whether `value` is the call of an `arg.NAME` declaration.
+bool isKernelArgument(const llvm::Value& value);
+
+}  // namespace rhizome::translator

@@ -1,0 +1,119 @@
+#include "translator/emit/prelude.hpp"
+
+#include "translator/support/conventions.hpp"
+#include "translator/support/errors.hpp"
+#include "translator/support/llvm.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+constexpr llvm::StringLiteral deviceFenceMacro = R"(
+#if __OPENCL_C_VERSION__ < 200
+#define deviceFence() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#elif __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_atomic_order_seq_cst)
+#define deviceFence() atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_seq_cst, memory_scope_device)
+#else
+#define deviceFence() atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acq_rel, memory_scope_device)
+#endif
+)";
+
+struct SpaceSpelling {
+  const char* qualifier;
+  const char* macro;
+};
+
+SpaceSpelling spellingOfSpace(unsigned space) {
+  if (space == heapSpace) return {"global", "at"};
+  return space == groupSpace ? SpaceSpelling{"local", "atLocal"} : SpaceSpelling{"private", "atPrivate"};
+}
+
+InternalError noOpenclType(const llvm::Type* type) {
+  return InternalError(llvm::formatv("OpenCL C has no type like {0}", *type));
+}
+
+std::string integerName(const llvm::Type* type, Sign sign) {
+  const std::string lead = sign == Sign::Signed ? "" : "u";
+  switch (bitsOf(type)) {
+    case 1: return "bool";
+    case 8: return lead + "char";
+    case 16: return lead + "short";
+    case 32: return lead + "int";
+    case 64: return lead + "long";
+    default: throw noOpenclType(type);
+  }
+}
+
+/// "uint" gives "UInt".
+std::string aliasOf(llvm::StringRef scalar) {
+  const std::size_t capitals = scalar.starts_with("u") ? 2 : 1;
+  return scalar.take_front(capitals).upper() + scalar.drop_front(capitals).str();
+}
+
+}  // namespace
+
+bool isIntegral(const llvm::Type* type) {
+  return type->isIntegerTy() || (type->isPointerTy() && type->getPointerAddressSpace() == heapSpace);
+}
+
+unsigned bitsOf(const llvm::Type* type) { return type->isPointerTy() ? 64 : type->getIntegerBitWidth(); }
+
+Sign usualSign(const llvm::Type* type) {
+  if (!isIntegral(type)) return Sign::None;
+  return type->isIntegerTy(32) ? Sign::Signed : Sign::Unsigned;
+}
+
+std::string Prelude::typeName(llvm::Type* type, Sign sign) {
+  if (isIntegral(type)) return integerName(type, sign);
+  if (type->isPointerTy()) return std::string(spellingOfSpace(type->getPointerAddressSpace()).qualifier) + " uchar*";
+  if (type->isAggregateType()) return structName(type);
+  if (type->isVoidTy()) return "void";
+  if (type->isFloatTy()) return "float";
+  if (!type->isDoubleTy()) throw noOpenclType(type);
+  needs.doubles = true;
+  return "double";
+}
+
+std::string Prelude::structName(llvm::Type* type) {
+  if (const auto known = structNames_.find(type); known != structNames_.end()) return known->second;
+  std::string members;
+  for (unsigned index = 0; llvm::Type* member = llvm::ExtractValueInst::getIndexedType(type, index); ++index)
+    members += llvm::formatv("{0} m{1}; ", typeName(member), index);
+  // The namer gives out nothing that ends in "_t".
+  const std::string name = llvm::formatv("tuple{0}_t", structNames_.size() + 1);
+  structs_ += "typedef struct { " + (members.empty() ? "char unused; " : members) + "} " + name + ";\n";
+  return structNames_[type] = name;
+}
+
+Expression Prelude::pointerTo(llvm::Type* type, Sign sign, bool isVolatile, unsigned space, Expression address) {
+  if (type->isIntegerTy(1) || !(isIntegral(type) || type->isFloatingPointTy()))
+    throw InternalError(llvm::formatv("a {0} in memory was not legalised", *type));
+  const std::string scalar = typeName(type, sign);
+  aliases_.insert(scalar);
+  spaces_.insert(space);
+  return callOf(spellingOfSpace(space).macro,
+                {named((isVolatile ? "volatile " : "") + aliasOf(scalar)), withoutSuffix(std::move(address))});
+}
+
+std::string Prelude::text(bool fastMath) const {
+  std::string text;
+  if (needs.doubles) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+  if (needs.longAtomics)
+    text +=
+        "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
+        "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n";
+  if (!fastMath && (needs.floats || needs.doubles)) text += "#pragma OPENCL FP_CONTRACT OFF\n";
+  if (needs.deviceFence) text += deviceFenceMacro;
+
+  if (!spaces_.empty()) text += '\n';
+  for (const unsigned space : spaces_) {
+    const auto [qualifier, macro] = spellingOfSpace(space);
+    if (space == heapSpace) text += "// A C++ pointer is an offset into `heap`, the one buffer.\n";
+    text += llvm::formatv("#define {0}(Type, address) (({1} Type*)({2}))\n", macro, qualifier,
+                          space == heapSpace ? "heap + (address)" : "address");
+  }
+  for (const std::string& scalar : aliases_)
+    text += llvm::formatv("typedef {0} __attribute__((may_alias)) {1};\n", scalar, aliasOf(scalar));
+  return text + structs_;
+}
+
+}  // namespace rhizome::translator

@@ -1,0 +1,49 @@
+// Spells types, and collects the pragmas, typedefs and macros that a program turns out to need.
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+
+#include <set>
+#include <string>
+
+#include "format/catalog.hpp"
+#include "translator/emit/expression.hpp"
+
+namespace llvm {
+class Type;
+}
+
+namespace rhizome::translator {
+
+/// Whether C sees values of `type` as integers; pointers into the heap are.
+bool isIntegral(const llvm::Type* type);
+
+/// The width of an integral type.
+unsigned bitsOf(const llvm::Type* type);
+
+/// The sign that a value of `type` has when nothing speaks for the other: `int`, but `uchar` and `ulong`.
+Sign usualSign(const llvm::Type* type);
+
+class Prelude {
+ public:
+  format::Needs needs;
+
+  /// Aggregates become structs with members `m0`, `m1`, and so on.
+  std::string typeName(llvm::Type* type, Sign sign);
+  std::string typeName(llvm::Type* type) { return typeName(type, usualSign(type)); }
+
+  /// `address`, of address space `space`, as an OpenCL pointer to a scalar that may alias any other.
+  Expression pointerTo(llvm::Type* type, Sign sign, bool isVolatile, unsigned space, Expression address);
+
+  std::string text(bool fastMath) const;
+
+ private:
+  std::string structName(llvm::Type* type);
+
+  std::set<std::string> aliases_;
+  std::set<unsigned> spaces_;
+  llvm::DenseMap<llvm::Type*, std::string> structNames_;
+  std::string structs_;
+};
+
+}  // namespace rhizome::translator

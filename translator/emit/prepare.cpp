@@ -1,0 +1,52 @@
+#include "translator/emit/prepare.hpp"
+
+#include "translator/emit/atomics.hpp"
+#include "translator/emit/source_names.hpp"
+#include "translator/support/llvm.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+bool isAddressOfAccess(const llvm::Use& use) {
+  const llvm::User* user = use.getUser();
+  return llvm::isa<llvm::LoadInst>(user) || (llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == 1);
+}
+
+/// An address that is computed beside its access becomes a subscript. The driver shares and hoists them again.
+void repeatAddressAtAccesses(llvm::GetElementPtrInst& address) {
+  if (isSourceVariable(address)) return;
+  for (llvm::Use& use : llvm::make_early_inc_range(address.uses())) {
+    if (!isAddressOfAccess(use)) continue;
+    llvm::Instruction* copy = address.clone();
+    copy->insertBefore(llvm::cast<llvm::Instruction>(use.getUser()));
+    if (address.hasName()) copy->setName(address.getName());
+    use.set(copy);
+  }
+}
+
+void eraseDeadCode(llvm::Function& function) {
+  llvm::SmallVector<llvm::WeakTrackingVH> dead;
+  for (llvm::Instruction& instruction : llvm::instructions(function))
+    if (llvm::isInstructionTriviallyDead(&instruction)) dead.emplace_back(&instruction);
+  llvm::RecursivelyDeleteTriviallyDeadInstructions(dead);
+}
+
+}  // namespace
+
+void prepareForEmission(llvm::Function& function) {
+  llvm::EliminateUnreachableBlocks(function);
+  for (llvm::BasicBlock& block : function)
+    if (block.getUniquePredecessor()) llvm::FoldSingleEntryPHINodes(&block);
+  spellAtomicsAsBuiltins(function);
+
+  std::vector<llvm::GetElementPtrInst*> addresses;
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    if (auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction)) addresses.push_back(address);
+    const auto* hint = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+    if (hint && hint->isAssumeLikeIntrinsic() && hint->use_empty()) instruction.eraseFromParent();
+  }
+  for (llvm::GetElementPtrInst* address : addresses) repeatAddressAtAccesses(*address);
+  eraseDeadCode(function);
+}
+
+}  // namespace rhizome::translator

@@ -1,0 +1,46 @@
+// What the functions of one OpenCL program share while they are being written.
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/StringSet.h>
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "translator/emit/namer.hpp"
+#include "translator/emit/prelude.hpp"
+
+namespace llvm {
+class Function;
+class GlobalValue;
+class GlobalVariable;
+}  // namespace llvm
+
+namespace rhizome::translator {
+
+/// What a function takes ahead of its own parameters, because it or something that it calls needs it.
+struct Surroundings {
+  bool heap = false;
+  bool item = false;
+  std::set<std::size_t> arguments;  ///< Indices into `ProgramScope::arguments`.
+
+  void include(const Surroundings& other) {
+    heap |= other.heap;
+    item |= other.item;
+    arguments.insert(other.arguments.begin(), other.arguments.end());
+  }
+};
+
+struct ProgramScope {
+  Prelude prelude;
+  Namer namer;
+  llvm::DenseMap<const llvm::GlobalValue*, std::string> names;
+  std::vector<const llvm::Function*> arguments;        ///< The `arg.NAME` declarations in use.
+  std::vector<const llvm::GlobalVariable*> itemState;  ///< The members of `Item`.
+  std::vector<const llvm::GlobalVariable*> groupArrays;
+  llvm::DenseMap<const llvm::Function*, Surroundings> surroundings;  ///< Of the functions written so far.
+  llvm::StringSet<> userFiles;
+};
+
+}  // namespace rhizome::translator
