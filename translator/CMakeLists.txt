@@ -15,16 +15,20 @@ endfunction()
 
 rhizome_stage(support)
 rhizome_stage(emit rhizome_support)
-rhizome_stage(legalize rhizome_support)
 rhizome_stage(analysis rhizome_support)
+rhizome_stage(legalize rhizome_analysis)
 rhizome_stage(passes rhizome_analysis rhizome_legalize rhizome_emit)
 rhizome_stage(frontend rhizome_support "${RHIZOME_CLANG_LIBRARY}")
 rhizome_stage(driver rhizome_frontend rhizome_passes)
 
 target_precompile_headers(rhizome_support PRIVATE support/llvm.hpp)
-foreach(stage emit legalize analysis passes)
+foreach(stage emit legalize analysis passes driver)
   target_precompile_headers(rhizome_${stage} REUSE_FROM rhizome_support)
 endforeach()
+
+target_precompile_headers(rhizome_frontend PRIVATE frontend/clang.hpp)
+target_compile_definitions(rhizome_frontend PRIVATE
+  RHIZOME_VERSION="${PROJECT_VERSION}" RHIZOME_CLANG="${RHIZOME_CLANG}")
 
 set(stdlib "${PROJECT_BINARY_DIR}/stdlib-cl/stdlib-cl.bc")
 add_dependencies(rhizome_passes rhizome_stdlib)
@@ -32,5 +36,10 @@ set_source_files_properties(passes/device_library.cpp PROPERTIES
   COMPILE_DEFINITIONS "RHIZOME_STDLIB_BITCODE=\"${stdlib}\"" OBJECT_DEPENDS "${stdlib}"
   SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
+file(RELATIVE_PATH include_from_bin "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 add_executable(rhizome-translate driver/main.cpp)
 target_link_libraries(rhizome-translate PRIVATE rhizome_driver CLI11::CLI11)
+target_compile_definitions(rhizome-translate PRIVATE RHIZOME_VERSION="${PROJECT_VERSION}"
+  RHIZOME_INCLUDE_FROM_BIN="${include_from_bin}")
+# The generator expression keeps the path the same in every configuration: launchers name it before one is chosen.
+set_target_properties(rhizome-translate PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${CMAKE_RUNTIME_OUTPUT_DIRECTORY}>")

@@ -17,7 +17,7 @@ void callFence(llvm::IRBuilderBase& builder, bool acrossGroups) {
 llvm::Value* callAtomic(llvm::IRBuilderBase& builder, llvm::StringRef operation, llvm::AtomicOrdering ordering,
                         llvm::Value* pointer, llvm::ArrayRef<llvm::Value*> operands) {
   llvm::Type* type = operands[0]->getType();
-  const bool isLong = !type->isIntegerTy(32);
+  const bool isLong = !type->isIntegerTy(32) && !type->isFloatTy();
   llvm::Type* word = builder.getIntNTy(isLong ? 64 : 32);
   llvm::SmallVector<llvm::Value*> arguments{pointer};
   for (llvm::Value* operand : operands) arguments.push_back(builder.CreateBitOrPointerCast(operand, word));

@@ -1,6 +1,5 @@
 #include "translator/emit/folding.hpp"
 
-#include "translator/emit/source_names.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/llvm.hpp"
 
@@ -72,6 +71,8 @@ FoldedValues chooseFolded(const llvm::Function& function) {
   for (const llvm::BasicBlock& block : function) foldWithin(block, folded);
   return folded;
 }
+
+bool isSourceVariable(const llvm::Value& value) { return value.getName().contains(variableSuffix); }
 
 bool isKernelArgument(const llvm::Value& value) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&value);

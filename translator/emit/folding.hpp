@@ -15,6 +15,9 @@ using FoldedValues = llvm::DenseSet<const llvm::Value*>;
 /// Each has one use, in its own block or on an edge that leaves it, and no read moves past a write on the way there.
 FoldedValues chooseFolded(const llvm::Function& function);
 
+/// Whether the user's source held `value` in a variable of its own.
+bool isSourceVariable(const llvm::Value& value);
+
 /// Whether `value` is the call of an `arg.NAME` declaration.
 bool isKernelArgument(const llvm::Value& value);
 

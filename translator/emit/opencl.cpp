@@ -58,14 +58,6 @@ void nameGlobals(const llvm::Module& module, const Inventory& inventory, Program
   }
 }
 
-llvm::StringSet<> userFilesOf(const llvm::Module& module) {
-  llvm::StringSet<> files;
-  if (const llvm::NamedMDNode* lists = module.getNamedMetadata(userFilesMetadata))
-    for (const llvm::MDNode* list : lists->operands())
-      for (const llvm::MDOperand& file : list->operands()) files.insert(llvm::cast<llvm::MDString>(file)->getString());
-  return files;
-}
-
 std::string itemStruct(ProgramScope& program) {
   if (program.itemState.empty()) return "";
   std::string text = "\n// What each work-item keeps for itself.\ntypedef struct {\n";

@@ -1,7 +1,7 @@
 #include "translator/emit/prepare.hpp"
 
 #include "translator/emit/atomics.hpp"
-#include "translator/emit/source_names.hpp"
+#include "translator/emit/folding.hpp"
 #include "translator/support/llvm.hpp"
 
 namespace rhizome::translator {

@@ -1,7 +1,6 @@
 #include "translator/emit/variables.hpp"
 
 #include "translator/emit/coalescing.hpp"
-#include "translator/emit/source_names.hpp"
 #include "translator/support/llvm.hpp"
 
 namespace rhizome::translator {

@@ -50,8 +50,7 @@ void applyVariableNames(llvm::Module& module) {
       for (llvm::DbgVariableRecord& record : llvm::filterDbgVars(instruction.getDbgRecordRange())) {
         if (record.hasArgList() || record.getExpression()->getNumElements() != 0) continue;
         auto* value = llvm::dyn_cast_or_null<llvm::Instruction>(record.getVariableLocationOp(0));
-        // The dot parts the name from the number that LLVM adds to keep it unique.
-        if (value && named.insert(value).second) value->setName(record.getVariable()->getName() + ".");
+        if (value && named.insert(value).second) value->setName(record.getVariable()->getName() + variableSuffix);
       }
       instruction.dropDbgRecords();
     }

@@ -23,6 +23,14 @@ void setNote(llvm::GlobalObject& object, llvm::StringRef kind, llvm::StringRef t
   object.setMetadata(kind, llvm::MDNode::get(context, llvm::MDString::get(context, text)));
 }
 
+llvm::StringSet<> userFilesOf(const llvm::Module& module) {
+  llvm::StringSet<> files;
+  if (const llvm::NamedMDNode* lists = module.getNamedMetadata(userFilesMetadata))
+    for (const llvm::MDNode* list : lists->operands())
+      for (const llvm::MDOperand& file : list->operands()) files.insert(llvm::cast<llvm::MDString>(file)->getString());
+  return files;
+}
+
 std::string positionText(const llvm::DILocation* location) {
   if (!location) return "rhizome-translate";
   return llvm::formatv("{0}:{1}:{2}", location->getFilename(), location->getLine(), location->getColumn());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringSet.h>
 
 #include <string>
 
@@ -10,6 +11,7 @@ class DILocation;
 class Function;
 class GlobalObject;
 class GlobalVariable;
+class Module;
 }  // namespace llvm
 
 namespace rhizome::translator {
@@ -34,6 +36,9 @@ inline constexpr llvm::StringLiteral argumentPrefix = "arg.";
 /// Metadata `!{!"file", ...}` named on the module: the files that hold the user's own functions.
 inline constexpr llvm::StringLiteral userFilesMetadata = "rhizome.files";
 
+/// Follows the name of a value that the user held in a variable. LLVM may append a number to it.
+inline constexpr llvm::StringLiteral variableSuffix = ".var";
+
 /// A pointer in the heap space is a 64-bit offset into the launch's buffer; the others are OpenCL's own pointers.
 enum AddressSpace : unsigned { heapSpace = 0, groupSpace = 3, privateSpace = 5 };
 
@@ -45,6 +50,9 @@ bool travels(const llvm::GlobalVariable& variable);
 /// The string that metadata `kind` holds on `object`; empty if there is none.
 llvm::StringRef noteOf(const llvm::GlobalObject& object, llvm::StringRef kind);
 void setNote(llvm::GlobalObject& object, llvm::StringRef kind, llvm::StringRef text);
+
+/// The files that `userFilesMetadata` lists.
+llvm::StringSet<> userFilesOf(const llvm::Module& module);
 
 /// "file:line:column".
 std::string positionText(const llvm::DILocation* location);

@@ -1,0 +1,54 @@
+// The lowerings, in order. Each may produce what a later one removes.
+#include "translator/legalize/legalize.hpp"
+
+#include <llvm/Analysis/CFG.h>
+
+#include "translator/legalize/accesses.hpp"
+#include "translator/legalize/by_value.hpp"
+#include "translator/legalize/intrinsics.hpp"
+#include "translator/legalize/leftovers.hpp"
+#include "translator/legalize/long_double.hpp"
+#include "translator/legalize/memory_intrinsics.hpp"
+#include "translator/legalize/odd_integers.hpp"
+#include "translator/legalize/vectors.hpp"
+#include "translator/legalize/wide_arithmetic.hpp"
+#include "translator/support/llvm.hpp"
+#include "translator/support/llvm_passes.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+void inEachFunction(llvm::Module& module, llvm::function_ref<void(llvm::Function&)> lower) {
+  for (llvm::Function& function : module)
+    if (!function.isDeclaration()) lower(function);
+}
+
+void makeReducible(llvm::Function& function) {
+  const llvm::DominatorTree dominators(function);
+  const llvm::LoopInfo loops(dominators);
+  llvm::ReversePostOrderTraversal<const llvm::Function*> order(&function);
+  // LLVM's pass knows no switch, so only the functions that need it lose theirs.
+  if (llvm::containsIrreducibleCFG<const llvm::BasicBlock*>(order, loops))
+    runLlvmPasses(function, "lower-switch,fix-irreducible");
+}
+
+}  // namespace
+
+void legalizeOperations(llvm::Module& module) {
+  runLlvmPasses(module, "function(lower-constant-intrinsics,unreachableblockelim)");
+  foldLongDoubleMaths(module);
+  copyByValueArguments(module);
+  inEachFunction(module, expandMemoryIntrinsics);
+  inEachFunction(module, splitAccesses);
+  scalarizeVectors(module);
+  narrowLongDouble(module);
+  inEachFunction(module, expandWideArithmetic);
+  inEachFunction(module, lowerIntrinsics);
+  lowerOddIntegers(module);
+  runLlvmPasses(module, "function(dce)");
+  inEachFunction(module, refuseLeftovers);
+}
+
+void legalizeControlFlow(llvm::Module& module) { inEachFunction(module, makeReducible); }
+
+}  // namespace rhizome::translator
