@@ -35,7 +35,6 @@ void makeReducible(llvm::Function& function) {
 }  // namespace
 
 void legalizeOperations(llvm::Module& module) {
-  runLlvmPasses(module, "function(lower-constant-intrinsics,unreachableblockelim)");
   foldLongDoubleMaths(module);
   copyByValueArguments(module);
   inEachFunction(module, expandMemoryIntrinsics);
