@@ -39,6 +39,7 @@ void linkDeviceLibrary(llvm::Module& module) {
   std::unique_ptr<llvm::Module> library =
       llvm::cantFail(llvm::parseBitcodeFile(llvm::MemoryBufferRef(bitcode, "stdlib-cl"), module.getContext()));
   library->setTargetTriple(module.getTargetTriple());
+  library->setDataLayout(module.getDataLayout());
   if (llvm::NamedMDNode* flags = library->getModuleFlagsMetadata()) library->eraseNamedMetadata(flags);
 
   for (llvm::Function& function : *library) {

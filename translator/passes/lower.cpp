@@ -6,6 +6,7 @@
 #include "translator/analysis/reachability.hpp"
 #include "translator/emit/opencl.hpp"
 #include "translator/legalize/legalize.hpp"
+#include "translator/legalize/long_double.hpp"
 #include "translator/passes/arguments.hpp"
 #include "translator/passes/checks.hpp"
 #include "translator/passes/device_library.hpp"
@@ -74,6 +75,7 @@ format::Program lowerKernel(llvm::Function& entry, const KernelRequest& request,
 
   if (request.options.unchecked) dropChecks(*module);
   runLlvmPasses(*module, "default<O2>");
+  if (foldLongDoubleMaths(*module)) runLlvmPasses(*module, "default<O2>");
   applyVariableNames(*module);
   checkpoint(*module, "optimize");
 

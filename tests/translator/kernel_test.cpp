@@ -1,0 +1,132 @@
+// Preparing a program, and cutting one kernel out of it.
+#include "tests/translator/pass_fixture.hpp"
+#include "translator/passes/arguments.hpp"
+#include "translator/passes/device_library.hpp"
+#include "translator/passes/host_details.hpp"
+#include "translator/passes/kernel_module.hpp"
+#include "translator/passes/range_guard.hpp"
+#include "translator/passes/refusals.hpp"
+#include "translator/passes/variable_names.hpp"
+#include "translator/support/conventions.hpp"
+#include "translator/support/errors.hpp"
+#include "translator/support/llvm_passes.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+using Kernels = PassFixture;
+
+TEST_F(Kernels, TheDeviceLibraryDefinesWorkItemFunctions) {
+  parse("declare i64 @_ZN7rhizome8globalIdEj(i32)");
+  linkDeviceLibrary(module());
+  EXPECT_THAT(text("_ZN7rhizome8globalIdEj"), HasSubstr("@cl.get_global_id"));
+  EXPECT_TRUE(isLibrary(function("_ZN7rhizome8globalIdEj")));
+  EXPECT_THAT(supportFunctions(module()), Contains(&function("support.recordFault")));
+}
+
+TEST_F(Kernels, HostDetailsAreDropped) {
+  parse(R"(
+    $base = comdat any
+    @complete = alias void (), ptr @base
+    @scale = internal global i32 3, !rhizome.type !0
+    define linkonce_odr void @base() "target-cpu"="znver3" "rhizome-library" comdat {
+      ret void
+    }
+    define void @f() {
+      call void @complete()
+      ret void
+    }
+    !0 = !{!"i"})");
+  dropHostDetails(module());
+  EXPECT_THAT(text("f"), HasSubstr("call void @base()"));
+  EXPECT_FALSE(function("base").hasFnAttribute("target-cpu"));
+  EXPECT_TRUE(isLibrary(function("base")));
+  EXPECT_FALSE(module().getNamedGlobal("scale")->hasDefinitiveInitializer());
+}
+
+TEST_F(Kernels, AKernelTakesOnlyWhatItReaches) {
+  parse(R"(
+    define void @helper(ptr %p) {
+      ret void
+    }
+    define void @stranger() {
+      ret void
+    }
+    define void @enter(ptr dereferenceable(8) %kernel) {
+      call void @helper(ptr %kernel)
+      ret void
+    })");
+  const KernelModule copy = extractKernel(function("enter"), "Add", {});
+  EXPECT_THAT(textOf(*copy.kernel), HasInOrder({"void @Add()", "dereferenceable(8) ptr @arg.self()", "@helper"}));
+  EXPECT_TRUE(copy.module->getFunction("helper")->hasInternalLinkage());
+  EXPECT_EQ(copy.module->getFunction("stranger"), nullptr);
+}
+
+TEST_F(Kernels, OnlyTheDimensionsAskedAboutAreGuarded) {
+  parse(R"(
+    declare i64 @cl.get_global_id(i32)
+    define void @kernel() {
+      %row = call i64 @cl.get_global_id(i32 1)
+      ret void
+    })");
+  EXPECT_EQ(guardRange(function("kernel")), 2U);
+  EXPECT_THAT(text("kernel"), HasInOrder({"@arg.globalSizeX", "@arg.globalSizeY", "ret void", "%row"}));
+  const format::Argument argument = describeArgument(function("arg.globalSizeY"));
+  EXPECT_EQ(argument.kind, format::Argument::Kind::GlobalSize);
+  EXPECT_EQ(argument.index, 1U);
+}
+
+TEST_F(Kernels, AValueKeepsItsVariablesName) {
+  parse(std::string(R"(
+    declare i32 @measure()
+    define i32 @user() !dbg !10 {
+      %depth = alloca i32
+      %call = call i32 @measure(), !dbg !11
+      store i32 %call, ptr %depth
+      %1 = load i32, ptr %depth
+      ret i32 %1
+    })") +
+        lineSevenOfKernelCpp);
+  recordVariableNames(function("user"));
+  runLlvmPasses(module(), "function(sroa)");
+  applyVariableNames(module());
+  EXPECT_THAT(text("user"), AllOf(HasSubstr("%depth.var = call"), Not(HasSubstr("dbg_value"))));
+}
+
+constexpr const char* hostOnlyLibraryCall = R"(
+  declare void @fopen()
+  define void @open() "rhizome-library" {
+    call void @fopen()
+    ret void
+  }
+  define void @save() !dbg !10 {
+    call void @open(), !dbg !11
+    ret void
+  })";
+
+TEST_F(Kernels, HostOnlyCodeIsRefusedAtTheUsersCall) {
+  parse(std::string(hostOnlyLibraryCall) + lineSevenOfKernelCpp);
+  EXPECT_THAT([&] { refuseHostOnlyCode(module(), {&function("save")}, faults); },
+              ::testing::ThrowsMessage<UserError>(::testing::StrEq(
+                  "kernel.cpp:7:3: error: 'save' cannot run on a device: 'open' is for the host only, since "
+                  "'fopen' has no definition that a device can use")));
+}
+
+TEST_F(Kernels, HostOnlyCodeBehindADispatcherBecomesAFault) {
+  parse(std::string(hostOnlyLibraryCall) + R"(
+    define void @dispatch() "rhizome-library" "rhizome-dispatcher" {
+      call void @save()
+      ret void
+    }
+    define void @entry() {
+      call void @dispatch()
+      ret void
+    })" +
+        lineSevenOfKernelCpp);
+  refuseHostOnlyCode(module(), {&function("entry")}, faults);
+  EXPECT_THAT(text("save"), AllOf(HasSubstr("@rhizome.fault"), Not(HasSubstr("@open"))));
+  EXPECT_THAT(catalog.reasons.at(0).message, HasSubstr("'fopen' has no definition"));
+}
+
+}  // namespace
+}  // namespace rhizome::translator
