@@ -80,10 +80,8 @@ class IntegerExpander {
   llvm::Value* funnel(llvm::Value* high, llvm::Value* low, llvm::Value* count, bool leftwards) {
     const unsigned width = widthOf(high);
     if (high == low && isNative(high)) return builtin("rotate", {high, leftwards ? count : builder_.CreateNeg(count)});
-    const unsigned countWidth = std::min(width, 64U);
-    count = llvm::isPowerOf2_32(width)
-                ? builder_.CreateAnd(count, width - 1)
-                : resized(builder_.CreateURem(resized(count, countWidth), builder_.getIntN(countWidth, width)), width);
+    count = llvm::isPowerOf2_32(width) ? builder_.CreateAnd(count, width - 1)
+                                       : builder_.CreateURem(count, like(count, width));
     // The other side moves in two steps, since a shift by the whole width is undefined.
     llvm::Value* rest = builder_.CreateSub(like(count, width - 1), count);
     high = leftwards ? builder_.CreateShl(high, count) : builder_.CreateShl(builder_.CreateShl(high, 1), rest);

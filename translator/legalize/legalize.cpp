@@ -27,9 +27,9 @@ void makeReducible(llvm::Function& function) {
   const llvm::DominatorTree dominators(function);
   const llvm::LoopInfo loops(dominators);
   llvm::ReversePostOrderTraversal<const llvm::Function*> order(&function);
-  // LLVM's pass knows no switch, so only the functions that need it lose theirs.
+  // LLVM's pass copes with neither switches nor doubled edges, so it sees only the functions that need it.
   if (llvm::containsIrreducibleCFG<const llvm::BasicBlock*>(order, loops))
-    runLlvmPasses(function, "lower-switch,fix-irreducible");
+    runLlvmPasses(function, "lower-switch,break-crit-edges,fix-irreducible");
 }
 
 }  // namespace
@@ -41,8 +41,9 @@ void legalizeOperations(llvm::Module& module) {
   inEachFunction(module, splitAccesses);
   scalarizeVectors(module);
   narrowLongDouble(module);
-  inEachFunction(module, expandWideArithmetic);
   inEachFunction(module, lowerIntrinsics);
+  inEachFunction(module, expandWideArithmetic);
+  inEachFunction(module, lowerIntrinsics);  // Those that wide arithmetic is made of.
   lowerOddIntegers(module);
   runLlvmPasses(module, "function(dce)");
   inEachFunction(module, refuseLeftovers);

@@ -139,8 +139,10 @@ class OddIntegersToWords : public TypeLowering {
     llvm::Value* carrier = lowered(value);
     if (carrier == value) return {builder.CreateIntCast(value, builder.getInt64Ty(), isSigned)};
     Words words;
-    for (unsigned place = 0; place < wordCount(type); ++place)
-      words.push_back(wordCount(type) == 1 ? carrier : builder.CreateExtractValue(carrier, place));
+    for (unsigned place = 0; place < wordCount(type); ++place) {
+      llvm::Value* known = wordCount(type) == 1 ? carrier : llvm::FindInsertedValue(carrier, place);
+      words.push_back(known ? known : builder.CreateExtractValue(carrier, place));
+    }
     if (isSigned) words.back() = builder.CreateAShr(builder.CreateShl(words.back(), spareBits(type)), spareBits(type));
     return words;
   }
