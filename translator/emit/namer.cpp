@@ -67,8 +67,7 @@ std::string identifierFrom(llvm::StringRef hint) {
 
 std::string Namer::unique(llvm::StringRef hint) {
   std::string stem = identifierFrom(hint);
-  if (isReserved(stem)) stem += '_';
-  if (isReserved(stem)) stem = "the_" + stem;
+  if (isReserved(stem)) stem = isReserved(stem + "_") ? "my_" + stem : stem + "_";
   std::string name = stem;
   while (isReserved(name) || !taken_.try_emplace(name, 1).second)
     name = stem + (llvm::isDigit(stem.back()) ? "_" : "") + std::to_string(++taken_[stem]);
