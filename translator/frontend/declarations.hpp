@@ -1,0 +1,23 @@
+// Small questions about declarations that several parts of the front end ask.
+#pragma once
+
+#include "translator/frontend/clang.hpp"
+
+namespace rhizome::translator {
+
+/// True if it is written in a system header or in one of Rhizome's.
+bool isFromLibrary(const clang::Decl& declaration);
+
+/// "std::vector" for a class of the standard library or of Rhizome; empty for any other.
+std::string libraryNameOf(const clang::NamedDecl& declaration);
+
+/// The type as messages spell it.
+std::string displayName(clang::QualType type, const clang::ASTContext& ast);
+
+/// "file:line:column".
+std::string positionOf(clang::SourceLocation location, const clang::ASTContext& ast);
+
+/// The type's part of the symbols that `generator` makes: its vtable is "_ZTV" and this.
+std::string mangledType(clang::QualType type, clang::ASTContext& ast, clang::CodeGenerator& generator);
+
+}  // namespace rhizome::translator

@@ -1,0 +1,124 @@
+#include "translator/frontend/frontend.hpp"
+
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Frontend/Utils.h>
+
+#include "translator/frontend/clang.hpp"
+#include "translator/frontend/declarations.hpp"
+#include "translator/frontend/gcc_names.hpp"
+#include "translator/frontend/invocation.hpp"
+#include "translator/frontend/notes.hpp"
+#include "translator/frontend/recorder.hpp"
+#include "translator/frontend/roots.hpp"
+#include "translator/frontend/type_table.hpp"
+#include "translator/support/errors.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+/// Does the front end's work once the whole file is parsed.
+class SourceConsumer : public Recorder {
+ public:
+  SourceConsumer(clang::CompilerInstance& compiler, const Source& source, llvm::LLVMContext& context,
+                 ParsedSource& result)
+      : compiler_(compiler),
+        source_(source),
+        result_(result),
+        generator_(clang::CreateLLVMCodeGen(compiler.getDiagnostics(), source.path, &compiler.getVirtualFileSystem(),
+                                            compiler.getHeaderSearchOpts(), compiler.getPreprocessorOpts(),
+                                            compiler.getCodeGenOpts(), context)) {}
+
+  void HandleTranslationUnit(clang::ASTContext& ast) override {
+    if (failed()) return;
+    const std::vector<FoundRoot> roots =
+        findRoots(compiler_.getSema(), source_.allKernels ? allDeclarations() : std::vector<clang::Decl*>());
+    if (failed()) return;
+    generate(ast, roots);
+    if (failed()) return;
+
+    TypeTable types(ast, *generator_, source_.uniqueSuffix, result_);
+    addNotes(*generator_, source_.host, types);
+    for (const FoundRoot& root : roots) result_.unit.roots.push_back(describeRoot(root, types));
+    result_.module.reset(generator_->ReleaseModule());
+    result_.module->setModuleInlineAsm("");
+  }
+
+ private:
+  bool failed() const { return compiler_.getDiagnostics().hasErrorOccurred(); }
+
+  void generate(clang::ASTContext& ast, const std::vector<FoundRoot>& roots) {
+    generator_->Initialize(ast);
+    if (!source_.host.isClang) adoptGccNames(allDeclarations(), source_.host.abiVersion, *generator_);
+    replay(*generator_);
+    for (const FoundRoot& root : roots)
+      if (root.entry) generator_->GetAddrOfGlobal(root.entry, /*isForDefinition=*/false);
+    generator_->HandleTranslationUnit(ast);
+  }
+
+  UnitRoot describeRoot(const FoundRoot& root, TypeTable& types) const {
+    UnitRoot described;
+    described.type = types.describe(root.type);
+    if (root.variable) described.symbol = generator_->GetMangledName(root.variable);
+    if (root.entry) {
+      const clang::ASTContext& ast = compiler_.getASTContext();
+      described.kernelName = displayName(ast.getRecordType(root.kernel), ast);
+      described.entry = exportEntry(*generator_->GetModule()->getFunction(generator_->GetMangledName(root.entry)));
+    }
+    return described;
+  }
+
+  /// Linking would drop an entry that nothing calls, and rename an internal one.
+  std::string exportEntry(llvm::Function& entry) const {
+    if (entry.hasLocalLinkage()) entry.setName(entry.getName() + source_.uniqueSuffix);
+    entry.setLinkage(llvm::GlobalValue::WeakODRLinkage);
+    return entry.getName().str();
+  }
+
+  clang::CompilerInstance& compiler_;
+  const Source& source_;
+  ParsedSource& result_;
+  std::unique_ptr<clang::CodeGenerator> generator_;
+};
+
+class SourceAction : public clang::ASTFrontendAction {
+ public:
+  SourceAction(const Source& source, llvm::LLVMContext& context, ParsedSource& result)
+      : source_(source), context_(context), result_(result) {}
+
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef) override {
+    return std::make_unique<SourceConsumer>(compiler, source_, context_, result_);
+  }
+
+ private:
+  const Source& source_;
+  llvm::LLVMContext& context_;
+  ParsedSource& result_;
+};
+
+}  // namespace
+
+ParsedSource parseSource(const Source& source, llvm::LLVMContext& context) {
+  std::string messages;
+  llvm::raw_string_ostream stream(messages);
+  const auto options = llvm::makeIntrusiveRefCnt<clang::DiagnosticOptions>();
+  clang::TextDiagnosticPrinter printer(stream, options.get());
+  const auto flagDiagnostics = clang::CompilerInstance::createDiagnostics(options.get(), &printer, false);
+  flagDiagnostics->setIgnoreAllWarnings(true);
+
+  ParsedSource result;
+  if (std::shared_ptr<clang::CompilerInvocation> invocation = createInvocation(source, *flagDiagnostics)) {
+    const auto files = std::make_shared<clang::DependencyCollector>();
+    clang::CompilerInstance compiler;
+    compiler.setInvocation(std::move(invocation));
+    compiler.createDiagnostics(&printer, /*ShouldOwnClient=*/false);
+    compiler.setVerboseOutputStream(llvm::nulls());
+    compiler.addDependencyCollector(files);
+    SourceAction action(source, context, result);
+    compiler.ExecuteAction(action);
+    result.userFiles = files->getDependencies();
+  }
+  if (printer.getNumErrors() > 0 || !result.module) throw UserError(llvm::StringRef(messages).rtrim().str());
+  return result;
+}
+
+}  // namespace rhizome::translator

@@ -1,0 +1,74 @@
+#include "translator/frontend/gcc_names.hpp"
+
+#include "translator/frontend/declarations.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+/// Numbers the lambdas of one function or initializer, in the order in which they are shown.
+class LambdaCounter {
+ public:
+  /// Before version 18 of its ABI, g++ counted all the lambdas of a scope together, whatever their parameters.
+  explicit LambdaCounter(int abiVersion) : bySignature_(abiVersion >= 18) {}
+
+  void number(clang::CXXRecordDecl& lambda, clang::Decl* initialized) {
+    clang::CXXRecordDecl::LambdaNumbering numbering = lambda.getLambdaNumbering();
+    if (numbering.ManglingNumber == 0) {
+      numbering.HasKnownInternalLinkage = true;
+      numbering.ContextDecl = initialized;
+    }
+    numbering.ManglingNumber = ++counts_[bySignature_ ? signatureOf(lambda) : nullptr];
+    lambda.setLambdaNumbering(numbering);
+  }
+
+  void numberWithin(clang::Stmt* initializer, clang::VarDecl& variable) {
+    if (auto* lambda = llvm::dyn_cast_or_null<clang::LambdaExpr>(initializer))
+      number(*lambda->getLambdaClass(), &variable);
+    else if (initializer)
+      for (clang::Stmt* child : initializer->children()) numberWithin(child, variable);
+  }
+
+ private:
+  static const clang::Type* signatureOf(const clang::CXXRecordDecl& lambda) {
+    const clang::ASTContext& ast = lambda.getASTContext();
+    const auto* call = lambda.getLambdaCallOperator()->getType()->castAs<clang::FunctionProtoType>();
+    return ast.getFunctionType(ast.VoidTy, call->getParamTypes(), {}).getCanonicalType().getTypePtr();
+  }
+
+  bool bySignature_;
+  llvm::DenseMap<const clang::Type*, unsigned> counts_;
+};
+
+void numberLambdasOf(clang::Decl& owner, int abiVersion) {
+  LambdaCounter counter(abiVersion);
+  if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(&owner)) {
+    for (clang::Decl* member : function->decls())
+      if (auto* lambda = llvm::dyn_cast<clang::CXXRecordDecl>(member); lambda && lambda->isLambda())
+        counter.number(*lambda, nullptr);
+  } else if (auto* variable = llvm::dyn_cast<clang::VarDecl>(&owner); variable && variable->isFileVarDecl()) {
+    counter.numberWithin(variable->getInit(), *variable);
+  }
+}
+
+/// Namesakes within a function are numbered by Clang in the order in which it first mangles them, and by g++ in the
+/// order of the source.
+void mangleLocalsInOrder(const clang::FunctionDecl& function, clang::CodeGenerator& generator) {
+  clang::ASTContext& ast = function.getASTContext();
+  for (const clang::Decl* member : function.decls()) {
+    if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(member); variable && variable->isStaticLocal())
+      generator.GetMangledName(variable);
+    else if (const auto* tag = llvm::dyn_cast<clang::TagDecl>(member); tag && tag->getIdentifier())
+      mangledType(ast.getTagDeclType(tag), ast, generator);
+  }
+}
+
+}  // namespace
+
+void adoptGccNames(llvm::ArrayRef<clang::Decl*> declarations, int abiVersion, clang::CodeGenerator& generator) {
+  for (clang::Decl* declaration : declarations) numberLambdasOf(*declaration, abiVersion);
+  for (const clang::Decl* declaration : declarations)
+    if (const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration))
+      mangleLocalsInOrder(*function, generator);
+}
+
+}  // namespace rhizome::translator

@@ -1,0 +1,19 @@
+// The options under which Clang reads a source file. They are the contract with the passes.
+#pragma once
+
+#include <memory>
+
+#include "translator/frontend/frontend.hpp"
+
+namespace clang {
+class CompilerInvocation;
+class DiagnosticsEngine;
+}  // namespace clang
+
+namespace rhizome::translator {
+
+/// Null if Clang refuses the flags, which it reports to `diagnostics`.
+std::shared_ptr<clang::CompilerInvocation> createInvocation(const Source& source,
+                                                            clang::DiagnosticsEngine& diagnostics);
+
+}  // namespace rhizome::translator

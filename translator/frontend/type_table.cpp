@@ -1,0 +1,158 @@
+#include "translator/frontend/type_table.hpp"
+
+#include "translator/frontend/declarations.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+format::Kind scalarKindOf(clang::QualType type, std::uint64_t size) {
+  if (type->isMemberFunctionPointerType()) return format::Kind::MemberFunctionPointer;
+  if (size > sizeof(std::uint64_t)) return format::Kind::Unsupported;
+  if (type->isBooleanType()) return format::Kind::Bool;
+  if (type->isSignedIntegerOrEnumerationType() || type->isMemberDataPointerType()) return format::Kind::Signed;
+  if (type->isUnsignedIntegerOrEnumerationType() || type->isNullPtrType()) return format::Kind::Unsigned;
+  return type->isRealFloatingType() && size >= sizeof(float) ? format::Kind::Float : format::Kind::Unsupported;
+}
+
+/// Null unless `type` is a fixed number of elements.
+clang::QualType elementTypeOf(clang::QualType type, const clang::ASTContext& ast) {
+  if (const auto* array = ast.getAsConstantArrayType(type)) return array->getElementType();
+  if (const auto* vector = type->getAs<clang::VectorType>()) return vector->getElementType();
+  if (const auto* complex = type->getAs<clang::ComplexType>()) return complex->getElementType();
+  return {};
+}
+
+/// A lambda's members are named after what they capture.
+std::string memberName(const clang::FieldDecl& field, const clang::CXXRecordDecl& record) {
+  if (!record.isLambda()) return field.getName().str();
+  const clang::LambdaCapture* capture = record.getCapture(field.getFieldIndex());
+  return capture->capturesVariable() ? capture->getCapturedVar()->getName().str() : "this";
+}
+
+TypeOrigin originOf(clang::QualType type, const clang::ASTContext& ast) {
+  const clang::TagDecl* tag = type->getAsTagDecl();
+  return {tag ? tag->getName().str() : "", positionOf(tag ? tag->getLocation() : clang::SourceLocation(), ast)};
+}
+
+}  // namespace
+
+TypeTable::TypeTable(clang::ASTContext& ast, clang::CodeGenerator& generator, std::string uniqueSuffix,
+                     ParsedSource& result)
+    : ast_(ast), generator_(generator), uniqueSuffix_(std::move(uniqueSuffix)), result_(result) {}
+
+format::TypeId TypeTable::describe(clang::QualType type) {
+  const format::TypeId id = idOf(type);
+  while (result_.unit.types.size() < types_.size()) {
+    const clang::QualType next = types_[result_.unit.types.size()];
+    result_.unit.types.push_back(descriptionOf(next));
+    result_.origins.push_back(originOf(next, ast_));
+  }
+  return id;
+}
+
+std::string TypeTable::keyOf(clang::QualType type) const {
+  // A parameter cannot be an array, a function or void, but it can point to one.
+  const std::string key = mangledType(ast_.getPointerType(bare(type).getNonReferenceType()), ast_, generator_);
+  return (type->isReferenceType() ? (type->isLValueReferenceType() ? "R" : "O") : "") + key.substr(1) +
+         (clang::isExternallyVisible(type->getLinkage()) ? "" : uniqueSuffix_);
+}
+
+clang::QualType TypeTable::bare(clang::QualType type) const {
+  return ast_.getUnqualifiedArrayType(type.getCanonicalType().getAtomicUnqualifiedType()).getCanonicalType();
+}
+
+format::TypeId TypeTable::idOf(clang::QualType type) {
+  const auto [entry, isNew] = ids_.try_emplace(bare(type), types_.size());
+  if (isNew) types_.push_back(entry->first);
+  return entry->second;
+}
+
+format::Type TypeTable::descriptionOf(clang::QualType type) {
+  format::Type described;
+  described.key = keyOf(type);
+  described.name = displayName(type, ast_);
+  if (type->isIncompleteType() || type->isFunctionType() || type->isVariablyModifiedType()) return described;
+  described.size = ast_.getTypeSizeInChars(type).getQuantity();
+  described.alignment = ast_.getTypeAlignInChars(type).getQuantity();
+  described.hasTrivialDestructor = type.isDestructedType() == clang::QualType::DK_none;
+
+  if (type->isReferenceType()) described.size = described.alignment = sizeof(void*);
+  if (const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl()) {
+    describeRecord(*record, described);
+  } else if (type->isFunctionPointerType() || type->isFunctionReferenceType()) {
+    described.kind = format::Kind::FunctionPointer;
+  } else if (type->isPointerType() || type->isReferenceType()) {
+    described.kind = type->isPointerType() ? format::Kind::Pointer : format::Kind::Reference;
+    describeElement(type->getPointeeType(), described);
+  } else if (const clang::QualType element = elementTypeOf(type, ast_); !element.isNull()) {
+    described.kind = format::Kind::Array;
+    described.count = described.size == 0 ? 0 : described.size / ast_.getTypeSizeInChars(element).getQuantity();
+    describeElement(element, described);
+  } else {
+    described.kind = scalarKindOf(type, described.size);
+  }
+  return described;
+}
+
+void TypeTable::describeElement(clang::QualType element, format::Type& described) {
+  described.elementIsConst = element.isConstant(ast_);
+  if (!element->isVoidType()) described.element = idOf(element);
+}
+
+void TypeTable::describeRecord(const clang::CXXRecordDecl& record, format::Type& described) {
+  described.kind = record.isUnion() ? format::Kind::Union : format::Kind::Record;
+  described.hasVtablePointer = record.isDynamicClass();
+  described.libraryName = libraryNameOf(record);
+  addBases(record, described);
+  addMembers(record, described);
+  const auto* instance = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(&record);
+  if (instance && !described.libraryName.empty()) addArguments(instance->getTemplateArgs().asArray(), described);
+}
+
+void TypeTable::addBases(const clang::CXXRecordDecl& record, format::Type& described) {
+  const clang::ASTRecordLayout& layout = ast_.getASTRecordLayout(&record);
+  const auto add = [&](const clang::CXXBaseSpecifier& base, format::Field::Role role, clang::CharUnits offset) {
+    format::Field& field = described.fields.emplace_back();
+    field.type = idOf(base.getType());
+    field.role = role;
+    field.offset = offset.getQuantity();
+  };
+  for (const clang::CXXBaseSpecifier& base : record.bases())
+    if (!base.isVirtual())
+      add(base, format::Field::Role::Base, layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl()));
+  for (const clang::CXXBaseSpecifier& base : record.vbases())
+    add(base, format::Field::Role::VirtualBase, layout.getVBaseClassOffset(base.getType()->getAsCXXRecordDecl()));
+}
+
+void TypeTable::addMembers(const clang::CXXRecordDecl& record, format::Type& described) {
+  for (const clang::FieldDecl* member : record.fields()) {
+    if (member->isUnnamedBitField()) continue;
+    const std::uint64_t bits = ast_.getFieldOffset(member);
+    format::Field& field = described.fields.emplace_back();
+    field.name = memberName(*member, record);
+    field.type = idOf(member->getType());
+    field.offset = bits / CHAR_BIT;
+    field.bitOffset = bits % CHAR_BIT;
+    field.isConst = member->getType().isConstant(ast_);
+    if (member->isBitField())
+      field.bitWidth = std::min<std::uint64_t>(member->getBitWidthValue(ast_), ast_.getTypeSize(member->getType()));
+  }
+}
+
+void TypeTable::addArguments(llvm::ArrayRef<clang::TemplateArgument> arguments, format::Type& described) {
+  for (const clang::TemplateArgument& argument : arguments) {
+    if (argument.getKind() == clang::TemplateArgument::Pack) {
+      addArguments(argument.getPackAsArray(), described);
+      continue;
+    }
+    format::TemplateArgument& added = described.arguments.emplace_back();
+    if (argument.getKind() == clang::TemplateArgument::Type) {
+      added.type = idOf(argument.getAsType());
+      added.isConst = argument.getAsType().isConstant(ast_);
+    } else if (argument.getKind() == clang::TemplateArgument::Integral) {
+      added.value = argument.getAsIntegral().extOrTrunc(64).getZExtValue();
+    }
+  }
+}
+
+}  // namespace rhizome::translator

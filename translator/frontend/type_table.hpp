@@ -1,0 +1,35 @@
+// Describes C++ types in the tables of "format/types.hpp", with everything that they hold or point to.
+#pragma once
+
+#include "translator/frontend/clang.hpp"
+#include "translator/frontend/frontend.hpp"
+
+namespace rhizome::translator {
+
+class TypeTable {
+ public:
+  /// Fills the types and origins of `result`. Keys are made by `generator`, which must have finished.
+  TypeTable(clang::ASTContext& ast, clang::CodeGenerator& generator, std::string uniqueSuffix, ParsedSource& result);
+
+  format::TypeId describe(clang::QualType type);
+  std::string keyOf(clang::QualType type) const;
+
+ private:
+  format::TypeId idOf(clang::QualType type);
+  format::Type descriptionOf(clang::QualType type);
+  void describeElement(clang::QualType element, format::Type& described);
+  void describeRecord(const clang::CXXRecordDecl& record, format::Type& described);
+  void addBases(const clang::CXXRecordDecl& record, format::Type& described);
+  void addMembers(const clang::CXXRecordDecl& record, format::Type& described);
+  void addArguments(llvm::ArrayRef<clang::TemplateArgument> arguments, format::Type& described);
+  clang::QualType bare(clang::QualType type) const;
+
+  clang::ASTContext& ast_;
+  clang::CodeGenerator& generator_;
+  std::string uniqueSuffix_;
+  ParsedSource& result_;
+  llvm::DenseMap<clang::QualType, format::TypeId> ids_;
+  std::vector<clang::QualType> types_;  ///< By id; those past the end of the result are yet to be described.
+};
+
+}  // namespace rhizome::translator

@@ -1,0 +1,47 @@
+// What one source file contributes to a program. It rides in a section of the object file until the link.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "format/types.hpp"
+
+namespace rhizome::translator {
+
+/// An instance of `detail::typeRoot` or `detail::kernelRoot`.
+struct UnitRoot {
+  std::string symbol;  ///< Empty for a kernel that no launch names.
+  format::TypeId type = format::none;
+  std::string kernelName;  ///< The user's class; empty unless this is a kernel.
+  std::string entry;       ///< The function in the IR that runs one work-item.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(symbol, type, kernelName, entry);
+  }
+};
+
+/// Ids of types and symbols are the unit's own.
+struct Unit {
+  std::vector<format::Type> types;
+  std::vector<std::string> symbols;
+  std::vector<UnitRoot> roots;
+  bool unchecked = false;
+  bool fastMath = false;
+  std::string bitcode;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(types, symbols, roots, unchecked, fastMath, bitcode);
+  }
+};
+
+inline constexpr std::string_view unitSectionName = ".rhizome";
+
+std::string encodeUnit(const Unit& unit);
+
+/// A section holds several units after a partial link. Throws `UserError`, naming `file`, if it cannot be read.
+std::vector<Unit> decodeUnits(std::string_view section, const std::string& file);
+
+}  // namespace rhizome::translator
