@@ -1,0 +1,63 @@
+// The `Device` handle: finds a backend, and passes launches on to it.
+#include "rhizome/device.hpp"
+
+#include <fmt/ostream.h>
+
+#include "runtime/core/backend.hpp"
+#include "runtime/core/environment.hpp"
+#include "runtime/core/log.hpp"
+#include "runtime/core/selection.hpp"
+#include "runtime/core/stopwatch.hpp"
+#include "runtime/core/text.hpp"
+#include "runtime/graph/module.hpp"
+#include "runtime/host/backend.hpp"
+#include "runtime/opencl/discovery.hpp"
+
+namespace rhizome {
+namespace {
+
+detail::Backend& backendBySelector(const std::string& selector, const std::string& origin) {
+  if (core::lowerCase(selector) == toString(DeviceType::Host)) return host::backend();
+  return opencl::backendOf(core::selectDevice(listDevices(), selector, origin));
+}
+
+}  // namespace
+
+Device Device::best() {
+  if (const auto selector = core::environmentVariable("RHIZOME_DEVICE"))
+    return Device(backendBySelector(*selector, "RHIZOME_DEVICE"));
+
+  const std::vector<DeviceInfo> devices = listDevices();
+  const auto platform = core::environmentVariable("OPENCL_PLATFORM");
+  const auto index = core::environmentVariable("OPENCL_DEVICE");
+  if (platform || index) return Device(opencl::backendOf(core::selectByIndices(devices, platform, index)));
+  if (const DeviceInfo* fastest = core::fastestDevice(devices)) return Device(opencl::backendOf(*fastest));
+
+  core::logger().warn(
+      "there is no OpenCL device, so kernels will run on the host; rhizome-devices says what to install");
+  return host();
+}
+
+Device Device::open(std::string_view selector) {
+  return Device(backendBySelector(std::string(selector), "the selector"));
+}
+
+Device Device::host() { return Device(host::backend()); }
+
+const DeviceInfo& Device::info() const noexcept { return backend_->info(); }
+
+Stats Device::launch(const detail::AnyKernel& kernel, const Range& range, const Options& options) const {
+  if (range.itemCount() == 0) return {};
+  core::Stopwatch stopwatch;
+  Stats stats = backend_->run(kernel, range, options);
+  stats.total = stopwatch.lap();
+  if (core::logger().should_log(spdlog::level::info))
+    core::logger().info("{} items on {}: {}", core::extentText(range.size()), info().name, fmt::streamed(stats));
+  return stats;
+}
+
+std::string_view detail::openclSource(const AnyKernel& kernel) {
+  return graph::findSubject(kernel.root).program->source;
+}
+
+}  // namespace rhizome

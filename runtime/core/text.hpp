@@ -1,0 +1,19 @@
+// Small helpers for reading what users type and writing messages for them.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "rhizome/range.hpp"
+
+namespace rhizome::core {
+
+std::string lowerCase(std::string text);
+
+/// "640 x 480", without trailing dimensions of size 1.
+std::string extentText(const Extent& extent);
+
+/// "512 B", "1.5 MiB".
+std::string bytesText(std::size_t bytes);
+
+}  // namespace rhizome::core

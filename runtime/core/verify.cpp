@@ -1,0 +1,26 @@
+// Runs a kernel on a device, and a clone of it on the host, and compares the two.
+#include "rhizome/verify.hpp"
+
+#include "rhizome/errors.hpp"
+#include "runtime/core/backend.hpp"
+#include "runtime/graph/rehearsal.hpp"
+#include "runtime/host/backend.hpp"
+
+namespace rhizome {
+
+Report detail::verify(const Device& device, const AnyKernel& kernel, const Range& range, const Tolerance& tolerance,
+                      const Options& options) {
+  if (device.info().type == DeviceType::Host)
+    throw DeviceError("verify needs an OpenCL device, but was given the host; comparing it with itself proves nothing");
+  if (range.itemCount() == 0) return {};
+
+  graph::Rehearsal rehearsal(graph::findSubject(kernel.root), kernel.object);
+  // The device goes first: an overrun is a clean fault there, but would corrupt the host's memory.
+  device.backend().run(kernel, range, options);
+  // The host takes the device's group size, which a kernel can observe.
+  const Extent group = device.backend().groupFor(kernel, range);
+  return rehearsal.compare([&](void* clone) { host::runItems({kernel.root, clone, kernel.runRow}, range, group); },
+                           tolerance);
+}
+
+}  // namespace rhizome

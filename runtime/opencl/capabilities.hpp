@@ -1,0 +1,24 @@
+// Matches what a kernel needs against what a device offers.
+#pragma once
+
+#include <string>
+
+#include "format/catalog.hpp"
+#include "rhizome/device_info.hpp"
+
+namespace rhizome::opencl {
+
+/// What OpenCL leaves optional and `DeviceInfo` does not show.
+struct Arithmetic {
+  bool littleEndian = true;
+  bool floatDenormals = true;
+  bool exactDivision = true;  ///< And square root, on `float`.
+};
+
+/// The options that build `program` for a device. Throws a `DeviceError` that names what the device lacks.
+std::string buildOptions(const format::Program& program, const DeviceInfo& device, const Arithmetic& arithmetic);
+
+/// How the program's results may differ from the host's on such a device; empty if they cannot.
+std::string inexactness(const format::Program& program, const Arithmetic& arithmetic);
+
+}  // namespace rhizome::opencl

@@ -1,0 +1,152 @@
+// Asks the ICD loader what is installed. A platform or device that fails is left out, and the others keep their
+// indices.
+#include "runtime/opencl/discovery.hpp"
+
+#include <csignal>
+#include <iterator>
+#include <map>
+#include <mutex>
+#include <sstream>
+
+#include "rhizome/errors.hpp"
+#include "runtime/core/log.hpp"
+#include "runtime/opencl/backend.hpp"
+
+namespace rhizome::opencl {
+namespace {
+
+/// PoCL installs a process-wide handler that would make the host program's own divisions by zero pass in silence.
+class KeepDivisionSignal {
+ public:
+  KeepDivisionSignal() { sigaction(SIGFPE, nullptr, &action_); }
+  KeepDivisionSignal(const KeepDivisionSignal&) = delete;
+  KeepDivisionSignal& operator=(const KeepDivisionSignal&) = delete;
+  ~KeepDivisionSignal() { sigaction(SIGFPE, &action_, nullptr); }
+
+ private:
+  struct sigaction action_{};
+};
+
+std::vector<std::string> splitWords(const std::string& text) {
+  std::istringstream stream(text);
+  return {std::istream_iterator<std::string>(stream), {}};
+}
+
+DeviceType deviceTypeOf(cl_device_type bits) {
+  // A simulator claims every type at once, and must not outrank real hardware.
+  if (bits & CL_DEVICE_TYPE_CPU) return DeviceType::Cpu;
+  return bits & CL_DEVICE_TYPE_GPU ? DeviceType::Gpu : DeviceType::Accelerator;
+}
+
+DeviceInfo describeDevice(const cl::Device& device, const std::string& platform, const std::string& selector) {
+  const auto extent = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
+  return {.name = device.getInfo<CL_DEVICE_NAME>(),
+          .vendor = device.getInfo<CL_DEVICE_VENDOR>(),
+          .platform = platform,
+          .type = deviceTypeOf(device.getInfo<CL_DEVICE_TYPE>()),
+          .selector = selector,
+          .version = device.getInfo<CL_DEVICE_VERSION>(),
+          .driverVersion = device.getInfo<CL_DRIVER_VERSION>(),
+          .extensions = splitWords(device.getInfo<CL_DEVICE_EXTENSIONS>()),
+          .computeUnits = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
+          .clockMegahertz = device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>(),
+          .globalMemory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+          .sharedMemory = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
+          .maxAllocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+          .maxGroupSize = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+          .maxGroupExtent = {extent.at(0), extent.at(1), extent.at(2)},
+          .preferredFloatWidth = device.getInfo<CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT>(),
+          .preferredDoubleWidth = device.getInfo<CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE>()};
+}
+
+/// Runs one query of the drivers, and turns its failure into a warning. Two error codes only mean "none".
+template <class Query>
+void skipOnFailure(const std::string& what, Query query) {
+  try {
+    query();
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_PLATFORM_NOT_FOUND_KHR && error.err() != CL_DEVICE_NOT_FOUND)
+      core::logger().warn("skipping {}: {}", what, failureText(error));
+  }
+}
+
+class Inventory {
+ public:
+  /// Never destroyed: drivers unload before static destructors run, and releasing their objects then crashes.
+  static Inventory& instance() {
+    static auto* const inventory = new Inventory;
+    return *inventory;
+  }
+
+  const std::vector<PlatformInfo>& platforms() const { return platforms_; }
+
+  detail::Backend& backendOf(const DeviceInfo& info) {
+    const std::scoped_lock lock(mutex_);
+    Slot& slot = slots_.at(info.selector);
+    if (!slot.backend) slot.backend = openBackend(slot.device, info);
+    return *slot.backend;
+  }
+
+ private:
+  struct Slot {
+    cl::Device device;
+    std::unique_ptr<detail::Backend> backend;
+  };
+
+  Inventory() {
+    const KeepDivisionSignal keep;
+    std::vector<cl::Platform> found;
+    skipOnFailure("every OpenCL platform", [&] { cl::Platform::get(&found); });
+    for (std::size_t index = 0; index < found.size(); ++index)
+      skipOnFailure(fmt::format("OpenCL platform {}", index), [&] { addPlatform(found[index], index); });
+  }
+
+  void addPlatform(const cl::Platform& platform, std::size_t index) {
+    PlatformInfo& info =
+        platforms_.emplace_back(PlatformInfo{.name = platform.getInfo<CL_PLATFORM_NAME>(),
+                                             .vendor = platform.getInfo<CL_PLATFORM_VENDOR>(),
+                                             .profile = platform.getInfo<CL_PLATFORM_PROFILE>(),
+                                             .version = platform.getInfo<CL_PLATFORM_VERSION>(),
+                                             .extensions = splitWords(platform.getInfo<CL_PLATFORM_EXTENSIONS>()),
+                                             .index = index,
+                                             .devices = {}});
+    std::vector<cl::Device> devices;
+    platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+    for (std::size_t place = 0; place < devices.size(); ++place) {
+      const std::string selector = fmt::format("{}:{}", index, place);
+      skipOnFailure("OpenCL device " + selector, [&] { addDevice(devices[place], selector, info); });
+    }
+  }
+
+  void addDevice(const cl::Device& device, const std::string& selector, PlatformInfo& platform) {
+    if (!device.getInfo<CL_DEVICE_AVAILABLE>() || !device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>()) {
+      core::logger().warn("skipping OpenCL device {}: it is unavailable, or has no compiler", selector);
+      return;
+    }
+    platform.devices.push_back(describeDevice(device, platform.name, selector));
+    slots_[selector].device = device;
+  }
+
+  std::vector<PlatformInfo> platforms_;
+  std::mutex mutex_;
+  std::map<std::string, Slot> slots_;  ///< By selector.
+};
+
+}  // namespace
+
+detail::Backend& backendOf(const DeviceInfo& device) { return Inventory::instance().backendOf(device); }
+
+}  // namespace rhizome::opencl
+
+namespace rhizome {
+
+std::vector<PlatformInfo> listPlatforms() { return opencl::Inventory::instance().platforms(); }
+
+std::vector<DeviceInfo> listDevices() {
+  std::vector<DeviceInfo> devices;
+  for (const PlatformInfo& platform : opencl::Inventory::instance().platforms())
+    devices.insert(devices.end(), platform.devices.begin(), platform.devices.end());
+  return devices;
+}
+
+}  // namespace rhizome

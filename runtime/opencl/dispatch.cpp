@@ -1,0 +1,68 @@
+// Enqueues a kernel wave by wave, with the arguments that "format/catalog.hpp" describes.
+#include "runtime/opencl/dispatch.hpp"
+
+#include <algorithm>
+
+#include "format/heap.hpp"
+#include "runtime/core/extents.hpp"
+
+namespace rhizome::opencl {
+
+Dispatch::Dispatch(const format::Program& program, BuiltKernel& built, const DeviceInfo& device, const Range& range,
+                   std::uint64_t stacksAddress)
+    : program_(program),
+      kernel_(built.kernel),
+      size_(range.size()),
+      group_(chooseGroup(range, program, device, built.maxGroupSize)),
+      groupCount_(core::groupsCovering(size_, group_)),
+      stacksAddress_(stacksAddress),
+      stackBytes_(core::roundUp(program.stackBytes, format::stackAlignment)),
+      waves_(groupCount_, groupsPerWave(device, stackBytes_ * core::volume(group_),
+                                        device.maxAllocation - std::min(device.maxAllocation, stacksAddress))) {}
+
+std::uint64_t Dispatch::endAddress() const {
+  return stacksAddress_ + waves_.groupsInLargest() * core::volume(group_) * stackBytes_;
+}
+
+std::chrono::nanoseconds Dispatch::run(const cl::CommandQueue& queue, const cl::Buffer& heap, const Self& self) const {
+  kernel_.setArg(0, heap);
+  cl::Event first;
+  cl::Event last;
+  for (std::size_t index = 0; index < waves_.count(); ++index) {
+    setArguments(self, waves_[index]);
+    last = enqueue(queue, waves_[index]);
+    if (index == 0) first = last;
+  }
+  last.wait();
+  return std::chrono::nanoseconds(last.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                                  first.getProfilingInfo<CL_PROFILING_COMMAND_START>());
+}
+
+void Dispatch::setArguments(const Self& self, const Wave& wave) const {
+  using Kind = format::Argument::Kind;
+  cl_uint place = 1;
+  const auto pass = [&](cl_ulong value) { kernel_.setArg(place++, value); };
+  for (const format::Argument& argument : program_.arguments) {
+    switch (argument.kind) {
+      case Kind::Self: pass(self.address); break;
+      case Kind::GlobalSize: pass(size_.at(argument.index)); break;
+      case Kind::GroupCount: pass(groupCount_.at(argument.index)); break;
+      case Kind::FirstGroup: pass(wave.firstGroup.at(argument.index)); break;
+      case Kind::Stacks: pass(stacksAddress_); break;
+      case Kind::StackBytes: pass(stackBytes_); break;
+      case Kind::Field: kernel_.setArg(place++, argument.size, &self.bytes[argument.index]); break;
+    }
+  }
+}
+
+cl::Event Dispatch::enqueue(const cl::CommandQueue& queue, const Wave& wave) const {
+  const auto itemsOf = [&](const Extent& groups) {
+    return cl::NDRange(groups[0] * group_[0], groups[1] * group_[1], groups[2] * group_[2]);
+  };
+  cl::Event done;
+  queue.enqueueNDRangeKernel(kernel_, itemsOf(wave.firstGroup), itemsOf(wave.groups), itemsOf({1, 1, 1}), nullptr,
+                             &done);
+  return done;
+}
+
+}  // namespace rhizome::opencl

@@ -1,0 +1,45 @@
+// One run of a kernel over a heap that is ready: where its stacks lie, its arguments, and its waves.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <span>
+
+#include "runtime/opencl/geometry.hpp"
+#include "runtime/opencl/program_cache.hpp"
+
+namespace rhizome::opencl {
+
+/// The kernel object, as the device sees it.
+struct Self {
+  std::uint64_t address = 0;
+  std::span<const std::byte> bytes;
+};
+
+class Dispatch {
+ public:
+  /// The stacks start at `stacksAddress`. Throws `DeviceError` if the device cannot run groups of the range's size.
+  Dispatch(const format::Program& program, BuiltKernel& built, const DeviceInfo& device, const Range& range,
+           std::uint64_t stacksAddress);
+
+  /// The first address after the stacks.
+  std::uint64_t endAddress() const;
+
+  /// Runs every item and waits. Returns the time that the device spent.
+  std::chrono::nanoseconds run(const cl::CommandQueue& queue, const cl::Buffer& heap, const Self& self) const;
+
+ private:
+  void setArguments(const Self& self, const Wave& wave) const;
+  cl::Event enqueue(const cl::CommandQueue& queue, const Wave& wave) const;
+
+  const format::Program& program_;
+  cl::Kernel& kernel_;
+  Extent size_;
+  Extent group_;
+  Extent groupCount_;
+  std::uint64_t stacksAddress_;
+  std::uint64_t stackBytes_;
+  Waves waves_;
+};
+
+}  // namespace rhizome::opencl

@@ -1,0 +1,47 @@
+// Builds each kernel's OpenCL C for one device, once.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "rhizome/device_info.hpp"
+#include "runtime/graph/module.hpp"
+#include "runtime/opencl/api.hpp"
+#include "runtime/opencl/capabilities.hpp"
+
+namespace rhizome::opencl {
+
+struct BuiltKernel {
+  cl::Kernel kernel;  ///< Its arguments may be set only by the launch that holds the device.
+  std::size_t maxGroupSize = 0;
+};
+
+/// May be used from any thread.
+class ProgramCache {
+ public:
+  ProgramCache(cl::Context context, cl::Device device, const DeviceInfo& info);
+
+  /// Throws a `DeviceError` with the driver's log if the program does not build.
+  BuiltKernel& get(const graph::Subject& subject);
+
+ private:
+  struct Entry {
+    std::mutex building;
+    std::shared_ptr<const graph::Module> module;  ///< Keeps the key from being reused for another program.
+    BuiltKernel built;
+  };
+
+  Entry& entryFor(const format::Program& program);
+  BuiltKernel build(const format::Program& program);
+
+  cl::Context context_;
+  cl::Device device_;
+  const DeviceInfo& info_;
+  Arithmetic arithmetic_;
+  std::once_flag warnedOfInexactness_;
+  std::mutex mutex_;
+  std::map<const format::Program*, Entry> entries_;
+};
+
+}  // namespace rhizome::opencl
