@@ -1,0 +1,81 @@
+// Joins the regions of a survey that overlap into segments, which are the units that move, and finds the segment that
+// an address lies in.
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "runtime/graph/page_table.hpp"
+#include "runtime/graph/plan.hpp"
+
+namespace rhizome::graph {
+
+/// Host memory that must stay in one piece.
+struct Segment {
+  Address address = 0;
+  std::uint64_t size = 0;
+  std::uint64_t used = 0;   ///< Without the spare capacity at its end.
+  std::uint32_t owner = 0;  ///< The region that says what it is: a variable or a block if there is one.
+  std::uint8_t alignmentBits = 0;
+  Hold hold = Hold::Root;  ///< The owner's.
+  bool isFlat = true;
+  bool isConst = true;  ///< It was reached only as const, so it may be read-only.
+
+  [[nodiscard]] Address end() const { return address + size; }
+  [[nodiscard]] std::uint64_t alignment() const { return std::uint64_t{1} << alignmentBits; }
+  /// How far past a multiple of its alignment it starts. A copy must do the same.
+  [[nodiscard]] std::uint64_t skew() const { return address & (alignment() - 1); }
+  [[nodiscard]] bool isStatic() const { return hold == Hold::Variable || hold == Hold::Constant; }
+};
+
+class Layout {
+ public:
+  explicit Layout(std::vector<Region> regions);
+
+  [[nodiscard]] std::span<const Region> regions() const { return regions_; }
+  /// By rising address.
+  [[nodiscard]] std::span<const Segment> segments() const { return segments_; }
+  [[nodiscard]] std::uint32_t segmentOf(std::size_t region) const { return segmentOf_[region]; }
+  /// Whether a region adds to its segment, rather than lying inside other regions.
+  [[nodiscard]] bool isOutermost(std::size_t region) const { return isOutermost_[region]; }
+
+  /// The segment that holds `address`, else the one that ends there, else `format::none`.
+  [[nodiscard]] std::uint32_t find(Address address) const;
+
+  /// Calls `visit(segment, offset in it, kind, value, segment pointed into)` for each word that is not null.
+  template <class Visit>
+  void forEachPointer(Visit&& visit) const {
+    for (std::size_t index = 0; index < regions_.size(); ++index) {
+      const Region& region = regions_[index];
+      if (region.plan->words.empty()) continue;
+      const std::uint32_t segment = segmentOf_[index];
+      if (segments_[segment].hold == Hold::Constant) continue;
+      const std::uint64_t start = region.address - segments_[segment].address;
+      forEachWord(
+          region, hostBytes(region.address), [&](std::uint64_t offset, Word::Kind kind, Address value, Address anchor) {
+            if (value != 0)
+              visit(segment, start + offset, kind, value, kind == Word::Kind::Object ? find(anchor) : format::none);
+          });
+    }
+  }
+
+ private:
+  static constexpr unsigned lineBits = 7;
+  static constexpr unsigned pageBits = 14;
+  /// For each line of a page in which segments start: how many segments start before it.
+  using Page = std::array<std::uint32_t, 1 << (pageBits - lineBits)>;
+
+  void add(std::uint32_t index);
+  [[nodiscard]] bool continuesLastSegment(const Region& region) const;
+  void buildIndex();
+
+  std::vector<Region> regions_;
+  std::vector<Segment> segments_;
+  std::vector<std::uint32_t> segmentOf_;
+  std::vector<bool> isOutermost_;
+  std::uint32_t lastOutermost_ = 0;
+  PageTable<Page> index_;
+};
+
+}  // namespace rhizome::graph

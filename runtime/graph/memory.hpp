@@ -1,0 +1,56 @@
+// Where a walk reads its objects from: this process, or a copy of some other address space.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace rhizome::graph {
+
+/// A pointer's value, in whichever memory is being walked.
+using Address = std::uint64_t;
+
+inline Address addressOf(const void* pointer) { return reinterpret_cast<Address>(pointer); }
+inline std::byte* hostBytes(Address address) { return reinterpret_cast<std::byte*>(address); }
+
+constexpr std::uint64_t alignUp(std::uint64_t value, std::uint64_t alignment) {
+  return (value + alignment - 1) & ~(alignment - 1);
+}
+
+template <class T = Address>
+T load(const std::byte* from) {
+  T value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <class T>
+void store(std::byte* to, T value) {
+  std::memcpy(to, &value, sizeof value);
+}
+
+/// The host's own memory, unless a subclass says otherwise.
+class Memory {
+ public:
+  virtual ~Memory() = default;
+
+  /// The `size` bytes at `address`.
+  [[nodiscard]] virtual const std::byte* at(Address address, std::uint64_t /*size*/) const {
+    return hostBytes(address);
+  }
+  /// Whether a pointer that owns nothing may be followed there.
+  [[nodiscard]] virtual bool isAlive(Address /*address*/, std::uint64_t /*size*/) const { return true; }
+  /// The host's value for a vtable pointer that was read from this memory.
+  [[nodiscard]] virtual Address hostVtable(Address value) const { return value; }
+
+  template <class T = Address>
+  [[nodiscard]] T read(Address address) const {
+    return load<T>(at(address, sizeof(T)));
+  }
+};
+
+/// Makes `to` equal to `after`, given that it equals `before`, by writing only the words that differ. The rest may be
+/// read-only, or in use by another thread.
+void writeChanges(std::byte* to, const std::byte* before, const std::byte* after, std::uint64_t size) noexcept;
+
+}  // namespace rhizome::graph

@@ -1,0 +1,59 @@
+#include "runtime/graph/placement.hpp"
+
+#include <algorithm>
+
+#include "format/heap.hpp"
+
+namespace rhizome::graph {
+namespace {
+
+/// Below this, one more transfer costs more than one more copy.
+constexpr std::uint64_t directBytes = 256 * 1024;
+/// Devices read fastest from the start of a cache line.
+constexpr std::uint64_t directAlignment = 256;
+
+}  // namespace
+
+Placement::Placement(const format::Catalog& catalog, const Layout& layout)
+    : layout_(layout), addresses_(layout.segments().size()) {
+  const std::span<const Segment> segments = layout.segments();
+  order_.reserve(segments.size());
+  for (std::uint32_t index = 0; index < segments.size(); ++index) {
+    if (!segments[index].isStatic()) continue;
+    const Region& owner = layout.regions()[segments[index].owner];
+    addresses_[index] = catalog.statics[owner.from].address - (owner.address - segments[index].address);
+    order_.push_back(index);
+  }
+  std::ranges::sort(order_, {}, [&](std::uint32_t index) { return addresses_[index]; });
+
+  end_ =
+      catalog.statics.empty() ? format::staticsAddress : catalog.statics.back().address + catalog.statics.back().size;
+  for (std::uint32_t index = 0; index < segments.size(); ++index)
+    if (!segments[index].isStatic() && !isDirect(segments[index])) append(index, sizeof(Address));
+  stagedEnd_ = end_;
+  for (std::uint32_t index = 0; index < segments.size(); ++index)
+    if (!segments[index].isStatic() && isDirect(segments[index])) append(index, directAlignment);
+  end_ = alignUp(end_ + 1, directAlignment);
+}
+
+bool Placement::isDirect(const Segment& segment) {
+  return segment.isFlat && segment.size >= directBytes && segment.hold != Hold::Constant;
+}
+
+std::uint32_t Placement::find(Address address) const {
+  const auto after =
+      std::ranges::upper_bound(order_, address, {}, [&](std::uint32_t index) { return addresses_[index]; });
+  if (after == order_.begin()) return format::none;
+  const std::uint32_t index = *std::prev(after);
+  return address <= addresses_[index] + layout_.segments()[index].size ? index : format::none;
+}
+
+/// Leaves a gap, so that the end of one segment is never the start of the next.
+void Placement::append(std::uint32_t segment, std::uint64_t alignment) {
+  const Segment& placed = layout_.segments()[segment];
+  addresses_[segment] = alignUp(end_ + 1, std::max(alignment, placed.alignment())) + placed.skew();
+  end_ = addresses_[segment] + placed.size;
+  order_.push_back(segment);
+}
+
+}  // namespace rhizome::graph

@@ -1,0 +1,35 @@
+// Gives each segment of a graph its address on the device.
+#pragma once
+
+#include "runtime/graph/layout.hpp"
+#include "runtime/graph/module.hpp"
+
+namespace rhizome::graph {
+
+/// Statics keep their fixed addresses. After them come the segments that travel through a staging buffer, and last
+/// the large flat ones, which are copied directly.
+class Placement {
+ public:
+  Placement(const format::Catalog& catalog, const Layout& layout);
+
+  static bool isDirect(const Segment& segment);
+
+  [[nodiscard]] Address addressOf(std::uint32_t segment) const { return addresses_[segment]; }
+  /// Segments by rising device address.
+  [[nodiscard]] std::span<const std::uint32_t> order() const { return order_; }
+  /// The segment that holds a device address, else the one that ends there, else `format::none`.
+  [[nodiscard]] std::uint32_t find(Address address) const;
+  [[nodiscard]] Address stagedEnd() const { return stagedEnd_; }
+  [[nodiscard]] Address end() const { return end_; }
+
+ private:
+  void append(std::uint32_t segment, std::uint64_t alignment);
+
+  const Layout& layout_;
+  std::vector<Address> addresses_;
+  std::vector<std::uint32_t> order_;
+  Address stagedEnd_ = 0;
+  Address end_ = 0;
+};
+
+}  // namespace rhizome::graph
