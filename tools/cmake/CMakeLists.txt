@@ -1,0 +1,22 @@
+# What `cmake --install` installs, and rhizome_add_kernels for this build and for those that embed it.
+include(CMakePackageConfigHelpers)
+include(RhizomeKernels.cmake)
+
+add_executable(Rhizome::translate ALIAS rhizome-translate)
+set_target_properties(rhizome-translate PROPERTIES EXPORT_NAME translate INSTALL_RPATH_USE_LINK_PATH ON
+  RHIZOME_PATH "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/rhizome-translate")
+file(RELATIVE_PATH lib_from_bin "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+set_target_properties(rhizome-devices PROPERTIES INSTALL_RPATH "$ORIGIN/${lib_from_bin}")
+
+# The translator looks for the headers beside its own folder, here as in an installed copy.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/include")
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/runtime/include/rhizome" "${PROJECT_BINARY_DIR}/include/rhizome" SYMBOLIC)
+
+set(package "${CMAKE_INSTALL_LIBDIR}/cmake/Rhizome")
+install(TARGETS rhizome_runtime rhizome-translate EXPORT RhizomeTargets)
+install(TARGETS rhizome-devices)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/runtime/include/rhizome" TYPE INCLUDE)
+install(EXPORT RhizomeTargets NAMESPACE Rhizome:: DESTINATION "${package}")
+write_basic_package_version_file(RhizomeConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES RhizomeConfig.cmake RhizomeKernels.cmake "${CMAKE_CURRENT_BINARY_DIR}/RhizomeConfigVersion.cmake"
+  DESTINATION "${package}")

@@ -3,6 +3,7 @@
 #include <clang/Basic/Version.h>
 #include <clang/Driver/Driver.h>
 #include <clang/Frontend/Utils.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 
 #include "translator/frontend/clang.hpp"
 

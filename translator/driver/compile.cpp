@@ -1,0 +1,116 @@
+#include "translator/driver/compile.hpp"
+
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/Support/FileUtilities.h>
+#include <llvm/Support/xxhash.h>
+
+#include <filesystem>
+#include <future>
+
+#include "translator/driver/host_compiler.hpp"
+#include "translator/driver/object_file.hpp"
+#include "translator/support/conventions.hpp"
+#include "translator/support/errors.hpp"
+#include "translator/support/llvm.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+/// Demanglers show it as a clone's suffix. One source may be compiled twice for a program, with different macros.
+std::string uniqueSuffixOf(const std::string& source, const std::string& object) {
+  return ".rhizome." + std::to_string(llvm::xxh3_64bits(std::filesystem::absolute(source).string() + '\n' + object));
+}
+
+/// Gives the local symbols that the glue may need names that are unique in the program. Returns their old names.
+llvm::StringSet<> exportLocalSymbols(ParsedSource& parsed, const HostObject& object, const std::string& suffix) {
+  const llvm::StringSet<> locals = object.localSymbols();
+  llvm::StringSet<> exported;
+  const auto linkName = [&](const std::string& symbol, bool isLocal) {
+    if (!locals.contains(symbol)) return isLocal ? std::string() : symbol;
+    exported.insert(symbol);
+    return symbol + suffix;
+  };
+  for (llvm::GlobalObject& global : parsed.module->global_objects())
+    if (const llvm::StringRef symbol = noteOf(global, hostSymbolMetadata); !symbol.empty())
+      setNote(global, hostSymbolMetadata, linkName(symbol.str(), global.hasLocalLinkage()));
+  for (std::string& symbol : parsed.unit.symbols) symbol = linkName(symbol, false);
+  for (UnitRoot& root : parsed.unit.roots) root.symbol = linkName(root.symbol, false);
+  return exported;
+}
+
+/// Adds what the host compiler does not know that the object depends on.
+void addDependencies(const std::string& dependencyFile, const Words& files) {
+  std::string rules = readFile(dependencyFile);
+  std::string added;
+  for (const std::string& file : files) {
+    std::string escaped;
+    for (const char letter : file) {
+      if (letter == ' ' || letter == '#') escaped += '\\';
+      escaped.append(letter == '$' ? 2 : 1, letter);
+    }
+    if (!llvm::StringRef(rules).contains(escaped)) added += " " + escaped;
+  }
+  std::size_t end = 0;
+  while ((end = rules.find('\n', end + 1)) != std::string::npos && rules[end - 1] == '\\') continue;
+  writeFile(dependencyFile, rules.insert(std::min(end, rules.size()), added));
+}
+
+/// Ninja knows a translator that it builds itself only by its path from the top of the build tree.
+std::string translatorAsDependency() {
+  const std::string relative = std::filesystem::proximate(translatorPath());
+  return relative.starts_with("..") ? translatorPath() : relative;
+}
+
+}  // namespace
+
+Words addedFlags(const CompilerCommand&, const HostCompiler& host) {
+  // Kernels read and write variables behind the optimiser's back, so each must stay where its symbol says.
+  Words flags{"-fno-lto", "-ffp-contract=off"};
+  if (!host.isClang) flags.emplace_back("-fno-toplevel-reorder");
+  if (host.isClang && host.majorVersion >= 17) flags.emplace_back("-fkeep-persistent-storage-variables");
+  return flags;
+}
+
+Unit packUnit(ParsedSource parsed, const KernelOptions& options) {
+  Unit unit = std::move(parsed.unit);
+  unit.unchecked = options.unchecked;
+  unit.fastMath = options.fastMath;
+  llvm::raw_string_ostream stream(unit.bitcode);
+  llvm::WriteBitcodeToFile(*parsed.module, stream);
+  return unit;
+}
+
+int compileSource(const CompilerCommand& command, const std::string& source, const std::string& object,
+                  const KernelOptions& options) {
+  const HostCompiler host = identifyCompiler(command);
+  const std::string suffix = uniqueSuffixOf(source, object);
+  Words arguments = addedFlags(command, host);
+  llvm::append_range(arguments, Words{"-c", "-xc++", source, "-o", object});
+
+  llvm::FileRemover unfinished(object);
+  llvm::LLVMContext context;
+  std::future<int> status = std::async(std::launch::async, runProgram, command.with(arguments));
+  ParsedSource parsed;
+  try {
+    parsed = parseSource({source, command.languageFlags, host, suffix}, context);
+  } catch (const UserError&) {
+    if (const int failure = status.get()) return failure;  // The user has seen these errors once already.
+    throw;
+  }
+  if (const int failure = status.get()) return failure;
+
+  if (!command.dependencyFile.empty()) {
+    parsed.userFiles.push_back(translatorAsDependency());
+    addDependencies(command.dependencyFile, parsed.userFiles);
+  }
+  HostObject compiled(object);
+  ObjectEdit edit;
+  edit.suffix = suffix;
+  edit.exported = exportLocalSymbols(parsed, compiled, suffix);
+  edit.units = encodeUnit(packUnit(std::move(parsed), options));
+  compiled.rewrite(edit);
+  unfinished.releaseFile();
+  return 0;
+}
+
+}  // namespace rhizome::translator

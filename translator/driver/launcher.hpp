@@ -1,0 +1,13 @@
+// Stands in front of the host's compiler and linker.
+#pragma once
+
+#include "translator/driver/process.hpp"
+#include "translator/passes/lower.hpp"
+
+namespace rhizome::translator {
+
+/// Runs the compiler command `words`, through `launcher` if that is not empty, and translates on the way whatever it
+/// compiles or links. Returns its exit status.
+int launchCompiler(const Words& launcher, const Words& words, const KernelOptions& options);
+
+}  // namespace rhizome::translator

@@ -1,0 +1,69 @@
+#include "translator/driver/object_file.hpp"
+
+#include <llvm/BinaryFormat/ELF.h>
+#include <llvm/ObjCopy/ConfigManager.h>
+#include <llvm/ObjCopy/ObjCopy.h>
+#include <llvm/Support/FileUtilities.h>
+#include <llvm/Support/StringSaver.h>
+
+#include "translator/driver/failure.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+llvm::Expected<llvm::objcopy::NameOrPattern> exactly(llvm::StringRef name) {
+  return llvm::objcopy::NameOrPattern::create(name, llvm::objcopy::MatchStyle::Literal,
+                                              [](llvm::Error error) { return error; });
+}
+
+/// objcopy renames last, so the other options take the old name.
+void exportSymbol(llvm::StringRef name, llvm::StringRef newName, llvm::objcopy::ConfigManager& config) {
+  llvm::cantFail(config.Common.SymbolsToGlobalize.addMatcher(exactly(name)));
+  llvm::cantFail(config.ELF.SymbolsToSetVisibility.front().first.addMatcher(exactly(name)));
+  config.Common.SymbolsToRename[name] = newName;
+}
+
+}  // namespace
+
+HostObject::HostObject(std::string path)
+    : path_(std::move(path)), binary_(require(llvm::object::ObjectFile::createObjectFile(path_), path_)) {}
+
+llvm::StringSet<> HostObject::localSymbols() const {
+  llvm::StringSet<> names;
+  for (const llvm::object::SymbolRef symbol : file().symbols())
+    if (!(require(symbol.getFlags(), path_) & llvm::object::SymbolRef::SF_Global))
+      names.insert(require(symbol.getName(), path_));
+  return names;
+}
+
+std::vector<Unit> HostObject::units(const std::string& nameInMessages) const {
+  for (const llvm::object::SectionRef section : file().sections())
+    if (require(section.getName(), path_) == llvm::StringRef(unitSectionName))
+      return decodeUnits(require(section.getContents(), path_), nameInMessages);
+  return {};
+}
+
+void HostObject::rewrite(const ObjectEdit& edit) {
+  llvm::objcopy::ConfigManager config;
+  config.Common.InputFilename = config.Common.OutputFilename = path_;
+  config.Common.StripDebug = edit.stripDebugInfo;
+  // Clang's table of significant addresses counts symbols, whose order is about to change.
+  for (const llvm::StringRef section : {llvm::StringRef(unitSectionName), llvm::StringRef(".llvm_addrsig")})
+    llvm::cantFail(config.Common.ToRemove.addMatcher(exactly(section)));
+  if (!edit.units.empty())
+    config.Common.AddSection.emplace_back(unitSectionName, llvm::MemoryBuffer::getMemBuffer(edit.units));
+
+  llvm::BumpPtrAllocator memory;
+  llvm::StringSaver names(memory);
+  config.ELF.SymbolsToSetVisibility.emplace_back(llvm::objcopy::NameMatcher(), llvm::ELF::STV_HIDDEN);
+  for (const llvm::StringRef name : edit.exported.keys()) exportSymbol(name, names.save(name + edit.suffix), config);
+
+  auto permissions = require(llvm::FilePermissionsApplier::create(path_), path_);
+  const auto write = [&](llvm::raw_ostream& stream) {
+    return llvm::objcopy::executeObjcopyOnBinary(config, *binary_.getBinary(), stream);
+  };
+  require(llvm::writeToOutput(path_, write), path_);
+  require(permissions.apply(path_), path_);
+}
+
+}  // namespace rhizome::translator

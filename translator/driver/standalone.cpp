@@ -1,0 +1,47 @@
+#include "translator/driver/standalone.hpp"
+
+#include "translator/driver/compile.hpp"
+#include "translator/driver/failure.hpp"
+#include "translator/driver/host_compiler.hpp"
+#include "translator/driver/program.hpp"
+#include "translator/support/llvm.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+void keepKernels(std::vector<UnitRoot>& roots, const StandaloneRequest& request) {
+  std::erase_if(roots, [](const UnitRoot& root) { return root.entry.empty(); });
+  if (roots.empty())
+    throw commandError(request.source + " has no class with RHIZOME_KERNEL and gpuMethod(); a template counts once " +
+                       "it is instantiated");
+  if (request.kernel.empty()) return;
+  const std::string names = llvm::join(llvm::map_range(roots, std::mem_fn(&UnitRoot::kernelName)), ", ");
+  std::erase_if(roots, [&](const UnitRoot& root) { return root.kernelName != request.kernel; });
+  if (roots.empty()) throw commandError(request.source + " has no kernel '" + request.kernel + "', only " + names);
+}
+
+/// Each kernel is a whole program with its own helpers, so a macro chooses one.
+std::string joinPrograms(llvm::ArrayRef<format::Program> programs) {
+  if (programs.size() == 1) return programs.front().source;
+  std::string text = "// One program for each kernel. Build with -DRHIZOME_PROGRAM=N to choose; the default is 0.\n";
+  for (const auto& [index, program] : llvm::enumerate(programs))
+    text += llvm::formatv("\n#if RHIZOME_PROGRAM == {0}  // {1}\n\n{2}\n#endif\n", index, program.name, program.source);
+  return text;
+}
+
+}  // namespace
+
+std::string translateFile(const StandaloneRequest& request, const KernelOptions& options) {
+  Words words{request.compiler, "-std=gnu++20"};
+  llvm::append_range(words, request.flags);
+  const CompilerCommand command = parseCommand({}, words);
+  llvm::LLVMContext context;
+  ParsedSource parsed =
+      parseSource({request.source, command.languageFlags, identifyCompiler(command), ".rhizome", true}, context);
+  if (request.emitIr) return llvm::formatv("{0}", *parsed.module);
+  keepKernels(parsed.unit.roots, request);
+  const Unit unit = packUnit(std::move(parsed), options);
+  return joinPrograms(translateProgram({&unit, 1}).programs);
+}
+
+}  // namespace rhizome::translator

@@ -1,0 +1,20 @@
+// Translates one file by itself, for a person or a tool that wants to see the OpenCL C.
+#pragma once
+
+#include "translator/driver/process.hpp"
+#include "translator/passes/lower.hpp"
+
+namespace rhizome::translator {
+
+struct StandaloneRequest {
+  std::string source;
+  std::string compiler = "c++";  ///< Whose headers and layouts to follow.
+  Words flags;
+  std::string kernel;  ///< Empty for every kernel class in the file.
+  bool emitIr = false;
+};
+
+/// Returns OpenCL C, or the front end's IR.
+std::string translateFile(const StandaloneRequest& request, const KernelOptions& options);
+
+}  // namespace rhizome::translator
