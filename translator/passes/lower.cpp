@@ -67,15 +67,17 @@ void listUserFiles(llvm::Module& module, const FaultSites& faults) {
   module.getOrInsertNamedMetadata(userFilesMetadata)->addOperand(llvm::MDNode::get(module.getContext(), files));
 }
 
-format::Program lowerKernel(llvm::Function& entry, const KernelRequest& request, StaticLayout& statics) {
+format::Program lowerKernel(llvm::Function& entry, const KernelRequest& request, const format::Catalog& catalog,
+                            StaticLayout& statics) {
   const auto [module, kernel] = extractKernel(entry, request.name, supportFunctions(*entry.getParent()));
   format::Program program;
   program.name = request.name;
   program.fastMath = request.options.fastMath;
 
   if (request.options.unchecked) dropChecks(*module);
-  runLlvmPasses(*module, "default<O2>");
-  if (foldLongDoubleMaths(*module)) runLlvmPasses(*module, "default<O2>");
+  optimize(*module);
+  if (foldLongDoubleMaths(*module)) optimize(*module);
+  nameFields(*kernel, catalog, request.type);
   applyVariableNames(*module);
   checkpoint(*module, "optimize");
 
@@ -112,7 +114,7 @@ void lowerKernels(llvm::Module& module, std::span<const KernelRequest> requests,
   listUserFiles(module, faults);
   StaticLayout statics(catalog);
   for (const auto& [entry, request] : llvm::zip(entries, requests))
-    catalog.programs.push_back(lowerKernel(*entry, request, statics));
+    catalog.programs.push_back(lowerKernel(*entry, request, catalog, statics));
 }
 
 }  // namespace rhizome::translator

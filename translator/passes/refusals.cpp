@@ -29,7 +29,13 @@ std::string faultOf(const llvm::GlobalValue& global) {
                                                             : " has no definition that a device can use");
   }
   const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
-  const auto name = [&] { return "'" + llvm::demangle(global.getName().split('.').first) + "'"; };
+  const auto name = [&] {
+    const std::string demangled = llvm::demangle(global.getName().split('.').first);
+    llvm::StringRef subject = demangled;
+    subject.consume_front("VTT for ");
+    subject.consume_front("vtable for ");
+    return "'" + subject.str() + "'";
+  };
   if (!variable) return name() + " is chosen when the program is loaded";
   if (variable->isThreadLocal() && !variable->hasAttribute(libraryAttribute)) return name() + " is thread_local";
   if (variable->isDeclaration() && !travels(*variable) && !variable->getName().starts_with("_ZTI") &&

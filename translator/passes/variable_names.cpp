@@ -26,6 +26,20 @@ void nameLoadsAfterMembers(llvm::Function& function) {
   }
 }
 
+/// The innermost of the user's members at `offset`. A container's first two words are its start and its end or size.
+std::string fieldNameAt(const format::Catalog& catalog, format::TypeId id, std::uint64_t offset) {
+  for (const format::Field& field : catalog.types[id].fields) {
+    const format::Type& type = catalog.types[field.type];
+    const std::uint64_t inner = offset - field.offset;
+    if (offset < field.offset || inner >= type.size) continue;
+    if (type.libraryName == "std::vector" && inner == sizeof(void*)) return field.name + "End";
+    if (type.libraryName == "std::span" && inner == sizeof(void*)) return field.name + "Size";
+    const std::string member = type.libraryName.empty() ? fieldNameAt(catalog, field.type, inner) : "";
+    if (!member.empty() || !field.name.empty()) return member.empty() ? field.name : member;
+  }
+  return "";
+}
+
 }  // namespace
 
 void recordVariableNames(llvm::Function& function) {
@@ -43,6 +57,15 @@ void recordVariableNames(llvm::Function& function) {
   }
 }
 
+void nameFields(llvm::Function& kernel, const format::Catalog& catalog, format::TypeId type) {
+  for (llvm::LoadInst* load : instructionsIn<llvm::LoadInst>(kernel)) {
+    std::int64_t offset = 0;
+    const auto* base = llvm::dyn_cast<llvm::CallBase>(
+        llvm::GetPointerBaseWithConstantOffset(load->getPointerOperand(), offset, kernel.getDataLayout()));
+    if (base && calleeName(*base) == "arg.self") load->setName(fieldNameAt(catalog, type, offset) + ".");
+  }
+}
+
 void applyVariableNames(llvm::Module& module) {
   for (llvm::Function& function : module) {
     llvm::SmallPtrSet<llvm::Value*, 32> named;
@@ -54,6 +77,9 @@ void applyVariableNames(llvm::Module& module) {
       }
       instruction.dropDbgRecords();
     }
+    for (llvm::Instruction& instruction : llvm::instructions(function))
+      if (!named.contains(&instruction) && instruction.getName().starts_with("sub.ptr.div"))
+        instruction.setName("size.");
   }
 }
 

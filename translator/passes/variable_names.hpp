@@ -2,12 +2,16 @@
 // LLVM's debug records do the carrying: they follow a value wherever it is inlined, moved or merged.
 #pragma once
 
+#include "format/catalog.hpp"
 #include "translator/support/llvm.hpp"
 
 namespace rhizome::translator {
 
 /// Expects a function as Clang wrote it, with its locals still in memory.
 void recordVariableNames(llvm::Function& function);
+
+/// Names what `kernel` reads from its own object, of class `type`, after the field: "width", "rows", "rowsEnd".
+void nameFields(llvm::Function& kernel, const format::Catalog& catalog, format::TypeId type);
 
 /// Names each value after the variable that held it, and drops the records.
 void applyVariableNames(llvm::Module& module);

@@ -9,7 +9,7 @@
 namespace rhizome::translator {
 namespace {
 
-/// Vectorizing and unrolling are the driver's business, and would make the OpenCL C unreadable.
+/// Vectorizing is the driver's business, and would make the OpenCL C unreadable.
 llvm::PipelineTuningOptions tuning() {
   constexpr int inlineThreshold = 500;
   llvm::PipelineTuningOptions options;
@@ -30,6 +30,10 @@ class PassRunner {
     builder_.registerFunctionAnalyses(functions_);
     builder_.registerLoopAnalyses(loops_);
     builder_.crossRegisterProxies(loops_, functions_, callGraph_, modules_);
+  }
+
+  void optimize(llvm::Module& module) {
+    builder_.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2).run(module, modules_);
   }
 
   void run(llvm::Module& module, llvm::StringRef pipeline) {
@@ -57,6 +61,8 @@ class PassRunner {
 };
 
 }  // namespace
+
+void optimize(llvm::Module& module) { PassRunner().optimize(module); }
 
 void runLlvmPasses(llvm::Module& module, llvm::StringRef pipeline) { PassRunner().run(module, pipeline); }
 

@@ -10,6 +10,9 @@ class Module;
 
 namespace rhizome::translator {
 
+/// LLVM's -O2, without its vectorizers. Naming it as "default<O2>" would turn them on.
+void optimize(llvm::Module& module);
+
 void runLlvmPasses(llvm::Module& module, llvm::StringRef pipeline);
 void runLlvmPasses(llvm::Function& function, llvm::StringRef pipeline);
 
