@@ -1,0 +1,15 @@
+# Kernels from source to result, on the device that RHIZOME_DEVICE names or else the best one.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(kernel_tests ${sources})
+target_include_directories(kernel_tests PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(kernel_tests PRIVATE GTest::gmock GTest::gtest_main)
+rhizome_add_kernels(kernel_tests)
+gtest_discover_tests(kernel_tests DISCOVERY_MODE PRE_TEST)
+
+# Oclgrind simulates a device and reports what real ones let pass. It is slow, so it gets the small launches.
+find_program(OCLGRIND oclgrind REQUIRED)
+add_test(NAME Oclgrind.FindsNothing
+  COMMAND "${OCLGRIND}" --data-races --uniform-writes $<TARGET_FILE:kernel_tests>
+          --gtest_filter=RunEach.*:Verify.*:Launches.RunEvery*:Basics.Jagged*:Basics.ControlFlow*:Faults.NameThe*)
+set_tests_properties(Oclgrind.FindsNothing PROPERTIES ENVIRONMENT RHIZOME_DEVICE=oclgrind
+  FAIL_REGULAR_EXPRESSION "Kernel: |Oclgrind - |OCLGRIND FATAL")

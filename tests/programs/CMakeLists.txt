@@ -1,0 +1,13 @@
+# The programs as users start them. The samples and the benchmark check their own results.
+find_package(Python3 REQUIRED)
+add_test(NAME Programs.rhizome-devices
+  COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/devices_test.py" $<TARGET_FILE:rhizome-devices>)
+
+if(RHIZOME_SAMPLES)
+  get_directory_property(samples DIRECTORY "${PROJECT_SOURCE_DIR}/samples" BUILDSYSTEM_TARGETS)
+  list(FILTER samples INCLUDE REGEX "^sample-")
+  foreach(sample IN LISTS samples)
+    add_test(NAME Programs.${sample} COMMAND ${sample})
+  endforeach()
+  add_test(NAME Programs.rhizome-benchmark COMMAND rhizome-benchmark --quick --rounds 1)
+endif()

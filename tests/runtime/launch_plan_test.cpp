@@ -1,0 +1,108 @@
+// What is decided before a launch: its range, groups and waves, and whether the device can run it at all.
+#include <gmock/gmock.h>
+
+#include "rhizome/errors.hpp"
+#include "runtime/core/extents.hpp"
+#include "runtime/opencl/capabilities.hpp"
+#include "runtime/opencl/geometry.hpp"
+#include "tests/support/thrown.hpp"
+
+namespace rhizome::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::Each;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+class LaunchPlan : public ::testing::Test {
+ protected:
+  LaunchPlan() {
+    device.name = "Toy";
+    device.type = DeviceType::Gpu;
+    device.version = "OpenCL 3.0";
+    device.computeUnits = 4;
+    device.maxGroupSize = 1024;
+    device.maxGroupExtent = {1024, 1024, 64};
+    program.name = "Job";
+  }
+
+  Extent groupFor(const Range& range) const { return opencl::chooseGroup(range, program, device, device.maxGroupSize); }
+  std::string options(const opencl::Arithmetic& arithmetic = {}) const {
+    return opencl::buildOptions(program, device, arithmetic);
+  }
+
+  DeviceInfo device;
+  format::Program program;
+};
+
+TEST(Ranges, RefuseShapesThatMakeNoSense) {
+  EXPECT_THAT(messageOf<DeviceError>([] { return Range(-3); }), HasSubstr("negative"));
+  EXPECT_THAT(messageOf<DeviceError>([] { return Range(1UL << 40, 1UL << 40); }), HasSubstr("too many"));
+  EXPECT_THAT(messageOf<DeviceError>([] { return Range(8).groupedBy(0); }), HasSubstr("no items"));
+  EXPECT_THAT(messageOf<DeviceError>([] { return Range(8, 9).groupedBy(4, 2); }),
+              HasSubstr("9 is not a multiple of 2"));
+}
+
+TEST_F(LaunchPlan, KeepsTheGroupAskedFor) { EXPECT_EQ(groupFor(Range(30, 14).groupedBy(3, 7)), (Extent{3, 7, 1})); }
+
+TEST_F(LaunchPlan, AGroupPastTheLimitNamesBothFigures) {
+  EXPECT_THAT(messageOf<DeviceError>([&] { groupFor(Range(2048).groupedBy(2048)); }),
+              AllOf(HasSubstr("2048"), HasSubstr("1024")));
+  EXPECT_THAT(messageOf<DeviceError>([&] { groupFor(Range(1, 1, 128).groupedBy(1, 1, 128)); }),
+              AllOf(HasSubstr("128"), HasSubstr("64")));
+}
+
+TEST_F(LaunchPlan, RoundsUpOnlyWhereTheKernelGuardsAgainstSurplusItems) {
+  program.dimensions = 1;
+  EXPECT_EQ(groupFor(Range(10'007, 101)), (Extent{256, 1, 1}));
+  program.dimensions = 2;
+  EXPECT_EQ(groupFor(Range(10'007, 101)), (Extent{32, 8, 1}));
+}
+
+TEST_F(LaunchPlan, ACpuGetsGroupsThatFitItsThreadsStacksAndOccupyEveryCore) {
+  device.type = DeviceType::Cpu;
+  EXPECT_EQ(core::volume(groupFor(1 << 30)), 256U);
+  EXPECT_EQ(core::volume(groupFor(8)), 1U);
+}
+
+TEST_F(LaunchPlan, WavesCoverEachGroupOnce) {
+  const Extent groups = {7, 5, 3};
+  for (const std::size_t limit : {1, 4, 7, 20, 36, 1000}) {
+    const opencl::Waves waves(groups, limit);
+    EXPECT_LE(waves.groupsInLargest(), limit);
+    std::vector<int> visits(core::volume(groups));
+    for (std::size_t index = 0; index < waves.count(); ++index) {
+      const auto [first, shape] = waves[index];
+      for (std::size_t group = 0; group < core::volume(shape); ++group) {
+        const Extent at = core::positionAt(group, shape);
+        ++visits.at(core::linearIndex({first[0] + at[0], first[1] + at[1], first[2] + at[2]}, groups));
+      }
+    }
+    EXPECT_THAT(visits, Each(1));
+  }
+}
+
+TEST_F(LaunchPlan, NamesAMissingCapability) {
+  program.needs.doubles = true;
+  EXPECT_THAT(messageOf<DeviceError>([&] { options(); }), AllOf(HasSubstr("cl_khr_fp64"), HasSubstr("Toy")));
+  device.extensions = {"cl_khr_fp64"};
+  program.needs.longAtomics = true;
+  EXPECT_THAT(messageOf<DeviceError>([&] { options(); }), HasSubstr("64-bit atomics"));
+}
+
+TEST_F(LaunchPlan, AsksForExactDivisionUnlessItCannotOrNeedNot) {
+  EXPECT_THAT(options(), HasSubstr("correctly-rounded"));
+  EXPECT_THAT(options({.exactDivision = false}), Not(HasSubstr("correctly-rounded")));
+  program.fastMath = true;
+  EXPECT_THAT(options(), AllOf(HasSubstr("fast-relaxed"), Not(HasSubstr("correctly-rounded"))));
+}
+
+TEST_F(LaunchPlan, WarnsOfInexactFloatsOnlyIfTheKernelHasAny) {
+  EXPECT_EQ(opencl::inexactness(program, {.floatDenormals = false}), "");
+  program.needs.floats = true;
+  EXPECT_THAT(opencl::inexactness(program, {.floatDenormals = false}), HasSubstr("denormals"));
+}
+
+}  // namespace
+}  // namespace rhizome::testing
