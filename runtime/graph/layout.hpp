@@ -29,6 +29,15 @@ struct Segment {
   [[nodiscard]] bool isStatic() const { return hold == Hold::Variable || hold == Hold::Constant; }
 };
 
+/// A word of a segment that is not null.
+struct Pointer {
+  std::uint32_t segment;
+  std::uint32_t target;  ///< The segment that it points into, or `format::none`.
+  std::uint64_t offset;
+  Address value;
+  Word::Kind kind;
+};
+
 class Layout {
  public:
   explicit Layout(std::vector<Region> regions);
@@ -43,7 +52,7 @@ class Layout {
   /// The segment that holds `address`, else the one that ends there, else `format::none`.
   [[nodiscard]] std::uint32_t find(Address address) const;
 
-  /// Calls `visit(segment, offset in it, kind, value, segment pointed into)` for each word that is not null.
+  /// Calls `visit` with each `Pointer`, once for each region that holds it.
   template <class Visit>
   void forEachPointer(Visit&& visit) const {
     for (std::size_t index = 0; index < regions_.size(); ++index) {
@@ -52,11 +61,12 @@ class Layout {
       const std::uint32_t segment = segmentOf_[index];
       if (segments_[segment].hold == Hold::Constant) continue;
       const std::uint64_t start = region.address - segments_[segment].address;
-      forEachWord(
-          region, hostBytes(region.address), [&](std::uint64_t offset, Word::Kind kind, Address value, Address anchor) {
-            if (value != 0)
-              visit(segment, start + offset, kind, value, kind == Word::Kind::Object ? find(anchor) : format::none);
-          });
+      forEachWord(region, hostBytes(region.address),
+                  [&](std::uint64_t offset, Word::Kind kind, Address value, Address anchor) {
+                    if (value != 0)
+                      visit(Pointer{segment, kind == Word::Kind::Object ? find(anchor) : format::none, start + offset,
+                                    value, kind});
+                  });
     }
   }
 

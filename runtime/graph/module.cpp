@@ -8,6 +8,7 @@
 #include "format/encoding.hpp"
 #include "rhizome/errors.hpp"
 #include "runtime/graph/plans.hpp"
+#include "runtime/graph/symbols.hpp"
 
 namespace rhizome::graph {
 namespace {

@@ -8,6 +8,7 @@
 namespace rhizome::graph {
 
 class Plans;
+class Symbols;
 
 /// One executable or shared library. It may be used from any thread.
 class Module {
@@ -18,6 +19,9 @@ class Module {
   [[nodiscard]] const format::Catalog& catalog() const { return catalog_; }
   /// Where the host keeps `symbol`; null for `format::none` and for what the host lacks.
   [[nodiscard]] void* address(format::SymbolId symbol) const;
+  /// Where the host keeps a static. A constant that only the device has is found in the catalog itself.
+  [[nodiscard]] std::uint64_t hostAddress(const format::Static& entry) const;
+  [[nodiscard]] const Symbols& symbols() const { return *symbols_; }
   /// How to walk each type: as `program` uses it, or whole if that is null.
   [[nodiscard]] const Plans& plans(const format::Program* program) const;
 
@@ -27,6 +31,7 @@ class Module {
   format::Catalog catalog_;
   void* const* addresses_;
   std::unique_ptr<Cache> cache_;
+  std::unique_ptr<Symbols> symbols_;
 };
 
 /// What the translator says about one `detail::typeRoot` or `detail::kernelRoot`.

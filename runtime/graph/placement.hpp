@@ -15,6 +15,13 @@ class Placement {
   static bool isDirect(const Segment& segment);
 
   [[nodiscard]] Address addressOf(std::uint32_t segment) const { return addresses_[segment]; }
+  /// Translates an address in or just past a segment.
+  [[nodiscard]] Address toDevice(std::uint32_t segment, Address host) const {
+    return addresses_[segment] + (host - layout_.segments()[segment].address);
+  }
+  [[nodiscard]] Address toHost(std::uint32_t segment, Address device) const {
+    return layout_.segments()[segment].address + (device - addresses_[segment]);
+  }
   /// Segments by rising device address.
   [[nodiscard]] std::span<const std::uint32_t> order() const { return order_; }
   /// The segment that holds a device address, else the one that ends there, else `format::none`.

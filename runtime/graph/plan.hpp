@@ -23,6 +23,12 @@ struct Word {
   Kind kind = Kind::Object;
 };
 
+/// Bytes that are no pointer but decide what is alive: the length of a string, the index of a variant.
+struct Selector {
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
 /// A place in an object that reaches other objects.
 struct Slot {
   std::uint64_t offset = 0;
@@ -50,8 +56,9 @@ struct Plan {
   std::uint64_t size = 0;
   std::uint32_t alignment = 1;
 
-  std::vector<Word> words;  ///< Including those of its parts.
-  std::vector<Slot> slots;  ///< Likewise.
+  std::vector<Word> words;          ///< Including those of its parts.
+  std::vector<Slot> slots;          ///< Likewise.
+  std::vector<Selector> selectors;  ///< Likewise.
   std::vector<Part> parts;
   const Rule* rule = nullptr;  ///< Set for a pointer or a container.
   bool isDense = false;        ///< Every bit belongs to a number: there is no padding and no pointer.
@@ -86,10 +93,14 @@ struct Region {
   Address from = 0;
   std::uint32_t parent = format::none;  ///< The region that holds that slot.
   Hold hold = Hold::Root;
-  bool isConst = false;
+  bool isConst : 1 = false;
+  bool isMemberArray : 1 = false;  ///< It is among the parts of its parent, which name it.
+  bool isBookkeeping : 1 = false;  ///< It is how a container finds its contents, and no part of its value.
 
   [[nodiscard]] std::uint64_t size() const { return count * plan->size; }
   [[nodiscard]] Address end() const { return address + size(); }
+  /// It starts a block from `operator new`, which its holder owns.
+  [[nodiscard]] bool isBlock() const { return hold == Hold::Storage; }
   [[nodiscard]] bool isBorrowed() const { return hold == Hold::Pointee || hold == Hold::View; }
 };
 
@@ -102,6 +113,24 @@ void forEachWord(const Region& region, const std::byte* bytes, Visit&& visit) {
   for (std::uint64_t object = 0; object < region.size(); object += plan.size)
     for (const Word& word : plan.words)
       visit(object + word.offset, word.kind, load(bytes + object + word.offset), load(bytes + object + word.anchor));
+}
+
+template <class Visit>
+void forEachWordOffset(const Region& region, Visit&& visit) {
+  if (region.plan->words.empty()) return;
+  for (std::uint64_t object = 0; object < region.size(); object += region.plan->size)
+    for (const Word& word : region.plan->words) visit(object + word.offset);
+}
+
+/// Whether two copies of a region agree in their pointers and selectors.
+inline bool haveSameShape(const Region& region, const std::byte* first, const std::byte* second) {
+  for (std::uint64_t object = 0; object < region.size(); object += region.plan->size) {
+    for (const Word& word : region.plan->words)
+      if (load(first + object + word.offset) != load(second + object + word.offset)) return false;
+    for (const auto& [offset, size] : region.plan->selectors)
+      if (std::memcmp(first + object + offset, second + object + offset, size) != 0) return false;
+  }
+  return true;
 }
 
 }  // namespace rhizome::graph

@@ -28,7 +28,7 @@ class InlineArrayRule final : public Rule {
   InlineArrayRule(const Plan& element, std::uint64_t count) : Rule(Shape::Sequence), element_(element), count_(count) {}
 
   void trace(const Memory& /*memory*/, Address at, Tracer& tracer) const override {
-    tracer.reach({.address = at, .plan = &element_, .count = count_, .hold = Hold::Inline});
+    tracer.reach({.address = at, .plan = &element_, .count = count_, .hold = Hold::Inline, .isMemberArray = true});
   }
 
  private:
@@ -175,6 +175,7 @@ void PlanBuilder::addPart(const Part& part) {
 }
 
 void PlanBuilder::addSlot(std::unique_ptr<Rule> rule) {
+  rule->id_ = plans_.rules_.size();
   plan_.slots.push_back({0, rule.get()});
   plans_.rules_.push_back(std::move(rule));
 }

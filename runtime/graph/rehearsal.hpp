@@ -11,13 +11,13 @@ namespace rhizome::graph {
 
 class Rehearsal {
  public:
-  /// Clones what `kernel` and the program's variables reach, and calls `runOnHost` with the clone of `kernel`. The
-  /// variables have their old values again afterwards, even if it throws.
-  Rehearsal(const Subject& subject, void* kernel, const std::function<void(void* clone)>& runOnHost);
+  /// Clones what `kernel` and the program's variables reach. Throws `GraphError`.
+  Rehearsal(const Subject& subject, void* kernel);
   ~Rehearsal();
 
-  /// Compares the clone (expected) with `kernel` and the variables as they are now (actual).
-  [[nodiscard]] Report compare(const Tolerance& tolerance) const;
+  /// Calls `runOnHost` with the clone of `kernel`, and compares the clone (expected) with `kernel` and the variables
+  /// as they are now (actual). The variables have the clone's values only during that call.
+  [[nodiscard]] Report compare(const std::function<void(void* clone)>& runOnHost, const Tolerance& tolerance);
 
  private:
   struct State;

@@ -2,6 +2,7 @@
 // rule, over whichever memory they walk.
 #pragma once
 
+#include <span>
 #include <stdexcept>
 
 #include "runtime/graph/plan.hpp"
@@ -34,11 +35,39 @@ class Rule {
   virtual ~Rule() = default;
 
   [[nodiscard]] Shape shape() const { return shape_; }
+  /// Unique among the rules of one `Plans`.
+  [[nodiscard]] std::uint32_t id() const { return id_; }
   /// Reports, in order, what the object at `at` reaches. Throws `Obstacle`.
   virtual void trace(const Memory& memory, Address at, Tracer& tracer) const = 0;
 
  private:
+  friend class PlanBuilder;
+
   Shape shape_;
+  std::uint32_t id_ = 0;
+};
+
+/// What one slot holds, as its user sees it.
+class Contents final : private Tracer {
+ public:
+  void read(const Rule& rule, const Memory& memory, Address at) {
+    regions_.clear();
+    count_ = 0;
+    rule.trace(memory, at, *this);
+  }
+
+  [[nodiscard]] std::span<Region> regions() { return regions_; }
+  [[nodiscard]] std::uint64_t count() const { return count_; }
+
+ private:
+  void reach(const Region& region) override {
+    if (region.isBookkeeping) return;
+    regions_.push_back(region);
+    count_ += region.count;
+  }
+
+  std::vector<Region> regions_;
+  std::uint64_t count_ = 0;
 };
 
 }  // namespace rhizome::graph

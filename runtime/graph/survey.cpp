@@ -1,8 +1,9 @@
 #include "runtime/graph/survey.hpp"
 
+#include "rhizome/errors.hpp"
 #include "runtime/graph/frontier.hpp"
-#include "runtime/graph/page_table.hpp"
 #include "runtime/graph/path.hpp"
+#include "runtime/graph/visits.hpp"
 
 namespace rhizome::graph {
 namespace {
@@ -14,7 +15,7 @@ class Surveyor final : public Tracer {
   std::vector<Region> run(std::span<const Region> roots) && {
     for (const Region& root : roots) frontier_.push(root, root);
     while (const std::optional<Region> next = frontier_.pop()) {
-      if (next->isBorrowed() && !isWorthVisiting(*next)) continue;
+      if (!isWorthVisiting(*next)) continue;
       regions_.push_back(*next);
       scan(*next);
     }
@@ -32,18 +33,7 @@ class Surveyor final : public Tracer {
  private:
   bool isWorthVisiting(const Region& region) {
     if (!memory_.isAlive(region.address, region.size())) return false;
-    if (region.hold == Hold::View) return true;
-    for (; notedRegions_ < regions_.size(); ++notedRegions_) noteObjects(regions_[notedRegions_]);
-    return objects_.insert(region.address, region.plan->id);
-  }
-
-  /// Notes the places in a block where a raw pointer finds nothing new: its end, and the objects already scanned.
-  void noteObjects(const Region& region) {
-    if (region.hold != Hold::Storage) return;
-    objects_.insert(region.end(), region.plan->id);
-    if (region.plan->isFlat()) return;
-    for (Address object = region.address; object < region.end(); object += region.plan->size)
-      objects_.insert(object, region.plan->id);
+    return !region.isBorrowed() || visits_.meet(region, regions_) == Visits::Meeting::First;
   }
 
   void scan(const Region& region) {
@@ -53,9 +43,8 @@ class Surveyor final : public Tracer {
       for (const Slot& slot : plan.slots) trace(*slot.rule, region.address + index * plan.size + slot.offset);
   }
 
-  /// A slot may lie in several regions, but is followed once. That also ends cycles.
   void trace(const Rule& rule, Address slot) {
-    if (!slots_.insert(slot, rule.id())) return;
+    if (!visits_.claim(slot, rule)) return;
     slot_ = slot;
     try {
       rule.trace(memory_, slot, *this);
@@ -69,14 +58,14 @@ class Surveyor final : public Tracer {
   Follow follow_;
   Frontier<Region> frontier_;
   std::vector<Region> regions_;
-  std::size_t notedRegions_ = 0;
-  AddressSet objects_;
-  AddressSet slots_;
+  Visits visits_;
   Address slot_ = 0;  ///< The one being traced.
 };
 
 Region regionOfStatic(const Plans& plans, std::uint32_t index) {
   const format::Static& entry = plans.module().catalog().statics[index];
+  if (entry.type != format::none && !plans.module().address(entry.symbol))
+    throw GraphError("cannot copy '" + entry.name + "': the host compiler left this variable out of the program");
   const Address address = plans.module().hostAddress(entry);
   if (entry.type != format::none)
     return {.address = address, .plan = &plans.of(entry.type), .from = index, .hold = Hold::Variable};

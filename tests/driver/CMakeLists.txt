@@ -1,0 +1,10 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(driver_tests ${sources})
+target_link_libraries(driver_tests PRIVATE rhizome_driver GTest::gmock GTest::gtest_main)
+target_precompile_headers(driver_tests PRIVATE <gmock/gmock.h> ../../translator/support/llvm.hpp)
+target_compile_definitions(driver_tests PRIVATE
+  TRANSLATOR="$<TARGET_FILE:rhizome-translate>" RUNTIME_FOLDER="$<TARGET_FILE_DIR:rhizome_runtime>"
+  SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}"
+  CMAKE="${CMAKE_COMMAND}" CLANG="${RHIZOME_CLANG}")
+add_dependencies(driver_tests rhizome-translate rhizome_runtime rhizome-devices)
+gtest_discover_tests(driver_tests DISCOVERY_MODE PRE_TEST)

@@ -8,7 +8,7 @@
 #include <future>
 
 #include "translator/driver/host_compiler.hpp"
-#include "translator/driver/object_file.hpp"
+#include "translator/driver/host_layouts.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/support/llvm.hpp"
@@ -63,11 +63,15 @@ std::string translatorAsDependency() {
 
 }  // namespace
 
-Words addedFlags(const CompilerCommand&, const HostCompiler& host) {
+Words addedFlags(const CompilerCommand& command, const HostCompiler& host) {
   // Kernels read and write variables behind the optimiser's back, so each must stay where its symbol says.
   Words flags{"-fno-lto", "-ffp-contract=off"};
   if (!host.isClang) flags.emplace_back("-fno-toplevel-reorder");
   if (host.isClang && host.majorVersion >= 17) flags.emplace_back("-fkeep-persistent-storage-variables");
+  // Layouts are checked against the debug information, which must describe every class in this very object.
+  llvm::append_range(flags, Words{"-g2", "-gno-split-dwarf", "-fno-debug-types-section",
+                                  host.isClang ? "-fstandalone-debug" : "-femit-class-debug-always"});
+  if (!host.isClang && !command.wantsDebugInfo) flags.emplace_back("-fno-var-tracking");
   return flags;
 }
 
@@ -104,7 +108,9 @@ int compileSource(const CompilerCommand& command, const std::string& source, con
     addDependencies(command.dependencyFile, parsed.userFiles);
   }
   HostObject compiled(object);
+  checkLayouts(parsed, compiled);
   ObjectEdit edit;
+  edit.stripDebugInfo = !command.wantsDebugInfo;
   edit.suffix = suffix;
   edit.exported = exportLocalSymbols(parsed, compiled, suffix);
   edit.units = encodeUnit(packUnit(std::move(parsed), options));

@@ -14,9 +14,13 @@ struct Root {
   char unused = 0;
 };
 
+/// Brings `T` into the host's debug information, against which the translator checks its layout.
+template <class T>
+struct RootOf : Root {};
+
 /// Asks for the tables of `T`.
 template <class T>
-inline Root typeRoot;
+inline RootOf<T> typeRoot;
 
 /// One work-item of `Kernel`: the function that is translated.
 template <class Kernel>
@@ -26,7 +30,7 @@ void enter(Kernel& kernel) {
 
 /// Asks for the tables of `Kernel`, and for `enter<Kernel>` as an OpenCL program.
 template <class Kernel>
-inline Root kernelRoot;
+inline RootOf<Kernel> kernelRoot;
 
 /// `runEach` is `run` on this kernel. `Element` is a kernel class or a pointer to one.
 template <class Element>

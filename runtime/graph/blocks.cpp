@@ -1,0 +1,42 @@
+#include "runtime/graph/blocks.hpp"
+
+#include <bit>
+
+#include "runtime/graph/survey.hpp"
+
+namespace rhizome::graph {
+namespace {
+
+std::align_val_t alignmentOf(BlockForm form) { return std::align_val_t{std::size_t{1} << form.alignmentBits}; }
+
+bool isOverAligned(BlockForm form) { return alignmentOf(form) > std::align_val_t{__STDCPP_DEFAULT_NEW_ALIGNMENT__}; }
+
+}  // namespace
+
+Address allocateBlock(std::uint64_t size, BlockForm form) {
+  if (!isOverAligned(form)) return addressOf(form.isArray ? ::operator new[](size) : ::operator new(size));
+  return addressOf(form.isArray ? ::operator new[](size, alignmentOf(form)) : ::operator new(size, alignmentOf(form)));
+}
+
+void freeBlock(Address address, BlockForm form) noexcept {
+  void* const block = hostBytes(address);
+  if (!isOverAligned(form)) return form.isArray ? ::operator delete[](block) : ::operator delete(block);
+  return form.isArray ? ::operator delete[](block, alignmentOf(form)) : ::operator delete(block, alignmentOf(form));
+}
+
+Blocks::~Blocks() {
+  for (const auto& [address, form] : blocks_) freeBlock(address, form);
+}
+
+Address Blocks::allocate(std::uint64_t size, BlockForm form) {
+  adopt(0, form);
+  return blocks_.back().first = allocateBlock(size, form);
+}
+
+void freeOwnedBlocks(const Plans& plans, const Memory& memory, std::span<const Region> roots) {
+  for (const Region& region : survey(plans, memory, roots, Follow::Owners))
+    if (region.isBlock())
+      freeBlock(region.address, {static_cast<std::uint8_t>(std::countr_zero(region.plan->alignment))});
+}
+
+}  // namespace rhizome::graph

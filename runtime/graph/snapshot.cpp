@@ -1,0 +1,48 @@
+#include "runtime/graph/snapshot.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "runtime/graph/read_back.hpp"
+#include "runtime/graph/staging.hpp"
+
+namespace rhizome::graph {
+
+struct Snapshot::State {
+  State(const Subject& subject, void* kernel)
+      : module(subject.module), staging(module->plans(subject.program), subject.type, kernel) {}
+
+  std::shared_ptr<const Module> module;
+  Staging staging;
+  std::vector<Upload> uploads;
+  std::optional<ReadBack> readBack;
+};
+
+Snapshot::Snapshot(const Subject& subject, void* kernel) : state_(std::make_unique<State>(subject, kernel)) {}
+
+Snapshot::~Snapshot() = default;
+
+std::uint64_t Snapshot::selfAddress() const { return state_->staging.deviceAddressOf(0); }
+
+std::uint64_t Snapshot::endAddress() const { return state_->staging.placement().end(); }
+
+std::span<const Upload> Snapshot::uploads() {
+  if (state_->uploads.empty()) state_->uploads = state_->staging.write();
+  return state_->uploads;
+}
+
+std::span<const std::byte> Snapshot::selfBytes() {
+  const std::span<const Upload> extents = uploads();
+  const Upload& holder = *std::prev(std::ranges::upper_bound(extents, selfAddress(), {}, &Upload::address));
+  return holder.bytes.subspan(selfAddress() - holder.address, state_->staging.layout().regions().front().size());
+}
+
+std::span<const Download> Snapshot::stagedDownloads() { return state_->readBack.emplace(state_->staging).staged(); }
+
+void Snapshot::prepare() { state_->readBack->prepare(); }
+
+std::span<const Download> Snapshot::directDownloads() { return state_->readBack->direct(); }
+
+void Snapshot::commit() noexcept { state_->readBack->commit(); }
+
+}  // namespace rhizome::graph

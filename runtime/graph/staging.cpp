@@ -1,0 +1,68 @@
+#include "runtime/graph/staging.hpp"
+
+#include <algorithm>
+
+#include "format/heap.hpp"
+#include "runtime/graph/survey.hpp"
+#include "runtime/graph/symbols.hpp"
+
+namespace rhizome::graph {
+
+Staging::Staging(const Plans& plans, format::TypeId type, const void* kernel)
+    : plans_(plans),
+      layout_(survey(plans, Memory(), rootsOf(plans, type, kernel))),
+      placement_(plans.module().catalog(), layout_) {}
+
+Address Staging::deviceAddressOf(std::size_t region) const {
+  return placement_.toDevice(layout_.segmentOf(region), layout_.regions()[region].address);
+}
+
+std::vector<Upload> Staging::write() {
+  buffer_ = std::make_unique_for_overwrite<std::byte[]>(placement_.stagedEnd());
+  std::vector<Upload> uploads;
+  std::memset(bytes(), 0, format::staticsAddress);
+  addStaged(uploads, bytes(), format::headerAddress, sizeof(format::HeapHeader));
+
+  // Constants come from the catalog, since the linker may have made several of them one segment of the host.
+  std::span<const std::uint32_t> segments = placement_.order();
+  for (const std::uint32_t index : plans_.program()->statics) {
+    const format::Static& entry = plans_.module().catalog().statics[index];
+    for (; !segments.empty() && placement_.addressOf(segments[0]) < entry.address; segments = segments.subspan(1))
+      writeSegment(segments[0], uploads);
+    if (entry.type == format::none) writeConstant(entry, uploads);
+  }
+  for (const std::uint32_t index : segments) writeSegment(index, uploads);
+  translatePointers();
+  return uploads;
+}
+
+void Staging::writeConstant(const format::Static& constant, std::vector<Upload>& uploads) {
+  std::memcpy(bytes() + constant.address, constant.bytes.data(), constant.bytes.size());
+  addStaged(uploads, bytes(), constant.address, constant.bytes.size());
+}
+
+void Staging::writeSegment(std::uint32_t index, std::vector<Upload>& uploads) {
+  const Segment& segment = layout_.segments()[index];
+  const Address address = placement_.addressOf(index);
+  if (segment.hold == Hold::Constant || segment.used == 0) return;
+  if (Placement::isDirect(segment)) return uploads.push_back({address, {hostBytes(segment.address), segment.used}});
+  std::memcpy(bytes() + address, hostBytes(segment.address), segment.used);
+  addStaged(uploads, bytes(), address, segment.used);
+}
+
+void Staging::translatePointers() {
+  const Symbols& symbols = plans_.module().symbols();
+  layout_.forEachPointer([&](const Pointer& pointer) {
+    store(bytes() + placement_.addressOf(pointer.segment) + pointer.offset,
+          pointer.target == format::none ? symbols.toDevice(pointer.kind, pointer.value)
+                                         : placement_.toDevice(pointer.target, pointer.value));
+  });
+}
+
+void Staging::restorePointers() {
+  layout_.forEachPointer([&](const Pointer& pointer) {
+    store(bytes() + placement_.addressOf(pointer.segment) + pointer.offset, pointer.value);
+  });
+}
+
+}  // namespace rhizome::graph

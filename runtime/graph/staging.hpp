@@ -1,0 +1,55 @@
+// The way to the device: a graph's segments, copied to their device addresses with their pointers translated.
+#pragma once
+
+#include "runtime/graph/placement.hpp"
+#include "runtime/graph/plans.hpp"
+#include "runtime/graph/snapshot.hpp"
+
+namespace rhizome::graph {
+
+/// Stands for the device's memory from address 0. Pages that nothing is written to cost nothing.
+using StagingBuffer = std::unique_ptr<std::byte[]>;
+
+/// Adds bytes of a staging buffer to a rising list. One longer transfer is cheaper than two that are close.
+template <class Byte>
+void addStaged(std::vector<Extent<Byte>>& extents, std::byte* buffer, Address address, std::uint64_t size) {
+  constexpr std::uint64_t bridgedBytes = 16 * 1024;
+  if (size == 0) return;
+  if (!extents.empty()) {
+    Extent<Byte>& last = extents.back();
+    const Address end = last.address + last.bytes.size();
+    if (last.bytes.data() == buffer + last.address && address <= end + bridgedBytes) {
+      last.bytes = {last.bytes.data(), std::max(end, address + size) - last.address};
+      return;
+    }
+  }
+  extents.push_back({address, {buffer + address, size}});
+}
+
+class Staging {
+ public:
+  Staging(const Plans& plans, format::TypeId type, const void* kernel);
+
+  [[nodiscard]] const Plans& plans() const { return plans_; }
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+  [[nodiscard]] const Placement& placement() const { return placement_; }
+  [[nodiscard]] Address deviceAddressOf(std::size_t region) const;
+
+  /// Fills the buffer, and lists all that the device starts from.
+  std::vector<Upload> write();
+  [[nodiscard]] std::byte* bytes() const { return buffer_.get(); }
+  /// Gives the pointers in the buffer their host values again.
+  void restorePointers();
+
+ private:
+  void writeConstant(const format::Static& constant, std::vector<Upload>& uploads);
+  void writeSegment(std::uint32_t index, std::vector<Upload>& uploads);
+  void translatePointers();
+
+  const Plans& plans_;
+  Layout layout_;
+  Placement placement_;
+  StagingBuffer buffer_;
+};
+
+}  // namespace rhizome::graph

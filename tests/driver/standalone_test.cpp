@@ -1,0 +1,64 @@
+// The translator used alone, and the messages with which it refuses a program.
+#include "tests/driver/workspace.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+class Standalone : public Workspace {
+ protected:
+  std::string refusalOf(const std::string& source) const {
+    write("k.cpp", rootsHeader + source);
+    std::string message = failureOf("rhizome-translate k.cpp -o k.cl");
+    EXPECT_FALSE(exists("k.cl"));
+    return message;
+  }
+};
+
+TEST_F(Standalone, WritesEveryKernelOrTheChosenOne) {
+  write("k.cpp", rootsHeader + R"(
+    struct RHIZOME_KERNEL First { int x; void gpuMethod() { x = VALUE; } };
+    class RHIZOME_KERNEL Second { int y; public: void gpuMethod() { ++y; } };)");
+  EXPECT_THAT(outputOf("rhizome-translate k.cpp -o k.cl -- -DVALUE=1234; cat k.cl"),
+              AllOf(HasSubstr("kernel void First("), HasSubstr("1234"), HasSubstr("kernel void Second(")));
+  outputOf("for n in 0 1; do " CLANG " -x cl -cl-std=CL1.2 -fsyntax-only -DRHIZOME_PROGRAM=$n k.cl; done");
+  EXPECT_THAT(outputOf("rhizome-translate k.cpp --kernel Second -- -DVALUE=1"),
+              AllOf(HasSubstr("kernel void Second("), Not(HasSubstr("First"))));
+  EXPECT_EQ(failureOf("rhizome-translate k.cpp --kernel Third -- -DVALUE=1"),
+            "rhizome-translate: error: k.cpp has no kernel 'Third', only First, Second\n");
+}
+
+TEST_F(Standalone, ExplainsItselfAndBadCommands) {
+  EXPECT_THAT(outputOf("rhizome-translate --help"), HasSubstr("rhizome-translate FILE.cpp"));
+  EXPECT_THAT(outputOf("rhizome-translate --version"), ::testing::MatchesRegex("rhizome-translate [0-9.]+\n"));
+  EXPECT_THAT(failureOf("rhizome-translate missing.cpp"), HasSubstr("missing.cpp"));
+  EXPECT_THAT(failureOf("rhizome-translate no-such-compiler -c a.cpp"), HasSubstr("cannot run 'no-such-compiler'"));
+  EXPECT_THAT(refusalOf("int x;"), HasSubstr("k.cpp has no class with RHIZOME_KERNEL"));
+}
+
+TEST_F(Standalone, RefusesAClassThatIsNotAnnotated) {
+  EXPECT_THAT(refusalOf("struct Plain { void gpuMethod() {} };\n"
+                        "auto* launch = &rhizome::detail::kernelRoot<Plain>;"),
+              ::testing::StartsWith("k.cpp:2:8: error: 'Plain' is launched as a kernel, but is not marked "
+                                    "RHIZOME_KERNEL; write 'struct RHIZOME_KERNEL Plain'\n"));
+}
+
+TEST_F(Standalone, RefusesAFunctionWithoutADefinition) {
+  EXPECT_EQ(refusalOf("int elsewhere();\n"
+                      "int helper() { return elsewhere(); }\n"
+                      "struct RHIZOME_KERNEL K { int x; void gpuMethod() { x = helper(); } };"),
+            "");
+}
+
+TEST_F(Standalone, RefusesOutputAtTheUsersLine) {
+  EXPECT_EQ(refusalOf("#include <cstdio>\n"
+                      "void save() { std::fopen(\"log\", \"w\"); }\n"
+                      "struct RHIZOME_KERNEL K { void gpuMethod() { save(); } };"),
+            "");
+}
+
+}  // namespace
+}  // namespace rhizome::translator

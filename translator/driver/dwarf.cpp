@@ -1,0 +1,60 @@
+#include "translator/driver/dwarf.hpp"
+
+#include <climits>
+
+namespace rhizome::translator {
+namespace {
+
+namespace dw = llvm::dwarf;
+
+bool isDeclaredField(llvm::DWARFDie entry) {
+  if (entry.getTag() == dw::DW_TAG_inheritance) return !entry.find(dw::DW_AT_virtuality);
+  return entry.getTag() == dw::DW_TAG_member && !entry.find(dw::DW_AT_declaration) &&
+         !dwarfIdentifierOf(entry).starts_with("_vptr");
+}
+
+}  // namespace
+
+DwarfClasses dwarfClassesIn(llvm::DWARFContext& dwarf) {
+  constexpr dw::Tag tags[] = {dw::DW_TAG_class_type, dw::DW_TAG_structure_type, dw::DW_TAG_union_type};
+  DwarfClasses classes;
+  for (const auto& unit : dwarf.compile_units())
+    for (const llvm::DWARFDebugInfoEntry& raw : unit->dies())
+      if (const llvm::DWARFDie entry(unit.get(), &raw);
+          llvm::is_contained(tags, entry.getTag()) && entry.find(dw::DW_AT_byte_size))
+        classes[dwarfIdentifierOf(entry)].push_back(entry);
+  return classes;
+}
+
+llvm::DWARFDie dwarfTypeOf(llvm::DWARFDie entry) {
+  constexpr dw::Tag wrappers[] = {dw::DW_TAG_typedef, dw::DW_TAG_const_type, dw::DW_TAG_volatile_type,
+                                  dw::DW_TAG_restrict_type, dw::DW_TAG_atomic_type};
+  do entry = entry.getAttributeValueAsReferencedDie(dw::DW_AT_type);
+  while (entry && llvm::is_contained(wrappers, entry.getTag()));
+  return entry;
+}
+
+llvm::StringRef dwarfIdentifierOf(llvm::DWARFDie entry) {
+  return llvm::StringRef(entry.getShortName()).split('<').first;
+}
+
+std::uint64_t dwarfNumberOf(llvm::DWARFDie entry, dw::Attribute attribute) {
+  const std::optional<llvm::DWARFFormValue> value = entry.find(attribute);
+  return value ? value->getRawUValue() : 0;
+}
+
+std::vector<llvm::DWARFDie> dwarfFieldsOf(llvm::DWARFDie record) {
+  std::vector<llvm::DWARFDie> fields;
+  llvm::copy_if(record.children(), std::back_inserter(fields), isDeclaredField);
+  return fields;
+}
+
+std::uint64_t dwarfPositionOf(llvm::DWARFDie field) {
+  const auto number = [&](dw::Attribute attribute) { return dwarfNumberOf(field, attribute); };
+  const std::uint64_t start = number(dw::DW_AT_data_member_location) * CHAR_BIT + number(dw::DW_AT_data_bit_offset);
+  if (!field.find(dw::DW_AT_bit_offset)) return start;
+  // Older versions count a bit-field from the high end of the word that holds it.
+  return start + number(dw::DW_AT_byte_size) * CHAR_BIT - number(dw::DW_AT_bit_offset) - number(dw::DW_AT_bit_size);
+}
+
+}  // namespace rhizome::translator

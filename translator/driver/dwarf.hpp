@@ -1,0 +1,28 @@
+// The little of DWARF that describes the layout of a class.
+#pragma once
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/DebugInfo/DWARF/DWARFContext.h>
+
+#include <vector>
+
+namespace rhizome::translator {
+
+using DwarfClasses = llvm::StringMap<std::vector<llvm::DWARFDie>>;
+
+/// Every class that is defined, by its name without scopes or template arguments.
+DwarfClasses dwarfClassesIn(llvm::DWARFContext& dwarf);
+
+/// The type of a member, base, pointer or array, without qualifiers and aliases. Invalid for `void`.
+llvm::DWARFDie dwarfTypeOf(llvm::DWARFDie entry);
+
+llvm::StringRef dwarfIdentifierOf(llvm::DWARFDie entry);
+std::uint64_t dwarfNumberOf(llvm::DWARFDie entry, llvm::dwarf::Attribute attribute);
+
+/// The non-virtual bases and then the members that the programmer declared, each in order.
+std::vector<llvm::DWARFDie> dwarfFieldsOf(llvm::DWARFDie record);
+
+/// Where a field starts in its class, in bits.
+std::uint64_t dwarfPositionOf(llvm::DWARFDie field);
+
+}  // namespace rhizome::translator
