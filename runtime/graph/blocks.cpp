@@ -20,8 +20,10 @@ Address allocateBlock(std::uint64_t size, BlockForm form) {
 
 void freeBlock(Address address, BlockForm form) noexcept {
   void* const block = hostBytes(address);
-  if (!isOverAligned(form)) return form.isArray ? ::operator delete[](block) : ::operator delete(block);
-  return form.isArray ? ::operator delete[](block, alignmentOf(form)) : ::operator delete(block, alignmentOf(form));
+  if (isOverAligned(form) && form.isArray) return ::operator delete[](block, alignmentOf(form));
+  if (isOverAligned(form)) return ::operator delete(block, alignmentOf(form));
+  if (form.isArray) return ::operator delete[](block);
+  ::operator delete(block);
 }
 
 Blocks::~Blocks() {
