@@ -50,14 +50,16 @@ TEST_F(Standalone, RefusesAFunctionWithoutADefinition) {
   EXPECT_EQ(refusalOf("int elsewhere();\n"
                       "int helper() { return elsewhere(); }\n"
                       "struct RHIZOME_KERNEL K { int x; void gpuMethod() { x = helper(); } };"),
-            "");
+            "k.cpp:3:23: error: 'helper' cannot run on a device: 'elsewhere' has no definition that a device can use\n"
+            "k.cpp:4:57: note: 'K::gpuMethod' calls 'helper' here\n");
 }
 
 TEST_F(Standalone, RefusesOutputAtTheUsersLine) {
   EXPECT_EQ(refusalOf("#include <cstdio>\n"
                       "void save() { std::fopen(\"log\", \"w\"); }\n"
                       "struct RHIZOME_KERNEL K { void gpuMethod() { save(); } };"),
-            "");
+            "k.cpp:3:15: error: 'save' cannot run on a device: 'fopen' has no definition that a device can use\n"
+            "k.cpp:4:46: note: 'K::gpuMethod' calls 'save' here\n");
 }
 
 }  // namespace

@@ -95,6 +95,7 @@ class CommandReader {
   /// `words` are the argument as it was written.
   void read(const llvm::opt::Arg& argument, llvm::ArrayRef<const char*> words) {
     const llvm::opt::Option& kind = argument.getOption();
+    hasOtherGoal_ |= isAnyOf(argument, otherGoalOptions);
     if (kind.matches(option::OPT_INPUT)) {
       readInput(argument.getValue());
     } else if (kind.matches(option::OPT_x)) {
@@ -138,7 +139,6 @@ class CommandReader {
       llvm::append_range(command_.languageFlags, words);
     if (isAnyOf(argument, toolchainOptions) || word.starts_with("-fabi-version="))
       llvm::append_range(command_.toolchainFlags, words);
-    hasOtherGoal_ |= isAnyOf(argument, otherGoalOptions);
     if (kind.matches(option::OPT_MF)) command_.dependencyFile = argument.getValue();
     if (isAnyOf(argument, {option::OPT_g_Group}) && !isAnyOf(argument, {option::OPT_g_flags_Group}))
       command_.wantsDebugInfo = word != "-g0" && word != "-ggdb0";

@@ -72,6 +72,8 @@ Words addedFlags(const CompilerCommand& command, const HostCompiler& host) {
   llvm::append_range(flags, Words{"-g2", "-gno-split-dwarf", "-fno-debug-types-section",
                                   host.isClang ? "-fstandalone-debug" : "-femit-class-debug-always"});
   if (!host.isClang && !command.wantsDebugInfo) flags.emplace_back("-fno-var-tracking");
+  // A command that also links has options that mean nothing to this step of it.
+  if (host.isClang && command.goal == CompilerCommand::Goal::Program) flags.emplace_back("-Qunused-arguments");
   return flags;
 }
 

@@ -15,13 +15,15 @@ bool isDeclaredField(llvm::DWARFDie entry) {
 
 }  // namespace
 
+bool isDwarfClass(dw::Tag tag) {
+  return tag == dw::DW_TAG_class_type || tag == dw::DW_TAG_structure_type || tag == dw::DW_TAG_union_type;
+}
+
 DwarfClasses dwarfClassesIn(llvm::DWARFContext& dwarf) {
-  constexpr dw::Tag tags[] = {dw::DW_TAG_class_type, dw::DW_TAG_structure_type, dw::DW_TAG_union_type};
   DwarfClasses classes;
   for (const auto& unit : dwarf.compile_units())
     for (const llvm::DWARFDebugInfoEntry& raw : unit->dies())
-      if (const llvm::DWARFDie entry(unit.get(), &raw);
-          llvm::is_contained(tags, entry.getTag()) && entry.find(dw::DW_AT_byte_size))
+      if (const llvm::DWARFDie entry(unit.get(), &raw); isDwarfClass(entry.getTag()) && entry.find(dw::DW_AT_byte_size))
         classes[dwarfIdentifierOf(entry)].push_back(entry);
   return classes;
 }

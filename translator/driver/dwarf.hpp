@@ -10,6 +10,9 @@ namespace rhizome::translator {
 
 using DwarfClasses = llvm::StringMap<std::vector<llvm::DWARFDie>>;
 
+/// True for a class, struct or union.
+bool isDwarfClass(llvm::dwarf::Tag tag);
+
 /// Every class that is defined, by its name without scopes or template arguments.
 DwarfClasses dwarfClassesIn(llvm::DWARFContext& dwarf);
 

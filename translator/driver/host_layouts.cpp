@@ -86,7 +86,9 @@ class LayoutChecker {
   Verdict compareType(format::TypeId owner, const std::string& name, format::TypeId id, llvm::DWARFDie host) {
     if (id == format::none || !host || types_[id].size == 0) return {};
     const format::Type& type = types_[id];
-    if (isClass(type)) return compareClass(id, host);
+    if (isClass(type))
+      return isDwarfClass(host.getTag()) ? compareClass(id, host)
+                                         : Disagreement{owner, name + " is a class only for Clang"};
     if (type.kind == format::Kind::Pointer || type.kind == format::Kind::Reference)
       return compareType(owner, "what " + name + " points to", type.element, dwarfTypeOf(host));
     if (type.kind == format::Kind::Array && host.getTag() == llvm::dwarf::DW_TAG_array_type)
