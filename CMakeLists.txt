@@ -12,6 +12,10 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_compile_options(-Wall -Wextra $<$<BOOL:${RHIZOME_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # When it optimises, g++ 12 reports an impossible copy in a plain `"text" + std::string(...)`.
+  add_compile_options(-Wno-stringop-overflow)
+endif()
 include(GNUInstallDirs)
 
 # What the translator, the runtime and the device library agree on.
