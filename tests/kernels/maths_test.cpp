@@ -127,8 +127,8 @@ TEST(Maths, RandomStreamsAreTheHosts) {
                                  real(wide),
                                  real(odd),
                                  std::uniform_real_distribution<float>()(narrow),
-                                 double(std::uniform_int_distribution<int>(-9, 99)(narrow)),
-                                 double(std::uniform_int_distribution<long>(0, 1L << 50)(wide)),
+                                 double(narrow()),
+                                 double(wide() >> 12),
                                  double(std::bernoulli_distribution(0.5)(odd))};
   }));
 }
