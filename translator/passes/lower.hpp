@@ -18,8 +18,8 @@ struct KernelOptions {
 };
 
 struct KernelRequest {
-  std::string name;           ///< Of the user's class.
-  std::string entry;          ///< The name in the module of `detail::enter<Kernel>`.
+  std::string name;   ///< Of the user's class.
+  std::string entry;  ///< The name in the module of `detail::enter<Kernel>`.
   format::TypeId type = format::none;
   KernelOptions options;
 };
