@@ -13,8 +13,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_compile_options(-Wall -Wextra $<$<BOOL:${RHIZOME_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # When it optimises, g++ 12 reports an impossible copy in a plain `"text" + std::string(...)`.
-  add_compile_options(-Wno-stringop-overflow)
+  # When it optimises, g++ 12 reports an impossible copy in a plain `"text" + std::string(...)`, under each of these.
+  add_compile_options(-Wno-stringop-overflow -Wno-array-bounds -Wno-restrict)
 endif()
 include(GNUInstallDirs)
 

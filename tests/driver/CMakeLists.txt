@@ -1,7 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(driver_tests ${sources})
+target_compile_options(driver_tests PRIVATE ${unoptimised})
 target_link_libraries(driver_tests PRIVATE rhizome_driver GTest::gmock GTest::gtest_main)
-target_precompile_headers(driver_tests PRIVATE <gmock/gmock.h> ../../translator/support/llvm.hpp)
+target_precompile_headers(driver_tests REUSE_FROM translator_tests)
 target_compile_definitions(driver_tests PRIVATE
   TRANSLATOR="$<TARGET_FILE:rhizome-translate>" RUNTIME_FOLDER="$<TARGET_FILE_DIR:rhizome_runtime>"
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}"

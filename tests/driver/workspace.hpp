@@ -21,9 +21,9 @@ class Workspace : public ::testing::Test {
   /// The shell has `rhizome-translate` on its path, `$FLAGS` to compile with and `$RUNTIME` to link with.
   Outcome run(const std::string& script) const {
     const std::string tools = std::filesystem::path(TRANSLATOR).parent_path();
-    return runQuietly({"env", "-C", path("."), "FLAGS=-std=c++20 -I" SOURCE_FOLDER "/runtime/include",
-                       "RUNTIME=-L" RUNTIME_FOLDER " -Wl,-rpath," RUNTIME_FOLDER " -lrhizome", "sh", "-ec",
-                       "PATH='" + tools + "':$PATH\n" + script});
+    const std::string flags = "FLAGS=-std=c++20 -I" SOURCE_FOLDER "/runtime/include";
+    const std::string runtime = "RUNTIME=-L" RUNTIME_FOLDER " -Wl,-rpath," RUNTIME_FOLDER " -lrhizome";
+    return runQuietly({"env", "-C", path("."), flags, runtime, "sh", "-ec", "PATH='" + tools + "':$PATH\n" + script});
   }
 
   /// What a script that must succeed prints.

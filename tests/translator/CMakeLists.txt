@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(translator_tests ${sources})
+target_compile_options(translator_tests PRIVATE ${unoptimised})
 target_link_libraries(translator_tests PRIVATE rhizome_passes GTest::gmock GTest::gtest_main)
 gtest_discover_tests(translator_tests DISCOVERY_MODE PRE_TEST)
 target_precompile_headers(translator_tests PRIVATE <gmock/gmock.h> ../../translator/support/llvm.hpp)

@@ -94,7 +94,7 @@ class FunctionWriter {
   /// An array of one, so that the kernel says `item->` as the other functions do.
   std::string itemState() {
     if (program_.itemState.empty()) return "";
-    std::vector<std::string> values;
+    llvm::SmallVector<std::string> values;
     for (const llvm::GlobalVariable* member : program_.itemState)
       values.push_back(member->hasInitializer() ? spell(withoutSuffix(values_.use(*member->getInitializer()))) : "0");
     return "  Item item[1] = {{" + llvm::join(values, ", ") + "}};\n";

@@ -37,7 +37,7 @@ std::string positionText(const llvm::DILocation* location) {
 }
 
 std::string sourceName(const llvm::Function& function) {
-  const std::string symbol = function.getName().split('.').first.str();
+  std::string symbol = function.getName().split('.').first.str();
   llvm::ItaniumPartialDemangler demangler;
   if (demangler.partialDemangle(symbol.c_str())) return symbol;
   const std::unique_ptr<char, decltype(&std::free)> name(demangler.getFunctionName(nullptr, nullptr), &std::free);
