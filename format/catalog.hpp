@@ -1,6 +1,7 @@
 // Everything that the translator tells the runtime about one executable or shared library.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -23,6 +24,30 @@ struct Static {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(name, address, size, symbol, type, bytes);
+  }
+};
+
+/// A function whose address the program takes. On a device a pointer to it holds `id`.
+struct Function {
+  SymbolId symbol = none;
+  std::uint64_t id = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(symbol, id);
+  }
+};
+
+/// One of `Type::fields`.
+struct FieldId {
+  TypeId type = none;
+  std::uint32_t index = 0;
+
+  auto operator<=>(const FieldId&) const = default;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(type, index);
   }
 };
 
@@ -104,9 +129,20 @@ struct Program {
   std::uint64_t stackBytes = 0;
   std::vector<std::uint32_t> statics;  ///< Indices into `Catalog::statics`.
 
+  /// The members that the kernel's code names, leaving out plain data and the library's own. Sorted, like the next two.
+  std::vector<FieldId> usedFields;
+  std::vector<FieldId> indexedFields;  ///< The raw pointers that it treats as arrays.
+  /// For raw pointers that are not members, such as a container's elements: the sizes of the elements that it indexes.
+  /// 1 stands for anything but a class.
+  std::vector<std::uint64_t> indexedSizes;
+  /// Classes without a vtable that it casts to a derived class, so that a pointer to one may mean a larger object.
+  std::vector<TypeId> downcastTypes;
+  bool readsVtables = false;  ///< Then every vtable that has a definition is among its statics.
+
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(name, entry, source, arguments, needs, fastMath, dimensions, stackBytes, statics);
+    archive(name, entry, source, arguments, needs, fastMath, dimensions, stackBytes, statics, usedFields, indexedFields,
+            indexedSizes, downcastTypes, readsVtables);
   }
 };
 
@@ -128,12 +164,13 @@ struct Catalog {
   std::vector<Root> roots;
   std::vector<Program> programs;
   std::vector<Static> statics;  ///< By rising address.
+  std::vector<Function> functions;
   std::vector<Reason> reasons;
   std::vector<Position> positions;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(symbols, types, roots, programs, statics, reasons, positions);
+    archive(symbols, types, roots, programs, statics, functions, reasons, positions);
   }
 };
 

@@ -51,6 +51,10 @@ llvm::SmallVector<llvm::CallBase*> callsOf(llvm::Function* function) {
   return calls;
 }
 
+bool isVtableLoad(const llvm::Value& value) {
+  return llvm::isa<llvm::LoadInst>(value) && value.getName().rtrim("0123456789") == "vtable";
+}
+
 llvm::StringRef calleeName(const llvm::CallBase& call) {
   const auto* callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand());
   return callee ? callee->getName() : "";

@@ -31,6 +31,9 @@ llvm::SmallVector<Kind*> instructionsIn(llvm::Function& function) {
   return found;
 }
 
+/// Whether `value` is Clang's load of an object's vtable pointer.
+bool isVtableLoad(const llvm::Value& value);
+
 /// The name of the function that `call` calls; empty if the call is indirect.
 llvm::StringRef calleeName(const llvm::CallBase& call);
 

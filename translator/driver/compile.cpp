@@ -9,7 +9,7 @@
 
 #include "translator/driver/host_compiler.hpp"
 #include "translator/driver/host_layouts.hpp"
-#include "translator/support/conventions.hpp"
+#include "translator/driver/host_symbols.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/support/llvm.hpp"
 
@@ -19,23 +19,6 @@ namespace {
 /// Demanglers show it as a clone's suffix. One source may be compiled twice for a program, with different macros.
 std::string uniqueSuffixOf(const std::string& source, const std::string& object) {
   return ".rhizome." + std::to_string(llvm::xxh3_64bits(std::filesystem::absolute(source).string() + '\n' + object));
-}
-
-/// Gives the local symbols that the glue may need names that are unique in the program. Returns their old names.
-llvm::StringSet<> exportLocalSymbols(ParsedSource& parsed, const HostObject& object, const std::string& suffix) {
-  const llvm::StringSet<> locals = object.localSymbols();
-  llvm::StringSet<> exported;
-  const auto linkName = [&](const std::string& symbol, bool isLocal) {
-    if (!locals.contains(symbol)) return isLocal ? std::string() : symbol;
-    exported.insert(symbol);
-    return symbol + suffix;
-  };
-  for (llvm::GlobalObject& global : parsed.module->global_objects())
-    if (const llvm::StringRef symbol = noteOf(global, hostSymbolMetadata); !symbol.empty())
-      setNote(global, hostSymbolMetadata, linkName(symbol.str(), global.hasLocalLinkage()));
-  for (std::string& symbol : parsed.unit.symbols) symbol = linkName(symbol, false);
-  for (UnitRoot& root : parsed.unit.roots) root.symbol = linkName(root.symbol, false);
-  return exported;
 }
 
 /// Adds what the host compiler does not know that the object depends on.
@@ -110,7 +93,8 @@ int compileSource(const CompilerCommand& command, const std::string& source, con
     addDependencies(command.dependencyFile, parsed.userFiles);
   }
   HostObject compiled(object);
-  checkLayouts(parsed, compiled);
+  parsed.unit.typeFaults = checkLayouts(parsed, compiled);
+  if (!host.isClang) reconcileGuards(*parsed.module, compiled);
   ObjectEdit edit;
   edit.stripDebugInfo = !command.wantsDebugInfo;
   edit.suffix = suffix;

@@ -51,6 +51,18 @@ std::vector<llvm::DWARFDie> dwarfFieldsOf(llvm::DWARFDie record) {
   return fields;
 }
 
+std::vector<llvm::DWARFDie> dwarfArgumentsOf(llvm::DWARFDie record) {
+  constexpr dw::Tag kinds[] = {dw::DW_TAG_template_type_parameter, dw::DW_TAG_template_value_parameter,
+                               dw::DW_TAG_GNU_template_template_param};
+  std::vector<llvm::DWARFDie> arguments;
+  for (const llvm::DWARFDie entry : record.children()) {
+    if (entry.getTag() == dw::DW_TAG_GNU_template_parameter_pack)
+      llvm::append_range(arguments, dwarfArgumentsOf(entry));
+    if (llvm::is_contained(kinds, entry.getTag())) arguments.push_back(entry);
+  }
+  return arguments;
+}
+
 std::uint64_t dwarfPositionOf(llvm::DWARFDie field) {
   const auto number = [&](dw::Attribute attribute) { return dwarfNumberOf(field, attribute); };
   const std::uint64_t start = number(dw::DW_AT_data_member_location) * CHAR_BIT + number(dw::DW_AT_data_bit_offset);

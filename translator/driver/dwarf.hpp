@@ -25,6 +25,9 @@ std::uint64_t dwarfNumberOf(llvm::DWARFDie entry, llvm::dwarf::Attribute attribu
 /// The non-virtual bases and then the members that the programmer declared, each in order.
 std::vector<llvm::DWARFDie> dwarfFieldsOf(llvm::DWARFDie record);
 
+/// The arguments of a class template, with packs flattened.
+std::vector<llvm::DWARFDie> dwarfArgumentsOf(llvm::DWARFDie record);
+
 /// Where a field starts in its class, in bits.
 std::uint64_t dwarfPositionOf(llvm::DWARFDie field);
 

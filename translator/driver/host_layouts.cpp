@@ -3,6 +3,7 @@
 #include "translator/driver/host_layouts.hpp"
 
 #include "translator/driver/dwarf.hpp"
+#include "translator/support/conventions.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/support/llvm.hpp"
 
@@ -47,8 +48,17 @@ class LayoutChecker {
   Verdict compareClass(format::TypeId id, llvm::DWARFDie host) {
     if (host.find(llvm::dwarf::DW_AT_declaration) || !assumed_.insert({id, host.getOffset()}).second) return {};
     if (Verdict verdict = compareFields(id, dwarfFieldsOf(host))) return verdict;
+    if (Verdict verdict = compareArguments(id, dwarfArgumentsOf(host))) return verdict;
     const std::uint64_t size = dwarfNumberOf(host, llvm::dwarf::DW_AT_byte_size);
     return size == types_[id].size ? Verdict() : differ(id, "its size", types_[id].size, size);
+  }
+
+  /// No member leads to the elements of a node container.
+  Verdict compareArguments(format::TypeId id, llvm::ArrayRef<llvm::DWARFDie> hostArguments) {
+    if (hostArguments.size() != types_[id].arguments.size()) return {};  // g++ leaves out those that have no name.
+    for (const auto& [argument, host] : llvm::zip(types_[id].arguments, hostArguments))
+      if (Verdict verdict = compareType(id, "a template argument", argument.type, dwarfTypeOf(host))) return verdict;
+    return {};
   }
 
   Verdict compareFields(format::TypeId id, std::vector<llvm::DWARFDie> hostFields) {
@@ -131,14 +141,29 @@ class LayoutChecker {
 
 }  // namespace
 
-void checkLayouts(const ParsedSource& parsed, const HostObject& object) {
+std::vector<TypeFault> checkLayouts(const ParsedSource& parsed, const HostObject& object) {
   const std::unique_ptr<llvm::DWARFContext> dwarf = llvm::DWARFContext::create(object.file());
   LayoutChecker checker(parsed, *dwarf);
+  const auto messageOf = [&](const Disagreement& verdict) -> std::string {
+    return llvm::formatv("{0}: error: the host compiler and Clang lay out '{1}' differently: {2}",
+                         parsed.origins[verdict.type].position, parsed.unit.types[verdict.type].name, verdict.detail);
+  };
   for (const UnitRoot& root : parsed.unit.roots)
-    if (const Verdict verdict = checker.check(root.type))
-      throw UserError(llvm::formatv("{0}: error: the host compiler and Clang lay out '{1}' differently: {2}",
-                                    parsed.origins[verdict->type].position, parsed.unit.types[verdict->type].name,
-                                    verdict->detail));
+    if (const Verdict verdict = checker.check(root.type)) throw UserError(messageOf(*verdict));
+
+  // The debug information is sure to have a class only if this object defines its vtable, or a variable of it.
+  const llvm::StringSet<> defined = object.definedSymbols();
+  llvm::StringSet<> variableTypes;
+  for (const llvm::GlobalVariable& variable : parsed.module->globals())
+    if (defined.contains(variable.getName())) variableTypes.insert(noteOf(variable, typeKeyMetadata));
+  std::vector<TypeFault> faults;
+  for (const auto& [id, type] : llvm::enumerate(parsed.unit.types)) {
+    const bool hasVtableHere = type.vtable != format::none && defined.contains(parsed.unit.symbols[type.vtable]);
+    if (!hasVtableHere && !variableTypes.contains(type.key)) continue;
+    if (const Verdict verdict = checker.check(id))
+      faults.push_back({parsed.unit.types[verdict->type].key, messageOf(*verdict)});
+  }
+  return faults;
 }
 
 }  // namespace rhizome::translator

@@ -7,6 +7,8 @@
 namespace rhizome::translator {
 
 /// Throws `UserError`, naming the class, if the two disagree on anything that a root holds or points to.
-void checkLayouts(const ParsedSource& parsed, const HostObject& object);
+/// Returns their disagreements on variables and dynamic classes, which matter only if the program turns out to send
+/// one.
+std::vector<TypeFault> checkLayouts(const ParsedSource& parsed, const HostObject& object);
 
 }  // namespace rhizome::translator

@@ -28,11 +28,14 @@ void exportSymbol(llvm::StringRef name, llvm::StringRef newName, llvm::objcopy::
 HostObject::HostObject(std::string path)
     : path_(std::move(path)), binary_(require(llvm::object::ObjectFile::createObjectFile(path_), path_)) {}
 
-llvm::StringSet<> HostObject::localSymbols() const {
+llvm::StringSet<> HostObject::localSymbols() const { return symbolsWithout(llvm::object::SymbolRef::SF_Global); }
+
+llvm::StringSet<> HostObject::definedSymbols() const { return symbolsWithout(llvm::object::SymbolRef::SF_Undefined); }
+
+llvm::StringSet<> HostObject::symbolsWithout(std::uint32_t flag) const {
   llvm::StringSet<> names;
   for (const llvm::object::SymbolRef symbol : file().symbols())
-    if (!(require(symbol.getFlags(), path_) & llvm::object::SymbolRef::SF_Global))
-      names.insert(require(symbol.getName(), path_));
+    if (!(require(symbol.getFlags(), path_) & flag)) names.insert(require(symbol.getName(), path_));
   return names;
 }
 

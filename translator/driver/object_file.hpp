@@ -26,12 +26,15 @@ class HostObject {
 
   const llvm::object::ObjectFile& file() const { return *binary_.getBinary(); }
   llvm::StringSet<> localSymbols() const;
+  llvm::StringSet<> definedSymbols() const;
   std::vector<Unit> units(const std::string& nameInMessages) const;
 
   /// Replaces the file. This object goes on showing the old one.
   void rewrite(const ObjectEdit& edit);
 
  private:
+  llvm::StringSet<> symbolsWithout(std::uint32_t flag) const;
+
   std::string path_;
   llvm::object::OwningBinary<llvm::object::ObjectFile> binary_;
 };

@@ -4,6 +4,7 @@
 #include <llvm/Linker/Linker.h>
 
 #include "translator/driver/failure.hpp"
+#include "translator/driver/pruning.hpp"
 #include "translator/passes/lower.hpp"
 #include "translator/support/llvm.hpp"
 
@@ -31,6 +32,13 @@ class TableMerger {
     }
     for (const auto& [type, id] : llvm::zip(unit.types, typeIds_)) merge(renumbered(type, unit), catalog_.types[id]);
     for (const UnitRoot& root : unit.roots) addRoot(root, unit);
+    for (const TypeFault& fault : unit.typeFaults) faults_.try_emplace(fault.key, fault.message);
+  }
+
+  /// Throws for the first of the catalog's types whose layout is in doubt.
+  void refuseFaultyTypes() const {
+    for (const format::Type& type : catalog_.types)
+      if (const auto fault = faults_.find(type.key); fault != faults_.end()) throw UserError(fault->second);
   }
 
   const std::vector<KernelRequest>& requests() const { return requests_; }
@@ -46,11 +54,12 @@ class TableMerger {
   }
 
   /// A type that is incomplete in one unit has no size there.
-  static void merge(format::Type type, format::Type& known) {
+  void merge(format::Type type, format::Type& known) {
     if (known.size != 0 && type.size != 0 && !haveOneLayout(known, type))
-      throw commandError("'" + type.name + "' is defined differently in two source files; give each its own name, or " +
-                         "compile both with the same macros");
-    if (known.size == 0 || type.vtableSize > known.vtableSize) known = std::move(type);
+      faults_.try_emplace(type.key, commandError("'" + type.name + "' is defined differently in two source files; " +
+                                                 "give each its own name, or compile both with the same macros")
+                                        .what());
+    if (known.size == 0) known = std::move(type);
   }
 
   void addRoot(const UnitRoot& root, const Unit& unit) {
@@ -74,6 +83,7 @@ class TableMerger {
   std::vector<KernelRequest> requests_;
   llvm::StringMap<format::TypeId> typesByKey_;
   llvm::StringMap<format::SymbolId> symbolsByName_;
+  llvm::StringMap<std::string> faults_;  ///< By key.
   llvm::StringSet<> rootSymbols_;
   std::vector<format::TypeId> typeIds_;  ///< Of the unit that is being added.
 };
@@ -102,6 +112,8 @@ format::Catalog translateProgram(std::span<const Unit> units) {
     linkInto(module, unit);
   }
   lowerKernels(module, tables.requests(), catalog);
+  pruneCatalog(catalog);
+  tables.refuseFaultyTypes();
   return catalog;
 }
 

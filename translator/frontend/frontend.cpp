@@ -5,8 +5,10 @@
 
 #include "translator/frontend/clang.hpp"
 #include "translator/frontend/declarations.hpp"
+#include "translator/frontend/gcc_layout.hpp"
 #include "translator/frontend/gcc_names.hpp"
 #include "translator/frontend/invocation.hpp"
+#include "translator/frontend/member_marks.hpp"
 #include "translator/frontend/notes.hpp"
 #include "translator/frontend/recorder.hpp"
 #include "translator/frontend/roots.hpp"
@@ -17,7 +19,7 @@ namespace rhizome::translator {
 namespace {
 
 /// Does the front end's work once the whole file is parsed.
-class SourceConsumer : public Recorder {
+class SourceConsumer : public Recorder, clang::ASTMutationListener {
  public:
   SourceConsumer(clang::CompilerInstance& compiler, const Source& source, llvm::LLVMContext& context,
                  ParsedSource& result)
@@ -28,17 +30,31 @@ class SourceConsumer : public Recorder {
                                             compiler.getHeaderSearchOpts(), compiler.getPreprocessorOpts(),
                                             compiler.getCodeGenOpts(), context)) {}
 
+  clang::ASTMutationListener* GetASTMutationListener() override { return this; }
+
+  /// Comes sooner than `HandleTagDeclDefinition`, by which time a class with `alignas` has been laid out.
+  void CompletedTagDefinition(const clang::TagDecl* tag) override {
+    const auto* record = llvm::dyn_cast<clang::CXXRecordDecl>(tag);
+    if (!record || record->isDependentContext() || record->isInvalidDecl()) return;
+    if (!source_.host.isClang) adoptGccLayout(*record, source_.host.abiVersion);
+    classes_.push_back(record);
+  }
+
   void HandleTranslationUnit(clang::ASTContext& ast) override {
     if (failed()) return;
     const std::vector<FoundRoot> roots =
         findRoots(compiler_.getSema(), source_.allKernels ? allDeclarations() : std::vector<clang::Decl*>());
     if (failed()) return;
+    std::erase_if(classes_, std::mem_fn(&clang::Decl::isInvalidDecl));
+    const MemberMarks marks(classes_);
     generate(ast, roots);
     if (failed()) return;
 
     TypeTable types(ast, *generator_, source_.uniqueSuffix, result_);
-    addNotes(*generator_, source_.host, types);
+    marks.label(*generator_->GetModule(), types);
+    addNotes(*generator_, ast, source_.host, types);
     for (const FoundRoot& root : roots) result_.unit.roots.push_back(describeRoot(root, types));
+    for (const clang::CXXRecordDecl* record : classes_) types.describeIfDynamic(*record);
     result_.module.reset(generator_->ReleaseModule());
     result_.module->setModuleInlineAsm("");
   }
@@ -78,6 +94,7 @@ class SourceConsumer : public Recorder {
   const Source& source_;
   ParsedSource& result_;
   std::unique_ptr<clang::CodeGenerator> generator_;
+  std::vector<const clang::CXXRecordDecl*> classes_;
 };
 
 class SourceAction : public clang::ASTFrontendAction {

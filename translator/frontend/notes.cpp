@@ -1,6 +1,7 @@
 #include "translator/frontend/notes.hpp"
 
 #include "translator/frontend/declarations.hpp"
+#include "translator/frontend/hidden_uses.hpp"
 #include "translator/support/conventions.hpp"
 
 namespace rhizome::translator {
@@ -14,30 +15,68 @@ std::string expectedHostName(llvm::StringRef symbol, const clang::Decl* declarat
   return (scope + "4_FUN" + signature).str();
 }
 
-void noteFunction(llvm::Function& function, const clang::Decl* declaration, const HostCompiler& host) {
+void noteFunction(llvm::Function& function, const clang::Decl* declaration, const HostCompiler& host,
+                  const TypeTable& types) {
+  if (const auto* written = llvm::dyn_cast_or_null<clang::FunctionDecl>(declaration); written && !function.empty())
+    noteHiddenUses(function, *written, types);
   if (!declaration || isFromLibrary(*declaration)) function.addFnAttr(libraryAttribute);
   if (!function.hasLocalLinkage() || function.hasAddressTaken())
     setNote(function, hostSymbolMetadata, expectedHostName(function.getName(), declaration, host));
 }
 
-void noteVariable(llvm::GlobalVariable& variable, const clang::Decl* declaration, TypeTable& types) {
-  if (variable.hasPrivateLinkage() || variable.isThreadLocal() || variable.getName().starts_with("llvm.")) return;
-  setNote(variable, hostSymbolMetadata, variable.getName());
-  const auto* written = llvm::dyn_cast_or_null<clang::VarDecl>(declaration);
-  if (!written || (variable.isConstant() && variable.hasInitializer())) return;
-  const clang::QualType type = written->getMostRecentDecl()->getType();
+void noteType(llvm::GlobalVariable& variable, clang::QualType type, TypeTable& types) {
+  if (variable.isConstant() && variable.hasInitializer()) return;
   types.describe(type);
   setNote(variable, typeKeyMetadata, types.keyOf(type));
 }
 
+void findTemporaries(const clang::Stmt* node, const clang::VarDecl& owner, std::vector<clang::QualType>& found) {
+  if (!node) return;
+  if (const auto* temporary = llvm::dyn_cast<clang::MaterializeTemporaryExpr>(node))
+    if (temporary->getExtendingDecl() == &owner)
+      found.push_back(temporary->getSubExpr()->skipRValueSubobjectAdjustments()->getType());
+  for (const clang::Stmt* child : node->children()) findTemporaries(child, owner, found);
+}
+
+/// The temporary that a reference keeps alive is a variable too. Compilers number several of them differently.
+void noteTemporary(llvm::Module& module, llvm::StringRef symbol, const clang::VarDecl& owner, TypeTable& types) {
+  const std::string name = symbol.consume_front("_Z") ? symbol.str() : std::to_string(symbol.size()) + symbol.str();
+  llvm::GlobalVariable* temporary = module.getNamedGlobal("_ZGR" + name + "_");
+  if (!temporary) return;
+  std::vector<clang::QualType> found;
+  findTemporaries(owner.getAnyInitializer(), *owner.getInitializingDeclaration(), found);
+  if (found.size() == 1) noteType(*temporary, found.front(), types);
+}
+
+bool mayHaveHostCopy(const llvm::GlobalVariable& variable) {
+  return !variable.hasPrivateLinkage() && !variable.isThreadLocal() && !variable.getName().starts_with("llvm.");
+}
+
+void noteVariable(llvm::GlobalVariable& variable, const clang::Decl* declaration, clang::ASTContext& ast,
+                  TypeTable& types) {
+  setNote(variable, hostSymbolMetadata, variable.getName());
+  if (variable.getName().starts_with(guardPrefix)) {
+    noteType(variable, ast.getIntTypeForBitwidth(variable.getValueType()->getIntegerBitWidth(), false), types);
+  } else if (const auto* written = llvm::dyn_cast_or_null<clang::VarDecl>(declaration)) {
+    noteType(variable, written->getMostRecentDecl()->getType(), types);
+    noteTemporary(*variable.getParent(), variable.getName(), *written, types);
+  }
+}
+
 }  // namespace
 
-void addNotes(clang::CodeGenerator& generator, const HostCompiler& host, TypeTable& types) {
+void addNotes(clang::CodeGenerator& generator, clang::ASTContext& ast, const HostCompiler& host, TypeTable& types) {
   llvm::Module& module = *generator.GetModule();
   for (llvm::Function& function : module)
-    if (!function.isIntrinsic()) noteFunction(function, generator.GetDeclForMangledName(function.getName()), host);
+    if (!function.isIntrinsic())
+      noteFunction(function, generator.GetDeclForMangledName(function.getName()), host, types);
   for (llvm::GlobalVariable& variable : module.globals())
-    noteVariable(variable, generator.GetDeclForMangledName(variable.getName()), types);
+    if (mayHaveHostCopy(variable))
+      noteVariable(variable, generator.GetDeclForMangledName(variable.getName()), ast, types);
+  // Without a type a variable cannot travel, and its initial value may be out of date.
+  for (llvm::GlobalVariable& variable : module.globals())
+    if (mayHaveHostCopy(variable) && variable.hasInitializer() && !variable.isConstant() && !travels(variable))
+      withhold(variable);
 }
 
 }  // namespace rhizome::translator

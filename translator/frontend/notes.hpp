@@ -6,7 +6,8 @@
 
 namespace rhizome::translator {
 
-/// Marks library functions, names the host's copy of each function and variable, and describes variables' types.
-void addNotes(clang::CodeGenerator& generator, const HostCompiler& host, TypeTable& types);
+/// Marks library functions, names the host's copy of each function and variable, describes variables' types, and
+/// notes the uses of members that the IR does not show.
+void addNotes(clang::CodeGenerator& generator, clang::ASTContext& ast, const HostCompiler& host, TypeTable& types);
 
 }  // namespace rhizome::translator

@@ -50,11 +50,32 @@ format::TypeId TypeTable::describe(clang::QualType type) {
   return id;
 }
 
+void TypeTable::describeIfDynamic(const clang::CXXRecordDecl& record) {
+  if (!record.isDynamicClass()) return;
+  if (libraryNameOf(record).empty() || generator_.GetModule()->getNamedGlobal(vtableSymbolOf(record)))
+    describe(ast_.getRecordType(&record));
+}
+
 std::string TypeTable::keyOf(clang::QualType type) const {
   // A parameter cannot be an array, a function or void, but it can point to one.
   const std::string key = mangledType(ast_.getPointerType(bare(type).getNonReferenceType()), ast_, generator_);
   return (type->isReferenceType() ? (type->isLValueReferenceType() ? "R" : "O") : "") + key.substr(1) +
          (clang::isExternallyVisible(type->getLinkage()) ? "" : uniqueSuffix_);
+}
+
+std::string TypeTable::labelOf(const clang::FieldDecl& member) const {
+  std::string& label = labels_[&member];
+  if (!label.empty()) return label;
+  const auto& record = *llvm::cast<clang::CXXRecordDecl>(member.getParent());
+  std::size_t index = record.getNumVBases();
+  for (const clang::CXXBaseSpecifier& base : record.bases()) index += !base.isVirtual();
+  for (const clang::FieldDecl* other : record.fields())
+    index += !other->isUnnamedBitField() && other->getFieldIndex() < member.getFieldIndex();
+  return label = keyOf(ast_.getRecordType(&record)) + ":" + std::to_string(index);
+}
+
+std::string TypeTable::vtableSymbolOf(const clang::CXXRecordDecl& record) const {
+  return "_ZTV" + mangledType(ast_.getRecordType(&record), ast_, generator_);
 }
 
 clang::QualType TypeTable::bare(clang::QualType type) const {
@@ -103,10 +124,18 @@ void TypeTable::describeRecord(const clang::CXXRecordDecl& record, format::Type&
   described.kind = record.isUnion() ? format::Kind::Union : format::Kind::Record;
   described.hasVtablePointer = record.isDynamicClass();
   described.libraryName = libraryNameOf(record);
+  if (record.isDynamicClass()) addVtable(record, described);
   addBases(record, described);
   addMembers(record, described);
   const auto* instance = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(&record);
   if (instance && !described.libraryName.empty()) addArguments(instance->getTemplateArgs().asArray(), described);
+}
+
+void TypeTable::addVtable(const clang::CXXRecordDecl& record, format::Type& described) {
+  auto& vtables = *llvm::cast<clang::ItaniumVTableContext>(ast_.getVTableContext());
+  described.vtableSize = vtables.getVTableLayout(&record).vtable_components().size() * sizeof(void*);
+  described.vtable = result_.unit.symbols.size();
+  result_.unit.symbols.push_back(vtableSymbolOf(record));
 }
 
 void TypeTable::addBases(const clang::CXXRecordDecl& record, format::Type& described) {

@@ -12,16 +12,23 @@ class TypeTable {
   TypeTable(clang::ASTContext& ast, clang::CodeGenerator& generator, std::string uniqueSuffix, ParsedSource& result);
 
   format::TypeId describe(clang::QualType type);
+  /// Describes `record` if an object that a pointer to its base reaches may be of this class.
+  void describeIfDynamic(const clang::CXXRecordDecl& record);
+
   std::string keyOf(clang::QualType type) const;
+  /// How a mark names `member`.
+  std::string labelOf(const clang::FieldDecl& member) const;
 
  private:
   format::TypeId idOf(clang::QualType type);
   format::Type descriptionOf(clang::QualType type);
   void describeElement(clang::QualType element, format::Type& described);
   void describeRecord(const clang::CXXRecordDecl& record, format::Type& described);
+  void addVtable(const clang::CXXRecordDecl& record, format::Type& described);
   void addBases(const clang::CXXRecordDecl& record, format::Type& described);
   void addMembers(const clang::CXXRecordDecl& record, format::Type& described);
   void addArguments(llvm::ArrayRef<clang::TemplateArgument> arguments, format::Type& described);
+  std::string vtableSymbolOf(const clang::CXXRecordDecl& record) const;
   clang::QualType bare(clang::QualType type) const;
 
   clang::ASTContext& ast_;
@@ -29,6 +36,7 @@ class TypeTable {
   std::string uniqueSuffix_;
   ParsedSource& result_;
   llvm::DenseMap<clang::QualType, format::TypeId> ids_;
+  mutable llvm::DenseMap<const clang::FieldDecl*, std::string> labels_;
   std::vector<clang::QualType> types_;  ///< By id; those past the end of the result are yet to be described.
 };
 

@@ -22,18 +22,30 @@ struct UnitRoot {
   }
 };
 
+/// A type that must not reach a device, though the program may have it.
+struct TypeFault {
+  std::string key;
+  std::string message;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(key, message);
+  }
+};
+
 /// Ids of types and symbols are the unit's own.
 struct Unit {
   std::vector<format::Type> types;
   std::vector<std::string> symbols;
   std::vector<UnitRoot> roots;
+  std::vector<TypeFault> typeFaults;
   bool unchecked = false;
   bool fastMath = false;
   std::string bitcode;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(types, symbols, roots, unchecked, fastMath, bitcode);
+    archive(types, symbols, roots, typeFaults, unchecked, fastMath, bitcode);
   }
 };
 

@@ -3,6 +3,7 @@
 
 #include <llvm/IR/Verifier.h>
 
+#include "translator/analysis/indexed_pointers.hpp"
 #include "translator/analysis/reachability.hpp"
 #include "translator/emit/opencl.hpp"
 #include "translator/legalize/legalize.hpp"
@@ -12,6 +13,7 @@
 #include "translator/passes/device_library.hpp"
 #include "translator/passes/fault_positions.hpp"
 #include "translator/passes/faults.hpp"
+#include "translator/passes/function_ids.hpp"
 #include "translator/passes/host_details.hpp"
 #include "translator/passes/kernel_module.hpp"
 #include "translator/passes/locals.hpp"
@@ -19,8 +21,10 @@
 #include "translator/passes/range_guard.hpp"
 #include "translator/passes/recursion.hpp"
 #include "translator/passes/refusals.hpp"
+#include "translator/passes/static_guards.hpp"
 #include "translator/passes/statics.hpp"
 #include "translator/passes/variable_names.hpp"
+#include "translator/passes/vtables.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/support/llvm_passes.hpp"
@@ -46,15 +50,20 @@ void prepareFunction(llvm::Function& function, FaultSites& faults) {
   runLlvmPasses(function, "sccp,simplifycfg");
 }
 
-void prepareProgram(llvm::Module& module, llvm::ArrayRef<llvm::Function*> entries, FaultSites& faults) {
+void prepareProgram(llvm::Module& module, llvm::ArrayRef<llvm::Function*> entries, format::Catalog& catalog,
+                    FaultSites& faults) {
   linkDeviceLibrary(module);
   dropHostDetails(module);
   foldOnDevice(module);
+  widenGuardLoads(module);
+  const FunctionIds functionIds = numberFunctions(module, catalog);
 
   llvm::SmallVector<llvm::GlobalValue*> roots = supportFunctions(module);
   roots.append(entries.begin(), entries.end());
-  GlobalSet reached = reachableFrom(roots, [&](llvm::Function& function) { prepareFunction(function, faults); });
-  keepOnly(module, reached);
+  reachableFrom(roots, [&](llvm::Function& function) { prepareFunction(function, faults); });
+  replaceFunctionAddresses(functionIds);  // Only now, since a call through a known pointer has become direct.
+  roots.append(hostVtables(module));
+  keepOnly(module, reachableFrom(roots));
   refuseHostOnlyCode(module, entries, faults);
   passFaultPositions(module, faults);
   checkpoint(module, "prepare");
@@ -67,13 +76,28 @@ void listUserFiles(llvm::Module& module, const FaultSites& faults) {
   module.getOrInsertNamedMetadata(userFilesMetadata)->addOperand(llvm::MDNode::get(module.getContext(), files));
 }
 
+void noteFieldUses(llvm::Module& module, const format::Catalog& catalog, format::Program& program) {
+  const FieldMarks marks(module, catalog);
+  const IndexedPointers indexed = findIndexedPointers(module, marks, catalog);
+  program.usedFields = marks.usedFields();
+  program.downcastTypes = marks.downcastTypes();
+  program.indexedFields.assign(indexed.fields.begin(), indexed.fields.end());
+  program.indexedSizes.assign(indexed.sizes.begin(), indexed.sizes.end());
+}
+
 format::Program lowerKernel(llvm::Function& entry, const KernelRequest& request, const format::Catalog& catalog,
                             StaticLayout& statics) {
-  const auto [module, kernel] = extractKernel(entry, request.name, supportFunctions(*entry.getParent()));
+  llvm::SmallVector<llvm::GlobalValue*> alsoKept = supportFunctions(*entry.getParent());
+  const bool needsVtables = readsVtables(reachableFrom({&entry}));
+  if (needsVtables) alsoKept.append(hostVtables(*entry.getParent()));
+  const auto [module, kernel] = extractKernel(entry, request.name, alsoKept);
   format::Program program;
   program.name = request.name;
   program.fastMath = request.options.fastMath;
 
+  program.readsVtables = needsVtables;
+  noteFieldUses(*module, catalog, program);
+  eraseFieldMarks(*module);
   if (request.options.unchecked) dropChecks(*module);
   optimize(*module);
   if (foldLongDoubleMaths(*module)) optimize(*module);
@@ -88,7 +112,9 @@ format::Program lowerKernel(llvm::Function& entry, const KernelRequest& request,
   checkpoint(*module, "legalize");
 
   program.stackBytes = placeLocals(*kernel);
-  keepOnly(*module, reachableFrom({kernel}));
+  llvm::SmallVector<llvm::GlobalValue*> roots{kernel};
+  if (needsVtables) roots.append(hostVtables(*module));
+  keepOnly(*module, reachableFrom(roots));
   program.statics = statics.place(*module);
   runLlvmPasses(*module, "function(early-cse,instsimplify,simplifycfg,dce)");
   legalizeControlFlow(*module);
@@ -105,12 +131,11 @@ format::Program lowerKernel(llvm::Function& entry, const KernelRequest& request,
 }  // namespace
 
 void lowerKernels(llvm::Module& module, std::span<const KernelRequest> requests, format::Catalog& catalog) {
-  if (requests.empty()) return;
   llvm::SmallVector<llvm::Function*> entries;
   for (const KernelRequest& request : requests) entries.push_back(module.getFunction(request.entry));
 
   FaultSites faults(catalog);
-  prepareProgram(module, entries, faults);
+  prepareProgram(module, entries, catalog, faults);
   listUserFiles(module, faults);
   StaticLayout statics(catalog);
   for (const auto& [entry, request] : llvm::zip(entries, requests))

@@ -2,6 +2,7 @@
 
 #include <llvm/IR/DIBuilder.h>
 
+#include "translator/analysis/field_marks.hpp"
 #include "translator/analysis/reachability.hpp"
 #include "translator/support/conventions.hpp"
 
@@ -20,7 +21,7 @@ llvm::StringRef variableName(const llvm::AllocaInst& local) {
 /// Clang names the address of a member after it. The value read there deserves the name more.
 void nameLoadsAfterMembers(llvm::Function& function) {
   for (llvm::LoadInst* load : instructionsIn<llvm::LoadInst>(function)) {
-    auto* member = llvm::dyn_cast<llvm::GetElementPtrInst>(load->getPointerOperand());
+    auto* member = llvm::dyn_cast<llvm::GetElementPtrInst>(FieldMarks::unmarked(load->getPointerOperand()));
     if (member && member->getSourceElementType()->isStructTy() && member->hasName() && !load->hasName())
       load->setName(member->getName().rtrim("0123456789") + ".");
   }

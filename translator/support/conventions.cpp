@@ -23,6 +23,28 @@ void setNote(llvm::GlobalObject& object, llvm::StringRef kind, llvm::StringRef t
   object.setMetadata(kind, llvm::MDNode::get(context, llvm::MDString::get(context, text)));
 }
 
+llvm::SmallVector<llvm::StringRef> notesOf(const llvm::GlobalObject& object, llvm::StringRef kind) {
+  llvm::SmallVector<llvm::StringRef> texts;
+  if (const llvm::MDNode* notes = object.getMetadata(kind))
+    for (const llvm::MDOperand& note : notes->operands())
+      texts.push_back(llvm::cast<llvm::MDString>(note)->getString());
+  return texts;
+}
+
+void setNotes(llvm::GlobalObject& object, llvm::StringRef kind, llvm::ArrayRef<std::string> texts) {
+  llvm::SmallVector<llvm::Metadata*> notes;
+  for (const std::string& text : texts) notes.push_back(llvm::MDString::get(object.getContext(), text));
+  object.setMetadata(kind, notes.empty() ? nullptr : llvm::MDNode::get(object.getContext(), notes));
+}
+
+void withhold(llvm::GlobalVariable& variable) {
+  if (variable.hasLocalLinkage()) variable.setName(variable.getName() + ".withheld");  // No other file's is meant.
+  variable.setInitializer(nullptr);
+  variable.setComdat(nullptr);
+  variable.setLinkage(llvm::GlobalValue::ExternalLinkage);
+  variable.clearMetadata();
+}
+
 llvm::StringSet<> userFilesOf(const llvm::Module& module) {
   llvm::StringSet<> files;
   if (const llvm::NamedMDNode* lists = module.getNamedMetadata(userFilesMetadata))

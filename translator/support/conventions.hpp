@@ -1,6 +1,7 @@
 // How the stages of the translator leave notes for one another in LLVM IR.
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/ADT/StringSet.h>
 
@@ -26,6 +27,16 @@ inline constexpr llvm::StringLiteral libraryAttribute = "rhizome-library";
 inline constexpr llvm::StringLiteral hostSymbolMetadata = "rhizome.host";
 /// Metadata `!{!"key"}` on a variable, and on the type_info of a thrown type: the `format::Type::key` of its type.
 inline constexpr llvm::StringLiteral typeKeyMetadata = "rhizome.type";
+/// The address of a tracked data member passes through this intrinsic, with the prefix and the member's label as its
+/// text. A label is "KEY:INDEX": the key of the class, and an index into its `format::Type::fields`.
+inline constexpr llvm::StringLiteral fieldMarkFunction = "llvm.ptr.annotation.p0.p0";
+inline constexpr llvm::StringLiteral fieldMarkPrefix = "rhizome.field:";
+/// Metadata `!{!"label", ...}` on a function: the members that it uses without a mark, as in a copy of a whole object.
+inline constexpr llvm::StringLiteral usedFieldsMetadata = "rhizome.uses";
+/// Metadata `!{!"key", ...}` on a function: the classes without a vtable that it casts to a derived class.
+inline constexpr llvm::StringLiteral downcastsMetadata = "rhizome.downcasts";
+/// Starts the name of the variable that says whether a static has been initialised.
+inline constexpr llvm::StringLiteral guardPrefix = "_ZGV";
 
 // For the emitter.
 
@@ -50,6 +61,13 @@ bool travels(const llvm::GlobalVariable& variable);
 /// The string that metadata `kind` holds on `object`; empty if there is none.
 llvm::StringRef noteOf(const llvm::GlobalObject& object, llvm::StringRef kind);
 void setNote(llvm::GlobalObject& object, llvm::StringRef kind, llvm::StringRef text);
+
+/// The same for a list of strings.
+llvm::SmallVector<llvm::StringRef> notesOf(const llvm::GlobalObject& object, llvm::StringRef kind);
+void setNotes(llvm::GlobalObject& object, llvm::StringRef kind, llvm::ArrayRef<std::string> texts);
+
+/// Leaves `variable` without a definition or a host copy, so that a kernel that uses it is refused.
+void withhold(llvm::GlobalVariable& variable);
 
 /// The files that `userFilesMetadata` lists.
 llvm::StringSet<> userFilesOf(const llvm::Module& module);

@@ -1,0 +1,40 @@
+#include "translator/driver/host_symbols.hpp"
+
+#include "translator/support/conventions.hpp"
+#include "translator/support/llvm.hpp"
+
+namespace rhizome::translator {
+
+void reconcileGuards(llvm::Module& module, const HostObject& object) {
+  const llvm::StringSet<> defined = object.definedSymbols();
+  for (llvm::GlobalVariable& variable : module.globals()) {
+    const bool isInFunction = variable.getName().starts_with("_ZZ");
+    if (!isInFunction || !travels(variable) || !defined.contains(variable.getName())) continue;
+    const std::string guardName = (guardPrefix + variable.getName().drop_front(2)).str();
+    llvm::GlobalVariable* guard = module.getNamedGlobal(guardName);
+    if (guard && !defined.contains(guardName)) {
+      guard->clearMetadata();
+      guard->setInitializer(llvm::ConstantInt::get(guard->getValueType(), 1));
+    } else if (!guard && defined.contains(guardName)) {
+      withhold(variable);
+    }
+  }
+}
+
+llvm::StringSet<> exportLocalSymbols(ParsedSource& parsed, const HostObject& object, const std::string& suffix) {
+  const llvm::StringSet<> locals = object.localSymbols();
+  llvm::StringSet<> exported;
+  const auto linkName = [&](const std::string& symbol, bool isLocal) {
+    if (!locals.contains(symbol)) return isLocal ? std::string() : symbol;
+    exported.insert(symbol);
+    return symbol + suffix;
+  };
+  for (llvm::GlobalObject& global : parsed.module->global_objects())
+    if (const llvm::StringRef symbol = noteOf(global, hostSymbolMetadata); !symbol.empty())
+      setNote(global, hostSymbolMetadata, linkName(symbol.str(), global.hasLocalLinkage()));
+  for (std::string& symbol : parsed.unit.symbols) symbol = linkName(symbol, false);
+  for (UnitRoot& root : parsed.unit.roots) root.symbol = linkName(root.symbol, false);
+  return exported;
+}
+
+}  // namespace rhizome::translator

@@ -1,0 +1,13 @@
+// Finds what a function does to objects that its IR does not show: the members that it uses without an access of
+// them, as in a copy of a whole object, and the classes that it casts down.
+#pragma once
+
+#include "translator/frontend/clang.hpp"
+#include "translator/frontend/type_table.hpp"
+
+namespace rhizome::translator {
+
+/// Leaves `usedFieldsMetadata` and `downcastsMetadata` on `function`, the IR of `written`.
+void noteHiddenUses(llvm::Function& function, const clang::FunctionDecl& written, const TypeTable& types);
+
+}  // namespace rhizome::translator
