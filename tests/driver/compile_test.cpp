@@ -1,4 +1,6 @@
 // The compiler's launcher: what it adds to an object, and the layouts that it checks.
+#include <llvm/Support/FormatVariadic.h>
+
 #include "tests/driver/workspace.hpp"
 
 namespace rhizome::translator {
@@ -31,6 +33,55 @@ TEST_P(Compile, NeverLetsALayoutDifferInSilence) {
   EXPECT_EQ(mismatchOf("int a; char b, c;", "int a; char b;"), "only the host compiler sees 'c'\n");
   EXPECT_EQ(mismatchOf("int a : 3;", "int a : 4;"), "the width of 'a' is 3 for the host compiler, but 4 for Clang\n");
   EXPECT_EQ(mismatchOf("int a;", "float a;"), "'a' is a floating-point number for only one of them\n");
+}
+
+TEST_P(Compile, ChecksTheElementsOfNodeContainers) {
+  write("k.cpp", rootsHeader + R"(#include <list>
+    struct Odd {
+    #ifdef __RHIZOME_TRANSLATOR__
+      int extra;
+    #endif
+      int x;
+    };
+    std::list<Odd> odds(1);
+    auto* root = &rhizome::detail::typeRoot<std::list<Odd>>;)");
+  EXPECT_THAT(failureOf(wrapped() + "-c k.cpp"), HasSubstr("lay out 'Odd' differently"));
+}
+
+TEST_P(Compile, ReusesTailPaddingWhereTheHostCompilerDoes) {
+  std::string source = rootsHeader + "struct Empty {}; struct Made { Made() = default; };\n";
+  int count = 0;
+  for (const char* members : {"",
+                              "B() = default;",
+                              "B() = delete;",
+                              "B();",
+                              "template <class T> B(T);",
+                              "~B() = default;",
+                              "~B();",
+                              "B& operator=(B&&);",
+                              "B& operator=(const B&);",
+                              "B& operator=(B);",
+                              "B& operator=(const B&) = default;",
+                              "B& operator=(const B&) = delete;",
+                              "B& operator=(int);",
+                              "int i = 0;",
+                              "int& r;",
+                              "const int k;",
+                              "[[no_unique_address]] Empty none;",
+                              "Empty none;",
+                              "Made made[2];",
+                              "private: int p; public:",
+                              "private: static int s; void f(); public:",
+                              "private: int : 3; public:",
+                              "union { int u = 0; };"}) {
+    for (const char* alignment : {"", "alignas(8)"})
+      source += llvm::formatv(
+          "namespace n{0} {{ struct {1} B {{ {2} int a; char b; }; struct D{0} : B {{ char c; };\n"
+          "auto* root = &rhizome::detail::typeRoot<D{0}>; }\n",
+          count++, alignment, members);
+  }
+  write("k.cpp", source);
+  EXPECT_EQ(outputOf(wrapped() + "-w -c k.cpp"), "");
 }
 
 TEST_P(Compile, AcceptsEveryKindOfMember) {

@@ -58,5 +58,25 @@ TEST_P(Link, RefusesAClassWithTwoDefinitions) {
               ::testing::HasSubstr("'Point' is defined differently in two source files"));
 }
 
+TEST_P(Link, ChecksADerivedClassOrAVariableOnlyIfItMayTravel) {
+  const std::string classes = rootsHeader + R"(
+    struct Base { virtual ~Base() = default; };
+    struct Odd : Base {
+    #ifdef __RHIZOME_TRANSLATOR__
+      long extra;
+    #endif
+      int x;
+    } odd;
+    struct RHIZOME_KERNEL K { void gpuMethod() { ++odd.x; } };
+    int main() {}
+    auto* root = &rhizome::detail::)";
+  write("k.cpp", classes + "typeRoot<int>;");
+  EXPECT_EQ(outputOf(wrapped() + "k.cpp $RUNTIME; ./a.out"), "");
+  for (const char* root : {"typeRoot<Base*>;", "kernelRoot<K>;"}) {
+    write("k.cpp", classes + root);
+    EXPECT_THAT(failureOf(wrapped() + "k.cpp $RUNTIME"), ::testing::HasSubstr("lay out 'Odd' differently"));
+  }
+}
+
 }  // namespace
 }  // namespace rhizome::translator

@@ -23,9 +23,10 @@ void reconcileGuards(llvm::Module& module, const HostObject& object) {
 
 llvm::StringSet<> exportLocalSymbols(ParsedSource& parsed, const HostObject& object, const std::string& suffix) {
   const llvm::StringSet<> locals = object.localSymbols();
+  const llvm::StringSet<> defined = object.definedSymbols();
   llvm::StringSet<> exported;
   const auto linkName = [&](const std::string& symbol, bool isLocal) {
-    if (!locals.contains(symbol)) return isLocal ? std::string() : symbol;
+    if (!locals.contains(symbol)) return isLocal && !defined.contains(symbol) ? std::string() : symbol;
     exported.insert(symbol);
     return symbol + suffix;
   };

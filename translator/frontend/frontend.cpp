@@ -47,12 +47,13 @@ class SourceConsumer : public Recorder, clang::ASTMutationListener {
     if (failed()) return;
     std::erase_if(classes_, std::mem_fn(&clang::Decl::isInvalidDecl));
     const MemberMarks marks(classes_);
-    generate(ast, roots);
+    const std::vector<clang::Decl*> declarations = allDeclarations();
+    generate(ast, declarations, roots);
     if (failed()) return;
 
     TypeTable types(ast, *generator_, source_.uniqueSuffix, result_);
     marks.label(*generator_->GetModule(), types);
-    addNotes(*generator_, ast, source_.host, types);
+    addNotes(*generator_, ast, declarations, source_.host, types);
     for (const FoundRoot& root : roots) result_.unit.roots.push_back(describeRoot(root, types));
     for (const clang::CXXRecordDecl* record : classes_) types.describeIfDynamic(*record);
     result_.module.reset(generator_->ReleaseModule());
@@ -62,9 +63,10 @@ class SourceConsumer : public Recorder, clang::ASTMutationListener {
  private:
   bool failed() const { return compiler_.getDiagnostics().hasErrorOccurred(); }
 
-  void generate(clang::ASTContext& ast, const std::vector<FoundRoot>& roots) {
+  void generate(clang::ASTContext& ast, llvm::ArrayRef<clang::Decl*> declarations,
+                const std::vector<FoundRoot>& roots) {
     generator_->Initialize(ast);
-    if (!source_.host.isClang) adoptGccNames(allDeclarations(), source_.host.abiVersion, *generator_);
+    if (!source_.host.isClang) adoptGccNames(declarations, source_.host.abiVersion, *generator_);
     replay(*generator_);
     for (const FoundRoot& root : roots)
       if (root.entry) generator_->GetAddrOfGlobal(root.entry, /*isForDefinition=*/false);

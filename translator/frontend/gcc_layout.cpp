@@ -17,7 +17,6 @@ namespace {
 
 bool keepsGccPod(const clang::FieldDecl& member, int abiVersion) {
   constexpr int initializersCountFrom = 17;
-  if (member.isUnnamedBitField()) return true;
   if (member.getAccess() != clang::AS_public || member.getType()->isReferenceType()) return false;
   if (member.hasAttr<clang::NoUniqueAddressAttr>()) return false;
   if (member.hasInClassInitializer() && abiVersion >= initializersCountFrom) return false;

@@ -39,13 +39,14 @@ void findTemporaries(const clang::Stmt* node, const clang::VarDecl& owner, std::
 }
 
 /// The temporary that a reference keeps alive is a variable too. Compilers number several of them differently.
-void noteTemporary(llvm::Module& module, llvm::StringRef symbol, const clang::VarDecl& owner, TypeTable& types) {
-  const std::string name = symbol.consume_front("_Z") ? symbol.str() : std::to_string(symbol.size()) + symbol.str();
-  llvm::GlobalVariable* temporary = module.getNamedGlobal("_ZGR" + name + "_");
-  if (!temporary) return;
+void noteTemporary(clang::CodeGenerator& generator, const clang::VarDecl& owner, TypeTable& types) {
   std::vector<clang::QualType> found;
-  findTemporaries(owner.getAnyInitializer(), *owner.getInitializingDeclaration(), found);
-  if (found.size() == 1) noteType(*temporary, found.front(), types);
+  findTemporaries(owner.getInit(), owner, found);
+  if (found.size() != 1) return;
+  llvm::StringRef symbol = generator.GetMangledName(&owner);
+  const std::string name = symbol.consume_front("_Z") ? symbol.str() : std::to_string(symbol.size()) + symbol.str();
+  llvm::GlobalVariable* temporary = generator.GetModule()->getNamedGlobal("_ZGR" + name + "_");
+  if (temporary && !temporary->isThreadLocal()) noteType(*temporary, found.front(), types);
 }
 
 bool mayHaveHostCopy(const llvm::GlobalVariable& variable) {
@@ -59,13 +60,13 @@ void noteVariable(llvm::GlobalVariable& variable, const clang::Decl* declaration
     noteType(variable, ast.getIntTypeForBitwidth(variable.getValueType()->getIntegerBitWidth(), false), types);
   } else if (const auto* written = llvm::dyn_cast_or_null<clang::VarDecl>(declaration)) {
     noteType(variable, written->getMostRecentDecl()->getType(), types);
-    noteTemporary(*variable.getParent(), variable.getName(), *written, types);
   }
 }
 
 }  // namespace
 
-void addNotes(clang::CodeGenerator& generator, clang::ASTContext& ast, const HostCompiler& host, TypeTable& types) {
+void addNotes(clang::CodeGenerator& generator, clang::ASTContext& ast, llvm::ArrayRef<clang::Decl*> declarations,
+              const HostCompiler& host, TypeTable& types) {
   llvm::Module& module = *generator.GetModule();
   for (llvm::Function& function : module)
     if (!function.isIntrinsic())
@@ -73,6 +74,9 @@ void addNotes(clang::CodeGenerator& generator, clang::ASTContext& ast, const Hos
   for (llvm::GlobalVariable& variable : module.globals())
     if (mayHaveHostCopy(variable))
       noteVariable(variable, generator.GetDeclForMangledName(variable.getName()), ast, types);
+  for (const clang::Decl* declaration : declarations)
+    if (const auto* owner = llvm::dyn_cast<clang::VarDecl>(declaration); owner && owner->hasGlobalStorage())
+      noteTemporary(generator, *owner, types);
   // Without a type a variable cannot travel, and its initial value may be out of date.
   for (llvm::GlobalVariable& variable : module.globals())
     if (mayHaveHostCopy(variable) && variable.hasInitializer() && !variable.isConstant() && !travels(variable))

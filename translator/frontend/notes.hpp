@@ -8,6 +8,7 @@ namespace rhizome::translator {
 
 /// Marks library functions, names the host's copy of each function and variable, describes variables' types, and
 /// notes the uses of members that the IR does not show.
-void addNotes(clang::CodeGenerator& generator, clang::ASTContext& ast, const HostCompiler& host, TypeTable& types);
+void addNotes(clang::CodeGenerator& generator, clang::ASTContext& ast, llvm::ArrayRef<clang::Decl*> declarations,
+              const HostCompiler& host, TypeTable& types);
 
 }  // namespace rhizome::translator

@@ -1,0 +1,213 @@
+// What the catalog says about a program: its types, and what each kernel does with them.
+#include "tests/driver/workspace.hpp"
+#include "translator/driver/compile.hpp"
+#include "translator/driver/host_compiler.hpp"
+#include "translator/driver/program.hpp"
+#include "translator/support/errors.hpp"
+#include "translator/support/llvm.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+using ::testing::IsSupersetOf;
+using ::testing::Not;
+using ::testing::UnorderedElementsAre;
+
+class Catalog : public Workspace {
+ protected:
+  void translate(const std::string& source) {
+    write("t.cpp", rootsHeader + source);
+    const CompilerCommand command = parseCommand({}, {"g++", "-std=c++20", "-I" SOURCE_FOLDER "/runtime/include"});
+    llvm::LLVMContext context;
+    const Source parsed{path("t.cpp"), command.languageFlags, identifyCompiler(command), ".unique", true};
+    const Unit unit = packUnit(parseSource(parsed, context), {});
+    catalog = translateProgram({&unit, 1});
+  }
+
+  const format::Program& kernel() const { return catalog.programs.at(0); }
+
+  /// The names of those members that are the user's.
+  Words namesOf(const std::vector<format::FieldId>& fields) const {
+    Words names;
+    for (const auto [type, index] : fields)
+      if (catalog.types.at(type).libraryName.empty()) names.push_back(catalog.types[type].fields.at(index).name);
+    return names;
+  }
+
+  /// "SYMBOL SIZE" for each type with a vtable.
+  Words vtables() const {
+    Words found;
+    for (const format::Type& type : catalog.types)
+      if (type.vtable != format::none)
+        found.push_back(catalog.symbols[type.vtable] + " " + std::to_string(type.vtableSize));
+    return found;
+  }
+
+  /// The host symbols of the kernel's variables, or of its constants.
+  Words statics(bool travelling) const {
+    Words found;
+    for (const std::uint32_t index : kernel().statics)
+      if (const format::Static& entry = catalog.statics[index]; entry.symbol != format::none)
+        if ((entry.type != format::none) == travelling) found.push_back(catalog.symbols[entry.symbol]);
+    return found;
+  }
+
+  format::Catalog catalog;
+};
+
+TEST_F(Catalog, HasTheDynamicClassesThatARootMayReach) {
+  translate(R"(#include <memory>
+    struct Shape { virtual int sides(); };
+    struct Square : Shape { virtual void turn(); };
+    struct Tile : Square {};
+    struct Unrelated { virtual void f(); };
+    std::shared_ptr<Shape> made = std::make_shared<Tile>(), adopted(new Square);
+    auto* root = &rhizome::detail::typeRoot<std::shared_ptr<Shape>>;)");
+  EXPECT_THAT(vtables(), IsSupersetOf({"_ZTV5Shape 24", "_ZTV6Square 32", "_ZTV4Tile 32",
+                                       "_ZTVSt15_Sp_counted_ptrIP6SquareLN9__gnu_cxx12_Lock_policyE2EE 56",
+                                       "_ZTVSt23_Sp_counted_ptr_inplaceI4TileSaIvELN9__gnu_cxx12_Lock_policyE2EE 56"}));
+  EXPECT_THAT(vtables(), Not(Contains("_ZTV9Unrelated 24")));
+}
+
+TEST_F(Catalog, ListsFunctionsThatAPointerMayHold) {
+  translate(R"(
+    int taken(int x) { return x; }
+    int called(int x) { return x; }
+    struct Shape { virtual int sides() { return 0; } } shape;
+    inline auto lambda() { return +[](int x) { return called(x); }; }
+    int (*functions[])(int) = {taken, lambda()};
+    auto* root = &rhizome::detail::typeRoot<int>;)");
+  Words symbols;
+  for (const format::Function& function : catalog.functions) symbols.push_back(catalog.symbols[function.symbol]);
+  EXPECT_THAT(symbols, UnorderedElementsAre("_Z5takeni", "_ZZ6lambdavENUliE_4_FUNEi"));
+}
+
+TEST_F(Catalog, HasVtablesAmongTheStaticsOfAKernelThatReadsThem) {
+  const std::string classes = R"(
+    struct Body { int mass; };
+    struct Moving : virtual Body { int speed; };
+    struct Ion : Moving { int charge; } ion;
+    struct RHIZOME_KERNEL K { Moving* moving; void gpuMethod() { )";
+  translate(classes + "++moving->speed; } };");
+  EXPECT_FALSE(kernel().readsVtables);
+  EXPECT_THAT(kernel().statics, IsEmpty());
+  translate(classes + "++moving->mass; } };");
+  EXPECT_TRUE(kernel().readsVtables);
+  EXPECT_THAT(statics(false), Contains("_ZTV3Ion"));
+}
+
+TEST_F(Catalog, SendsGuardsAndTemporariesAsVariables) {
+  translate(R"(
+    int seed = 1;
+    int&& kept = 2;
+    int next() { static int counter = seed; return ++counter; }
+    struct RHIZOME_KERNEL K { void gpuMethod() { kept += next(); } };)");
+  EXPECT_THAT(statics(true), UnorderedElementsAre("seed", "_ZGR4kept_", "_ZZ4nextvE7counter", "_ZGVZ4nextvE7counter"));
+}
+
+TEST_F(Catalog, RefusesATemporaryThatCannotBeFoundOnTheHost) {
+  EXPECT_THROW(translate(R"(
+    struct Two { int &&first, &&second; };
+    constexpr Two two{1, 2};
+    struct RHIZOME_KERNEL K { void gpuMethod() { ++two.second; } };)"),
+               UserError);
+}
+
+TEST_F(Catalog, ListsTheMembersThatAKernelNames) {
+  translate(R"(
+    struct Base { int* inherited; };
+    struct Pair { int *left, *right; };
+    struct RHIZOME_KERNEL K : virtual Base {
+      int plain, : 3, *direct, *unused, *hostOnly, *captured, &reference, &unusedReference;
+      struct { int *inner, *unusedInner; };
+      Pair pair;
+      void gpuMethod() {
+        auto& [left, right] = pair;
+        plain = *direct + reference + *inner + *inherited + *left + [&] { return *captured; }();
+        if (!rhizome::onDevice()) ++*hostOnly;
+      }
+    };)");
+  EXPECT_THAT(namesOf(kernel().usedFields),
+              UnorderedElementsAre("direct", "captured", "reference", "", "inner", "inherited", "pair", "left"));
+}
+
+TEST_F(Catalog, ListsMembersThatAreUsedWithoutBeingNamed) {
+  translate(R"(#include <algorithm>
+    #include <vector>
+    struct Inner { int* nested; };
+    struct Assigned { int* a; Inner inner[2]; };
+    struct Copied { int* b; };
+    struct Mixed { int *c, *d; struct Part { void operator=(const Part&) {} } part; };
+    struct Chosen { int* e; float* other; };
+    struct Global { int* f; } global;
+    struct Passed { int* unused; int n; };
+    constexpr int*& folded = global.f;
+    struct RHIZOME_KERNEL K {
+      std::vector<Assigned> assigned; std::vector<Copied> copied; std::vector<Mixed> mixed; std::vector<Passed> passed;
+      Chosen chosen; int* Chosen::*which;
+      void gpuMethod() {
+        assigned[0] = assigned[1];
+        std::copy(copied.begin() + 1, copied.end(), copied.begin());
+        mixed[0] = mixed[1];
+        for (Passed& each : passed) each.n = *(chosen.*which) + *folded;
+      }
+    };)");
+  EXPECT_THAT(namesOf(kernel().usedFields),
+              UnorderedElementsAre("assigned", "copied", "mixed", "passed", "chosen", "which", "a", "inner", "nested",
+                                   "b", "c", "d", "part", "e", "f"));
+}
+
+TEST_F(Catalog, ListsThePointersThatAreIndexed) {
+  translate(R"(#include <algorithm>
+    #include <cstring>
+    #include <numeric>
+    struct First { long id; };
+    struct Second { int value; };
+    struct Both : First, Second {};
+    int at(int* const& numbers, int i) { return numbers[i]; }
+    struct RHIZOME_KERNEL K {
+      int *direct, *passed, *viewed, *summed, *captured, *stored, *copied, *single, *copiedOnce, *scratch, n;
+      Both *many, *converted;
+      void gpuMethod() {
+        scratch = stored;
+        std::memcpy(copied, copiedOnce, sizeof(int));
+        std::memset(copied, 0, 2 * sizeof(int));
+        *single = direct[n] + at(passed, n) + std::span(viewed, 3)[n] + std::accumulate(summed, summed + n, 0) +
+                  [p = captured] { return p[1]; }() + scratch[n] + many[n].value + converted->value;
+      }
+    };)");
+  EXPECT_THAT(namesOf(kernel().indexedFields), UnorderedElementsAre("direct", "passed", "viewed", "summed", "captured",
+                                                                    "stored", "scratch", "copied", "many"));
+  EXPECT_THAT(kernel().indexedSizes, IsEmpty());
+}
+
+TEST_F(Catalog, ListsIndexedPointersThatAreNoMembersBySize) {
+  translate(R"(#include <deque>
+    #include <string>
+    #include <vector>
+    struct RHIZOME_KERNEL K {
+      std::vector<double*> rows; std::vector<int*> singles; std::deque<short> queue; std::vector<std::string> texts;
+      void gpuMethod() { rows[0][*singles[1]] = queue[7] + texts[1][2]; }
+    };)");
+  EXPECT_THAT(kernel().indexedSizes, ElementsAre(sizeof(double)));
+}
+
+TEST_F(Catalog, ListsBasesWithoutAVtableThatAreCastDown) {
+  translate(R"(#include <list>
+    struct Plain { int tag; };
+    struct Larger : Plain { int extra; };
+    struct Dynamic { virtual void f(); };
+    struct Derived : Dynamic { int extra; };
+    struct RHIZOME_KERNEL K {
+      Plain* plain; Dynamic* dynamic; std::list<int> list;
+      void gpuMethod() { list.front() = static_cast<Larger*>(plain)->extra + static_cast<Derived&>(*dynamic).extra; }
+    };)");
+  ASSERT_EQ(kernel().downcastTypes.size(), 1U);
+  EXPECT_EQ(catalog.types[kernel().downcastTypes[0]].name, "Plain");
+}
+
+}  // namespace
+}  // namespace rhizome::translator
