@@ -21,8 +21,8 @@ std::vector<bool> reachableTypes(const format::Catalog& catalog) {
   for (const format::Static& variable : catalog.statics) reach(variable.type, true);
 
   std::vector<bool> isReached(catalog.types.size());
-  for (std::size_t next = 0; next < reached.size(); ++next) {
-    const auto [id, isExact] = reached[next];
+  for (std::size_t next = 0; next < reached.size();) {
+    const auto [id, isExact] = reached[next++];
     const format::Type& type = catalog.types[id];
     isReached[id] = true;
     reach(type.element, type.kind == format::Kind::Array);
@@ -68,7 +68,7 @@ void pruneTypes(format::Catalog& catalog) {
 }
 
 void pruneSymbols(format::Catalog& catalog) {
-  std::vector<format::SymbolId*> uses;
+  llvm::SmallVector<format::SymbolId*> uses;
   for (format::Type& type : catalog.types) uses.push_back(&type.vtable);
   for (format::Root& root : catalog.roots) uses.push_back(&root.symbol);
   for (format::Static& variable : catalog.statics) uses.push_back(&variable.symbol);
