@@ -1,9 +1,5 @@
 #include "runtime/graph/blocks.hpp"
 
-#include <bit>
-
-#include "runtime/graph/survey.hpp"
-
 namespace rhizome::graph {
 namespace {
 
@@ -33,12 +29,6 @@ Blocks::~Blocks() {
 Address Blocks::allocate(std::uint64_t size, BlockForm form) {
   adopt(0, form);
   return blocks_.back().first = allocateBlock(size, form);
-}
-
-void freeOwnedBlocks(const Plans& plans, const Memory& memory, std::span<const Region> roots) {
-  for (const Region& region : survey(plans, memory, roots, Follow::Owners))
-    if (region.isBlock())
-      freeBlock(region.address, {static_cast<std::uint8_t>(std::countr_zero(region.plan->alignment))});
 }
 
 }  // namespace rhizome::graph

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/graph/plans.hpp"
+#include "runtime/graph/memory.hpp"
 
 namespace rhizome::graph {
 
@@ -33,8 +33,5 @@ class Blocks {
  private:
   std::vector<std::pair<Address, BlockForm>> blocks_;
 };
-
-/// Frees the blocks that `roots` own, directly or not, as their destructors would. No user code runs.
-void freeOwnedBlocks(const Plans& plans, const Memory& memory, std::span<const Region> roots);
 
 }  // namespace rhizome::graph

@@ -1,75 +1,114 @@
 #include "runtime/graph/comparison.hpp"
 
 #include <algorithm>
+#include <climits>
 
 #include "rhizome/compare.hpp"
 #include "runtime/graph/frontier.hpp"
+#include "runtime/graph/matching.hpp"
 #include "runtime/graph/numbers.hpp"
-#include "runtime/graph/path.hpp"
 #include "runtime/graph/sharing.hpp"
 #include "runtime/graph/survey.hpp"
+#include "runtime/graph/values.hpp"
 #include "runtime/graph/visits.hpp"
 
 namespace rhizome::graph {
 namespace {
 
+using Shape = Rule::Shape;
+
 /// The state of the walk in one of the graphs.
 struct Walk {
+  explicit Walk(const Memory& walked) : memory(walked) {}
+
   const Memory& memory;
-  std::vector<Region> visited = {};
-  Visits visits = {};
-  Contents contents = {};  ///< Of the slot in hand.
+  std::vector<Region> visited;
+  Visits visits{visited};
+  Contents contents;  ///< Of the slot in hand.
 };
 
 class Comparer {
  public:
-  Comparer(const Plans& plans, const Memory& expected, const Memory& actual, const Tolerance& tolerance)
-      : plans_(plans), tolerance_(tolerance), expected_{expected}, actual_{actual} {}
+  Comparer(const Plans& plans, const Side& expected, const Side& actual, const Tolerance& tolerance,
+           std::span<const ArrayName> arrayNames)
+      : plans_(plans),
+        tolerance_(tolerance),
+        arrayNames_(arrayNames),
+        expected_(expected.memory),
+        actual_(actual.memory) {
+    for (std::size_t index = 0; index < expected.roots.size(); ++index)
+      if (expected.roots[index].hold != Hold::Constant) push(expected.roots[index], actual.roots[index]);
+  }
 
-  void push(const Region& expected, const Region& actual) { frontier_.push(expected, {expected, actual}); }
-
-  Report run() && {
+  Report run() {
     while (const auto next = frontier_.pop()) visit(next->first, next->second);
     if (mayShare_) reportSharing();
     return {std::move(first_), count_, largestUlps_};
   }
 
+  /// Whether some pointer was not followed, on the understanding that it leads into something else.
+  [[nodiscard]] bool metInteriorPointer() const { return metInterior_; }
+
  private:
-  void visit(const Region& expected, const Region& actual) {
-    Pairing& pairing = pairings_.emplace_back(
-        Pairing{expected.address, actual.address, expected.size(), expected.from, expected.parent});
-    if (expected.isBorrowed()) {
-      mayShare_ = true;
-      const Visits::Meeting meeting =
-          std::max(expected_.visits.meet(expected, expected_.visited), actual_.visits.meet(actual, actual_.visited));
-      if (meeting == Visits::Meeting::EndOfArray)
-        pairing = {expected.address - 1, actual.address - 1, 1, expected.from, expected.parent};
-      if (meeting != Visits::Meeting::First) return;
-    }
+  void push(const Region& expected, const Region& actual) { frontier_.push(expected, {expected, actual}); }
+
+  void visit(Region expected, Region actual) {
+    mayShare_ = mayShare_ || expected.isBorrowed();
+    metInterior_ = metInterior_ || expected.hold == Hold::Interior;
+    const auto pair = [&](std::uint64_t back, std::uint64_t size) {
+      pairings_.push_back({expected.address - back, actual.address - back, size, expected.from, expected.parent});
+    };
+    const bool isActualEnd = actual_.visits.isEndOfArray(actual);
+    if (expected_.visits.isEndOfArray(expected) || isActualEnd) return pair(1, 1);
+    if (expected.hold == Hold::Interior) return pair(0, 1);
+    if (expected.isPolymorphic() && !completeBoth(expected, actual)) return;
+    pair(0, expected.size());
+    const bool isActualNew = actual_.visits.isNew(actual);
+    if (!expected_.visits.isNew(expected) || !isActualNew) return;
     expected_.visited.push_back(expected);
     actual_.visited.push_back(actual);
     compareElements(*expected.plan, expected.address, actual.address, expected.count);
   }
 
+  /// Returns whether their dynamic types agree.
+  bool completeBoth(Region& expected, Region& actual) {
+    try {
+      expected = completeObject(plans_, expected_.memory, expected);
+      actual = completeObject(plans_, actual_.memory, actual);
+    } catch (const Obstacle& obstacle) {
+      paths().refuseHolder(expected, obstacle);
+    }
+    if (expected.plan == actual.plan) return true;
+    report([&] {
+      const std::string holder = holderOf(expected.parent, expected.from);
+      return Difference{holder.empty() ? "" : "typeid(*" + holder + ")", expected.plan->type->name,
+                        actual.plan->type->name};
+    });
+    return false;
+  }
+
+  [[nodiscard]] bool areSameBytes(Address expected, Address actual, std::uint64_t size) const {
+    return size == 0 || std::memcmp(expected_.memory.at(expected, size), actual_.memory.at(actual, size), size) == 0;
+  }
+
   void compareElements(const Plan& plan, Address expected, Address actual, std::uint64_t count) {
-    const std::uint64_t size = count * plan.size;
-    if (size == 0 && plan.isFlat()) return;
-    if (plan.isFlat() && std::memcmp(expected_.memory.at(expected, size), actual_.memory.at(actual, size), size) == 0)
-      return;
+    if (plan.isFlat() && areSameBytes(expected, actual, count * plan.size)) return;
     for (std::uint64_t index = 0; index < count; ++index)
       compareObject(plan, expected + index * plan.size, actual + index * plan.size);
   }
 
   void compareObject(const Plan& plan, Address expected, Address actual) {
-    if (plan.rule) return compareSlot(*plan.rule, expected, actual);
+    if (plan.rule) compareSlot(*plan.rule, expected, actual);
     if (isNumber(plan))
       return compareNumbers({plan, expected_.memory.at(expected, plan.size)},
                             {plan, actual_.memory.at(actual, plan.size)}, expected, 0);
+    if (plan.type->kind == format::Kind::FunctionPointer || plan.type->kind == format::Kind::MemberFunctionPointer)
+      return compareFunctions(plan, expected, actual);
     for (const Part& part : plan.parts) {
       const Address left = expected + part.offset;
       const Address right = actual + part.offset;
       if (part.bitWidth == 0)
-        compareElements(*part.plan, left, right, part.kind == Part::Kind::Elements ? part.count : 1);
+        compareElements(*part.plan, left, right, part.objectCount());
       else
         compareNumbers({part, expected_.memory.at(left, part.size())}, {part, actual_.memory.at(right, part.size())},
                        left, part.bitOffset);
@@ -83,25 +122,85 @@ class Comparer {
       report([&] { return Difference{pathTo(at, bit).text(), expected.text(), actual.text()}; });
   }
 
+  void compareFunctions(const Plan& plan, Address expected, Address actual) {
+    if (areSameBytes(expected, actual, plan.size) || !reported_.insert(expected, 0)) return;
+    const auto name = [&](const Walk& walk, Address at) {
+      return functionName(plans_.module(), plan.words.front().kind, walk.memory.read(at));
+    };
+    report([&] { return Difference{pathTo(expected).text(), name(expected_, expected), name(actual_, actual)}; });
+  }
+
   void compareSlot(const Rule& rule, Address expected, Address actual) {
     if (!expected_.visits.claim(expected, rule)) return;
     try {
       expected_.contents.read(rule, expected_.memory, expected);
       actual_.contents.read(rule, actual_.memory, actual);
+      if (rule.shape() == Shape::UnorderedMap || rule.shape() == Shape::UnorderedSet)
+        matchElements(rule.shape(), {expected_.memory, expected_.contents.regions()},
+                      {actual_.memory, actual_.contents.regions()});
     } catch (const Obstacle& obstacle) {
       paths().refuse(expected_.visited.size() - 1, expected, obstacle);
     }
-    if (expected_.contents.count() != actual_.contents.count()) report([&] { return sizeDifference(rule, expected); });
+    const std::uint64_t left = rule.selection(expected_.memory, expected);
+    const std::uint64_t right = rule.selection(actual_.memory, actual);
+    switch (rule.shape()) {
+      case Shape::Text: return compareTexts(expected);
+      case Shape::Bits: return compareBits(expected, left, right);
+      case Shape::Variant:
+        if (left != right) return reportMeasure(expected, "index()", left, right);
+        break;
+      default: compareCounts(rule.shape(), expected);
+    }
     pushPairs(expected);
   }
 
-  [[nodiscard]] Difference sizeDifference(const Rule& rule, Address at) const {
-    Expression path = pathTo(at);
+  void compareTexts(Address at) {
+    const std::span<Region> left = expected_.contents.regions();
+    const std::span<Region> right = actual_.contents.regions();
+    if (expected_.contents.count() == actual_.contents.count() &&
+        (left.empty() || areSameBytes(left[0].address, right[0].address, left[0].size())))
+      return pushPairs(at);
+    report([&] {
+      return Difference{pathTo(at).text(), quoted(expected_.memory, expected_.contents),
+                        quoted(actual_.memory, actual_.contents)};
+    });
+  }
+
+  void compareBits(Address at, std::uint64_t expectedCount, std::uint64_t actualCount) {
+    if (expectedCount != actualCount) reportMeasure(at, "size()", expectedCount, actualCount);
+    const auto bitOf = [](const Walk& walk, std::uint64_t index) {
+      const Address byte = walk.contents.regions()[0].address + index / CHAR_BIT;
+      return (walk.memory.read<std::uint8_t>(byte) >> index % CHAR_BIT & 1) != 0;
+    };
+    for (std::uint64_t index = 0; index < std::min(expectedCount, actualCount); ++index) {
+      const bool expected = bitOf(expected_, index);
+      if (expected == bitOf(actual_, index)) continue;
+      report([&] {
+        Expression path = pathTo(at);
+        path.index(std::to_string(index));
+        return Difference{path.text(), expected ? "true" : "false", expected ? "false" : "true"};
+      });
+    }
+  }
+
+  void compareCounts(Shape shape, Address at) {
     const std::uint64_t expected = expected_.contents.count();
-    if (rule.shape() != Rule::Shape::Sequence)
-      return {path.text(), expected == 0 ? "null" : "not null", expected == 0 ? "not null" : "null"};
-    path.member("size()");
-    return {path.text(), std::to_string(expected), std::to_string(actual_.contents.count())};
+    const std::uint64_t actual = actual_.contents.count();
+    if (expected == actual) return;
+    if (shape < Shape::Pointer) return reportMeasure(at, "size()", expected, actual);
+    const auto text = [&](std::uint64_t count) {
+      if (shape == Shape::Optional) return count == 0 ? "no value" : "a value";
+      return count == 0 ? "null" : "not null";
+    };
+    report([&] { return Difference{pathTo(at).text(), text(expected), text(actual)}; });
+  }
+
+  void reportMeasure(Address at, std::string_view call, std::uint64_t expected, std::uint64_t actual) {
+    report([&] {
+      Expression path = pathTo(at);
+      path.member(call);
+      return Difference{path.text(), std::to_string(expected), std::to_string(actual)};
+    });
   }
 
   /// Pairs the contents off, though the two containers may have cut them into runs differently.
@@ -129,15 +228,17 @@ class Comparer {
   void reportSharing() {
     for (const SharingDifference& found : findSharingDifferences(pairings_))
       report([&] {
-        const std::string other = holderOf(pairings_[found.earlier]);
+        const Pairing& earlier = pairings_[found.earlier];
+        const Pairing& later = pairings_[found.later];
+        const std::string other = holderOf(earlier.parent, earlier.from);
         const std::string shared = "a place shared with " + (other.empty() ? "the object" : other);
-        return Difference{holderOf(pairings_[found.later]), found.overlapInExpected ? shared : "another place",
+        return Difference{holderOf(later.parent, later.from), found.overlapInExpected ? shared : "another place",
                           found.overlapInExpected ? "another place" : shared};
       });
   }
 
-  [[nodiscard]] std::string holderOf(const Pairing& pairing) const {
-    return pairing.parent == format::none ? "" : paths().to(pairing.parent, pairing.from).text();
+  [[nodiscard]] std::string holderOf(std::uint32_t parent, Address slot) const {
+    return parent == format::none ? "" : paths().to(parent, slot).text();
   }
 
   /// Only the differences that are kept are put into words.
@@ -146,18 +247,20 @@ class Comparer {
     if (count_++ < Report::keptDifferences) first_.push_back(describe());
   }
 
-  [[nodiscard]] Paths paths() const { return {plans_, expected_.memory, expected_.visited}; }
+  [[nodiscard]] Paths paths() const { return {plans_, expected_.memory, expected_.visited, arrayNames_}; }
   [[nodiscard]] Expression pathTo(Address at, unsigned bit = 0) const {
     return paths().to(expected_.visited.size() - 1, at, bit);
   }
 
   const Plans& plans_;
   const Tolerance& tolerance_;
+  std::span<const ArrayName> arrayNames_;
   Walk expected_;
   Walk actual_;
   Frontier<std::pair<Region, Region>> frontier_;
   std::vector<Pairing> pairings_;
   bool mayShare_ = false;
+  bool metInterior_ = false;
   AddressSet reported_;
   std::vector<Difference> first_;
   std::size_t count_ = 0;
@@ -166,11 +269,14 @@ class Comparer {
 
 }  // namespace
 
-Report compareGraphs(const Plans& plans, const Side& expected, const Side& actual, const Tolerance& tolerance) {
-  Comparer comparer(plans, expected.memory, actual.memory, tolerance);
-  for (std::size_t index = 0; index < expected.roots.size(); ++index)
-    if (expected.roots[index].hold != Hold::Constant) comparer.push(expected.roots[index], actual.roots[index]);
-  return std::move(comparer).run();
+Report compareGraphs(const Plans& plans, const Side& expected, const Side& actual, const Tolerance& tolerance,
+                     std::span<const ArrayName> arrayNames) {
+  Comparer comparer(plans, expected, actual, tolerance, arrayNames);
+  Report report = comparer.run();
+  // What such a pointer leads to was compared only if the graph holds it, which a survey insists on.
+  if (comparer.metInteriorPointer() && plans.isWhole())
+    for (const Side* side : {&expected, &actual}) survey(plans, side->memory, side->roots);
+  return report;
 }
 
 }  // namespace rhizome::graph

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "rhizome/report.hpp"
-#include "runtime/graph/plans.hpp"
+#include "runtime/graph/path.hpp"
 
 namespace rhizome::graph {
 
@@ -15,6 +15,7 @@ struct Side {
 };
 
 /// The roots of the two sides correspond, one to one.
-Report compareGraphs(const Plans& plans, const Side& expected, const Side& actual, const Tolerance& tolerance);
+Report compareGraphs(const Plans& plans, const Side& expected, const Side& actual, const Tolerance& tolerance,
+                     std::span<const ArrayName> arrayNames = {});
 
 }  // namespace rhizome::graph

@@ -5,7 +5,7 @@
 #include <deque>
 #include <optional>
 
-#include "runtime/graph/plan.hpp"
+#include "runtime/graph/region.hpp"
 
 namespace rhizome::graph {
 
@@ -26,12 +26,14 @@ class Frontier {
     return std::nullopt;
   }
 
+  [[nodiscard]] bool holdsOnlyPointees() const { return queues_[0].empty() && queues_[1].empty(); }
+
  private:
   /// A flat pointee leads nowhere, so it can wait until every array is known.
   static std::size_t urgencyOf(const Region& region) {
     if (!region.isBorrowed()) return 0;
     if (region.hold == Hold::View) return 1;
-    return region.plan->isFlat() ? 3 : 2;
+    return region.plan->isFlat() || region.hold == Hold::Interior ? 3 : 2;
   }
 
   std::array<std::deque<Item>, 4> queues_;

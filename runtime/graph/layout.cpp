@@ -1,24 +1,29 @@
 #include "runtime/graph/layout.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <boost/sort/spreadsort/integer_sort.hpp>
 
 namespace rhizome::graph {
 namespace {
 
-Address limitOf(const Region& region) { return region.end() + region.spare; }
-
-/// By address, and the longer first.
+/// By address, and the longer first. A radix sort keeps the time linear.
 std::vector<std::uint32_t> sortedByAddress(std::span<const Region> regions) {
-  std::vector<std::pair<Address, std::uint32_t>> keys;
+  using Key = std::pair<Address, std::uint32_t>;
+  std::vector<Key> keys;
   keys.reserve(regions.size());
   for (std::uint32_t index = 0; index < regions.size(); ++index) keys.emplace_back(regions[index].address, index);
-  std::ranges::stable_sort(keys, [&](const auto& a, const auto& b) {
-    return a.first != b.first ? a.first < b.first : limitOf(regions[a.second]) > limitOf(regions[b.second]);
-  });
+  boost::sort::spreadsort::integer_sort(
+      keys.begin(), keys.end(), [](const Key& key, unsigned shift) { return key.first >> shift; },
+      [](const Key& a, const Key& b) { return a.first < b.first; });
   std::vector<std::uint32_t> order;
   order.reserve(keys.size());
-  for (const auto& key : keys) order.push_back(key.second);
+  for (std::size_t first = 0; first < keys.size(); first = order.size()) {
+    while (order.size() < keys.size() && keys[order.size()].first == keys[first].first)
+      order.push_back(keys[order.size()].second);
+    if (order.size() - first > 1)
+      std::ranges::sort(std::span(order).subspan(first), {},
+                        [&](std::uint32_t index) { return std::pair(~regions[index].limit(), index); });
+  }
   return order;
 }
 
@@ -27,11 +32,15 @@ int claimOf(Hold hold) {
   switch (hold) {
     case Hold::Constant: return 4;
     case Hold::Variable: return 3;
-    case Hold::Storage: return 2;
+    case Hold::Storage:
+    case Hold::Owned:
+    case Hold::Shared: return 2;
     case Hold::Root:
     case Hold::Pointee:
     case Hold::View: return 1;
-    case Hold::Inline: break;
+    case Hold::Inline:
+    case Hold::Interior:
+    case Hold::Mention: break;
   }
   return 0;
 }
@@ -59,8 +68,8 @@ void Layout::add(std::uint32_t index) {
     segments_.push_back({.address = region.address, .owner = index, .hold = region.hold});
   Segment& segment = segments_.back();
   segmentOf_[index] = segments_.size() - 1;
-  if (limitOf(region) > segment.end()) {
-    segment.size = limitOf(region) - segment.address;
+  if (region.limit() > segment.end()) {
+    segment.size = region.limit() - segment.address;
     isOutermost_[index] = true;
     lastOutermost_ = index;
   }
@@ -69,8 +78,8 @@ void Layout::add(std::uint32_t index) {
     segment.hold = region.hold;
   }
   segment.used = std::max(segment.used, region.end() - segment.address);
-  segment.alignmentBits = std::max<int>(segment.alignmentBits, std::countr_zero(region.plan->alignment));
-  segment.isFlat = segment.isFlat && region.plan->isFlat();
+  segment.alignmentBits = std::max(segment.alignmentBits, region.alignmentBits());
+  segment.isPlain = segment.isPlain && region.plan->isPlain();
   segment.isConst = segment.isConst && (region.isConst || region.hold == Hold::Inline);
 }
 

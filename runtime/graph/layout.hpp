@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "runtime/graph/page_table.hpp"
-#include "runtime/graph/plan.hpp"
+#include "runtime/graph/region.hpp"
 
 namespace rhizome::graph {
 
@@ -19,7 +19,7 @@ struct Segment {
   std::uint32_t owner = 0;  ///< The region that says what it is: a variable or a block if there is one.
   std::uint8_t alignmentBits = 0;
   Hold hold = Hold::Root;  ///< The owner's.
-  bool isFlat = true;
+  bool isPlain = true;
   bool isConst = true;  ///< It was reached only as const, so it may be read-only.
 
   [[nodiscard]] Address end() const { return address + size; }
@@ -31,6 +31,7 @@ struct Segment {
 
 /// A word of a segment that is not null.
 struct Pointer {
+  std::uint32_t region;
   std::uint32_t segment;
   std::uint32_t target;  ///< The segment that it points into, or `format::none`.
   std::uint64_t offset;
@@ -55,7 +56,7 @@ class Layout {
   /// Calls `visit` with each `Pointer`, once for each region that holds it.
   template <class Visit>
   void forEachPointer(Visit&& visit) const {
-    for (std::size_t index = 0; index < regions_.size(); ++index) {
+    for (std::uint32_t index = 0; index < regions_.size(); ++index) {
       const Region& region = regions_[index];
       if (region.plan->words.empty()) continue;
       const std::uint32_t segment = segmentOf_[index];
@@ -64,8 +65,8 @@ class Layout {
       forEachWord(region, hostBytes(region.address),
                   [&](std::uint64_t offset, Word::Kind kind, Address value, Address anchor) {
                     if (value != 0)
-                      visit(Pointer{segment, kind == Word::Kind::Object ? find(anchor) : format::none, start + offset,
-                                    value, kind});
+                      visit(Pointer{index, segment, kind == Word::Kind::Object ? find(anchor) : format::none,
+                                    start + offset, value, kind});
                   });
     }
   }

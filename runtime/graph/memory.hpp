@@ -7,6 +7,8 @@
 
 namespace rhizome::graph {
 
+struct Region;
+
 /// A pointer's value, in whichever memory is being walked.
 using Address = std::uint64_t;
 
@@ -38,8 +40,8 @@ class Memory {
   [[nodiscard]] virtual const std::byte* at(Address address, std::uint64_t /*size*/) const {
     return hostBytes(address);
   }
-  /// Whether a pointer that owns nothing may be followed there.
-  [[nodiscard]] virtual bool isAlive(Address /*address*/, std::uint64_t /*size*/) const { return true; }
+  /// Whether there are objects at a region that a pointer claims. It may correct the region's extent.
+  [[nodiscard]] virtual bool admit(Region& /*region*/) const { return true; }
   /// The host's value for a vtable pointer that was read from this memory.
   [[nodiscard]] virtual Address hostVtable(Address value) const { return value; }
 

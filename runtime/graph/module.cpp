@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <unordered_map>
 
 #include "format/encoding.hpp"
 #include "rhizome/errors.hpp"
+#include "runtime/graph/hash.hpp"
 #include "runtime/graph/plans.hpp"
 #include "runtime/graph/symbols.hpp"
 
@@ -52,8 +54,7 @@ class GlueRegistry {
   };
 
   void decode(const format::Glue* glue) {
-    const auto module = std::make_shared<const Module>(
-        format::decode<format::Catalog>({glue->catalog, glue->catalogSize}), glue->addresses);
+    const auto module = std::make_shared<const Module>(*glue);
     for (const format::Root& root : module->catalog().roots) {
       const format::Program* program =
           root.program == format::none ? nullptr : &module->catalog().programs[root.program];
@@ -70,12 +71,14 @@ class GlueRegistry {
 
 struct Module::Cache {
   std::mutex mutex;
+  std::optional<Plans> idle;
   std::map<const format::Program*, Plans> plans;
 };
 
-Module::Module(format::Catalog catalog, void* const* addresses)
-    : catalog_(std::move(catalog)),
-      addresses_(addresses),
+Module::Module(const format::Glue& glue)
+    : catalog_(format::decode<format::Catalog>({glue.catalog, glue.catalogSize})),
+      addresses_(glue.addresses),
+      buildId_(hashOf(glue.catalog, glue.catalogSize)),
       cache_(std::make_unique<Cache>()),
       symbols_(std::make_unique<Symbols>(*this)) {}
 
@@ -90,7 +93,8 @@ std::uint64_t Module::hostAddress(const format::Static& entry) const {
 
 const Plans& Module::plans(const format::Program* program) const {
   const std::scoped_lock lock(cache_->mutex);
-  return cache_->plans.try_emplace(program, *this, program).first->second;
+  if (!cache_->idle) cache_->idle.emplace(*this);
+  return cache_->plans.try_emplace(program, *cache_->idle, program).first->second;
 }
 
 Subject findSubject(const void* root) { return GlueRegistry::instance().find(root); }

@@ -13,10 +13,12 @@ class Symbols;
 /// One executable or shared library. It may be used from any thread.
 class Module {
  public:
-  Module(format::Catalog catalog, void* const* addresses);
+  explicit Module(const format::Glue& glue);
   ~Module();
 
   [[nodiscard]] const format::Catalog& catalog() const { return catalog_; }
+  /// Differs between builds whose tables differ.
+  [[nodiscard]] std::uint64_t buildId() const { return buildId_; }
   /// Where the host keeps `symbol`; null for `format::none` and for what the host lacks.
   [[nodiscard]] void* address(format::SymbolId symbol) const;
   /// Where the host keeps a static. A constant that only the device has is found in the catalog itself.
@@ -30,6 +32,7 @@ class Module {
 
   format::Catalog catalog_;
   void* const* addresses_;
+  std::uint64_t buildId_;
   std::unique_ptr<Cache> cache_;
   std::unique_ptr<Symbols> symbols_;
 };

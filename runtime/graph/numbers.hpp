@@ -16,6 +16,7 @@ class Number {
   /// The bit-field `part`, whose first byte is at `bytes`.
   Number(const Part& part, const std::byte* bytes);
 
+  [[nodiscard]] std::uint64_t bits() const { return bits_; }
   [[nodiscard]] std::string text() const;
   /// How many representable values apart two finite floating-point numbers are; 0 for all others.
   [[nodiscard]] std::uint64_t ulpsFrom(const Number& other) const;

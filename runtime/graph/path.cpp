@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "rhizome/errors.hpp"
+#include "runtime/graph/values.hpp"
 
 namespace rhizome::graph {
 namespace {
@@ -48,6 +49,10 @@ const Rule* enterParts(Expression& path, const Plan* plan, std::uint64_t offset,
   return plan->rule;
 }
 
+[[noreturn]] void throwRefusal(const std::string& path, const Obstacle& obstacle) {
+  throw GraphError(fmt::format("cannot copy {}: {}", path.empty() ? "the object" : "'" + path + "'", obstacle.what()));
+}
+
 }  // namespace
 
 void Expression::member(std::string_view name) {
@@ -88,42 +93,80 @@ Expression Paths::to(std::uint32_t region, Address address, unsigned bit) const 
   std::ranges::reverse(steps);
 
   Expression path;
-  const Region& root = regions_[steps.front().region];
-  if (root.hold == Hold::Variable) path.member(plans_.module().catalog().statics[root.from].name);
+  enterRoot(path, steps.front());
   const Rule* holder = nullptr;
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    if (holder) enterElement(path, *holder, steps[i]);
     if (i == shownSteps && steps.size() > 2 * shownSteps) {
+      if (holder) enterElement(path, *holder, steps[i]);
       path.skip(steps.size() - 2 * shownSteps);
       path.dereference();
       i = steps.size() - shownSteps;
+      holder = nullptr;
     }
     const Region& current = regions_[steps[i].region];
+    const Part part = holder ? enterElement(path, *holder, steps[i]) : Part{.plan = current.plan};
     const std::uint64_t offset = (steps[i].address - current.address) % std::max<std::uint64_t>(current.plan->size, 1);
-    holder = enterParts(path, current.plan, offset, i + 1 == steps.size() ? bit : 0);
+    holder = enterParts(path, part.plan, offset - part.offset, i + 1 == steps.size() ? bit : 0);
   }
   return path;
 }
 
-Expression Paths::toHolderOf(std::uint32_t region) const {
-  const Region& held = regions_[region];
-  return held.parent == format::none ? to(region, held.address) : to(held.parent, held.from);
-}
-
 void Paths::refuse(std::uint32_t region, Address address, const Obstacle& obstacle) const {
-  const std::string path = to(region, address).text();
-  throw GraphError(fmt::format("cannot copy {}: {}", path.empty() ? "the object" : "'" + path + "'", obstacle.what()));
+  throwRefusal(to(region, address).text(), obstacle);
 }
 
-void Paths::enterElement(Expression& path, const Rule& rule, const Step& step) const {
+void Paths::refuseHolder(const Region& held, const Obstacle& obstacle) const {
+  throwRefusal(held.parent == format::none ? "" : to(held.parent, held.from).text(), obstacle);
+}
+
+void Paths::enterRoot(Expression& path, const Step& step) const {
+  const Region& root = regions_[step.region];
+  if (root.hold == Hold::Variable) path.member(plans_.module().catalog().statics[root.from].name);
+  if (!root.isAwakened || arrayNames_.empty()) return;
+  const auto& [pointer, offset] = arrayNames_[root.from];
+  const auto indexOf = [&](std::uint64_t bytes) { return static_cast<std::int64_t>(bytes / root.plan->size); };
+  path.member(pointer);
+  path.index(std::to_string(indexOf(step.address - root.address) - indexOf(offset)));
+}
+
+Part Paths::enterElement(Expression& path, const Rule& rule, const Step& step) const {
   const Region& region = regions_[step.region];
   switch (rule.shape()) {
-    case Rule::Shape::Reference: return;
-    case Rule::Shape::Pointer: return path.dereference();
-    case Rule::Shape::Sequence:
-      return path.index(
-          std::to_string((step.address - region.address) / std::max<std::uint64_t>(region.plan->size, 1)));
+    case Rule::Shape::Reference: break;
+    case Rule::Shape::Pointer:
+    case Rule::Shape::Optional: path.dereference(); break;
+    case Rule::Shape::Variant: path.get(rule.selection(memory_, region.from)); break;
+    case Rule::Shape::Map:
+    case Rule::Shape::UnorderedMap: {
+      const Part key = partOfNode(*region.plan, "first");
+      const Part value = partOfNode(*region.plan, "second");
+      const std::string literal = literalOf(*key.plan, memory_, region.address + key.offset);
+      if (!literal.empty() && step.address >= region.address + value.offset) {
+        path.index(literal);
+        return value;
+      }
+      [[fallthrough]];
+    }
+    default: path.index(std::to_string(positionOf(rule, step)));
   }
+  return {.plan = region.plan};
+}
+
+std::uint64_t Paths::positionOf(const Rule& rule, const Step& step) const {
+  const Contents contents(rule, memory_, regions_[step.region].from);
+  std::uint64_t before = 0;
+  for (const Region& run : contents.regions()) {
+    if (step.address - run.address < run.size()) return before + (step.address - run.address) / run.plan->size;
+    before += run.count;
+  }
+  return 0;
+}
+
+Part partOfNode(const Plan& node, std::string_view name) {
+  const Part& pair = node.parts.front();
+  const auto found = std::ranges::find(pair.plan->parts, name, &Part::name);
+  if (found == pair.plan->parts.end()) return pair;
+  return {.offset = pair.offset + found->offset, .plan = found->plan};
 }
 
 }  // namespace rhizome::graph

@@ -28,17 +28,27 @@ class Expression {
   std::size_t dereferences_ = 0;
 };
 
+/// Names an awakened array that is a root, by the pointer that leads `offset` bytes into it. `Region::from` picks one.
+struct ArrayName {
+  std::string pointer;
+  std::uint64_t offset = 0;
+};
+
+/// The "first" or "second" of the pair in a map's node, with its offset in the node.
+Part partOfNode(const Plan& node, std::string_view name);
+
 class Paths {
  public:
-  Paths(const Plans& plans, const Memory& memory, std::span<const Region> regions)
-      : plans_(plans), memory_(memory), regions_(regions) {}
+  Paths(const Plans& plans, const Memory& memory, std::span<const Region> regions,
+        std::span<const ArrayName> arrayNames = {})
+      : plans_(plans), memory_(memory), regions_(regions), arrayNames_(arrayNames) {}
 
   /// The innermost value at `address` in a region. `bit` tells bit-fields apart.
   [[nodiscard]] Expression to(std::uint32_t region, Address address, unsigned bit = 0) const;
-  /// The pointer or container that reached a region.
-  [[nodiscard]] Expression toHolderOf(std::uint32_t region) const;
   /// Throws the `GraphError` for what lies at `address` in a region.
   [[noreturn]] void refuse(std::uint32_t region, Address address, const Obstacle& obstacle) const;
+  /// The same for the pointer or container that reached `held`, which need not be among the regions.
+  [[noreturn]] void refuseHolder(const Region& held, const Obstacle& obstacle) const;
 
  private:
   struct Step {
@@ -46,11 +56,15 @@ class Paths {
     Address address;
   };
 
-  void enterElement(Expression& path, const Rule& rule, const Step& step) const;
+  void enterRoot(Expression& path, const Step& step) const;
+  /// Returns the part of the element that the path has come to.
+  Part enterElement(Expression& path, const Rule& rule, const Step& step) const;
+  [[nodiscard]] std::uint64_t positionOf(const Rule& rule, const Step& step) const;
 
   const Plans& plans_;
   const Memory& memory_;
   std::span<const Region> regions_;
+  std::span<const ArrayName> arrayNames_;
 };
 
 }  // namespace rhizome::graph

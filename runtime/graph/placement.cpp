@@ -37,7 +37,7 @@ Placement::Placement(const format::Catalog& catalog, const Layout& layout)
 }
 
 bool Placement::isDirect(const Segment& segment) {
-  return segment.isFlat && segment.size >= directBytes && segment.hold != Hold::Constant && segment.hold != Hold::Root;
+  return segment.isPlain && segment.size >= directBytes && segment.hold != Hold::Constant && segment.hold != Hold::Root;
 }
 
 std::uint32_t Placement::find(Address address) const {

@@ -15,7 +15,6 @@ using format::Field;
 class RefusalRule final : public Rule {
  public:
   explicit RefusalRule(std::string reason) : Rule(Shape::Reference), reason_(std::move(reason)) {}
-
   void trace(const Memory& /*memory*/, Address /*at*/, Tracer& /*tracer*/) const override { throw Obstacle(reason_); }
 
  private:
@@ -38,22 +37,20 @@ class InlineArrayRule final : public Rule {
 
 bool isVirtualBase(const Field& field) { return field.role == Field::Role::VirtualBase; }
 
-std::optional<Member> findMemberIn(const std::vector<format::Type>& types, const format::Type& type,
-                                   std::string_view name) {
-  for (const Field& field : type.fields) {
-    if (field.name == name) return Member{field.offset, field.type};
-    const format::Type& inner = types[field.type];
-    const bool isAnonymous = field.name.empty() && field.role == Field::Role::Member;
-    if (inner.libraryName.empty() && !isAnonymous) continue;
-    if (const auto found = findMemberIn(types, inner, name)) return Member{field.offset + found->offset, found->type};
-  }
-  return std::nullopt;
-}
-
 /// The name that a path gives to `field` of `owner`. Users do not write the names of a library's private members.
 std::string_view visibleName(const format::Type& owner, const Field& field) {
   const bool isPrivate = !owner.libraryName.empty() && field.name.starts_with('_');
   return isPrivate || owner.libraryName == "rhizome::detail::Each" ? std::string_view() : field.name;
+}
+
+const format::Type& syntheticType() {
+  static const format::Type type = [] {
+    format::Type record;
+    record.name = "a container's block";
+    record.kind = format::Kind::Record;
+    return record;
+  }();
+  return type;
 }
 
 }  // namespace
@@ -71,36 +68,53 @@ const Plan& PlanBuilder::compile(Plans& plans, format::TypeId type) {
   return plan;
 }
 
-const format::Type& PlanBuilder::type(format::TypeId id) const { return plans_.module().catalog().types[id]; }
-
-std::optional<Member> PlanBuilder::findMember(std::string_view name) const {
-  return findMemberIn(plans_.module().catalog().types, type(), name);
+const Plan& PlanBuilder::synthesize(std::uint64_t size, std::uint32_t alignment,
+                                    std::function<void(PlanBuilder&)> fill) {
+  Plan& plan = plans_.add(syntheticType(), format::none);
+  plan.size = size;
+  plan.alignment = alignment;
+  if (fill)
+    plans_.deferred_.emplace_back(
+        [builder = PlanBuilder(plans_, plan), fill = std::move(fill)]() mutable { fill(builder); });
+  return plan;
 }
 
-Member PlanBuilder::member(std::string_view name) const {
-  if (const auto found = findMember(name)) return *found;
-  throw Obstacle(
-      fmt::format("'{}' has no member '{}', so it is not the libstdc++ class that Rhizome knows", type().name, name));
+std::uint64_t PlanBuilder::addPointer(const Member& pointer, std::uint64_t anchor) {
+  plan_.words.push_back({pointer.offset(), anchor, Word::Kind::Object});
+  return pointer.offset();
 }
 
-const format::TemplateArgument& PlanBuilder::argument(std::size_t index) const {
-  if (index < type().arguments.size()) return type().arguments[index];
-  throw Obstacle(fmt::format("'{}' is not the libstdc++ template that Rhizome knows", type().name));
+std::uint64_t PlanBuilder::addSelector(const Member& number) {
+  addSelector({number.offset(), number.type().size});
+  return number.offset();
 }
 
-void PlanBuilder::requireStandardAllocator(std::size_t index) const {
-  const format::Type& allocator = type(argument(index).type);
-  if (allocator.libraryName != "std::allocator")
-    throw Obstacle(fmt::format("its allocator is '{}', and only std::allocator is supported", allocator.name));
+void PlanBuilder::addPart(const Part& part) {
+  plan_.parts.push_back(part);
+  if (part.bitWidth == 0 && part.plan->isDense) denseBytes_ += part.size();
+  plan_.isDense = denseBytes_ == plan_.size;
+  plan_.isOpaque = plan_.isOpaque || part.plan->isOpaque;
+  if (part.kind == Part::Kind::Elements || part.plan->isFlat()) return;
+
+  for (const Word& word : part.plan->words) {
+    const bool isOwnVtable =
+        word.kind == Word::Kind::Vtable && part.offset + word.offset == 0 && type().hasVtablePointer;
+    if (!isOwnVtable) plan_.words.push_back({part.offset + word.offset, part.offset + word.anchor, word.kind});
+  }
+  for (const Slot& slot : part.plan->slots) plan_.slots.push_back({part.offset + slot.offset, slot.rule});
+  for (const Selector& selector : part.plan->selectors) addSelector({part.offset + selector.offset, selector.size});
 }
 
-void PlanBuilder::addPointer(std::uint64_t offset, std::uint64_t anchor) {
-  plan_.words.push_back({offset, anchor, Word::Kind::Object});
+void PlanBuilder::addFunctor(std::size_t argument) {
+  const format::TypeId id = self().argument(argument).type;
+  const auto functor = self().find([&](const Field& field, const format::Type&) { return field.type == id; });
+  if (functor && (functor->type().kind != format::Kind::Record || !functor->type().fields.empty()))
+    addPart({.offset = functor->offset(), .plan = &innerPlanOf(id)});
 }
 
-void PlanBuilder::setRule(std::unique_ptr<Rule> rule) {
-  plan_.rule = rule.get();
-  addSlot(std::move(rule));
+void PlanBuilder::setRule(std::unique_ptr<Rule> rule, bool needsSlot) {
+  plan_.rule = keep(std::move(rule));
+  if (needsSlot) plan_.slots.push_back({0, plan_.rule});
 }
 
 void PlanBuilder::build() {
@@ -113,8 +127,10 @@ void PlanBuilder::build() {
     case format::Kind::Union: return buildUnion();
     case format::Kind::Pointer:
     case format::Kind::Reference: return describeRawPointer(*this);
-    case format::Kind::FunctionPointer: return plan_.words.push_back({0, 0, Word::Kind::Function});
-    case format::Kind::MemberFunctionPointer: return plan_.words.push_back({0, 0, Word::Kind::MemberFunction});
+    case format::Kind::FunctionPointer: return addWord(0, Word::Kind::Function);
+    case format::Kind::MemberFunctionPointer:
+      addSelector({sizeof(Address), sizeof(Address)});  // What the call adds to `this`.
+      return addWord(0, Word::Kind::MemberFunction);
     case format::Kind::Record:
       if (const Describe describe = ruleFor(type().libraryName)) return describe(*this);
       return buildRecord(true);
@@ -125,27 +141,49 @@ void PlanBuilder::build() {
 }
 
 void PlanBuilder::buildRecord(bool isComplete) {
-  if (type().hasVtablePointer) plan_.words.push_back({0, 0, Word::Kind::Vtable});
-  for (const Field& field : type().fields) {
+  if (type().hasVtablePointer) addWord(0, Word::Kind::Vtable);
+  const bool isTupleElement = type().libraryName == "std::_Head_base";
+  for (std::uint32_t index = 0; index < type().fields.size(); ++index) {
+    const Field& field = type().fields[index];
     if (isVirtualBase(field) && !isComplete) continue;
-    const Plan& plan = field.role == Field::Role::Member ? compile(plans_, field.type) : basePlan(field.type);
-    const bool holdsPointer = type(field.type).kind == format::Kind::Pointer;
-    if (holdsPointer && !pointsToOneObject(type().libraryName))
-      throw Obstacle(fmt::format("Rhizome cannot see what a '{}' holds", type().name));
-    addPart({.name = visibleName(type(), field),
+    const Plan* plan = fieldPlan(index);
+    if (!plan) {
+      setOpaque();
+      continue;
+    }
+    addPart({.kind = isTupleElement ? Part::Kind::TupleElement : Part::Kind::Member,
+             .name = visibleName(type(), field),
              .offset = field.offset,
-             .plan = &plan,
+             .plan = plan,
+             .count = isTupleElement ? self().argument(0).value : 1,
              .bitOffset = field.bitOffset,
              .bitWidth = field.bitWidth});
   }
 }
 
+const Plan* PlanBuilder::fieldPlan(std::uint32_t index) {
+  const Field& field = type().fields[index];
+  const Plan& plan = field.role == Field::Role::Member ? innerPlanOf(field.type) : basePlan(field.type);
+  const bool isPointer = plan.type->kind == format::Kind::Pointer;
+  if (isPointer && isArrayIterator(type().libraryName)) return &interiorPointerPlan(field.type);
+  if ((isPointer || plan.isRefused) && !isTransparent(type().libraryName))
+    throw Obstacle(fmt::format("Rhizome cannot see what a '{}' holds", type().name));
+
+  const format::Program* program = plans_.program();
+  if (!program || field.role != Field::Role::Member || plan.isPlain()) return &plan;
+  const format::FieldId id{plan_.typeId, index};
+  if (isPointer && std::ranges::binary_search(program->indexedFields, id)) return &interiorPointerPlan(field.type);
+  if (!type().libraryName.empty() || std::ranges::binary_search(program->usedFields, id)) return &plan;
+  // The kernel may fill a trivial member from a constant without naming it, so its pointers are still translated.
+  return plan.type->hasTrivialDestructor ? &plans_.idle().of(field.type) : nullptr;
+}
+
 /// Nothing says which member is active, so a union is bytes. If one member fills it, that names them better.
 void PlanBuilder::buildUnion() {
-  Part whole{.kind = Part::Kind::Elements, .name = {}, .plan = &bytePlan(), .count = plan_.size};
+  Part whole{.kind = Part::Kind::Elements, .plan = &plans_.byte(), .count = plan_.size};
   for (const Field& field : type().fields | std::views::reverse) {
-    const Plan& plan = compile(plans_, field.type);
-    if (!plan.isFlat())
+    const Plan& plan = innerPlanOf(field.type);
+    if (!plan.isPlain())
       throw Obstacle(
           fmt::format("'{}' is a union, and nothing says whether its member '{}', which is not plain data, is active",
                       type().name, field.name));
@@ -156,45 +194,39 @@ void PlanBuilder::buildUnion() {
 }
 
 void PlanBuilder::buildArray() {
-  const Plan& element = compile(plans_, type().element);
-  addPart({.kind = Part::Kind::Elements, .name = {}, .plan = &element, .count = type().count});
-  if (!element.isFlat()) addSlot(std::make_unique<InlineArrayRule>(element, type().count));
+  const Plan& element = innerPlanOf(type().element);
+  addPart({.kind = Part::Kind::Elements, .plan = &element, .count = type().count});
+  if (!element.isFlat()) plan_.slots.push_back({0, keep(std::make_unique<InlineArrayRule>(element, type().count))});
 }
 
-void PlanBuilder::addPart(const Part& part) {
-  plan_.parts.push_back(part);
-  if (part.bitWidth == 0 && part.plan->isDense) denseBytes_ += part.size();
-  plan_.isDense = denseBytes_ == plan_.size;
-  if (part.kind == Part::Kind::Elements) return;
-  for (const Word& word : part.plan->words) {
-    const bool isOwnVtable =
-        word.kind == Word::Kind::Vtable && part.offset + word.offset == 0 && type().hasVtablePointer;
-    if (!isOwnVtable) plan_.words.push_back({part.offset + word.offset, part.offset + word.anchor, word.kind});
-  }
-  for (const Slot& slot : part.plan->slots) plan_.slots.push_back({part.offset + slot.offset, slot.rule});
+/// As a base, a class leaves its virtual bases to the complete object.
+const Plan& PlanBuilder::basePlan(format::TypeId base) {
+  const Plan& complete = innerPlanOf(base);
+  if (complete.rule || complete.isRefused || std::ranges::none_of(types()[base].fields, isVirtualBase)) return complete;
+  PlanBuilder builder(plans_, plans_.add(types()[base], base));
+  builder.buildRecord(false);
+  return builder.plan_;
 }
 
-void PlanBuilder::addSlot(std::unique_ptr<Rule> rule) {
-  rule->id_ = plans_.rules_.size();
-  plan_.slots.push_back({0, rule.get()});
-  plans_.rules_.push_back(std::move(rule));
+const Plan& PlanBuilder::interiorPointerPlan(format::TypeId pointer) {
+  PlanBuilder builder(plans_, plans_.add(types()[pointer], pointer));
+  describeInteriorPointer(builder);
+  return builder.plan_;
+}
+
+const Rule* PlanBuilder::keep(std::unique_ptr<Rule> rule) {
+  rule->id_ = plans_.rules_.size() + (plans_.isIdle() ? 0 : plans_.idle().rules_.size());
+  return plans_.rules_.emplace_back(std::move(rule)).get();
 }
 
 void PlanBuilder::refuse(std::string reason) {
   plan_.words.clear();
   plan_.slots.clear();
+  plan_.selectors.clear();
   plan_.parts.clear();
   plan_.isDense = false;
-  setRule(std::make_unique<RefusalRule>(std::move(reason)));
-}
-
-/// As a base, a class leaves its virtual bases to the complete object.
-const Plan& PlanBuilder::basePlan(format::TypeId base) {
-  const Plan& complete = compile(plans_, base);
-  if (complete.rule || std::ranges::none_of(type(base).fields, isVirtualBase)) return complete;
-  PlanBuilder builder(plans_, plans_.add(type(base)));
-  builder.buildRecord(false);
-  return builder.plan_;
+  plan_.isRefused = plan_.isOpaque = true;
+  if (!plans_.isIdle()) setRule(std::make_unique<RefusalRule>(std::move(reason)));
 }
 
 }  // namespace rhizome::graph

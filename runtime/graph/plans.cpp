@@ -18,18 +18,30 @@ const format::Type& byteType() {
 
 }  // namespace
 
-Plans::Plans(const Module& module, const format::Program* program)
-    : module_(module), program_(program), isStarted_(module.catalog().types.size()) {
-  for (const format::Type& type : module.catalog().types) add(type);
-  Plan& byte = add(byteType());
+Plans::Plans(const Module& module, const Plans* idle, const format::Program* program)
+    : module_(module), idle_(idle), program_(program), isStarted_(module.catalog().types.size()) {
+  for (const format::Type& type : module.catalog().types) add(type, plans_.size());
+  Plan& byte = add(byteType(), format::none);
   byte.isDense = true;
   byte_ = &byte;
   for (format::TypeId type = 0; type < isStarted_.size(); ++type) PlanBuilder::compile(*this, type);
+  for (; !deferred_.empty(); deferred_.pop_front()) deferred_.front()();
 }
 
-Plan& Plans::add(const format::Type& type) {
+Region Plans::adopt(Region region) const {
+  if (region.plan->typeId == format::none) {
+    region.count = region.size();
+    region.plan = byte_;
+  } else {
+    region.plan = &of(region.plan->typeId);
+  }
+  return region;
+}
+
+Plan& Plans::add(const format::Type& type, format::TypeId id) {
   Plan& plan = plans_.emplace_back();
-  plan.id = plans_.size() - 1;
+  plan.id = plans_.size() + (idle_ ? idle_->plans_.size() : 0);
+  plan.typeId = id;
   plan.type = &type;
   plan.size = type.size;
   plan.alignment = type.alignment;

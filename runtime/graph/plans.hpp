@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <memory>
 
 #include "runtime/graph/module.hpp"
@@ -9,27 +10,43 @@
 
 namespace rhizome::graph {
 
+/// One view of the types. There are three kinds:
+/// - whole: every member counts, as `serialize` and `compare` need;
+/// - a kernel's: the members that its code does not name are left alone;
+/// - idle: only what objects own is followed, and what cannot be copied is opaque. It serves to look into the
+///   members that a kernel leaves alone, and to free a graph.
 class Plans {
  public:
-  Plans(const Module& module, const format::Program* program);
+  /// The idle view.
+  explicit Plans(const Module& module) : Plans(module, nullptr, nullptr) {}
+  /// The view of `program`, or the whole view if that is null.
+  Plans(const Plans& idle, const format::Program* program) : Plans(idle.module_, &idle, program) {}
 
   [[nodiscard]] const Module& module() const { return module_; }
-  /// The kernel whose view of the types this is, if any.
   [[nodiscard]] const format::Program* program() const { return program_; }
+  [[nodiscard]] bool isIdle() const { return !idle_; }
+  [[nodiscard]] bool isWhole() const { return idle_ && !program_; }
+  [[nodiscard]] const Plans& idle() const { return idle_ ? *idle_ : *this; }
+
   [[nodiscard]] const Plan& of(format::TypeId type) const { return plans_[type]; }
   /// The plan of one plain byte.
   [[nodiscard]] const Plan& byte() const { return *byte_; }
+  /// A region of another view, as this one sees it. What has no type of its own becomes bytes.
+  [[nodiscard]] Region adopt(Region region) const;
 
  private:
   friend class PlanBuilder;
 
-  Plan& add(const format::Type& type);
+  Plans(const Module& module, const Plans* idle, const format::Program* program);
+  Plan& add(const format::Type& type, format::TypeId id);
 
   const Module& module_;
+  const Plans* idle_;
   const format::Program* program_;
-  std::deque<Plan> plans_;  ///< First one for each type, then variants and the like.
+  std::deque<Plan> plans_;  ///< First one for each type, then nodes and the like.
   std::vector<bool> isStarted_;
   std::vector<std::unique_ptr<Rule>> rules_;
+  std::deque<std::function<void()>> deferred_;
   const Plan* byte_ = nullptr;
 };
 

@@ -25,7 +25,7 @@ ReadBack::ReadBack(Staging& staging)
 
 void ReadBack::prepare() {
   if (!hasKeptItsShape()) {
-    const std::vector<Region> regions = survey(staging_.plans(), *this, survivors());
+    const std::vector<Region> regions = survey(staging_.plans(), *this, survivors(), Follow::Results).regions;
     noteGrowth(regions);
     translatePointers(regions);
     staging_.restorePointers();
@@ -55,6 +55,8 @@ const std::byte* ReadBack::at(Address address, std::uint64_t size) const {
     throw Obstacle("the kernel left it pointing outside the objects that it was given");
   return &results_[address];
 }
+
+bool ReadBack::admit(Region& region) const { return isAlive(region.address, region.size()); }
 
 bool ReadBack::isAlive(Address address, std::uint64_t size) const {
   const std::uint32_t index = placement_.find(address);

@@ -18,9 +18,10 @@ class ReadBack final : private Memory {
 
  private:
   [[nodiscard]] const std::byte* at(Address address, std::uint64_t size) const override;
-  [[nodiscard]] bool isAlive(Address address, std::uint64_t size) const override;
+  [[nodiscard]] bool admit(Region& region) const override;
   [[nodiscard]] Address hostVtable(Address value) const override;
 
+  [[nodiscard]] bool isAlive(Address address, std::uint64_t size) const;
   [[nodiscard]] bool hasKeptItsShape() const;
   [[nodiscard]] std::vector<Region> survivors() const;
   void noteGrowth(std::span<const Region> regions);

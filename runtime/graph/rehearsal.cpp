@@ -1,11 +1,12 @@
 #include "runtime/graph/rehearsal.hpp"
 
 #include <algorithm>
+#include <boost/unordered_map.hpp>
 
-#include "runtime/graph/blocks.hpp"
 #include "runtime/graph/comparison.hpp"
 #include "runtime/graph/layout.hpp"
 #include "runtime/graph/survey.hpp"
+#include "runtime/graph/teardown.hpp"
 
 namespace rhizome::graph {
 
@@ -19,40 +20,81 @@ struct Rehearsal::State final : Memory {
 
   State(const Subject& subject, void* kernel)
       : module(subject.module), plans(module->plans(subject.program)), originals(rootsOf(plans, subject.type, kernel)) {
-    const Layout layout(survey(plans, Memory(), originals));
+    std::vector<Region> regions = survey(plans, Memory(), originals).regions;
+    addAwakenedRoots(regions);
+    // Code that only the host runs may use the members that the device leaves alone, so they are cloned too.
+    const Survey dormant = surveyDormant(plans, Memory(), regions);
+    std::ranges::copy_if(dormant.regions, std::back_inserter(regions),
+                         [](const Region& region) { return region.hold != Hold::Mention; });
+    const Layout layout(std::move(regions));
+
     Blocks owned;
-    std::vector<Address> copies;
-    copies.reserve(layout.segments().size());
-    for (const Segment& segment : layout.segments())
-      copies.push_back(copy(segment, layout.regions()[segment.owner].isBlock() ? owned : loose));
-    const auto moved = [&](std::uint32_t segment, Address address) {
-      return copies[segment] + (address - layout.segments()[segment].address);
-    };
+    for (const Segment& segment : layout.segments()) copies.push_back(copy(segment, layout, owned));
     layout.forEachPointer([&](const Pointer& pointer) {
       if (pointer.target == format::none) return;
       store(const_cast<std::byte*>(at(copies[pointer.segment] + pointer.offset, sizeof(Address))),
-            moved(pointer.target, pointer.value));
+            cloneOf(layout, pointer.target, pointer.value));
     });
-    for (std::size_t index = 0; index < layout.regions().size(); ++index) {
-      Region region = layout.regions()[index];
-      if (region.parent != format::none && !(region.isBorrowed() && layout.isOutermost(index))) continue;
-      if (layout.regions()[layout.segments()[layout.segmentOf(index)].owner].isBlock() && region.isBorrowed()) continue;
-      region.address = moved(layout.segmentOf(index), region.address);
-      owners.push_back(region);
+    for (Region root : originals) {
+      root.address = cloneOf(layout, layout.find(root.address), root.address);
+      clones.push_back(root);
     }
+    noteHoldings(layout, dormant);
     owned.release();
   }
   State(const State&) = delete;
   State& operator=(const State&) = delete;
-  ~State() override { freeOwnedBlocks(plans, *this, owners); }
+  ~State() override { tearDown(plans.idle(), *this, holdings); }
 
-  Address copy(const Segment& segment, Blocks& blocks) {
+  /// No path of the kernel's leads to an awakened array, so it is compared as a root, named after the pointer.
+  void addAwakenedRoots(std::span<const Region> regions) {
+    for (const Region& region : regions) {
+      if (!region.isAwakened) continue;
+      const std::string name = Paths(plans, Memory(), regions).to(region.parent, region.from).text();
+      arrayNames.push_back({name, Memory().read(region.from) - region.address});
+      originals.push_back(region);
+      originals.back().parent = format::none;
+      originals.back().from = arrayNames.size() - 1;
+    }
+  }
+
+  Address copy(const Segment& segment, const Layout& layout, Blocks& owned) {
     const std::byte* const bytes = hostBytes(segment.address);
     if (segment.hold == Hold::Variable) variables.push_back({segment.address, {bytes, bytes + segment.size}});
     if (segment.isStatic()) return segment.address;
-    const Address address = blocks.allocate(segment.skew() + segment.size, {segment.alignmentBits}) + segment.skew();
+    const Region& owner = layout.regions()[segment.owner];
+    const Address address =
+        owner.isBlock()
+            ? owned.allocate(segment.size, {owner.alignmentBits()})
+            : holdings.blocks.allocate(segment.skew() + segment.size, {segment.alignmentBits}) + segment.skew();
     std::memcpy(hostBytes(address), bytes, segment.used);
     return address;
+  }
+
+  [[nodiscard]] Address cloneOf(const Layout& layout, std::uint32_t segment, Address address) const {
+    return copies[segment] + (address - layout.segments()[segment].address);
+  }
+
+  /// Counts are cloned as they are, since a kernel can read them. The clone stands in for the owners outside.
+  void noteHoldings(const Layout& layout, const Survey& dormant) {
+    boost::unordered_map<Address, Counts> inside;
+    for (const Share& share : dormant.shares) {
+      Counts& counts = inside[share.controlBlock];
+      ++(share.isWeak ? counts.weak : counts.strong);
+    }
+    for (Region region : dormant.regions) {
+      if (region.hold == Hold::Mention || region.plan->isFlat()) continue;
+      const std::uint32_t segment = layout.find(region.address);
+      const Address original = std::exchange(region.address, cloneOf(layout, segment, region.address));
+      if (region.hold == Hold::Shared) {
+        const auto [strong, weak] = Memory().read<Counts>(original + countsOffset);
+        const Counts outside{strong - inside[original].strong, weak - inside[original].weak - (strong > 0 ? 1 : 0)};
+        if (outside.strong > 0 || outside.weak > 0)
+          holdings.retainers.push_back({region.address, region.plan->typeId, outside});
+      } else if (region.parent == format::none && !layout.regions()[layout.segments()[segment].owner].isBlock()) {
+        holdings.objects.push_back(region);
+      }
+    }
   }
 
   [[nodiscard]] const std::byte* at(Address address, std::uint64_t /*size*/) const override {
@@ -64,19 +106,23 @@ struct Rehearsal::State final : Memory {
 
   /// Only the bytes that differ are written, since a variable may be read-only.
   void swapVariables() noexcept {
-    for (auto& [address, aside] : variables)
-      for (std::byte* own = hostBytes(address); std::byte & other : aside) {
+    for (auto& [address, aside] : variables) {
+      std::byte* own = hostBytes(address);
+      for (std::byte& other : aside) {
         if (*own != other) std::swap(*own, other);
         ++own;
       }
+    }
   }
 
   std::shared_ptr<const Module> module;
   const Plans& plans;
-  std::vector<Region> originals;
+  std::vector<Region> originals;  ///< The roots to compare.
+  std::vector<Region> clones;
+  std::vector<ArrayName> arrayNames;
+  std::vector<Address> copies;      ///< Of each segment.
   std::vector<Variable> variables;  ///< By rising address.
-  Blocks loose;                     ///< The blocks that nothing in the graph owns.
-  std::vector<Region> owners;       ///< The clones of `originals`, then the objects in `loose`.
+  Holdings holdings;
 };
 
 Rehearsal::Rehearsal(const Subject& subject, void* kernel) : state_(std::make_unique<State>(subject, kernel)) {}
@@ -86,14 +132,14 @@ Rehearsal::~Rehearsal() = default;
 Report Rehearsal::compare(const std::function<void(void* clone)>& runOnHost, const Tolerance& tolerance) {
   state_->swapVariables();
   try {
-    runOnHost(hostBytes(state_->owners.front().address));
+    runOnHost(hostBytes(state_->clones.front().address));
   } catch (...) {
     state_->swapVariables();
     throw;
   }
   state_->swapVariables();
-  const std::span<const Region> clones = std::span(state_->owners).first(state_->originals.size());
-  return compareGraphs(state_->plans, {*state_, clones}, {Memory(), state_->originals}, tolerance);
+  return compareGraphs(state_->plans, {*state_, state_->clones}, {Memory(), state_->originals}, tolerance,
+                       state_->arrayNames);
 }
 
 }  // namespace rhizome::graph

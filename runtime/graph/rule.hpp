@@ -4,8 +4,9 @@
 
 #include <span>
 #include <stdexcept>
+#include <vector>
 
-#include "runtime/graph/plan.hpp"
+#include "runtime/graph/region.hpp"
 
 namespace rhizome::graph {
 
@@ -22,23 +23,50 @@ class Tracer {
   virtual void reach(const Region& region) = 0;
 };
 
+/// The copy of a graph that is to become an image. It is addressed like the original, and so are its pointers.
+class Draft {
+ public:
+  virtual ~Draft() = default;
+  [[nodiscard]] virtual std::byte* at(Address address) = 0;
+  /// Moves the needless block at `block`, and the pointers into it, to `home` in another object.
+  virtual void fold(Address block, Address home) = 0;
+
+  template <class T = Address>
+  void set(Address address, std::type_identity_t<T> value) {
+    store(at(address), value);
+  }
+};
+
 class Rule {
  public:
   /// How the contents are compared and named.
   enum class Shape : std::uint8_t {
-    Sequence,   ///< `x[3]`
+    Sequence,      ///< `x[3]`
+    Map,           ///< `x["key"]`
+    UnorderedSet,  ///< Like the first two, but equal in any order.
+    UnorderedMap,
+    Text,       ///< One value, with a terminator.
+    Bits,       ///< `x[3]`, packed.
     Pointer,    ///< `*x`, `x->member`; one object or none.
+    Optional,   ///< Likewise.
     Reference,  ///< `x`, `x.member`
+    Variant,    ///< `std::get<1>(x)`
   };
 
   explicit Rule(Shape shape) : shape_(shape) {}
   virtual ~Rule() = default;
 
   [[nodiscard]] Shape shape() const { return shape_; }
-  /// Unique among the rules of one `Plans`.
+  /// Unique among the rules that one walk can meet.
   [[nodiscard]] std::uint32_t id() const { return id_; }
-  /// Reports, in order, what the object at `at` reaches. Throws `Obstacle`.
+
+  /// Reports, in order, what the object at `at` reaches. Throws `Obstacle`. An object of zeros, such as a local static
+  /// that is not yet constructed, reaches nothing.
   virtual void trace(const Memory& memory, Address at, Tracer& tracer) const = 0;
+  /// A variant's index, or the number of bits.
+  [[nodiscard]] virtual std::uint64_t selection(const Memory& /*memory*/, Address /*at*/) const { return 0; }
+  /// Removes from the copy of the host's object at `at` the traces of its history, such as spare capacity.
+  virtual void tidy(Address /*at*/, Draft& /*draft*/) const {}
 
  private:
   friend class PlanBuilder;
@@ -50,6 +78,9 @@ class Rule {
 /// What one slot holds, as its user sees it.
 class Contents final : private Tracer {
  public:
+  Contents() = default;
+  Contents(const Rule& rule, const Memory& memory, Address at) { read(rule, memory, at); }
+
   void read(const Rule& rule, const Memory& memory, Address at) {
     regions_.clear();
     count_ = 0;
@@ -57,11 +88,12 @@ class Contents final : private Tracer {
   }
 
   [[nodiscard]] std::span<Region> regions() { return regions_; }
+  [[nodiscard]] std::span<const Region> regions() const { return regions_; }
   [[nodiscard]] std::uint64_t count() const { return count_; }
 
  private:
   void reach(const Region& region) override {
-    if (region.isBookkeeping) return;
+    if (region.isBookkeeping || region.hold == Hold::Mention) return;
     regions_.push_back(region);
     count_ += region.count;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
 namespace rhizome::graph {
 namespace {
@@ -13,7 +14,7 @@ void findOverlapsThatDiffer(const std::vector<Pairing>& pairings, Address Pairin
   const auto shiftOf = [&](std::uint32_t index) { return pairings[index].actual - pairings[index].expected; };
   std::vector<std::uint32_t> order(pairings.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, startOf);
+  std::ranges::sort(order, {}, [&](std::uint32_t index) { return std::pair(startOf(index), index); });
 
   std::uint32_t furthest = format::none;
   for (const std::uint32_t index : order) {
@@ -30,7 +31,9 @@ std::vector<SharingDifference> findSharingDifferences(const std::vector<Pairing>
   std::vector<SharingDifference> differences;
   findOverlapsThatDiffer(pairings, &Pairing::expected, differences);
   findOverlapsThatDiffer(pairings, &Pairing::actual, differences);
-  std::ranges::stable_sort(differences, {}, &SharingDifference::later);
+  std::ranges::sort(differences, {}, [](const SharingDifference& found) {
+    return std::tuple(found.later, !found.overlapInExpected, found.earlier);
+  });
   differences.erase(std::ranges::unique(differences, {}, &SharingDifference::later).begin(), differences.end());
   return differences;
 }

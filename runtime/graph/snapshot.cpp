@@ -10,10 +10,15 @@ namespace rhizome::graph {
 
 struct Snapshot::State {
   State(const Subject& subject, void* kernel)
-      : module(subject.module), staging(module->plans(subject.program), subject.type, kernel) {}
+      : module(subject.module), staging(module->plans(subject.program), subject.type, kernel) {
+    self = staging.placement().toDevice(staging.layout().segmentOf(0), addressOf(kernel));
+    selfSize = staging.plans().of(subject.type).size;
+  }
 
   std::shared_ptr<const Module> module;
   Staging staging;
+  Address self = 0;  ///< It may be a base of the first region.
+  std::uint64_t selfSize = 0;
   std::vector<Upload> uploads;
   std::optional<ReadBack> readBack;
 };
@@ -22,7 +27,7 @@ Snapshot::Snapshot(const Subject& subject, void* kernel) : state_(std::make_uniq
 
 Snapshot::~Snapshot() = default;
 
-std::uint64_t Snapshot::selfAddress() const { return state_->staging.deviceAddressOf(0); }
+std::uint64_t Snapshot::selfAddress() const { return state_->self; }
 
 std::uint64_t Snapshot::endAddress() const { return state_->staging.placement().end(); }
 
@@ -34,7 +39,8 @@ std::span<const Upload> Snapshot::uploads() {
 std::span<const std::byte> Snapshot::selfBytes() {
   const std::span<const Upload> extents = uploads();
   const Upload& holder = *std::prev(std::ranges::upper_bound(extents, selfAddress(), {}, &Upload::address));
-  return holder.bytes.subspan(selfAddress() - holder.address, state_->staging.layout().regions().front().size());
+  return holder.bytes.subspan(selfAddress() - holder.address,
+                              std::min(state_->selfSize, holder.address + holder.bytes.size() - selfAddress()));
 }
 
 std::span<const Download> Snapshot::stagedDownloads() { return state_->readBack.emplace(state_->staging).staged(); }

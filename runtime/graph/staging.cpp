@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "format/heap.hpp"
+#include "runtime/graph/path.hpp"
 #include "runtime/graph/survey.hpp"
 #include "runtime/graph/symbols.hpp"
 
@@ -10,7 +11,7 @@ namespace rhizome::graph {
 
 Staging::Staging(const Plans& plans, format::TypeId type, const void* kernel)
     : plans_(plans),
-      layout_(survey(plans, Memory(), rootsOf(plans, type, kernel))),
+      layout_(survey(plans, Memory(), rootsOf(plans, type, kernel)).regions),
       placement_(plans.module().catalog(), layout_) {}
 
 Address Staging::deviceAddressOf(std::size_t region) const {
@@ -53,9 +54,14 @@ void Staging::writeSegment(std::uint32_t index, std::vector<Upload>& uploads) {
 void Staging::translatePointers() {
   const Symbols& symbols = plans_.module().symbols();
   layout_.forEachPointer([&](const Pointer& pointer) {
-    store(bytes() + placement_.addressOf(pointer.segment) + pointer.offset,
-          pointer.target == format::none ? symbols.toDevice(pointer.kind, pointer.value)
-                                         : placement_.toDevice(pointer.target, pointer.value));
+    const Address value = pointer.target == format::none ? symbols.toDevice(pointer.kind, pointer.value)
+                                                         : placement_.toDevice(pointer.target, pointer.value);
+    if (pointer.kind == Word::Kind::Vtable && plans_.program()->readsVtables && Symbols::isForeign(value))
+      Paths(plans_, Memory(), layout_.regions())
+          .refuse(pointer.region, layout_.segments()[pointer.segment].address + pointer.offset,
+                  Obstacle("no translated file defines the virtual functions of its class; call "
+                           "rhizome_add_kernels() on the target that does"));
+    store(bytes() + placement_.addressOf(pointer.segment) + pointer.offset, value);
   });
 }
 

@@ -1,8 +1,10 @@
 #include "runtime/graph/survey.hpp"
 
 #include "rhizome/errors.hpp"
+#include "runtime/graph/enclosures.hpp"
 #include "runtime/graph/frontier.hpp"
 #include "runtime/graph/path.hpp"
+#include "runtime/graph/symbols.hpp"
 #include "runtime/graph/visits.hpp"
 
 namespace rhizome::graph {
@@ -12,35 +14,65 @@ class Surveyor final : public Tracer {
  public:
   Surveyor(const Plans& plans, const Memory& memory, Follow follow) : plans_(plans), memory_(memory), follow_(follow) {}
 
-  std::vector<Region> run(std::span<const Region> roots) && {
+  Survey run(std::span<const Region> roots) && {
     for (const Region& root : roots) frontier_.push(root, root);
-    while (const std::optional<Region> next = frontier_.pop()) {
-      if (!isWorthVisiting(*next)) continue;
-      regions_.push_back(*next);
-      scan(*next);
-    }
-    return std::move(regions_);
+    // An early search for arrays lets a pointer to the end of one be known as such.
+    while (!frontier_.holdsOnlyPointees()) visitNext();
+    do {
+      encloseInteriors();
+    } while (visitAll());
+    if (follow_ == Follow::Everything && !found_.interiors.empty()) refuseInterior(found_.interiors.front());
+    return std::move(found_);
   }
 
   void reach(const Region& region) override {
-    if (region.isBorrowed() && follow_ == Follow::Owners) return;
+    if (region.hold == Hold::Shared) found_.shares.push_back({region.address, slot_, region.isWeak});
+    if (!isFollowed(region)) return;
     Region child = region;
-    child.parent = regions_.size() - 1;
+    child.parent = found_.regions.size() - 1;
     child.from = slot_;
-    frontier_.push(child, child);
+    if (child.hold == Hold::Interior)
+      found_.interiors.push_back(child);
+    else
+      frontier_.push(child, child);
   }
 
  private:
-  bool isWorthVisiting(const Region& region) {
-    if (!memory_.isAlive(region.address, region.size())) return false;
-    return !region.isBorrowed() || visits_.meet(region, regions_) == Visits::Meeting::First;
+  [[nodiscard]] bool isStrict() const { return follow_ <= Follow::Results; }
+
+  [[nodiscard]] bool isFollowed(const Region& region) const {
+    // An image holds only the bytes that some region covers. All else copies whole objects.
+    if (region.hold == Hold::Inline) return !region.plan->isFlat() || plans_.isWhole();
+    if (region.hold == Hold::Mention) return follow_ == Follow::Dormant;
+    if (region.isWeak) return follow_ != Follow::Owners;
+    return !region.isBorrowed() || isStrict();
   }
 
-  void scan(const Region& region) {
-    const Plan& plan = *region.plan;
-    if (plan.slots.empty()) return;
-    for (std::uint64_t index = 0; index < region.count; ++index)
-      for (const Slot& slot : plan.slots) trace(*slot.rule, region.address + index * plan.size + slot.offset);
+  /// Returns whether there was anything to visit.
+  bool visitAll() {
+    const bool hadWork = visitNext();
+    while (visitNext()) {
+    }
+    return hadWork;
+  }
+
+  bool visitNext() {
+    const std::optional<Region> next = frontier_.pop();
+    if (!next) return false;
+    try {
+      visit(*next);
+    } catch (const Obstacle& obstacle) {
+      if (isStrict()) paths().refuseHolder(*next, obstacle);
+    }
+    return true;
+  }
+
+  void visit(Region region) {
+    if (visits_.isEndOfArray(region) || !memory_.admit(region)) return;
+    if (region.isPolymorphic()) region = completeObject(plans_, memory_, region);
+    if (!visits_.isNew(region)) return;
+    found_.regions.push_back(region);
+    if (region.hold != Hold::Mention) forEachSlot(region, [&](const Rule& rule, Address slot) { trace(rule, slot); });
   }
 
   void trace(const Rule& rule, Address slot) {
@@ -49,16 +81,34 @@ class Surveyor final : public Tracer {
     try {
       rule.trace(memory_, slot, *this);
     } catch (const Obstacle& obstacle) {
-      if (follow_ == Follow::Everything) Paths(plans_, memory_, regions_).refuse(regions_.size() - 1, slot, obstacle);
+      if (isStrict()) paths().refuse(found_.regions.size() - 1, slot, obstacle);
     }
   }
+
+  void encloseInteriors() {
+    if (follow_ != Follow::Everything || found_.interiors.empty()) return;
+    for (const Region& region : enclose(plans_, memory_, found_.regions, found_.interiors))
+      if (awakened_.insert(region.address, region.plan->id) || region.hold == Hold::Pointee)
+        frontier_.push(region, region);
+  }
+
+  [[noreturn]] void refuseInterior(const Region& pointer) const {
+    const std::string use = pointer.plan->size == 0 ? "nothing says what it points to"
+                            : plans_.program()      ? "the kernel indexes it or casts it to a derived class"
+                                                    : "it is a position in an array";
+    paths().refuseHolder(pointer, Obstacle(use + ", and it points into no array or object that the graph holds; "
+                                                 "use a std::span for an array, and a virtual destructor for a base"));
+  }
+
+  [[nodiscard]] Paths paths() const { return {plans_, memory_, found_.regions}; }
 
   const Plans& plans_;
   const Memory& memory_;
   Follow follow_;
   Frontier<Region> frontier_;
-  std::vector<Region> regions_;
-  Visits visits_;
+  Survey found_;
+  Visits visits_{found_.regions};
+  AddressSet awakened_;
   Address slot_ = 0;  ///< The one being traced.
 };
 
@@ -81,8 +131,31 @@ std::vector<Region> rootsOf(const Plans& plans, format::TypeId type, const void*
   return roots;
 }
 
-std::vector<Region> survey(const Plans& plans, const Memory& memory, std::span<const Region> roots, Follow follow) {
+Survey survey(const Plans& plans, const Memory& memory, std::span<const Region> roots, Follow follow) {
   return Surveyor(plans, memory, follow).run(roots);
+}
+
+Survey surveyDormant(const Plans& plans, const Memory& memory, std::span<const Region> regions) {
+  std::vector<Region> roots;
+  for (const Region& region : regions) {
+    if (region.parent != format::none && !region.isBorrowed()) continue;
+    roots.push_back(plans.idle().adopt(region));
+    roots.back().parent = format::none;
+  }
+  return survey(plans.idle(), memory, roots, Follow::Dormant);
+}
+
+Region completeObject(const Plans& plans, const Memory& memory, Region region) {
+  const Address vtable = memory.hostVtable(memory.read(region.address));
+  const format::TypeId type = plans.module().symbols().typeWithVtable(vtable);
+  if (type == format::none)
+    throw Obstacle("it is a '" + region.plan->type->name +
+                   "' whose dynamic class no translated file describes; call rhizome_add_kernels() on the target "
+                   "that defines that class");
+  constexpr std::uint64_t offsetToTop = 2 * sizeof(Address);  // Before the address point, in the Itanium ABI.
+  region.address += Memory().read(vtable - offsetToTop);
+  region.plan = &plans.of(type);
+  return region;
 }
 
 }  // namespace rhizome::graph

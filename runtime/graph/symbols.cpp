@@ -5,40 +5,70 @@
 namespace rhizome::graph {
 namespace {
 
-constexpr Address foreignBit = Address{1} << 63;
-
-/// A pointer to a virtual member function is an odd offset into the vtable, which is the same everywhere.
-bool isVirtualCall(Word::Kind kind, Address value) { return kind == Word::Kind::MemberFunction && value % 2 == 1; }
+/// Added to a host address, this gives one that no device has.
+constexpr Address foreignOffset = Address{1} << 62;
 
 }  // namespace
 
-Symbols::Symbols(const Module& module) {
-  for (const format::Static& entry : module.catalog().statics)
-    byDevice_.push_back({module.hostAddress(entry), entry.address, entry.size});
-  byHost_ = byDevice_;
-  std::ranges::sort(byHost_, {}, &Range::host);
+Symbols::Symbols(const Module& module) : module_(module) {
+  const format::Catalog& catalog = module.catalog();
+  for (const format::Static& entry : catalog.statics) {
+    staticsByHost_.push_back({module.hostAddress(entry), entry.size, entry.address});
+    staticsByDevice_.push_back({entry.address, entry.size, module.hostAddress(entry)});
+  }
+  for (format::TypeId type = 0; type < catalog.types.size(); ++type)
+    if (const void* vtable = module.address(catalog.types[type].vtable))
+      vtables_.push_back({addressOf(vtable), catalog.types[type].vtableSize, type});
+  for (std::size_t index = 0; index < catalog.functions.size(); ++index) {
+    const Address host = addressOf(module.address(catalog.functions[index].symbol));
+    if (host == 0) continue;
+    functionsByHost_.push_back({host, 0, index});
+    functionsById_.push_back({catalog.functions[index].id, 0, host});
+  }
+  for (auto* ranges : {&staticsByHost_, &vtables_, &functionsByHost_, &functionsById_})
+    std::ranges::sort(*ranges, {}, [](const Range& range) { return std::pair(range.from, range.meaning); });
 }
 
 Address Symbols::toDevice(Word::Kind kind, Address host) const {
   if (isVirtualCall(kind, host)) return host;
-  const Range* range = kind == Word::Kind::Vtable ? find(byHost_, &Range::host, host - 1) : nullptr;
-  return range && host <= range->host + range->size ? range->device + (host - range->host) : host | foreignBit;
+  if (kind == Word::Kind::Vtable) {
+    // A vtable pointer is never the start of its table, and may be the end.
+    const Range* range = find(staticsByHost_, host - 1);
+    if (range && host <= range->from + range->size) return range->meaning + (host - range->from);
+  } else if (kind != Word::Kind::Object) {
+    if (const Range* range = find(functionsByHost_, host)) return module_.catalog().functions[range->meaning].id;
+  }
+  return host + foreignOffset;
 }
 
 std::optional<Address> Symbols::toHost(Word::Kind kind, Address device) const {
   if (isVirtualCall(kind, device)) return device;
-  if ((device & foreignBit) != 0) return device & ~foreignBit;
-  if (kind != Word::Kind::Object && kind != Word::Kind::Vtable) return std::nullopt;
-  // A vtable pointer is never the start of its table, and may be the end.
-  const Range* range = find(byDevice_, &Range::device, kind == Word::Kind::Vtable ? device - 1 : device);
-  return range ? std::optional(range->host + (device - range->device)) : std::nullopt;
+  if (isForeign(device)) return device - foreignOffset;
+  const bool isData = kind == Word::Kind::Object || kind == Word::Kind::Vtable;
+  const Range* range =
+      find(isData ? staticsByDevice_ : functionsById_, kind == Word::Kind::Vtable ? device - 1 : device);
+  return range ? std::optional(range->meaning + (device - range->from)) : std::nullopt;
 }
 
-const Symbols::Range* Symbols::find(const std::vector<Range>& ranges, Address Range::* side, Address address) {
-  const auto after = std::ranges::upper_bound(ranges, address, {}, side);
-  if (after == ranges.begin()) return nullptr;
-  const Range& range = *std::prev(after);
-  return address <= range.*side + range.size ? &range : nullptr;
+bool Symbols::isForeign(Address device) { return device >= foreignOffset / 2; }
+
+format::TypeId Symbols::typeWithVtable(Address host) const {
+  const Range* range = find(vtables_, host - 1);
+  return range && host <= range->from + range->size ? range->meaning : format::none;
+}
+
+format::SymbolId Symbols::symbolOf(Word::Kind kind, Address host) const {
+  if (kind == Word::Kind::Vtable) {
+    const format::TypeId type = typeWithVtable(host);
+    return type == format::none ? format::none : module_.catalog().types[type].vtable;
+  }
+  const Range* range = find(functionsByHost_, host);
+  return range ? module_.catalog().functions[range->meaning].symbol : format::none;
+}
+
+const Symbols::Range* Symbols::find(const std::vector<Range>& ranges, Address address) {
+  const auto after = std::ranges::upper_bound(ranges, address, {}, &Range::from);
+  return after != ranges.begin() && address <= after[-1].from + after[-1].size ? &after[-1] : nullptr;
 }
 
 }  // namespace rhizome::graph

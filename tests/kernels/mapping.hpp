@@ -1,9 +1,7 @@
 // Applies one function to many inputs, on a device and on the host, for the tests of the device library.
 #pragma once
 
-#include <gtest/gtest.h>
-
-#include <rhizome/rhizome.hpp>
+#include <rhizome/gtest.hpp>
 #include <type_traits>
 #include <vector>
 
@@ -22,8 +20,7 @@ template <class Function, class Input>
 ::testing::AssertionResult MapsLikeHost(const std::vector<Input>& inputs, Function, Tolerance tolerance = {}) {
   Mapping<Function, Input> kernel{inputs, {}};
   kernel.results.resize(inputs.size());
-  const Report report = verify(Device::best(), kernel, inputs.size(), tolerance);
-  return report.ok() ? ::testing::AssertionSuccess() : ::testing::AssertionFailure() << report;
+  return MatchesHost(Device::best(), kernel, inputs.size(), tolerance);
 }
 
 }  // namespace rhizome::testing

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include <rhizome/rhizome.hpp>
+#include <rhizome/gtest.hpp>
 #include <stdexcept>
 #include <utility>
 
@@ -23,14 +23,10 @@ inline Device testDevice() {
   return device;
 }
 
-inline ::testing::AssertionResult IsClean(const Report& report) {
-  return report.ok() ? ::testing::AssertionSuccess() : ::testing::AssertionFailure() << report;
-}
-
 /// Runs `kernel` on the device under test, and compares all that it reaches with a run on the host.
 template <class Kernel>
 ::testing::AssertionResult RunsLikeHost(Kernel&& kernel, const Range& range = 1, const Tolerance& tolerance = {}) {
-  return IsClean(verify(testDevice(), std::forward<Kernel>(kernel), range, tolerance));
+  return MatchesHost(testDevice(), std::forward<Kernel>(kernel), range, tolerance);
 }
 
 }  // namespace rhizome::testing

@@ -11,3 +11,7 @@ file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cpp)
 add_executable(rhizome-benchmark ${kernels})
 target_link_libraries(rhizome-benchmark PRIVATE benchmark_harness)
 rhizome_add_kernels(rhizome-benchmark)
+
+add_executable(rhizome-scaling scaling.cpp)
+target_link_libraries(rhizome-scaling PRIVATE fmt::fmt)
+rhizome_add_kernels(rhizome-scaling)

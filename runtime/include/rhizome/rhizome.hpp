@@ -5,6 +5,7 @@
 #include "rhizome/device.hpp"
 #include "rhizome/device_info.hpp"
 #include "rhizome/errors.hpp"
+#include "rhizome/image.hpp"
 #include "rhizome/options.hpp"
 #include "rhizome/range.hpp"
 #include "rhizome/report.hpp"

@@ -1,0 +1,65 @@
+// The bytes of an `Image`:
+//
+//   header | blocks | relocations | objects | retainers | the blocks' bytes, one after another
+//
+// A pointer's word holds an offset, and its relocation says from what.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "runtime/graph/control_block.hpp"
+#include "runtime/graph/hash.hpp"
+
+namespace rhizome::graph {
+
+inline constexpr std::array<char, 8> imageMagic{'R', 'h', 'i', 'z', 'o', 'm', 'e', '1'};
+
+struct ImageHeader {
+  std::array<char, 8> magic;
+  std::uint64_t checksum;  ///< Of all that follows it.
+  std::uint64_t buildId;
+  std::uint64_t rootOffset;
+  std::uint32_t rootBlock;
+  std::uint32_t rootType;
+  std::uint64_t blockCount;
+  std::uint64_t relocationCount;
+  std::uint64_t objectCount;
+  std::uint64_t retainerCount;
+};
+
+struct BlockRecord {
+  std::uint64_t size;
+  std::uint32_t skew;  ///< How far past its alignment it starts.
+  std::uint16_t alignmentBits;
+  std::uint16_t isOwned;  ///< A container or smart pointer in the graph frees it.
+};
+
+struct Relocation {
+  std::uint64_t offset;
+  std::uint32_t block;
+  std::uint32_t target;  ///< A block, or the number of blocks plus a symbol.
+};
+
+/// Objects that own others, and that nothing owns.
+struct ObjectRecord {
+  std::uint64_t offset;
+  std::uint64_t count;
+  std::uint32_t block;
+  std::uint32_t type;
+};
+
+/// The references to a control block that the `Graph` itself holds.
+struct RetainerRecord {
+  std::uint32_t block;
+  std::uint32_t type;
+  Counts counts;
+};
+
+/// Of an image that is at least as long as its header.
+inline std::uint64_t checksumOf(std::span<const std::byte> image) {
+  const std::span<const std::byte> covered = image.subspan(offsetof(ImageHeader, buildId));
+  return hashOf(covered.data(), covered.size());
+}
+
+}  // namespace rhizome::graph

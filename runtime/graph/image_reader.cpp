@@ -1,0 +1,143 @@
+// `deserialize`: checks an image, gives each of its blocks memory of its own, and points the pointers there.
+#include <fmt/format.h>
+
+#include "rhizome/errors.hpp"
+#include "rhizome/image.hpp"
+#include "runtime/graph/image_format.hpp"
+#include "runtime/graph/teardown.hpp"
+
+namespace rhizome::graph {
+namespace {
+
+class DeserializedGraph final : public detail::GraphOwner {
+ public:
+  explicit DeserializedGraph(const Subject& subject)
+      : module(subject.module), idle(subject.module->plans(nullptr).idle()) {}
+  DeserializedGraph(const DeserializedGraph&) = delete;
+  DeserializedGraph& operator=(const DeserializedGraph&) = delete;
+  ~DeserializedGraph() override {
+    if (root) tearDown(idle, Memory(), holdings);
+  }
+
+  std::shared_ptr<const Module> module;
+  const Plans& idle;
+  Holdings holdings;
+};
+
+/// Records in an image, which need not be aligned.
+template <class Record>
+struct Records {
+  [[nodiscard]] std::size_t size() const { return bytes.size() / sizeof(Record); }
+  [[nodiscard]] Record operator[](std::size_t index) const { return load<Record>(&bytes[index * sizeof(Record)]); }
+
+  std::span<const std::byte> bytes;
+};
+
+class ImageReader {
+ public:
+  ImageReader(const Subject& subject, std::span<const std::byte> image) : subject_(subject), rest_(image) {
+    check(image.size() >= sizeof(ImageHeader), "it is too short to be one");
+    header_ = take<ImageHeader>(1)[0];
+    check(header_.magic == imageMagic, "it does not start as an image does");
+    check(header_.checksum == checksumOf(image), "it has been truncated or altered");
+    check(header_.buildId == subject.module->buildId(), "it was made by another build of the program");
+    if (header_.rootType != subject.type) reject("it holds a '" + typeAt(header_.rootType).name + "'");
+  }
+
+  std::unique_ptr<detail::GraphOwner> read() && {
+    blocks_ = take<BlockRecord>(header_.blockCount);
+    const auto relocations = take<Relocation>(header_.relocationCount);
+    const auto objects = take<ObjectRecord>(header_.objectCount);
+    const auto retainers = take<RetainerRecord>(header_.retainerCount);
+
+    auto graph = std::make_unique<DeserializedGraph>(subject_);
+    Blocks owned;
+    copyBlocks(owned, graph->holdings.blocks);
+    for (std::size_t index = 0; index < relocations.size(); ++index) relocate(relocations[index]);
+    for (std::size_t index = 0; index < objects.size(); ++index) {
+      const auto [offset, count, block, type] = objects[index];
+      const Address address = addressIn(block, offset, typeAt(type).size, count);
+      graph->holdings.objects.push_back(
+          {.address = address, .plan = &graph->idle.of(type), .count = count, .hold = Hold::View});
+    }
+    for (std::size_t index = 0; index < retainers.size(); ++index) {
+      const auto [block, type, counts] = retainers[index];
+      graph->holdings.retainers.push_back({addressIn(block, 0, typeAt(type).size), type, counts});
+    }
+    graph->root = hostBytes(addressIn(header_.rootBlock, header_.rootOffset, 1));
+    owned.release();
+    return graph;
+  }
+
+ private:
+  [[noreturn]] void reject(std::string_view reason) const {
+    throw GraphError(fmt::format("cannot read the image as a '{}': {}", typeAt(subject_.type).name, reason));
+  }
+  void check(bool condition, const char* reason = "its tables are damaged") const {
+    if (!condition) reject(reason);
+  }
+
+  [[nodiscard]] const format::Type& typeAt(format::TypeId type) const {
+    check(type < subject_.module->catalog().types.size());
+    return subject_.module->catalog().types[type];
+  }
+
+  template <class Record>
+  Records<Record> take(std::uint64_t count) {
+    check(count <= rest_.size() / sizeof(Record));
+    const std::span<const std::byte> taken = rest_.first(count * sizeof(Record));
+    rest_ = rest_.subspan(taken.size());
+    return {taken};
+  }
+
+  void copyBlocks(Blocks& owned, Blocks& loose) {
+    constexpr unsigned mostAlignmentBits = 28;
+    copies_.reserve(blocks_.size());
+    for (std::size_t index = 0; index < blocks_.size(); ++index) {
+      const auto [size, skew, alignmentBits, isOwned] = blocks_[index];
+      check(alignmentBits <= mostAlignmentBits && skew >> alignmentBits == 0);
+      const std::byte* const source = take<std::byte>(size).bytes.data();
+      const Address address =
+          (isOwned ? owned : loose).allocate(skew + size, {static_cast<std::uint8_t>(alignmentBits)}) + skew;
+      std::memcpy(hostBytes(address), source, size);
+      copies_.push_back({address, source});
+    }
+    check(rest_.empty());
+  }
+
+  /// The address of `count` things of `size` bytes, which must lie in the block.
+  [[nodiscard]] Address addressIn(std::uint32_t block, std::uint64_t offset, std::uint64_t size,
+                                  std::uint64_t count = 1) const {
+    check(block < copies_.size() && offset <= blocks_[block].size && size > 0);
+    const std::uint64_t room = blocks_[block].size - offset;
+    check(count == 1 ? size <= room : count <= room / size);
+    return copies_[block].address + offset;
+  }
+
+  void relocate(const Relocation& relocation) const {
+    const Address word = addressIn(relocation.block, relocation.offset, sizeof(Address));
+    const std::uint64_t offset = load(copies_[relocation.block].source + relocation.offset);
+    if (relocation.target < copies_.size()) return store(hostBytes(word), copies_[relocation.target].address + offset);
+    const format::SymbolId symbol = relocation.target - copies_.size();
+    check(symbol < subject_.module->catalog().symbols.size());
+    store(hostBytes(word), addressOf(subject_.module->address(symbol)) + offset);
+  }
+
+  struct Copy {
+    Address address;
+    const std::byte* source;
+  };
+
+  const Subject& subject_;
+  std::span<const std::byte> rest_;
+  ImageHeader header_{};
+  Records<BlockRecord> blocks_;
+  std::vector<Copy> copies_;
+};
+
+}  // namespace
+}  // namespace rhizome::graph
+
+std::unique_ptr<rhizome::detail::GraphOwner> rhizome::detail::deserialize(const Root& root, const Image& image) {
+  return graph::ImageReader(graph::findSubject(&root), image.bytes()).read();
+}

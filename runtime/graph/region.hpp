@@ -1,0 +1,95 @@
+// The unit of every walk: a row of live objects, and how the graph holds them.
+#pragma once
+
+#include <bit>
+
+#include "runtime/graph/plan.hpp"
+
+namespace rhizome::graph {
+
+/// How a region came to be part of the graph.
+enum class Hold : std::uint8_t {
+  Root,      ///< The object that the caller gave.
+  Variable,  ///< A variable of the program, which has a fixed place on the host and on the device.
+  Constant,  ///< Likewise, but its value does not travel.
+  Storage,   ///< A container's block from `operator new`.
+  Owned,     ///< The one object of a smart pointer, in such a block.
+  Shared,    ///< The control block of a `shared_ptr`.
+  Inline,    ///< Part of some other region's memory.
+  Pointee,   ///< What a raw pointer or a reference leads to.
+  View,      ///< What a span covers.
+  Interior,  ///< A place in an object or array of unknown extent, which something else must hold.
+  Mention,   ///< What an untouched span covers. It is not read unless an interior pointer leads into it.
+};
+
+/// Live objects of one type, side by side.
+struct Region {
+  Address address = 0;
+  const Plan* plan = nullptr;
+  std::uint64_t count = 1;
+  std::uint64_t spare = 0;  ///< Bytes of the same block after the last object.
+  /// The address of the slot that reached it; for a variable or a constant, its index in `Catalog::statics`.
+  Address from = 0;
+  std::uint32_t parent = format::none;  ///< The region that holds that slot.
+  Hold hold = Hold::Root;
+  bool isConst : 1 = false;
+  bool isMemberArray : 1 = false;  ///< It is among the parts of its parent, which name it.
+  bool isBookkeeping : 1 = false;  ///< It is how a container finds its contents, and no part of its value.
+  bool isWeak : 1 = false;         ///< A control block, as a `weak_ptr` holds it.
+  bool isNeedless : 1 = false;     ///< A block that a fresh container with the same value would not have.
+  bool isAwakened : 1 = false;     ///< An untouched array, which travels because an interior pointer leads into it.
+
+  [[nodiscard]] std::uint64_t size() const { return count * plan->size; }
+  [[nodiscard]] Address end() const { return address + size(); }
+  [[nodiscard]] Address limit() const { return end() + spare; }
+  [[nodiscard]] std::uint8_t alignmentBits() const { return std::countr_zero(plan->alignment); }
+  /// It starts a block from `operator new`, which its holder owns.
+  [[nodiscard]] bool isBlock() const { return hold >= Hold::Storage && hold <= Hold::Shared; }
+  [[nodiscard]] bool isBorrowed() const { return hold >= Hold::Pointee; }
+  /// It may be only a base of the object that is there.
+  [[nodiscard]] bool isPolymorphic() const {
+    return plan->type->hasVtablePointer && count == 1 &&
+           (hold == Hold::Root || hold == Hold::Owned || hold == Hold::Shared || hold == Hold::Pointee);
+  }
+};
+
+/// Calls `visit(offset from the region's start, kind, value, value of the anchor)` for each word of `region`, whose
+/// bytes are at `bytes`.
+template <class Visit>
+void forEachWord(const Region& region, const std::byte* bytes, Visit&& visit) {
+  const Plan& plan = *region.plan;
+  if (plan.words.empty()) return;
+  for (std::uint64_t object = 0; object < region.size(); object += plan.size)
+    for (const Word& word : plan.words)
+      visit(object + word.offset, word.kind, load(bytes + object + word.offset), load(bytes + object + word.anchor));
+}
+
+template <class Visit>
+void forEachWordOffset(const Region& region, Visit&& visit) {
+  if (region.plan->words.empty()) return;
+  for (std::uint64_t object = 0; object < region.size(); object += region.plan->size)
+    for (const Word& word : region.plan->words) visit(object + word.offset);
+}
+
+/// Calls `visit(rule, address)` for each slot of `region`.
+template <class Visit>
+void forEachSlot(const Region& region, Visit&& visit) {
+  const Plan& plan = *region.plan;
+  if (plan.slots.empty()) return;
+  for (std::uint64_t index = 0; index < region.count; ++index)
+    for (const Slot& slot : plan.slots) visit(*slot.rule, region.address + index * plan.size + slot.offset);
+}
+
+/// Whether two copies of a region agree in their pointers and selectors.
+inline bool haveSameShape(const Region& region, const std::byte* first, const std::byte* second) {
+  if (std::memcmp(first, second, region.size()) == 0) return true;
+  for (std::uint64_t object = 0; object < region.size(); object += region.plan->size) {
+    for (const Word& word : region.plan->words)
+      if (load(first + object + word.offset) != load(second + object + word.offset)) return false;
+    for (const auto& [offset, size] : region.plan->selectors)
+      if (std::memcmp(first + object + offset, second + object + offset, size) != 0) return false;
+  }
+  return true;
+}
+
+}  // namespace rhizome::graph

@@ -1,0 +1,170 @@
+// Rules for smart pointers, and for the control blocks of the shared ones.
+#include "runtime/graph/control_block.hpp"
+#include "runtime/graph/rules/rules.hpp"
+
+namespace rhizome::graph {
+namespace {
+
+bool hasOwners(const Memory& memory, Address controlBlock) {
+  return memory.read<Counts>(controlBlock + countsOffset).strong > 0;
+}
+
+/// A pointer and its deleter. What the user's own deleter would do is unknown, so its object is only borrowed.
+class Ownership {
+ public:
+  Ownership(PlanBuilder& builder, const Member& pointer, const format::Type* deleter)
+      : target_(targetOf(builder, pointer.type())), pointer_(builder.addPointer(pointer)) {
+    const bool isDefault = !deleter || deleter->libraryName == "std::default_delete";
+    isArray_ = deleter && (deleter->libraryName == "std::__sp_array_delete" ||
+                           (isDefault && builder.types()[deleter->arguments.at(0).type].name.ends_with("[]")));
+    if (isDefault || isArray_) target_.hold = Hold::Owned;
+    target_.isConst = false;
+  }
+
+  void trace(const Memory& memory, Address at, Tracer& tracer) const {
+    Region target = target_;
+    target.address = memory.read(at + pointer_);
+    if (target.address == 0) return;
+    if (isArray_) throw Obstacle("nothing says how long its array is; use std::vector");
+    tracer.reach(target);
+  }
+
+  /// For `unique_ptr<T[]>` with the user's deleter.
+  void requireEnclosure() {
+    if (target_.isBorrowed()) target_.hold = Hold::Interior;
+  }
+  [[nodiscard]] std::uint64_t offset() const { return pointer_; }
+
+ private:
+  Region target_;
+  std::uint64_t pointer_;
+  bool isArray_ = false;
+};
+
+class UniquePointerRule final : public Rule {
+ public:
+  explicit UniquePointerRule(const Ownership& ownership) : Rule(Shape::Pointer), ownership_(ownership) {}
+  void trace(const Memory& memory, Address at, Tracer& tracer) const override { ownership_.trace(memory, at, tracer); }
+
+ private:
+  Ownership ownership_;
+};
+
+/// The control block owns the object. The pointer beside it may lead anywhere, so it counts as a raw one.
+class SharedPointerRule final : public Rule {
+ public:
+  explicit SharedPointerRule(PlanBuilder& builder)
+      : Rule(Shape::Pointer),
+        control_{.plan = &builder.planOf(builder.self()["_M_pi"].type().element),
+                 .hold = Hold::Shared,
+                 .isBookkeeping = true,
+                 .isWeak = builder.type().libraryName == "std::weak_ptr"},
+        target_(targetOf(builder, builder.self()["_M_ptr"].type())),
+        controlPointer_(builder.addPointer(builder.self()["_M_pi"])),
+        pointer_(builder.addPointer(builder.self()["_M_ptr"])) {
+    if (builder.self().argumentType(0).name.ends_with(']')) target_.hold = Hold::Interior;
+  }
+
+  void trace(const Memory& memory, Address at, Tracer& tracer) const override {
+    Region control = control_;
+    control.address = memory.read(at + controlPointer_);
+    if (control.address != 0) tracer.reach(control);
+    Region target = target_;
+    target.address = memory.read(at + pointer_);
+    if (target.address != 0 && !hasExpired(memory, at)) tracer.reach(target);
+  }
+
+  void tidy(Address at, Draft& draft) const override {
+    if (hasExpired(Memory(), at)) draft.set(at + pointer_, 0);
+  }
+
+ private:
+  [[nodiscard]] bool hasExpired(const Memory& memory, Address at) const {
+    if (!control_.isWeak) return false;
+    const Address control = memory.read(at + controlPointer_);
+    return control == 0 || !hasOwners(memory, control);
+  }
+
+  Region control_;
+  Region target_;
+  std::uint64_t controlPointer_;
+  std::uint64_t pointer_;
+};
+
+/// From `make_shared`.
+class InplaceControlRule final : public Rule {
+ public:
+  explicit InplaceControlRule(PlanBuilder& builder)
+      : Rule(Shape::Reference),
+        object_(builder.planOf(builder.self().argument(0).type)),
+        storage_(builder.self()["_M_storage"].offset()) {}
+
+  void trace(const Memory& memory, Address at, Tracer& tracer) const override {
+    if (hasOwners(memory, at)) tracer.reach({.address = at + storage_, .plan = &object_, .hold = Hold::Inline});
+  }
+
+ private:
+  const Plan& object_;
+  std::uint64_t storage_;
+};
+
+class PointingControlRule final : public Rule {
+ public:
+  explicit PointingControlRule(const Ownership& ownership) : Rule(Shape::Reference), ownership_(ownership) {}
+
+  void trace(const Memory& memory, Address at, Tracer& tracer) const override {
+    if (hasOwners(memory, at)) ownership_.trace(memory, at, tracer);
+  }
+
+  void tidy(Address at, Draft& draft) const override {
+    if (!hasOwners(Memory(), at)) draft.set(at + ownership_.offset(), 0);
+  }
+
+ private:
+  Ownership ownership_;
+};
+
+void addControlHeader(PlanBuilder& builder) {
+  builder.addWord(0, Word::Kind::Vtable);
+  if (builder.addSelector(builder.self()["_M_use_count"]) != countsOffset)
+    throw Obstacle("its control block is not the libstdc++ one that Rhizome knows");
+  builder.addSelector(builder.self()["_M_weak_count"]);
+}
+
+Member rawPointer(const Member& pointer) {
+  if (pointer.type().kind != format::Kind::Pointer)
+    throw Obstacle("it holds a '" + pointer.type().name + "' in place of a raw pointer");
+  return pointer;
+}
+
+}  // namespace
+
+void describeUniquePointer(PlanBuilder& builder) {
+  const Member self = builder.self();
+  Ownership ownership(builder, rawPointer(self.tupleElement(0)), &self.argumentType(1));
+  if (self.argumentType(0).name.ends_with("[]")) ownership.requireEnclosure();
+  builder.addFunctor(1);
+  builder.setRule(std::make_unique<UniquePointerRule>(ownership));
+}
+
+void describeSharedPointer(PlanBuilder& builder) { builder.setRule(std::make_unique<SharedPointerRule>(builder)); }
+
+void describeInplaceControlBlock(PlanBuilder& builder) {
+  builder.self().requireStandardAllocator(1);
+  addControlHeader(builder);
+  builder.setRule(std::make_unique<InplaceControlRule>(builder));
+}
+
+void describePointingControlBlock(PlanBuilder& builder) {
+  const Member self = builder.self();
+  const bool hasDeleter = builder.type().libraryName == "std::_Sp_counted_deleter";
+  addControlHeader(builder);
+  if (hasDeleter) {
+    self.requireStandardAllocator(2);
+    builder.addFunctor(1);
+  }
+  const Ownership ownership(builder, rawPointer(self["_M_ptr"]), hasDeleter ? &self.argumentType(1) : nullptr);
+  builder.setRule(std::make_unique<PointingControlRule>(ownership));
+}
+
+}  // namespace rhizome::graph

@@ -1,0 +1,86 @@
+// What cannot be copied is refused by its path, never copied wrongly.
+#include <any>
+#include <functional>
+#include <list>
+#include <map>
+#include <memory>
+#include <memory_resource>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <sstream>
+#include <unordered_map>
+
+#include "tests/graph/copies.hpp"
+
+namespace rhizome::testing {
+namespace {
+
+template <class Field>
+struct Holder {
+  struct Item {
+    Field field{};
+  };
+  std::optional<Item> item{std::in_place};
+};
+
+template <class Field>
+void expectRefused(const Holder<Field>& holder) {
+  SCOPED_TRACE(__PRETTY_FUNCTION__);
+  EXPECT_THAT(messageOf<GraphError>([&] { (void)serialize(holder); }), HasSubstr("item->field"));
+  EXPECT_THAT(messageOf<GraphError>([&] { compare(holder, holder); }), HasSubstr("item->field"));
+}
+
+template <class Field>
+void expectRefusedValue(Field value) {
+  expectRefused(Holder<Field>{{{std::move(value)}}});
+}
+
+TEST(Refusals, OpaqueTypes) {
+  expectRefusedValue(std::function<int()>([] { return 1; }));
+  expectRefusedValue(std::any(1));
+  expectRefused(Holder<std::ostringstream>());
+  expectRefused(Holder<std::mutex>());
+  expectRefusedValue(1.0L);
+}
+
+TEST(Refusals, AUnionWithAPointerButNotOneOfNumbers) {
+  union Either {
+    long number;
+    int* pointer;
+  };
+  union Numbers {
+    long whole;
+    double real;
+  };
+  expectRefusedValue(Either{1});
+  EXPECT_EQ(copyOf(Numbers{.real = 0.5})->real, 0.5);
+}
+
+TEST(Refusals, ContainersThatACopyWouldBreak) {
+  int keys[2] = {};
+  std::list<int> list{1};
+  expectRefusedValue(std::set<int*>{&keys[0], &keys[1]});
+  expectRefusedValue(std::unordered_map<int*, int>{{&keys[0], 1}});
+  expectRefusedValue(std::set<std::pair<int, std::shared_ptr<int>>>{{1, std::make_shared<int>()}});
+  expectRefusedValue(std::pmr::vector<int>{1});
+  expectRefusedValue(list.begin());
+}
+
+TEST(Refusals, PointersToAnUnknownExtent) {
+  int outside = 0;
+  expectRefusedValue(std::make_unique<int[]>(3));
+  expectRefusedValue(std::shared_ptr<int[]>(new int[3]()));
+  expectRefusedValue(static_cast<void*>(&outside));
+  EXPECT_TRUE(RoundTrips(Holder<std::unique_ptr<int[]>>()));
+  EXPECT_TRUE(RoundTrips(Holder<void*>()));
+}
+
+TEST(Refusals, ConcernOnlyObjectsThatExist) {
+  Holder<std::mutex> holder;
+  holder.item.reset();
+  EXPECT_TRUE(RoundTrips(holder));
+}
+
+}  // namespace
+}  // namespace rhizome::testing
