@@ -157,9 +157,12 @@ class Comparer {
   void compareTexts(Address at) {
     const std::span<Region> left = expected_.contents.regions();
     const std::span<Region> right = actual_.contents.regions();
+    if (left.empty() && right.empty()) return;
     if (expected_.contents.count() == actual_.contents.count() &&
-        (left.empty() || areSameBytes(left[0].address, right[0].address, left[0].size())))
-      return pushPairs(at);
+        areSameBytes(left[0].address, right[0].address, left[0].size())) {
+      if (left[0].hold == right[0].hold) return pushPairs(at);
+      return displaced_.push_back({left[0].address, right[0].address, left[0].size(), 0, format::none});
+    }
     report([&] {
       return Difference{pathTo(at).text(), quoted(expected_.memory, expected_.contents),
                         quoted(actual_.memory, actual_.contents)};
@@ -212,7 +215,10 @@ class Comparer {
       Region expected = takeFirst(left, count);
       expected.parent = expected_.visited.size() - 1;
       expected.from = slot;
-      push(expected, takeFirst(right, count));
+      if (expected_.contents.isShared())
+        frontier_.pushOwned({expected, takeFirst(right, count)});
+      else
+        push(expected, takeFirst(right, count));
     }
   }
 
@@ -226,6 +232,7 @@ class Comparer {
   }
 
   void reportSharing() {
+    excuse(pairings_, std::move(displaced_));
     for (const SharingDifference& found : findSharingDifferences(pairings_))
       report([&] {
         const Pairing& earlier = pairings_[found.earlier];
@@ -259,6 +266,7 @@ class Comparer {
   Walk actual_;
   Frontier<std::pair<Region, Region>> frontier_;
   std::vector<Pairing> pairings_;
+  std::vector<Pairing> displaced_;  ///< Equal strings, of which only one keeps its letters in itself.
   bool mayShare_ = false;
   bool metInterior_ = false;
   AddressSet reported_;

@@ -15,6 +15,7 @@ template <class Item>
 class Frontier {
  public:
   void push(const Region& region, const Item& item) { queues_[urgencyOf(region)].push_back(item); }
+  void pushOwned(const Item& item) { queues_[0].push_back(item); }
 
   std::optional<Item> pop() {
     for (std::deque<Item>& queue : queues_) {

@@ -84,15 +84,19 @@ class Contents final : private Tracer {
   void read(const Rule& rule, const Memory& memory, Address at) {
     regions_.clear();
     count_ = 0;
+    isShared_ = false;
     rule.trace(memory, at, *this);
   }
 
   [[nodiscard]] std::span<Region> regions() { return regions_; }
   [[nodiscard]] std::span<const Region> regions() const { return regions_; }
   [[nodiscard]] std::uint64_t count() const { return count_; }
+  /// It is a `shared_ptr`, which owns its pointee by way of a control block.
+  [[nodiscard]] bool isShared() const { return isShared_; }
 
  private:
   void reach(const Region& region) override {
+    isShared_ = isShared_ || (region.hold == Hold::Shared && !region.isWeak);
     if (region.isBookkeeping || region.hold == Hold::Mention) return;
     regions_.push_back(region);
     count_ += region.count;
@@ -100,6 +104,7 @@ class Contents final : private Tracer {
 
   std::vector<Region> regions_;
   std::uint64_t count_ = 0;
+  bool isShared_ = false;
 };
 
 }  // namespace rhizome::graph

@@ -27,6 +27,16 @@ void findOverlapsThatDiffer(const std::vector<Pairing>& pairings, Address Pairin
 
 }  // namespace
 
+void excuse(std::vector<Pairing>& pairings, std::vector<Pairing> displaced) {
+  std::ranges::sort(displaced, {}, &Pairing::expected);
+  for (Pairing& pairing : pairings) {
+    const auto after = std::ranges::upper_bound(displaced, pairing.expected, {}, &Pairing::expected);
+    if (after == displaced.begin()) continue;
+    const std::uint64_t offset = pairing.expected - after[-1].expected;
+    if (offset + pairing.size <= after[-1].size && pairing.actual == after[-1].actual + offset) pairing.size = 0;
+  }
+}
+
 std::vector<SharingDifference> findSharingDifferences(const std::vector<Pairing>& pairings) {
   std::vector<SharingDifference> differences;
   findOverlapsThatDiffer(pairings, &Pairing::expected, differences);

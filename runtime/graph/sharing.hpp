@@ -22,6 +22,9 @@ struct SharingDifference {
   bool overlapInExpected;  ///< Otherwise they overlap in the actual graph.
 };
 
+/// Empties the pairings that lie in one of `displaced`, at the same place on both sides.
+void excuse(std::vector<Pairing>& pairings, std::vector<Pairing> displaced);
+
 /// At most one for each later pairing, in their order.
 std::vector<SharingDifference> findSharingDifferences(const std::vector<Pairing>& pairings);
 
