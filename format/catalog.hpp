@@ -1,9 +1,11 @@
 // Everything that the translator tells the runtime about one executable or shared library.
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "format/types.hpp"
@@ -20,10 +22,11 @@ struct Static {
   /// Set for a variable, whose value travels like a field. Otherwise the device starts from `bytes`.
   TypeId type = none;
   std::string bytes;  ///< Ready for the device: pointers in them are device addresses.
+  TypeId thrownType = none;  ///< For the type_info of a type that the user's code throws.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(name, address, size, symbol, type, bytes);
+    archive(name, address, size, symbol, type, bytes, thrownType);
   }
 };
 
@@ -54,18 +57,31 @@ struct FieldId {
 /// Why a work-item may fail.
 struct Reason {
   enum class Kind : std::uint8_t {
-    Fault,  ///< A `KernelFault`.
+    Fault,      ///< A `KernelFault`.
+    StackFull,  ///< The launch is tried again with more room, like the next two.
+    ArenaFull,  ///< The first value is a size that the common region would at least have needed.
+    OutputFull,
+    Exception,         ///< The first value is the address of the object, which follows a `ThrownHeader`.
+    LibraryException,  ///< The host throws an `exceptionType`, one of `libraryExceptions`, with the message.
   };
 
   Kind kind = Kind::Fault;
-  /// "{0}", "{1}" and "{2}" stand for `FaultRecord::values`, printed as signed numbers; no other brace is special.
+  /// "{0}", "{1}" and "{2}" stand for `FaultRecord::values`, printed as signed numbers; "{0:u}" is unsigned, and
+  /// "{0:s}" the C string at that device address. No other brace is special.
   std::string message;
+  std::string exceptionType;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(kind, message);
+    archive(kind, message, exceptionType);
   }
 };
+
+/// The exceptions that libstdc++'s own code throws, which a kernel without handlers leaves to the host to build.
+inline constexpr std::array<std::string_view, 14> libraryExceptions{
+    "std::logic_error", "std::domain_error", "std::invalid_argument", "std::length_error", "std::out_of_range",
+    "std::runtime_error", "std::range_error", "std::overflow_error", "std::underflow_error", "std::bad_alloc",
+    "std::bad_array_new_length", "std::bad_cast", "std::bad_typeid", "std::bad_function_call"};
 
 /// A line of the user's source.
 struct Position {
@@ -87,6 +103,9 @@ struct Argument {
     FirstGroup,  ///< In dimension `index`: where this wave starts. Its global offset is that group's first item.
     Stacks,      ///< The device address of the first item's stack.
     StackBytes,  ///< The distance between the stacks of two items.
+    Arena,  ///< The device address of an `ArenaHeader`, past every block that the host made.
+    Output,  ///< The device address of the room for what the kernel prints.
+    OutputBytes,
     Field,       ///< `size` bytes at offset `index` of the kernel object, as the device would read them.
   };
 
@@ -127,6 +146,9 @@ struct Program {
   /// The stack that each item needs for locals whose address escapes. If it is not 0, a large launch runs in waves,
   /// each item of a wave having a stack of its own.
   std::uint64_t stackBytes = 0;
+  bool growsStack = false;  ///< It recurses or has variable-length arrays, so `stackBytes` is only the least it needs.
+  bool allocates = false;  ///< Or frees. It needs an arena, and a `BlockHeader` before each of the host's blocks.
+  bool prints = false;
   std::vector<std::uint32_t> statics;  ///< Indices into `Catalog::statics`.
 
   /// The members that the kernel's code names, leaving out plain data and the library's own. Sorted, like the next two.
@@ -141,7 +163,7 @@ struct Program {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(name, entry, source, arguments, needs, fastMath, dimensions, stackBytes, statics, usedFields, indexedFields,
+    archive(name, entry, source, arguments, needs, fastMath, dimensions, stackBytes, growsStack, allocates, prints, statics, usedFields, indexedFields,
             indexedSizes, downcastTypes, readsVtables);
   }
 };

@@ -1,6 +1,6 @@
 // The launch's one buffer, as the runtime lays it out and the device library sees it:
 //
-//   null zone | header | statics | the object graph | stacks
+//   null zone | header | statics | the object graph | arena | printed output | stacks
 //
 // A device pointer is an offset from the start of the buffer, so null is 0.
 #pragma once
@@ -22,6 +22,7 @@ struct FaultRecord {
 /// All zeros at the start of a launch.
 struct HeapHeader {
   FaultRecord fault;
+  std::uint64_t printedBytes;
 };
 
 /// Nothing lives below the header, so that a stray use of a null pointer damages nothing.

@@ -33,6 +33,11 @@ void __cxa_guard_release(Guard* guard) noexcept {
   __atomic_store_n(&guard->isHeld, 0, __ATOMIC_RELEASE);
 }
 
+void __cxa_guard_abort(Guard* guard) noexcept { __atomic_store_n(&guard->isHeld, 0, __ATOMIC_RELEASE); }
+
+/// A static that a device initialised lives on in the host, and is not destroyed when the program ends.
+int __cxa_atexit(void (*)(void*), void*, void*) noexcept { return 0; }
+
 }  // extern "C"
 
 }  // namespace rhizome::device

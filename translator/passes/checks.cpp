@@ -22,12 +22,18 @@ llvm::StringRef textArgument(const llvm::CallBase& call, unsigned index) {
   return text;
 }
 
+/// The conditional branch that is the only way into `handler`, if there is one.
+llvm::BranchInst* branchTo(llvm::BasicBlock& handler) {
+  llvm::BasicBlock* before = handler.getSinglePredecessor();
+  auto* branch = before ? llvm::dyn_cast<llvm::BranchInst>(before->getTerminator()) : nullptr;
+  return branch && branch->isConditional() ? branch : nullptr;
+}
+
 /// The comparison that sends control to `failure`, if it is a single one.
 llvm::ICmpInst* failedComparison(llvm::CallBase& failure) {
   namespace match = llvm::PatternMatch;
-  llvm::BasicBlock* before = failure.getParent()->getSinglePredecessor();
-  auto* branch = before ? llvm::dyn_cast<llvm::BranchInst>(before->getTerminator()) : nullptr;
-  if (!branch || !branch->isConditional()) return nullptr;
+  llvm::BranchInst* branch = branchTo(*failure.getParent());
+  if (!branch) return nullptr;
 
   llvm::Value* condition = branch->getCondition();
   // `__builtin_expect(!bool(test), false)` leaves a trail of negations and conversions.
@@ -57,8 +63,7 @@ llvm::CallInst* lowerNullCheck(llvm::CallBase& failure, FaultSites& faults) {
 /// The library's own pointers are sound when its assertions hold, and testing each would cost more than the access.
 void skipNullCheck(llvm::CallBase& failure) {
   llvm::BasicBlock* handler = failure.getParent();
-  auto* branch = llvm::cast<llvm::BranchInst>(handler->getSinglePredecessor()->getTerminator());
-  if (branch->isConditional())
+  if (llvm::BranchInst* branch = branchTo(*handler))
     branch->setCondition(llvm::ConstantInt::getBool(failure.getContext(), branch->getSuccessor(0) != handler));
 }
 
@@ -122,8 +127,10 @@ void lowerFailure(llvm::CallBase& call, FaultSites& faults) {
     faults.replace(call, because("a trap instruction was reached"));
   } else if (name == "rhizomeFault") {
     faults.replace(call, because(textArgument(call, 0)), {call.getArgOperand(1), call.getArgOperand(2)});
-  } else if (name == "__cxa_allocate_exception" || (name.starts_with("_ZSt") && name.contains("__throw_"))) {
-    faults.replace(call, because("an exception was thrown"));
+  } else if (name == "rhizomeArenaFull") {
+    faults.replace(call, {format::Reason::Kind::ArenaFull, "the arena is full", ""}, call.getArgOperand(0));
+  } else if (name == "rhizomeOutputFull") {
+    faults.replace(call, {format::Reason::Kind::OutputFull, "the output buffer is full", ""}, call.getArgOperand(0));
   }
 }
 

@@ -27,7 +27,7 @@ llvm::Function* declareFault(llvm::Module& module) {
 llvm::CallInst* FaultSites::raise(llvm::IRBuilderBase& builder, const format::Reason& reason,
                                   llvm::ArrayRef<llvm::Value*> values) {
   llvm::Module& module = *builder.GetInsertBlock()->getModule();
-  const auto [entry, isNew] = reasons_.try_emplace({reason.kind, reason.message}, catalog_.reasons.size());
+  const auto [entry, isNew] = reasons_.try_emplace({reason.kind, reason.message + reason.exceptionType}, catalog_.reasons.size());
   if (isNew) catalog_.reasons.push_back(reason);
 
   llvm::SmallVector<llvm::Value*> arguments{builder.getInt32(entry->second),
@@ -72,6 +72,6 @@ void FaultSites::addUserCode(const llvm::Function& function) {
   if (const llvm::DISubprogram* source = function.getSubprogram()) userFiles_.insert(source->getFilename());
 }
 
-format::Reason because(const llvm::Twine& message) { return {format::Reason::Kind::Fault, message.str()}; }
+format::Reason because(const llvm::Twine& message) { return {format::Reason::Kind::Fault, message.str(), ""}; }
 
 }  // namespace rhizome::translator

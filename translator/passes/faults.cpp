@@ -11,12 +11,6 @@ llvm::GlobalVariable* failedFlag(llvm::Module& module) {
   return itemVariable(module, "failed", llvm::Type::getInt32Ty(module.getContext()));
 }
 
-void returnInsteadOf(llvm::Instruction& unreachable) {
-  llvm::IRBuilder<> builder(&unreachable);
-  returnNothing(builder);
-  unreachable.eraseFromParent();
-}
-
 void returnIfFailed(llvm::CallBase& call) {
   llvm::Instruction& next = *call.getNextNode();
   if (llvm::isa<llvm::UnreachableInst>(next)) return returnInsteadOf(next);

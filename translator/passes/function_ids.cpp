@@ -12,34 +12,39 @@ bool takesAddress(const llvm::Use& use) {
   return !llvm::isa<llvm::Function, llvm::GlobalIFunc, llvm::BlockAddress>(user);
 }
 
-bool isPartOfVtables(const llvm::User* holder) {
-  if (const auto* global = llvm::dyn_cast<llvm::GlobalValue>(holder)) return isVtable(*global);
-  return llvm::isa<llvm::Constant>(holder) && llvm::all_of(holder->users(), isPartOfVtables);
+void noteHolder(llvm::User& user, NumberedFunction& numbered) {
+  if (auto* instruction = llvm::dyn_cast<llvm::Instruction>(&user)) {
+    numbered.isPointedTo = true;
+    numbered.takers.insert(instruction->getFunction());
+  } else if (const auto* global = llvm::dyn_cast<llvm::GlobalValue>(&user)) {
+    numbered.isPointedTo |= !isVtable(*global);
+  } else {
+    for (llvm::User* outer : user.users()) noteHolder(*outer, numbered);
+  }
 }
 
 }  // namespace
 
 FunctionIds numberFunctions(llvm::Module& module, format::Catalog& catalog) {
   FunctionIds ids;
+  llvm::IRBuilder<> constants(module.getContext());
   for (llvm::Function& function : module) {
     function.removeDeadConstantUsers();
     if (llvm::none_of(function.uses(), takesAddress)) continue;
-    const std::uint64_t id = 2 * (ids.size() + 1);
-    ids[&function] = id;
 
-    const auto makesPointer = [](const llvm::Use& use) { return takesAddress(use) && !isPartOfVtables(use.getUser()); };
-    if (llvm::none_of(function.uses(), makesPointer)) continue;
+    const std::uint64_t id = 2 * (ids.size() + 1);
+    NumberedFunction& numbered = ids[id];
+    numbered.function = &function;
+    for (llvm::Use& use : function.uses())
+      if (takesAddress(use)) noteHolder(*use.getUser(), numbered);
+    function.replaceUsesWithIf(llvm::ConstantExpr::getIntToPtr(constants.getInt64(id), function.getType()),
+                               takesAddress);
+
+    if (!numbered.isPointedTo) continue;
     if (const format::SymbolId symbol = hostSymbolId(catalog, function); symbol != format::none)
       catalog.functions.push_back({symbol, id});
   }
   return ids;
-}
-
-void replaceFunctionAddresses(const FunctionIds& ids) {
-  for (const auto& [function, id] : ids) {
-    llvm::Constant* number = llvm::IRBuilder<>(function->getContext()).getInt64(id);
-    function->replaceUsesWithIf(llvm::ConstantExpr::getIntToPtr(number, function->getType()), takesAddress);
-  }
 }
 
 }  // namespace rhizome::translator

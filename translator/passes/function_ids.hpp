@@ -2,18 +2,21 @@
 #pragma once
 
 #include "format/catalog.hpp"
-#include "translator/support/llvm.hpp"
+#include "translator/analysis/reachability.hpp"
 
 namespace rhizome::translator {
 
-/// Ids are even and not 0, as an odd pointer to a member function means a virtual one.
-using FunctionIds = llvm::MapVector<llvm::Function*, std::uint64_t>;
+struct NumberedFunction {
+  llvm::Function* function;
+  /// Something other than a vtable holds its address, so a function pointer may.
+  bool isPointedTo = false;
+  FunctionSet takers;  ///< The functions that name its address.
+};
 
-/// Numbers the functions whose address the program takes, on the host too. Lists in `catalog` those that a function
-/// pointer of the host's may hold.
+/// By id. Ids are even and not 0, as an odd pointer to a member function means a virtual one.
+using FunctionIds = std::map<std::uint64_t, NumberedFunction>;
+
+/// Replaces every use of a function, other than a call, with its id. Lists in `catalog` those that the host knows.
 FunctionIds numberFunctions(llvm::Module& module, format::Catalog& catalog);
-
-/// Replaces every use of a function, other than a call, with its id.
-void replaceFunctionAddresses(const FunctionIds& ids);
 
 }  // namespace rhizome::translator

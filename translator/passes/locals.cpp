@@ -3,8 +3,8 @@
 #include "format/heap.hpp"
 #include "translator/analysis/reachability.hpp"
 #include "translator/passes/address_spaces.hpp"
+#include "translator/passes/growing_stack.hpp"
 #include "translator/support/conventions.hpp"
-#include "translator/support/errors.hpp"
 #include "translator/support/rewriting.hpp"
 
 namespace rhizome::translator {
@@ -27,7 +27,7 @@ void makeLocalsPrivate(llvm::Module& module) {
   llvm::SmallVector<llvm::Value*> locals;
   for (llvm::Function& function : module)
     for (llvm::AllocaInst* local : instructionsIn<llvm::AllocaInst>(function))
-      if (local->isStaticAlloca() && !isUsedAtomically(*local)) locals.push_back(local);
+      if (!isUsedAtomically(*local)) locals.push_back(local);
 
   locals = llvm::to_vector(confinedObjects(locals));
   const auto size = [](const llvm::Value* local) { return sizeOfLocal(*llvm::cast<llvm::AllocaInst>(local)); };
@@ -50,7 +50,6 @@ class StackLayout {
 
     for (llvm::AllocaInst* local : instructionsIn<llvm::AllocaInst>(function)) {
       if (local->getAddressSpace() == privateSpace) continue;
-      if (!local->isStaticAlloca()) throw errorAt(*local, "an array of variable length cannot run on a device");
       const std::uint64_t offset = llvm::alignTo(end, std::min(local->getAlign(), llvm::Align(format::stackAlignment)));
       const std::uint64_t slack = local->getAlign() > format::stackAlignment ? local->getAlign().value() : 0;
       end = offset + slack + std::max<std::uint64_t>(sizeOfLocal(*local), 1);
@@ -59,15 +58,20 @@ class StackLayout {
     return ends_[&function] = end;
   }
 
+  /// Lets the growing part of the stack start above the `fixedBytes` of frames.
+  void startGrowingPart(std::uint64_t fixedBytes) {
+    llvm::Instruction* stack = stackOf(kernel_);
+    llvm::IRBuilder<> builder(stack->getNextNode());
+    builder.CreateStore(builder.CreateInBoundsPtrAdd(stack, builder.getInt64(fixedBytes)), stackTop(*kernel_.getParent()));
+    builder.CreateStore(builder.CreateInBoundsPtrAdd(stack, readArgument(builder, "stackBytes")), stackLimit(*kernel_.getParent()));
+  }
+
  private:
   void moveToStack(llvm::AllocaInst& local, std::uint64_t offset) {
     llvm::Instruction* stack = stackOf(*local.getFunction());
     llvm::IRBuilder<> builder(stack->getNextNode());
     llvm::Value* address = builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), stack, offset);
-    if (const std::uint64_t alignment = local.getAlign().value(); alignment > format::stackAlignment) {
-      llvm::Value* gap = builder.CreateNeg(builder.CreatePtrToInt(address, builder.getInt64Ty()));
-      address = builder.CreatePtrAdd(address, builder.CreateAnd(gap, alignment - 1));
-    }
+    if (local.getAlign() > format::stackAlignment) address = alignPointer(builder, address, local.getAlign().value());
     address->takeName(&local);
     local.replaceAllUsesWith(address);
     local.eraseFromParent();
@@ -100,7 +104,9 @@ std::uint64_t placeLocals(llvm::Function& kernel) {
   std::uint64_t bytes = 0;
   for (llvm::Function& function : *kernel.getParent())
     if (!function.isDeclaration()) bytes = std::max(bytes, layout.frameEnd(function));
-  return llvm::alignTo(bytes, format::stackAlignment);
+  bytes = llvm::alignTo(bytes, format::stackAlignment);
+  if (growsStack(*kernel.getParent())) layout.startGrowingPart(bytes);
+  return bytes;
 }
 
 }  // namespace rhizome::translator

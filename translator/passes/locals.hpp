@@ -6,7 +6,7 @@
 
 namespace rhizome::translator {
 
-/// Expects legal operations and no recursion. Returns the most stack that an item can use.
+/// Expects legal operations and locals of fixed size, outside recursion. Returns the size of the fixed frames.
 std::uint64_t placeLocals(llvm::Function& kernel);
 
 }  // namespace rhizome::translator

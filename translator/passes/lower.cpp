@@ -11,10 +11,14 @@
 #include "translator/passes/arguments.hpp"
 #include "translator/passes/checks.hpp"
 #include "translator/passes/device_library.hpp"
+#include "translator/passes/exceptions.hpp"
 #include "translator/passes/fault_positions.hpp"
 #include "translator/passes/faults.hpp"
 #include "translator/passes/function_ids.hpp"
+#include "translator/passes/growing_stack.hpp"
 #include "translator/passes/host_details.hpp"
+#include "translator/passes/indirect_calls.hpp"
+#include "translator/passes/item_variables.hpp"
 #include "translator/passes/kernel_module.hpp"
 #include "translator/passes/locals.hpp"
 #include "translator/passes/on_device.hpp"
@@ -23,7 +27,10 @@
 #include "translator/passes/refusals.hpp"
 #include "translator/passes/static_guards.hpp"
 #include "translator/passes/statics.hpp"
+#include "translator/passes/type_infos.hpp"
+#include "translator/passes/uncaught.hpp"
 #include "translator/passes/variable_names.hpp"
+#include "translator/passes/variadics.hpp"
 #include "translator/passes/vtables.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/errors.hpp"
@@ -41,30 +48,48 @@ void checkpoint(const llvm::Module& module, llvm::StringRef stage) {
   if (llvm::verifyModule(module, &stream)) throw InternalError("broken IR after " + stage.str() + ": " + problems);
 }
 
-void prepareFunction(llvm::Function& function, FaultSites& faults) {
+void prepareFunction(llvm::Function& function, Dispatchers& dispatchers, FaultSites& faults) {
   if (!isLibrary(function)) faults.addUserCode(function);
   recordVariableNames(function);
-  runLlvmPasses(function, "lower-invoke,sroa,lower-expect");
-  function.setPersonalityFn(nullptr);
+  runLlvmPasses(function, "sroa,lower-expect");
   lowerChecks(function, faults);
+  dispatchers.lowerCalls(function);
   runLlvmPasses(function, "sccp,simplifycfg");
+}
+
+/// Most of a program is for the host alone, so a function is prepared only once it is found to be reachable.
+GlobalSet prepareReachable(llvm::ArrayRef<llvm::GlobalValue*> roots, Dispatchers& dispatchers, FaultSites& faults) {
+  FunctionSet prepared;
+  const auto prepareOnce = [&](llvm::Function& function) {
+    if (!function.hasFnAttribute(dispatcherAttribute) && prepared.insert(&function))
+      prepareFunction(function, dispatchers, faults);
+  };
+  GlobalSet reached = reachableFrom(roots, prepareOnce);
+  while (dispatchers.addTargetsTakenIn(reached)) reached = reachableFrom(roots, prepareOnce);
+  return reached;
+}
+
+/// `start`, and what must stay beside it although nothing names it yet.
+llvm::SmallVector<llvm::GlobalValue*> withImplicitRoots(llvm::Module& module, llvm::ArrayRef<llvm::Function*> start) {
+  llvm::SmallVector<llvm::GlobalValue*> roots(start.begin(), start.end());
+  roots.append(supportFunctions(module));
+  roots.append(hostVtables(module));
+  return roots;
 }
 
 void prepareProgram(llvm::Module& module, llvm::ArrayRef<llvm::Function*> entries, format::Catalog& catalog,
                     FaultSites& faults) {
   linkDeviceLibrary(module);
+  defineMissingTypeInfos(module);
   dropHostDetails(module);
   foldOnDevice(module);
   widenGuardLoads(module);
   const FunctionIds functionIds = numberFunctions(module, catalog);
-
-  llvm::SmallVector<llvm::GlobalValue*> roots = supportFunctions(module);
-  roots.append(entries.begin(), entries.end());
-  reachableFrom(roots, [&](llvm::Function& function) { prepareFunction(function, faults); });
-  replaceFunctionAddresses(functionIds);  // Only now, since a call through a known pointer has become direct.
-  roots.append(hostVtables(module));
-  keepOnly(module, reachableFrom(roots));
+  Dispatchers dispatchers(module, functionIds, faults);
+  keepOnly(module, prepareReachable(withImplicitRoots(module, entries), dispatchers, faults));
   refuseHostOnlyCode(module, entries, faults);
+  keepOnly(module, reachableFrom(withImplicitRoots(module, entries)));
+  lowerVariadics(module);
   passFaultPositions(module, faults);
   checkpoint(module, "prepare");
 }
@@ -85,16 +110,28 @@ void noteFieldUses(llvm::Module& module, const format::Catalog& catalog, format:
   program.indexedSizes.assign(indexed.sizes.begin(), indexed.sizes.end());
 }
 
+void emitProgram(llvm::Function& kernel, format::Program& program) {
+  OpenclProgram opencl = emitOpencl(kernel, program.fastMath);
+  program.source = std::move(opencl.source);
+  program.entry = std::move(opencl.entry);
+  program.needs = opencl.needs;
+  for (const llvm::Function* reader : opencl.arguments) {
+    const format::Argument& argument = program.arguments.emplace_back(describeArgument(*reader));
+    program.allocates |= argument.kind == format::Argument::Kind::Arena;
+    program.prints |= argument.kind == format::Argument::Kind::Output;
+  }
+}
+
 format::Program lowerKernel(llvm::Function& entry, const KernelRequest& request, const format::Catalog& catalog,
-                            StaticLayout& statics) {
-  llvm::SmallVector<llvm::GlobalValue*> alsoKept = supportFunctions(*entry.getParent());
-  const bool needsVtables = readsVtables(reachableFrom({&entry}));
-  if (needsVtables) alsoKept.append(hostVtables(*entry.getParent()));
-  const auto [module, kernel] = extractKernel(entry, request.name, alsoKept);
+                            StaticLayout& statics, FaultSites& faults) {
+  const auto [module, kernel] = extractKernel(entry, request.name, withImplicitRoots(*entry.getParent(), {}));
   format::Program program;
   program.name = request.name;
   program.fastMath = request.options.fastMath;
 
+  reportUncaught(*kernel, faults);
+  keepOnly(*module, reachableFrom(withImplicitRoots(*module, kernel)));
+  const bool needsVtables = readsVtables(reachableFrom({kernel}));
   program.readsVtables = needsVtables;
   noteFieldUses(*module, catalog, program);
   eraseFieldMarks(*module);
@@ -105,13 +142,16 @@ format::Program lowerKernel(llvm::Function& entry, const KernelRequest& request,
   applyVariableNames(*module);
   checkpoint(*module, "optimize");
 
-  refuseRecursion(*module);
-  program.dimensions = guardRange(*kernel);
-  lowerFaults(*kernel);
+  lowerExceptions(*module);
+  giveItemVariablesAddresses(*kernel);
   legalizeOperations(*module);
+  lowerRecursion(*module, faults);
   checkpoint(*module, "legalize");
 
+  program.dimensions = guardRange(*kernel);
+  lowerFaults(*kernel);
   program.stackBytes = placeLocals(*kernel);
+  program.growsStack = growsStack(*module);
   llvm::SmallVector<llvm::GlobalValue*> roots{kernel};
   if (needsVtables) roots.append(hostVtables(*module));
   keepOnly(*module, reachableFrom(roots));
@@ -120,11 +160,7 @@ format::Program lowerKernel(llvm::Function& entry, const KernelRequest& request,
   legalizeControlFlow(*module);
   checkpoint(*module, "place");
 
-  OpenclProgram opencl = emitOpencl(*kernel, program.fastMath);
-  program.source = std::move(opencl.source);
-  program.entry = std::move(opencl.entry);
-  program.needs = opencl.needs;
-  for (const llvm::Function* reader : opencl.arguments) program.arguments.push_back(describeArgument(*reader));
+  emitProgram(*kernel, program);
   return program;
 }
 
@@ -139,7 +175,7 @@ void lowerKernels(llvm::Module& module, std::span<const KernelRequest> requests,
   listUserFiles(module, faults);
   StaticLayout statics(catalog);
   for (const auto& [entry, request] : llvm::zip(entries, requests))
-    catalog.programs.push_back(lowerKernel(*entry, request, catalog, statics));
+    catalog.programs.push_back(lowerKernel(*entry, request, catalog, statics, faults));
 }
 
 }  // namespace rhizome::translator

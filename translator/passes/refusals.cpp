@@ -48,7 +48,7 @@ std::string faultOf(const llvm::GlobalValue& global) {
 std::string faultOf(llvm::Instruction& instruction) {
   if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
     if (call->isInlineAsm()) return "inline assembly is for the host's processor";
-    if (call->isIndirectCall()) return "a call through a pointer cannot be resolved";
+    if (!llvm::isa<llvm::Function>(call->getCalledOperand())) return "a variadic function is called through a pointer";
   }
   if (llvm::isa<llvm::IndirectBrInst>(instruction)) return "a computed goto has no counterpart in OpenCL";
   for (const llvm::GlobalValue* global : globalsNamedBy(instruction))

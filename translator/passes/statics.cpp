@@ -88,13 +88,15 @@ std::uint32_t StaticLayout::indexOf(llvm::GlobalVariable& variable) {
   // A byte is left between neighbours, so that a pointer past the end of one is not a pointer to the next.
   const std::uint64_t free =
       index == 0 ? format::staticsAddress : catalog_.statics.back().address + catalog_.statics.back().size + 1;
+  const bool isThrown = !travels(variable) && !noteOf(variable, typeKeyMetadata).empty();
   constexpr llvm::Align widestScalar = llvm::Align::Constant<16>();
   catalog_.statics.push_back({.name = llvm::demangle(variable.getName().split('.').first),
                               .address = llvm::alignTo(free, std::max(variable.getAlign().valueOrOne(), widestScalar)),
                               .size = size,
                               .symbol = hostSymbolId(catalog_, variable),
                               .type = travels(variable) ? notedTypeId(catalog_, variable) : format::none,
-                              .bytes = {}});
+                              .bytes = {},
+.thrownType = isThrown ? notedTypeId(catalog_, variable) : format::none});
   return index;
 }
 

@@ -69,12 +69,19 @@ void keepOnly(llvm::Module& module, const llvm::SetVector<llvm::GlobalValue*>& k
   for (llvm::GlobalObject* object : dead) object->eraseFromParent();
 }
 
-void returnNothing(llvm::IRBuilderBase& builder) {
+void returnInsteadOf(llvm::Instruction& terminator) {
+  llvm::IRBuilder<> builder(&terminator);
   llvm::Type* type = builder.getCurrentFunctionReturnType();
   if (type->isVoidTy())
     builder.CreateRetVoid();
   else
     builder.CreateRet(llvm::Constant::getNullValue(type));
+  terminator.eraseFromParent();
+}
+
+llvm::Value* alignPointer(llvm::IRBuilderBase& builder, llvm::Value* pointer, std::uint64_t alignment) {
+  llvm::Value* gap = builder.CreateNeg(builder.CreatePtrToInt(pointer, builder.getInt64Ty()));
+  return builder.CreatePtrAdd(pointer, builder.CreateAnd(gap, alignment - 1));
 }
 
 llvm::Value* readArgument(llvm::IRBuilderBase& builder, const llvm::Twine& name, llvm::Type* type) {

@@ -16,8 +16,11 @@ llvm::CallBase* redirectCall(llvm::CallBase& call, llvm::Function& callee, llvm:
 /// Erases every function and variable but those in `kept`, which must name nothing else.
 void keepOnly(llvm::Module& module, const llvm::SetVector<llvm::GlobalValue*>& kept);
 
-/// Ends the builder's block with a return whose value does not matter.
-void returnNothing(llvm::IRBuilderBase& builder);
+/// Replaces `terminator` with a return whose value does not matter.
+void returnInsteadOf(llvm::Instruction& terminator);
+
+/// The first address from `pointer` on that is a multiple of `alignment`.
+llvm::Value* alignPointer(llvm::IRBuilderBase& builder, llvm::Value* pointer, std::uint64_t alignment);
 
 /// Reads the kernel argument `name`, which is a 64-bit integer unless `type` says otherwise.
 llvm::Value* readArgument(llvm::IRBuilderBase& builder, const llvm::Twine& name, llvm::Type* type = nullptr);

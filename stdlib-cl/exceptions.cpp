@@ -1,0 +1,107 @@
+// The life of an exception object, from `throw` to the end of its last handler. The translator does the unwinding.
+#include "stdlib-cl/allocator.hpp"
+#include "stdlib-cl/type_info.hpp"
+
+namespace rhizome::device {
+
+using Destructor = void (*)(void*);
+
+[[noreturn]] void unwind(void* exception) asm("rhizome.unwind");
+bool catches(const TypeInfo* wanted, void* exception) noexcept asm("support.catches");
+/// The translator knows this function's call for what it is, and offers it only the destructors of exceptions.
+void destroy(Destructor destructor, void* exception) noexcept asm("rhizome.destroyException");
+
+namespace {
+
+/// A handler at work. One exception may be in several, when a handler rethrows it and catches it again.
+struct Handler {
+  void* exception;
+  Handler* outer;
+};
+
+thread_local Handler* innermostHandler;
+thread_local int uncaughtCount;
+
+format::ThrownHeader& thrownHeader(void* exception) { return static_cast<format::ThrownHeader*>(exception)[-1]; }
+
+/// A handler of pointers receives the pointer, and any other the address of the object.
+bool pointerMatches(const PointerTypeInfo& thrown, const PointerTypeInfo& wanted, std::byte*& pointer) {
+  if (thrown.qualifiers & ~wanted.qualifiers) return false;
+  const bool wantsVoid = wanted.pointee->name[0] == 'v' && wanted.pointee->name[1] == '\0';
+  return wantsVoid || convertToBase(thrown.pointee, wanted.pointee, pointer);
+}
+
+[[noreturn]] void launch(void* exception) {
+  ++thrownHeader(exception).owners;
+  ++uncaughtCount;
+  unwind(exception);
+}
+
+}  // namespace
+
+bool catches(const TypeInfo* wanted, void* exception) noexcept {
+  const auto* thrown = reinterpret_cast<const TypeInfo*>(thrownHeader(exception).typeInfo);
+  auto* bound = static_cast<std::byte*>(exception);
+  if (isPointer(thrown) && isPointer(wanted)) {
+    bound = *static_cast<std::byte**>(exception);
+    if (!pointerMatches(*static_cast<const PointerTypeInfo*>(thrown), *static_cast<const PointerTypeInfo*>(wanted), bound))
+      return false;
+  } else if (isPointer(wanted) && thrown->name[0] == 'D' && thrown->name[1] == 'n') {  // `throw nullptr`
+    bound = nullptr;
+  } else if (!convertToBase(thrown, wanted, bound)) {
+    return false;
+  }
+  thrownHeader(exception).caughtAs = reinterpret_cast<std::uint64_t>(bound);
+  return true;
+}
+
+void destroy(Destructor destructor, void* exception) noexcept { destructor(exception); }
+
+extern "C" {
+
+void* __cxa_allocate_exception(std::size_t size) noexcept {
+  return static_cast<format::ThrownHeader*>(allocate(sizeof(format::ThrownHeader) + size, BlockForm::Malloc)) + 1;
+}
+
+void __cxa_free_exception(void* exception) noexcept { release(&thrownHeader(exception)); }
+
+[[noreturn]] void __cxa_throw(void* exception, void* type, Destructor destructor) {
+  thrownHeader(exception) = {reinterpret_cast<std::uint64_t>(type), reinterpret_cast<std::uint64_t>(destructor), 0, 0};
+  launch(exception);
+}
+
+[[noreturn]] void __cxa_rethrow() {
+  if (!innermostHandler) rhizomeFault("'throw;' has no exception to rethrow");
+  launch(innermostHandler->exception);
+}
+
+void* __cxa_get_exception_ptr(void* exception) noexcept {
+  return reinterpret_cast<void*>(thrownHeader(exception).caughtAs);
+}
+
+/// The flight's share in the exception passes to the handler.
+void* __cxa_begin_catch(void* exception) noexcept {
+  --uncaughtCount;
+  innermostHandler = new Handler{exception, innermostHandler};
+  return __cxa_get_exception_ptr(exception);
+}
+
+void __cxa_end_catch() noexcept {
+  const Handler finished = *innermostHandler;
+  delete innermostHandler;
+  innermostHandler = finished.outer;
+  format::ThrownHeader& header = thrownHeader(finished.exception);
+  if (--header.owners > 0) return;
+  if (header.destructor) destroy(reinterpret_cast<Destructor>(header.destructor), finished.exception);
+  __cxa_free_exception(finished.exception);
+}
+
+/// LLVM wants one for every function with a landing pad. Nothing calls it.
+int __gxx_personality_v0() { return 0; }
+
+}  // extern "C"
+}  // namespace rhizome::device
+
+namespace std {
+int uncaught_exceptions() noexcept { return rhizome::device::uncaughtCount; }
+}  // namespace std

@@ -1,0 +1,58 @@
+// `new`, `delete` and the `malloc` family.
+#include <algorithm>
+#include <cstdlib>
+#include <new>
+
+#include "stdlib-cl/allocator.hpp"
+
+using rhizome::device::allocate;
+using rhizome::device::allocateAligned;
+using rhizome::device::BlockForm;
+using rhizome::device::release;
+using std::align_val_t;
+using std::nothrow_t;
+using std::size_t;
+
+const nothrow_t std::nothrow{};
+
+void* operator new(size_t size) { return allocate(size, BlockForm::Object); }
+void* operator new[](size_t size) { return allocate(size, BlockForm::Array); }
+void* operator new(size_t size, const nothrow_t&) noexcept { return operator new(size); }
+void* operator new[](size_t size, const nothrow_t&) noexcept { return operator new[](size); }
+void* operator new(size_t size, align_val_t to) { return allocateAligned(size, size_t(to), BlockForm::Object); }
+void* operator new[](size_t size, align_val_t to) { return allocateAligned(size, size_t(to), BlockForm::Array); }
+void* operator new(size_t size, align_val_t to, const nothrow_t&) noexcept { return operator new(size, to); }
+void* operator new[](size_t size, align_val_t to, const nothrow_t&) noexcept { return operator new[](size, to); }
+
+void operator delete(void* block) noexcept { release(block); }
+void operator delete[](void* block) noexcept { release(block); }
+void operator delete(void* block, size_t) noexcept { release(block); }
+void operator delete[](void* block, size_t) noexcept { release(block); }
+void operator delete(void* block, const nothrow_t&) noexcept { release(block); }
+void operator delete[](void* block, const nothrow_t&) noexcept { release(block); }
+void operator delete(void* block, align_val_t) noexcept { release(block); }
+void operator delete[](void* block, align_val_t) noexcept { release(block); }
+void operator delete(void* block, size_t, align_val_t) noexcept { release(block); }
+void operator delete[](void* block, size_t, align_val_t) noexcept { release(block); }
+void operator delete(void* block, align_val_t, const nothrow_t&) noexcept { release(block); }
+void operator delete[](void* block, align_val_t, const nothrow_t&) noexcept { release(block); }
+
+extern "C" {
+
+void* malloc(size_t size) noexcept { return allocate(size, BlockForm::Malloc); }
+void* aligned_alloc(size_t alignment, size_t size) noexcept { return allocateAligned(size, alignment, BlockForm::Malloc); }
+void free(void* block) noexcept { release(block); }
+
+void* calloc(size_t count, size_t each) noexcept {
+  size_t size = 0;
+  return __builtin_mul_overflow(count, each, &size) ? nullptr : __builtin_memset(malloc(size), 0, size);
+}
+
+void* realloc(void* old, size_t size) noexcept {
+  void* block = malloc(size);
+  if (old) __builtin_memcpy(block, old, std::min(size, rhizome::device::headerOf(old).size));
+  release(old);
+  return block;
+}
+
+}  // extern "C"

@@ -1,0 +1,53 @@
+#include "translator/passes/type_infos.hpp"
+
+#include "translator/support/conventions.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+constexpr llvm::StringLiteral typeInfoPrefix = "_ZTI";
+
+/// A type_info's own class is told by its vtable pointer, which is 16 bytes into the vtable.
+llvm::Constant* kindOf(llvm::Module& module, llvm::StringRef vtable) {
+  llvm::IRBuilder<> constants(module.getContext());
+  return llvm::ConstantExpr::getInBoundsGetElementPtr(
+      constants.getInt8Ty(), module.getOrInsertGlobal(vtable, constants.getPtrTy()), constants.getInt64(16));
+}
+
+llvm::Constant* typeInfoOf(llvm::Module& module, const std::string& mangledType) {
+  const std::string symbol = typeInfoPrefix.str() + mangledType;
+  llvm::GlobalVariable* declared = module.getNamedGlobal(symbol);
+  if (declared && declared->hasInitializer()) return declared;
+
+  llvm::IRBuilder<> constants(module.getContext());
+  llvm::SmallVector<llvm::Constant*> members{kindOf(module, "_ZTVN10__cxxabiv117__class_type_infoE"),
+                                             constants.CreateGlobalString(mangledType, "typeName", 0, &module)};
+  if (llvm::StringRef pointee = mangledType; pointee.consume_front("P")) {
+    members[0] = kindOf(module, "_ZTVN10__cxxabiv119__pointer_type_infoE");
+    members.push_back(constants.getInt32(pointee.consume_front("K")));
+    members.push_back(typeInfoOf(module, pointee.str()));
+  }
+  llvm::Constant* value = llvm::ConstantStruct::getAnon(members);
+  auto* defined = new llvm::GlobalVariable(module, value->getType(), true, llvm::GlobalValue::ExternalLinkage, value);
+  setNote(*defined, hostSymbolMetadata, symbol);
+  if (declared) {
+    if (const llvm::StringRef key = noteOf(*declared, typeKeyMetadata); !key.empty())
+      setNote(*defined, typeKeyMetadata, key);
+    declared->replaceAllUsesWith(defined);
+    declared->eraseFromParent();
+  }
+  defined->setName(symbol);
+  return defined;
+}
+
+}  // namespace
+
+void defineMissingTypeInfos(llvm::Module& module) {
+  std::vector<std::string> missing;
+  for (const llvm::GlobalVariable& variable : module.globals())
+    if (llvm::StringRef name = variable.getName(); variable.isDeclaration() && name.consume_front(typeInfoPrefix))
+      missing.push_back(name.str());
+  for (const std::string& mangledType : missing) typeInfoOf(module, mangledType);
+}
+
+}  // namespace rhizome::translator
