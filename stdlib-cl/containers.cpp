@@ -72,6 +72,13 @@ void __detail::_List_node_base::swap(_List_node_base& first, _List_node_base& se
   rhizome::device::adoptRing(second, first, firstEnds);
 }
 
+void __detail::_List_node_base::_M_hook(_List_node_base* const next) noexcept {
+  rhizome::device::join(next->_M_prev, this);
+  rhizome::device::join(this, next);
+}
+
+void __detail::_List_node_base::_M_unhook() noexcept { rhizome::device::join(_M_prev, _M_next); }
+
 void __detail::_List_node_base::_M_transfer(_List_node_base* const first, _List_node_base* const end) noexcept {
   if (this == end) return;
   _List_node_base* const last = end->_M_prev;

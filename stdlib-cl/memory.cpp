@@ -92,6 +92,8 @@ Char* appendString(Char* to, const Char* from, std::size_t limit = unbounded) {
 
 extern "C" {
 
+void* malloc(std::size_t size) noexcept;
+
 int memcmp(const void* left, const void* right, std::size_t count) noexcept {
   return compareArrays(static_cast<const char*>(left), static_cast<const char*>(right), count);
 }
@@ -133,6 +135,14 @@ std::size_t strxfrm(char* to, const char* from, std::size_t capacity) noexcept {
   if (capacity > 0) copyString(to, from, capacity - 1);
   return lengthOf(from);
 }
+
+char* strndup(const char* text, std::size_t limit) noexcept {
+  const std::size_t length = lengthOf(text, limit);
+  auto* copy = static_cast<char*>(malloc(length + 1));
+  copyString(copy, text, length);
+  return copy;
+}
+char* strdup(const char* text) noexcept { return strndup(text, unbounded); }
 
 char* strtok_r(char* text, const char* separators, char** rest) noexcept {
   char* token = text ? text : *rest;
