@@ -4,8 +4,15 @@
 #include <utility>
 
 #include "rhizome/device.hpp"
+#include "runtime/graph/turnover.hpp"
 
 namespace rhizome::detail {
+
+struct Launched {
+  Stats stats;  ///< All but `total`.
+  Extent group = {1, 1, 1};
+  graph::Turnover turnover = {};
+};
 
 /// May be used from any thread.
 class Backend {
@@ -17,11 +24,8 @@ class Backend {
 
   const DeviceInfo& info() const noexcept { return info_; }
 
-  /// Runs a range that is not empty, and fills in all of the `Stats` but `total`.
-  virtual Stats run(const AnyKernel& kernel, const Range& range, const Options& options) = 0;
-
-  /// The work-group size that `run` would use.
-  virtual Extent groupFor(const AnyKernel& kernel, const Range& range) = 0;
+  /// Runs a range that is not empty.
+  virtual Launched run(const AnyKernel& kernel, const Range& range, const Options& options) = 0;
 
  private:
   DeviceInfo info_;

@@ -49,7 +49,7 @@ const DeviceInfo& Device::info() const noexcept { return backend_->info(); }
 Stats Device::launch(const detail::AnyKernel& kernel, const Range& range, const Options& options) const {
   if (range.itemCount() == 0) return {};
   core::Stopwatch stopwatch;
-  Stats stats = backend_->run(kernel, range, options);
+  Stats stats = backend_->run(kernel, range, options).stats;
   stats.total = stopwatch.lap();
   if (core::logger().should_log(spdlog::level::info))
     core::logger().info("{} items on {}: {}", core::extentText(range.size()), info().name, fmt::streamed(stats));

@@ -16,11 +16,12 @@ Report detail::verify(const Device& device, const AnyKernel& kernel, const Range
 
   graph::Rehearsal rehearsal(graph::findSubject(kernel.root), kernel.object);
   // The device goes first: an overrun is a clean fault there, but would corrupt the host's memory.
-  device.backend().run(kernel, range, options);
+  const Launched launched = device.backend().run(kernel, range, options);
   // The host takes the device's group size, which a kernel can observe.
-  const Extent group = device.backend().groupFor(kernel, range);
-  return rehearsal.compare([&](void* clone) { host::runItems({kernel.root, clone, kernel.runRow}, range, group); },
-                           tolerance);
+  const auto runOnHost = [&](void* clone) {
+    host::runItems({kernel.root, clone, kernel.runRow}, range, launched.group);
+  };
+  return rehearsal.compare(runOnHost, tolerance, launched.turnover);
 }
 
 }  // namespace rhizome

@@ -2,18 +2,24 @@
 // containers can grow it or free it.
 #pragma once
 
-#include <new>
-#include <span>
 #include <vector>
 
+#include "format/arena.hpp"
 #include "runtime/graph/memory.hpp"
 
 namespace rhizome::graph {
 
 struct BlockForm {
   std::uint8_t alignmentBits = 0;
-  bool isArray = false;  ///< From `new[]`.
+  format::BlockHeader::Form source = format::BlockHeader::Form::Object;
 };
+
+struct Block {
+  Address address = 0;
+  BlockForm form;
+};
+
+inline BlockForm formOf(const format::BlockHeader& header) { return {header.alignmentLog, header.form}; }
 
 Address allocateBlock(std::uint64_t size, BlockForm form);
 void freeBlock(Address address, BlockForm form) noexcept;
@@ -27,11 +33,15 @@ class Blocks {
   ~Blocks();
 
   Address allocate(std::uint64_t size, BlockForm form);
-  void adopt(Address address, BlockForm form) { blocks_.emplace_back(address, form); }
+  void adopt(const Block& block) { blocks_.push_back(block); }
   void release() noexcept { blocks_ = {}; }
+  template <class Test>
+  void releaseIf(Test test) {
+    std::erase_if(blocks_, [&](const Block& block) { return test(block.address); });
+  }
 
  private:
-  std::vector<std::pair<Address, BlockForm>> blocks_;
+  std::vector<Block> blocks_;
 };
 
 }  // namespace rhizome::graph

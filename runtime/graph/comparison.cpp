@@ -29,13 +29,8 @@ struct Walk {
 
 class Comparer {
  public:
-  Comparer(const Plans& plans, const Side& expected, const Side& actual, const Tolerance& tolerance,
-           std::span<const ArrayName> arrayNames)
-      : plans_(plans),
-        tolerance_(tolerance),
-        arrayNames_(arrayNames),
-        expected_(expected.memory),
-        actual_(actual.memory) {
+  Comparer(const Plans& plans, const Side& expected, const Side& actual, const ComparisonSetup& setup)
+      : plans_(plans), setup_(setup), expected_(expected.memory), actual_(actual.memory) {
     for (std::size_t index = 0; index < expected.roots.size(); ++index)
       if (expected.roots[index].hold != Hold::Constant) push(expected.roots[index], actual.roots[index]);
   }
@@ -53,6 +48,7 @@ class Comparer {
   void push(const Region& expected, const Region& actual) { frontier_.push(expected, {expected, actual}); }
 
   void visit(Region expected, Region actual) {
+    if (!actual_.memory.admit(actual)) return;  // A pointer to what the kernel deleted.
     mayShare_ = mayShare_ || expected.isBorrowed();
     metInterior_ = metInterior_ || expected.hold == Hold::Interior;
     const auto pair = [&](std::uint64_t back, std::uint64_t size) {
@@ -60,8 +56,9 @@ class Comparer {
     };
     const bool isActualEnd = actual_.visits.isEndOfArray(actual);
     if (expected_.visits.isEndOfArray(expected) || isActualEnd) return pair(1, 1);
-    if (expected.hold == Hold::Interior) return pair(0, 1);
     if (expected.isPolymorphic() && !completeBoth(expected, actual)) return;
+    if (expected.isBorrowed() && setup_.onBorrowed) setup_.onBorrowed(expected, actual);
+    if (expected.hold == Hold::Interior) return pair(0, 1);
     pair(0, expected.size());
     const bool isActualNew = actual_.visits.isNew(actual);
     if (!expected_.visits.isNew(expected) || !isActualNew) return;
@@ -118,7 +115,7 @@ class Comparer {
   void compareNumbers(const Number& expected, const Number& actual, Address at, unsigned bit) {
     largestUlps_ = std::max(largestUlps_, expected.ulpsFrom(actual));
     // Several paths may lead to one value.
-    if (!expected.agreesWith(actual, tolerance_) && reported_.insert(at, bit))
+    if (!expected.agreesWith(actual, setup_.tolerance) && reported_.insert(at, bit))
       report([&] { return Difference{pathTo(at, bit).text(), expected.text(), actual.text()}; });
   }
 
@@ -254,14 +251,13 @@ class Comparer {
     if (count_++ < Report::keptDifferences) first_.push_back(describe());
   }
 
-  [[nodiscard]] Paths paths() const { return {plans_, expected_.memory, expected_.visited, arrayNames_}; }
+  [[nodiscard]] Paths paths() const { return {plans_, expected_.memory, expected_.visited, setup_.arrayNames}; }
   [[nodiscard]] Expression pathTo(Address at, unsigned bit = 0) const {
     return paths().to(expected_.visited.size() - 1, at, bit);
   }
 
   const Plans& plans_;
-  const Tolerance& tolerance_;
-  std::span<const ArrayName> arrayNames_;
+  const ComparisonSetup& setup_;
   Walk expected_;
   Walk actual_;
   Frontier<std::pair<Region, Region>> frontier_;
@@ -277,9 +273,8 @@ class Comparer {
 
 }  // namespace
 
-Report compareGraphs(const Plans& plans, const Side& expected, const Side& actual, const Tolerance& tolerance,
-                     std::span<const ArrayName> arrayNames) {
-  Comparer comparer(plans, expected, actual, tolerance, arrayNames);
+Report compareGraphs(const Plans& plans, const Side& expected, const Side& actual, const ComparisonSetup& setup) {
+  Comparer comparer(plans, expected, actual, setup);
   Report report = comparer.run();
   // What such a pointer leads to was compared only if the graph holds it, which a survey insists on.
   if (comparer.metInteriorPointer() && plans.isWhole())
@@ -295,5 +290,5 @@ rhizome::Report rhizome::detail::compare(const Root& root, const void* expected,
   const graph::Plans& plans = subject.module->plans(nullptr);
   const graph::Memory host;
   return graph::compareGraphs(plans, {host, graph::rootsOf(plans, subject.type, expected)},
-                              {host, graph::rootsOf(plans, subject.type, actual)}, tolerance);
+                              {host, graph::rootsOf(plans, subject.type, actual)}, {tolerance});
 }

@@ -14,8 +14,14 @@ struct Side {
   std::span<const Region> roots;
 };
 
+struct ComparisonSetup {
+  Tolerance tolerance;
+  std::span<const ArrayName> arrayNames = {};
+  /// Told of each pair of places that raw pointers or views lead to.
+  std::function<void(const Region& expected, const Region& actual)> onBorrowed = {};
+};
+
 /// The roots of the two sides correspond, one to one.
-Report compareGraphs(const Plans& plans, const Side& expected, const Side& actual, const Tolerance& tolerance,
-                     std::span<const ArrayName> arrayNames = {});
+Report compareGraphs(const Plans& plans, const Side& expected, const Side& actual, const ComparisonSetup& setup);
 
 }  // namespace rhizome::graph

@@ -1,6 +1,7 @@
 // `serialize`: copies the values of a graph, and nothing of their addresses, padding or history, into an image.
 #include <boost/unordered_map.hpp>
 #include <climits>
+#include <utility>
 
 #include "rhizome/image.hpp"
 #include "runtime/graph/image_format.hpp"

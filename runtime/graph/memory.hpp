@@ -4,9 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 
 namespace rhizome::graph {
 
+struct Plan;
 struct Region;
 
 /// A pointer's value, in whichever memory is being walked.
@@ -42,6 +44,10 @@ class Memory {
   }
   /// Whether there are objects at a region that a pointer claims. It may correct the region's extent.
   [[nodiscard]] virtual bool admit(Region& /*region*/) const { return true; }
+  /// The length of the array that `new[]` made at `address`, if this memory knows it.
+  [[nodiscard]] virtual std::optional<std::uint64_t> arrayLength(Address /*address*/, const Plan& /*element*/) const {
+    return std::nullopt;
+  }
   /// The host's value for a vtable pointer that was read from this memory.
   [[nodiscard]] virtual Address hostVtable(Address value) const { return value; }
 

@@ -11,7 +11,7 @@ class Plans;
 class Symbols;
 
 /// One executable or shared library. It may be used from any thread.
-class Module {
+class Module : public std::enable_shared_from_this<Module> {
  public:
   explicit Module(const format::Glue& glue);
   ~Module();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "format/arena.hpp"
 #include "format/heap.hpp"
 
 namespace rhizome::graph {
@@ -14,8 +15,10 @@ constexpr std::uint64_t directAlignment = 256;
 
 }  // namespace
 
-Placement::Placement(const format::Catalog& catalog, const Layout& layout)
-    : layout_(layout), addresses_(layout.segments().size()) {
+Placement::Placement(const format::Catalog& catalog, const Layout& layout, bool hasHeaders)
+    : layout_(layout),
+      headerBytes_(hasHeaders ? sizeof(format::BlockHeader) : 0),
+      addresses_(layout.segments().size()) {
   const std::span<const Segment> segments = layout.segments();
   order_.reserve(segments.size());
   for (std::uint32_t index = 0; index < segments.size(); ++index) {
@@ -31,6 +34,7 @@ Placement::Placement(const format::Catalog& catalog, const Layout& layout)
   for (std::uint32_t index = 0; index < segments.size(); ++index)
     if (!segments[index].isStatic() && !isDirect(segments[index])) append(index, sizeof(Address));
   stagedEnd_ = end_;
+  stagedCount_ = order_.size();
   for (std::uint32_t index = 0; index < segments.size(); ++index)
     if (!segments[index].isStatic() && isDirect(segments[index])) append(index, directAlignment);
   end_ = alignUp(end_ + 1, directAlignment);
@@ -41,6 +45,7 @@ bool Placement::isDirect(const Segment& segment) {
 }
 
 std::uint32_t Placement::find(Address address) const {
+  if (address >= end_) return format::none;
   const auto after =
       std::ranges::upper_bound(order_, address, {}, [&](std::uint32_t index) { return addresses_[index]; });
   if (after == order_.begin()) return format::none;
@@ -51,7 +56,8 @@ std::uint32_t Placement::find(Address address) const {
 /// Leaves a gap, so that the end of one segment is never the start of the next.
 void Placement::append(std::uint32_t segment, std::uint64_t alignment) {
   const Segment& placed = layout_.segments()[segment];
-  addresses_[segment] = alignUp(end_ + 1, std::max(alignment, placed.alignment())) + placed.skew();
+  addresses_[segment] =
+      alignUp(end_ + std::max<std::uint64_t>(headerBytes_, 1), std::max(alignment, placed.alignment())) + placed.skew();
   end_ = addresses_[segment] + placed.size;
   order_.push_back(segment);
 }

@@ -10,7 +10,8 @@ namespace rhizome::graph {
 /// the large flat ones, which are copied directly.
 class Placement {
  public:
-  Placement(const format::Catalog& catalog, const Layout& layout);
+  /// With `hasHeaders`, each segment but the statics has room for a `BlockHeader` before it.
+  Placement(const format::Catalog& catalog, const Layout& layout, bool hasHeaders);
 
   static bool isDirect(const Segment& segment);
 
@@ -24,6 +25,9 @@ class Placement {
   }
   /// Segments by rising device address.
   [[nodiscard]] std::span<const std::uint32_t> order() const { return order_; }
+  /// The last of them, which also rise by index.
+  [[nodiscard]] std::span<const std::uint32_t> direct() const { return order().subspan(stagedCount_); }
+  [[nodiscard]] std::uint64_t headerBytes() const { return headerBytes_; }
   /// The segment that holds a device address, else the one that ends there, else `format::none`.
   [[nodiscard]] std::uint32_t find(Address address) const;
   [[nodiscard]] Address stagedEnd() const { return stagedEnd_; }
@@ -33,6 +37,8 @@ class Placement {
   void append(std::uint32_t segment, std::uint64_t alignment);
 
   const Layout& layout_;
+  std::uint64_t headerBytes_;
+  std::size_t stagedCount_ = 0;
   std::vector<Address> addresses_;
   std::vector<std::uint32_t> order_;
   Address stagedEnd_ = 0;

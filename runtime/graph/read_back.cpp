@@ -1,84 +1,68 @@
 #include "runtime/graph/read_back.hpp"
 
-#include <algorithm>
+#include <atomic>
 
+#include "runtime/graph/control_block.hpp"
 #include "runtime/graph/path.hpp"
 #include "runtime/graph/survey.hpp"
-#include "runtime/graph/symbols.hpp"
 
 namespace rhizome::graph {
-namespace {
 
-bool comesBackStaged(const Segment& segment) { return segment.hold != Hold::Constant && !Placement::isDirect(segment); }
+ReadBack::ReadBack(Staging& staging, const Outcome& outcome)
+    : staging_(staging), layout_(staging.layout()), placement_(staging.placement()), results_(staging, outcome) {
+  for (std::uint32_t index = 0; index < layout_.segments().size(); ++index)
+    if (results_.isFreed(index))
+      turnover_.freed.push_back(
+          {{layout_.segments()[index].address, formOf(results_.headerOf(index))}, layout_.segments()[index].size});
 
-}  // namespace
-
-ReadBack::ReadBack(Staging& staging)
-    : staging_(staging),
-      layout_(staging.layout()),
-      placement_(staging.placement()),
-      results_(std::make_unique_for_overwrite<std::byte[]>(placement_.stagedEnd())) {
-  for (const std::uint32_t index : placement_.order())
-    if (const Segment& segment = layout_.segments()[index]; comesBackStaged(segment))
-      addStaged(staged_, results_.get(), placement_.addressOf(index), segment.size);
-}
-
-void ReadBack::prepare() {
   if (!hasKeptItsShape()) {
-    const std::vector<Region> regions = survey(staging_.plans(), *this, survivors(), Follow::Results).regions;
+    results_.fetchArena(outcome);
+    const std::vector<Region> regions = survey(staging_.plans(), results_, survivors(), Follow::Results).regions;
     noteGrowth(regions);
+    noteCountChanges();
+    allocateMadeBlocks();
     translatePointers(regions);
     staging_.restorePointers();
   }
-  for (const std::uint32_t index : placement_.order()) {
+  for (const std::uint32_t index : placement_.direct()) {
     const Segment& segment = layout_.segments()[index];
-    if (Placement::isDirect(segment) && !segment.isConst && usedBytes(index) > 0)
+    if (!segment.isConst && usedBytes(index) > 0 && !results_.isFreed(index))
       direct_.push_back({placement_.addressOf(index), {hostBytes(segment.address), usedBytes(index)}});
   }
 }
 
-void ReadBack::commit() noexcept {
+Turnover ReadBack::commit() noexcept {
+  for (const MadeBlock& block : results_.arena().blocks())
+    if (block.host != 0) std::memcpy(hostBytes(block.host), results_.arena().at(block.address), block.size);
+  made_.release();
   for (const std::uint32_t index : placement_.order()) {
     const Segment& segment = layout_.segments()[index];
-    if (!comesBackStaged(segment)) continue;
+    if (!Results::comesBackStaged(segment) || results_.isFreed(index)) continue;
     const Address address = placement_.addressOf(index);
     std::byte* const host = hostBytes(segment.address);
-    writeChanges(host, staging_.bytes() + address, &results_[address], segment.used);
+    writeChanges(host, staging_.bytes() + address, results_.staged(address), segment.used);
     if (usedBytes(index) > segment.used)
-      std::memcpy(host + segment.used, &results_[address + segment.used], usedBytes(index) - segment.used);
+      std::memcpy(host + segment.used, results_.staged(address + segment.used), usedBytes(index) - segment.used);
   }
+  for (const auto& [count, change] : countChanges_)
+    std::atomic_ref(*reinterpret_cast<std::int32_t*>(hostBytes(count))) += change;
+  for (const auto& [block, size] : turnover_.freed) freeBlock(block.address, block.form);
+  return std::move(turnover_);
 }
-
-const std::byte* ReadBack::at(Address address, std::uint64_t size) const {
-  const std::uint32_t segment = placement_.find(address);
-  if (!isAlive(address, size) || !comesBackStaged(layout_.segments()[segment]))
-    throw Obstacle("the kernel left it pointing outside the objects that it was given");
-  return &results_[address];
-}
-
-bool ReadBack::admit(Region& region) const { return isAlive(region.address, region.size()); }
-
-bool ReadBack::isAlive(Address address, std::uint64_t size) const {
-  const std::uint32_t index = placement_.find(address);
-  if (index == format::none) return false;
-  const Segment& segment = layout_.segments()[index];
-  return segment.hold != Hold::Constant && size <= placement_.addressOf(index) + segment.size - address;
-}
-
-Address ReadBack::hostVtable(Address value) const { return toHost(Word::Kind::Vtable, value, value); }
 
 /// Most kernels change only numbers. Then the bytes that changed mean the same on the host, and nothing is walked.
 bool ReadBack::hasKeptItsShape() const {
   for (std::size_t index = 0; index < layout_.regions().size(); ++index) {
     const Region& region = layout_.regions()[index];
-    if (region.plan->isFlat() || !comesBackStaged(layout_.segments()[layout_.segmentOf(index)])) continue;
+    if (region.plan->isFlat() || !Results::comesBackStaged(layout_.segments()[layout_.segmentOf(index)])) continue;
     const Address address = staging_.deviceAddressOf(index);
-    if (!haveSameShape(region, staging_.bytes() + address, &results_[address])) return false;
+    if (!haveSameShape(region, staging_.bytes() + address, results_.staged(address))) return false;
   }
   return true;
 }
 
-/// The roots of the final state. What the graph only borrowed lives on even if the kernel dropped every pointer to it.
+/// The roots of the final state. Whatever was not freed may have a pointer to it outside the graph, so it lives on even
+/// if the kernel dropped its own. Only a container's blocks depend on their container.
 std::vector<Region> ReadBack::survivors() const {
   const std::span<const Region> regions = layout_.regions();
   AddressSet ownedWords;
@@ -87,13 +71,20 @@ std::vector<Region> ReadBack::survivors() const {
     roots.push_back(regions[index]);
     roots.back().address = staging_.deviceAddressOf(index);
     roots.back().parent = format::none;
+    // So that what the graph still reaches is met first, by a path that names it.
+    if (regions[index].parent != format::none && !regions[index].isBorrowed()) roots.back().hold = Hold::Pointee;
   };
+  bool hasBorrowed = false;
   for (std::size_t index = 0; index < regions.size(); ++index) {
     const Region& region = regions[index];
-    if (region.parent == format::none) addRoot(index);
-    if (region.isBorrowed()) continue;
-    forEachWordOffset(region, [&](std::uint64_t offset) { ownedWords.insert(region.address + offset, 0); });
+    if (region.parent == format::none || region.hold == Hold::Owned || region.hold == Hold::Shared) addRoot(index);
+    hasBorrowed = hasBorrowed || (region.isBorrowed() && !region.plan->isFlat());
   }
+  if (!hasBorrowed) return roots;
+
+  for (const Region& region : regions)
+    if (!region.isBorrowed())
+      forEachWordOffset(region, [&](std::uint64_t offset) { ownedWords.insert(region.address + offset, 0); });
   for (std::size_t index = 0; index < regions.size(); ++index) {
     const Region& region = regions[index];
     if (!region.isBorrowed() || region.plan->isFlat()) continue;
@@ -110,33 +101,56 @@ void ReadBack::noteGrowth(std::span<const Region> regions) {
   for (const Segment& segment : layout_.segments()) used_.push_back(segment.used);
   for (const Region& region : regions) {
     const std::uint32_t segment = placement_.find(region.address);
-    used_[segment] = std::max(used_[segment], region.end() - placement_.addressOf(segment));
+    if (segment != format::none)
+      used_[segment] = std::max(used_[segment], region.end() - placement_.addressOf(segment));
+  }
+}
+
+/// Other threads may be copying their own pointers to a shared object, so a count is adjusted, not overwritten.
+void ReadBack::noteCountChanges() {
+  for (std::size_t index = 0; index < layout_.regions().size(); ++index) {
+    const Region& region = layout_.regions()[index];
+    if (region.hold != Hold::Shared || results_.isFreed(layout_.segmentOf(index))) continue;
+    for (const std::uint64_t offset :
+         {countsOffset + offsetof(Counts, strong), countsOffset + offsetof(Counts, weak)}) {
+      const Address count = staging_.deviceAddressOf(index) + offset;
+      const auto before = load<std::int32_t>(staging_.bytes() + count);
+      const auto after = load<std::int32_t>(results_.staged(count));
+      if (after != before) countChanges_.push_back({region.address + offset, after - before});
+      store(results_.staged(count), before);
+    }
+  }
+}
+
+void ReadBack::allocateMadeBlocks() {
+  for (MadeBlock& block : results_.arena().blocks()) {
+    if (block.use == MadeBlock::Use::Unreached) continue;
+    block.host = made_.allocate(block.size, block.form);
+    if (block.use == MadeBlock::Use::Borrowed || block.use == MadeBlock::Use::Whole)
+      turnover_.unowned.push_back({{block.host, block.form}, block.size});
   }
 }
 
 /// Regions overlap, and words depend on their anchors, so all are read before any is written.
 void ReadBack::translatePointers(std::span<const Region> regions) {
-  std::vector<std::pair<Address, Address>> words;
+  std::vector<std::pair<std::byte*, Address>> words;
   for (std::uint32_t index = 0; index < regions.size(); ++index) {
     const Region& region = regions[index];
     if (region.plan->words.empty() || region.count == 0) continue;
     try {
-      forEachWord(region, at(region.address, region.size()),
-                  [&](std::uint64_t offset, Word::Kind kind, Address value, Address anchor) {
-                    if (value != 0) words.emplace_back(region.address + offset, toHost(kind, value, anchor));
-                  });
+      std::byte* const bytes = results_.bytesAt(region.address, region.size());
+      forEachWord(region, bytes, [&](std::uint64_t offset, Word::Kind kind, Address value, Address anchor) {
+        if (value == 0) return;
+        const Address host = results_.toHost(kind, value, anchor);
+        if (host == 0 && kind != Word::Kind::Object)
+          throw Obstacle("the kernel pointed it to a class or a function that the host's program lacks");
+        words.emplace_back(bytes + offset, host);
+      });
     } catch (const Obstacle& obstacle) {
-      Paths(staging_.plans(), *this, regions).refuse(index, region.address, obstacle);
+      Paths(staging_.plans(), results_, regions).refuse(index, region.address, obstacle);
     }
   }
-  for (const auto& [address, value] : words) store(&results_[address], value);
-}
-
-/// A pointer to what has died with the launch, such as a local variable, comes back null.
-Address ReadBack::toHost(Word::Kind kind, Address value, Address anchor) const {
-  const std::uint32_t segment = kind == Word::Kind::Object ? placement_.find(anchor) : format::none;
-  if (segment != format::none) return placement_.toHost(segment, value);
-  return staging_.plans().module().symbols().toHost(kind, value).value_or(0);
+  for (const auto& [word, value] : words) store(word, value);
 }
 
 std::uint64_t ReadBack::usedBytes(std::uint32_t segment) const {

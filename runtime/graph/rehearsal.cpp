@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <boost/unordered_map.hpp>
+#include <map>
+#include <utility>
 
 #include "runtime/graph/comparison.hpp"
 #include "runtime/graph/layout.hpp"
@@ -9,6 +11,24 @@
 #include "runtime/graph/teardown.hpp"
 
 namespace rhizome::graph {
+namespace {
+
+/// The host's memory, but for the blocks that the launch has freed.
+class Survivors final : public Memory {
+ public:
+  explicit Survivors(const Turnover& turnover) : freed_(turnover.freed) {}
+
+  [[nodiscard]] bool admit(Region& region) const override {
+    const auto after =
+        std::ranges::upper_bound(freed_, region.address, {}, [](const auto& entry) { return entry.block.address; });
+    return after == freed_.begin() || region.address - after[-1].block.address >= after[-1].size;
+  }
+
+ private:
+  std::span<const Turnover::Entry> freed_;
+};
+
+}  // namespace
 
 /// The clone. Host code finds variables at their own addresses, so the clone's pointers lead there too; between runs
 /// its values for them are set aside, and this memory reads them from there.
@@ -29,7 +49,10 @@ struct Rehearsal::State final : Memory {
     const Layout layout(std::move(regions));
 
     Blocks owned;
-    for (const Segment& segment : layout.segments()) copies.push_back(copy(segment, layout, owned));
+    for (const Segment& segment : layout.segments()) {
+      starts.push_back(segment.address);
+      copies.push_back(copy(segment, layout, owned));
+    }
     layout.forEachPointer([&](const Pointer& pointer) {
       if (pointer.target == format::none) return;
       store(const_cast<std::byte*>(at(copies[pointer.segment] + pointer.offset, sizeof(Address))),
@@ -44,7 +67,12 @@ struct Rehearsal::State final : Memory {
   }
   State(const State&) = delete;
   State& operator=(const State&) = delete;
-  ~State() override { tearDown(plans.idle(), *this, holdings); }
+  ~State() override {
+    if (isAccountedFor)
+      tearDown(plans.idle(), *this, holdings);
+    else
+      holdings.blocks.release();
+  }
 
   /// No path of the kernel's leads to an awakened array, so it is compared as a root, named after the pointer.
   void addAwakenedRoots(std::span<const Region> regions) {
@@ -97,6 +125,24 @@ struct Rehearsal::State final : Memory {
     }
   }
 
+  void forgetFreed(const Turnover& turnover) {
+    std::map<Address, std::uint64_t> freed;
+    for (const auto& [block, size] : turnover.freed) {
+      const auto segment = std::ranges::lower_bound(starts, block.address);
+      if (segment != starts.end() && *segment == block.address) freed.emplace(copies[segment - starts.begin()], size);
+    }
+    holdings.blocks.releaseIf([&](Address block) { return freed.contains(block); });
+    std::erase_if(holdings.objects, [&](const Region& object) {
+      const auto after = freed.upper_bound(object.address);
+      return after != freed.begin() && object.address - std::prev(after)->first < std::prev(after)->second;
+    });
+  }
+
+  void adopt(const Region& made, BlockForm form) {
+    holdings.blocks.adopt({made.address, form});
+    holdings.objects.push_back(plans.idle().adopt({.address = made.address, .plan = made.plan, .count = made.count}));
+  }
+
   [[nodiscard]] const std::byte* at(Address address, std::uint64_t /*size*/) const override {
     const auto after = std::ranges::upper_bound(variables, address, {}, &Variable::address);
     if (after == variables.begin()) return hostBytes(address);
@@ -120,16 +166,22 @@ struct Rehearsal::State final : Memory {
   std::vector<Region> originals;  ///< The roots to compare.
   std::vector<Region> clones;
   std::vector<ArrayName> arrayNames;
+  std::vector<Address> starts;      ///< Of the original's segments.
   std::vector<Address> copies;      ///< Of each segment.
   std::vector<Variable> variables;  ///< By rising address.
   Holdings holdings;
+  /// If the two runs went different ways, nothing says what the host's has freed. A leak is then the lesser evil.
+  bool isAccountedFor = true;
 };
 
 Rehearsal::Rehearsal(const Subject& subject, void* kernel) : state_(std::make_unique<State>(subject, kernel)) {}
 
 Rehearsal::~Rehearsal() = default;
 
-Report Rehearsal::compare(const std::function<void(void* clone)>& runOnHost, const Tolerance& tolerance) {
+Report Rehearsal::compare(const std::function<void(void* clone)>& runOnHost, const Tolerance& tolerance,
+                          const Turnover& turnover) {
+  const Memory& clone = *state_;
+  state_->isAccountedFor = !state_->plans.program()->allocates;
   state_->swapVariables();
   try {
     runOnHost(hostBytes(state_->clones.front().address));
@@ -138,8 +190,17 @@ Report Rehearsal::compare(const std::function<void(void* clone)>& runOnHost, con
     throw;
   }
   state_->swapVariables();
-  return compareGraphs(state_->plans, {*state_, state_->clones}, {Memory(), state_->originals}, tolerance,
-                       state_->arrayNames);
+  state_->forgetFreed(turnover);
+
+  std::map<Address, BlockForm> unowned;
+  for (const auto& [block, size] : turnover.unowned) unowned.emplace(block.address, block.form);
+  const auto adopt = [&](const Region& expected, const Region& actual) {
+    if (const auto made = unowned.extract(actual.address)) state_->adopt(expected, made.mapped());
+  };
+  Report report = compareGraphs(state_->plans, {clone, state_->clones}, {Survivors(turnover), state_->originals},
+                                {tolerance, state_->arrayNames, adopt});
+  state_->isAccountedFor = state_->isAccountedFor || report.ok();
+  return report;
 }
 
 }  // namespace rhizome::graph

@@ -6,6 +6,7 @@
 
 #include "rhizome/report.hpp"
 #include "runtime/graph/module.hpp"
+#include "runtime/graph/turnover.hpp"
 
 namespace rhizome::graph {
 
@@ -16,8 +17,10 @@ class Rehearsal {
   ~Rehearsal();
 
   /// Calls `runOnHost` with the clone of `kernel`, and compares the clone (expected) with `kernel` and the variables
-  /// as they are now (actual). The variables have the clone's values only during that call.
-  [[nodiscard]] Report compare(const std::function<void(void* clone)>& runOnHost, const Tolerance& tolerance);
+  /// as they are now (actual). The variables have the clone's values only during that call. `turnover` is the
+  /// device's, and says what the host will have freed or left unowned in the clone.
+  [[nodiscard]] Report compare(const std::function<void(void* clone)>& runOnHost, const Tolerance& tolerance,
+                               const Turnover& turnover);
 
  private:
   struct State;

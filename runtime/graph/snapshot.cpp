@@ -5,6 +5,7 @@
 
 #include "runtime/graph/read_back.hpp"
 #include "runtime/graph/staging.hpp"
+#include "runtime/graph/thrown.hpp"
 
 namespace rhizome::graph {
 
@@ -43,12 +44,14 @@ std::span<const std::byte> Snapshot::selfBytes() {
                               std::min(state_->selfSize, holder.address + holder.bytes.size() - selfAddress()));
 }
 
-std::span<const Download> Snapshot::stagedDownloads() { return state_->readBack.emplace(state_->staging).staged(); }
-
-void Snapshot::prepare() { state_->readBack->prepare(); }
+void Snapshot::prepare(const Outcome& outcome) { state_->readBack.emplace(state_->staging, outcome); }
 
 std::span<const Download> Snapshot::directDownloads() { return state_->readBack->direct(); }
 
-void Snapshot::commit() noexcept { state_->readBack->commit(); }
+Turnover Snapshot::commit() noexcept { return state_->readBack->commit(); }
+
+std::exception_ptr Snapshot::exceptionAt(const Outcome& outcome, std::uint64_t object) const {
+  return copyException(state_->staging, outcome, object);
+}
 
 }  // namespace rhizome::graph

@@ -1,26 +1,17 @@
 // One launch's object graph, laid out in the device's address space (see "format/heap.hpp").
 //
-// A launch goes: construct, check `endAddress`, copy `uploads`, run the kernel, copy `stagedDownloads`, `prepare`,
-// copy `directDownloads`, `commit`. The host's objects do not change before the direct downloads.
+// A launch goes: construct, check `endAddress`, copy `uploads`, run the kernel, `prepare`, copy `directDownloads`,
+// `commit`. The host's objects do not change before the direct downloads.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include <exception>
 #include <memory>
-#include <span>
 
 #include "runtime/graph/module.hpp"
+#include "runtime/graph/transfers.hpp"
+#include "runtime/graph/turnover.hpp"
 
 namespace rhizome::graph {
-
-/// Host bytes and their device address. Never empty; lists of them rise by address and do not overlap.
-template <class Byte>
-struct Extent {
-  std::uint64_t address = 0;
-  std::span<Byte> bytes;
-};
-using Upload = Extent<const std::byte>;
-using Download = Extent<std::byte>;
 
 class Snapshot {
  public:
@@ -34,23 +25,23 @@ class Snapshot {
   [[nodiscard]] std::uint64_t endAddress() const;
 
   /// Everything that the device starts from, a zeroed `HeapHeader` included. Large arrays without pointers are the
-  /// user's own memory. May be copied again for a relaunch, until the first staged download is written.
+  /// user's own memory. May be copied again for a relaunch, until `prepare`.
   [[nodiscard]] std::span<const Upload> uploads();
   /// The kernel object as the device sees it before the launch.
   [[nodiscard]] std::span<const std::byte> selfBytes();
 
-  /// Where to put the results that must be examined first. They belong to the snapshot.
-  [[nodiscard]] std::span<const Download> stagedDownloads();
-  /// Checks the staged results and gets ready all that `commit` needs. If it throws, the host is unchanged.
-  void prepare();
+  /// Examines the results and gets ready all that `commit` needs. If it throws, the host is unchanged.
+  void prepare(const Outcome& outcome);
   /// Where to put the remaining results: the user's own memory. Valid after `prepare`.
   [[nodiscard]] std::span<const Download> directDownloads();
   /// Updates the host's objects.
-  void commit() noexcept;
+  Turnover commit() noexcept;
+
+  /// In place of the last three: the exception at the device address `object`. Throws `Obstacle`.
+  [[nodiscard]] std::exception_ptr exceptionAt(const Outcome& outcome, std::uint64_t object) const;
 
  private:
   struct State;
-
   std::unique_ptr<State> state_;
 };
 

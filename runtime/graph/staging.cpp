@@ -12,7 +12,7 @@ namespace rhizome::graph {
 Staging::Staging(const Plans& plans, format::TypeId type, const void* kernel)
     : plans_(plans),
       layout_(survey(plans, Memory(), rootsOf(plans, type, kernel)).regions),
-      placement_(plans.module().catalog(), layout_) {}
+      placement_(plans.module().catalog(), layout_, plans.program()->allocates) {}
 
 Address Staging::deviceAddressOf(std::size_t region) const {
   return placement_.toDevice(layout_.segmentOf(region), layout_.regions()[region].address);
@@ -45,10 +45,21 @@ void Staging::writeConstant(const format::Static& constant, std::vector<Upload>&
 void Staging::writeSegment(std::uint32_t index, std::vector<Upload>& uploads) {
   const Segment& segment = layout_.segments()[index];
   const Address address = placement_.addressOf(index);
+  if (placement_.headerBytes() != 0 && !segment.isStatic()) writeHeader(segment, address, uploads);
   if (segment.hold == Hold::Constant || segment.used == 0) return;
   if (Placement::isDirect(segment)) return uploads.push_back({address, {hostBytes(segment.address), segment.used}});
   std::memcpy(bytes() + address, hostBytes(segment.address), segment.used);
   addStaged(uploads, bytes(), address, segment.used);
+}
+
+/// Any segment may be a block that the kernel frees, even one that the graph only borrows.
+void Staging::writeHeader(const Segment& segment, Address address, std::vector<Upload>& uploads) {
+  const format::BlockHeader header{segment.size, 0, 0, {}, format::BlockHeader::State::Live};
+  const Address start = address - sizeof header;
+  if (Placement::isDirect(segment))
+    return uploads.push_back({start, std::as_bytes(std::span(&directHeaders_.emplace_back(header), 1))});
+  store(bytes() + start, header);
+  addStaged(uploads, bytes(), start, sizeof header);
 }
 
 void Staging::translatePointers() {

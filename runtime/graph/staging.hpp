@@ -1,9 +1,10 @@
 // The way to the device: a graph's segments, copied to their device addresses with their pointers translated.
 #pragma once
 
+#include "format/arena.hpp"
 #include "runtime/graph/placement.hpp"
 #include "runtime/graph/plans.hpp"
-#include "runtime/graph/snapshot.hpp"
+#include "runtime/graph/transfers.hpp"
 
 namespace rhizome::graph {
 
@@ -44,12 +45,14 @@ class Staging {
  private:
   void writeConstant(const format::Static& constant, std::vector<Upload>& uploads);
   void writeSegment(std::uint32_t index, std::vector<Upload>& uploads);
+  void writeHeader(const Segment& segment, Address address, std::vector<Upload>& uploads);
   void translatePointers();
 
   const Plans& plans_;
   Layout layout_;
   Placement placement_;
   StagingBuffer buffer_;
+  std::deque<format::BlockHeader> directHeaders_;
 };
 
 }  // namespace rhizome::graph

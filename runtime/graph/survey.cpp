@@ -21,7 +21,7 @@ class Surveyor final : public Tracer {
     do {
       encloseInteriors();
     } while (visitAll());
-    if (follow_ == Follow::Everything && !found_.interiors.empty()) refuseInterior(found_.interiors.front());
+    if (!interiors_.empty()) refuseInterior(interiors_.front());
     return std::move(found_);
   }
 
@@ -31,8 +31,8 @@ class Surveyor final : public Tracer {
     Region child = region;
     child.parent = found_.regions.size() - 1;
     child.from = slot_;
-    if (child.hold == Hold::Interior)
-      found_.interiors.push_back(child);
+    if (child.hold == Hold::Interior && follow_ == Follow::Everything)
+      interiors_.push_back(child);
     else
       frontier_.push(child, child);
   }
@@ -86,8 +86,8 @@ class Surveyor final : public Tracer {
   }
 
   void encloseInteriors() {
-    if (follow_ != Follow::Everything || found_.interiors.empty()) return;
-    for (const Region& region : enclose(plans_, memory_, found_.regions, found_.interiors))
+    if (interiors_.empty()) return;
+    for (const Region& region : enclose(plans_, memory_, found_.regions, interiors_))
       if (awakened_.insert(region.address, region.plan->id) || region.hold == Hold::Pointee)
         frontier_.push(region, region);
   }
@@ -108,6 +108,7 @@ class Surveyor final : public Tracer {
   Frontier<Region> frontier_;
   Survey found_;
   Visits visits_{found_.regions};
+  std::vector<Region> interiors_;  ///< The pointers for which no array is known yet.
   AddressSet awakened_;
   Address slot_ = 0;  ///< The one being traced.
 };

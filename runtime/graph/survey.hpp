@@ -8,7 +8,7 @@ namespace rhizome::graph {
 /// What cannot be copied is a `GraphError` in the first two, and is passed over in the others.
 enum class Follow : std::uint8_t {
   Everything,
-  Results,  ///< Everything but interior pointers, whose arrays a launch has already found.
+  Results,  ///< Likewise, but the memory itself says what interior pointers lead into.
   Dormant,  ///< Owning pointers, weak ones and mentions.
   Owners,
 };
@@ -25,7 +25,6 @@ struct Survey {
   /// region.
   std::vector<Region> regions;
   std::vector<Share> shares;
-  std::vector<Region> interiors;  ///< The pointers that `Follow::Results` left aside.
 };
 
 /// `object`, and the variables and constants of the kernel that `plans` is for.

@@ -23,7 +23,13 @@ class Teardown {
     spare(survey(idle, memory, heldFromOutside(), Follow::Owners));
   }
 
-  void run() {
+  void run(Blocks& loose) {
+    // An owner may have adopted one of the loose blocks since.
+    AddressSet owned;
+    for (const Region& region : all_.regions)
+      if (region.isBlock()) owned.insert(region.address, blockTag);
+    loose.releaseIf([&](Address block) { return owned.contains(block, blockTag); });
+
     for (const Share& share : all_.shares)
       if (!spared_.contains(share.slot, slotTag)) {
         Counts& counts = released_[share.controlBlock];
@@ -74,8 +80,8 @@ class Teardown {
 
 }  // namespace
 
-void tearDown(const Plans& idle, const Memory& memory, const Holdings& holdings) {
-  Teardown(idle, memory, holdings).run();
+void tearDown(const Plans& idle, const Memory& memory, Holdings& holdings) {
+  Teardown(idle, memory, holdings).run(holdings.blocks);
 }
 
 }  // namespace rhizome::graph

@@ -22,6 +22,6 @@ struct Holdings {
 };
 
 /// Frees what the objects own now, cycles of `shared_ptr` included. What an owner outside still holds lives on.
-void tearDown(const Plans& idle, const Memory& memory, const Holdings& holdings);
+void tearDown(const Plans& idle, const Memory& memory, Holdings& holdings);
 
 }  // namespace rhizome::graph

@@ -66,14 +66,11 @@ class HostBackend final : public detail::Backend {
  public:
   HostBackend() : Backend(describeHost()) {}
 
-  Stats run(const detail::AnyKernel& kernel, const Range& range, const Options& /*options*/) override {
+  detail::Launched run(const detail::AnyKernel& kernel, const Range& range, const Options& /*options*/) override {
     core::Stopwatch stopwatch;
-    runItems(kernel, range, groupFor(kernel, range));
-    return {.execute = stopwatch.lap()};
-  }
-
-  Extent groupFor(const detail::AnyKernel& /*kernel*/, const Range& range) override {
-    return range.group().value_or(Extent{1, 1, 1});
+    const Extent group = range.group().value_or(Extent{1, 1, 1});
+    runItems(kernel, range, group);
+    return {{.execute = stopwatch.lap()}, group};
   }
 };
 

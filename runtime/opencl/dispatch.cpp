@@ -3,32 +3,40 @@
 
 #include <algorithm>
 
+#include <bit>
+
 #include "format/heap.hpp"
 #include "runtime/core/extents.hpp"
 
 namespace rhizome::opencl {
 
 Dispatch::Dispatch(const format::Program& program, BuiltKernel& built, const DeviceInfo& device, const Range& range,
-                   std::uint64_t stacksAddress)
+                   const Room& room)
     : program_(program),
       kernel_(built.kernel),
+      room_(room),
+      stackBytes_(core::roundUp(room.sizes().stackBytes, format::stackAlignment)),
       size_(range.size()),
-      group_(chooseGroup(range, program, device, built.maxGroupSize)),
+      group_(
+          chooseGroup(range, program, device,
+                      range.group() ? built.maxGroupSize : std::min(built.maxGroupSize, itemsPerGroup(stackBytes_)))),
       groupCount_(core::groupsCovering(size_, group_)),
-      stacksAddress_(stacksAddress),
-      stackBytes_(core::roundUp(program.stackBytes, format::stackAlignment)),
+      stacksAddress_(room.stacksAddress()),
       waves_(groupCount_, groupsPerWave(device, stackBytes_ * core::volume(group_),
-                                        device.maxAllocation - std::min(device.maxAllocation, stacksAddress))) {}
+                                        device.maxAllocation - std::min(device.maxAllocation, stacksAddress_))) {}
 
 std::uint64_t Dispatch::endAddress() const {
   return stacksAddress_ + waves_.groupsInLargest() * core::volume(group_) * stackBytes_;
 }
 
-std::chrono::nanoseconds Dispatch::run(const cl::CommandQueue& queue, const cl::Buffer& heap, const Self& self) const {
+std::chrono::nanoseconds Dispatch::run(const cl::CommandQueue& queue, const cl::Buffer& heap, const Self& self,
+                                       const std::function<bool()>& hasFailed) const {
   kernel_.setArg(0, heap);
   cl::Event first;
   cl::Event last;
   for (std::size_t index = 0; index < waves_.count(); ++index) {
+    // Asking drains the queue, so it is done ever more rarely.
+    if (std::has_single_bit(index) && hasFailed()) break;
     setArguments(self, waves_[index]);
     last = enqueue(queue, waves_[index]);
     if (index == 0) first = last;
@@ -50,6 +58,9 @@ void Dispatch::setArguments(const Self& self, const Wave& wave) const {
       case Kind::FirstGroup: pass(wave.firstGroup.at(argument.index)); break;
       case Kind::Stacks: pass(stacksAddress_); break;
       case Kind::StackBytes: pass(stackBytes_); break;
+      case Kind::Arena: pass(room_.arenaAddress()); break;
+      case Kind::Output: pass(room_.outputAddress()); break;
+      case Kind::OutputBytes: pass(room_.sizes().outputBytes); break;
       case Kind::Field: kernel_.setArg(place++, argument.size, &self.bytes[argument.index]); break;
     }
   }

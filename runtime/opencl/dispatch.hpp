@@ -18,15 +18,18 @@ struct Self {
 
 class Dispatch {
  public:
-  /// The stacks start at `stacksAddress`. Throws `DeviceError` if the device cannot run groups of the range's size.
+  /// Throws `DeviceError` if the device cannot run groups of the range's size.
   Dispatch(const format::Program& program, BuiltKernel& built, const DeviceInfo& device, const Range& range,
-           std::uint64_t stacksAddress);
+           const Room& room);
+
+  const Extent& group() const { return group_; }
 
   /// The first address after the stacks.
   std::uint64_t endAddress() const;
 
-  /// Runs every item and waits. Returns the time that the device spent.
-  std::chrono::nanoseconds run(const cl::CommandQueue& queue, const cl::Buffer& heap, const Self& self) const;
+  /// Runs every item and waits, or stops between waves once `hasFailed` says so. Returns the device's time.
+  std::chrono::nanoseconds run(const cl::CommandQueue& queue, const cl::Buffer& heap, const Self& self,
+                               const std::function<bool()>& hasFailed) const;
 
  private:
   void setArguments(const Self& self, const Wave& wave) const;
@@ -34,11 +37,12 @@ class Dispatch {
 
   const format::Program& program_;
   cl::Kernel& kernel_;
+  const Room& room_;
+  std::uint64_t stackBytes_;
   Extent size_;
   Extent group_;
   Extent groupCount_;
   std::uint64_t stacksAddress_;
-  std::uint64_t stackBytes_;
   Waves waves_;
 };
 

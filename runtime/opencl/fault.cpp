@@ -3,19 +3,28 @@
 
 #include <fmt/format.h>
 
-#include <cstdint>
-
 #include "runtime/core/extents.hpp"
+#include "runtime/graph/thrown.hpp"
 
 namespace rhizome::opencl {
 namespace {
 
 /// The message may quote the user's code, braces and all, so it cannot serve as a format string.
-std::string withValues(std::string message, const format::FaultRecord& record) {
+std::string withValues(std::string message, const format::FaultRecord& record, const graph::Outcome& outcome,
+                       std::uint64_t end) {
   for (std::size_t index = 0; index < std::size(record.values); ++index) {
-    const std::string mark = fmt::format("{{{}}}", index);
-    for (auto at = message.find(mark); at != std::string::npos; at = message.find(mark, at))
-      message.replace(at, mark.size(), std::to_string(static_cast<std::int64_t>(record.values[index])));
+    const std::uint64_t value = record.values[index];
+    const auto fill = [&](std::string_view style, const auto& text) {
+      const std::string mark = fmt::format("{{{}{}}}", index, style);
+      for (auto at = message.find(mark); at != std::string::npos; at = message.find(mark, at)) {
+        const std::string filling = text();
+        message.replace(at, mark.size(), filling);
+        at += filling.size();
+      }
+    };
+    fill("", [&] { return std::to_string(static_cast<std::int64_t>(value)); });
+    fill(":u", [&] { return std::to_string(value); });
+    fill(":s", [&] { return graph::readText(outcome, value, end); });
   }
   return message;
 }
@@ -28,18 +37,38 @@ std::string itemText(const Extent& item, const Extent& size) {
 
 }  // namespace
 
-KernelFault describeFault(const format::FaultRecord& record, const format::Catalog& catalog,
-                          const format::Program& program, const Extent& size) {
-  if (record.reason >= catalog.reasons.size() || record.position >= catalog.positions.size())
+Fault::Fault(const format::FaultRecord& record, const graph::Subject& subject, const Extent& size)
+    : record_(record), catalog_(subject.module->catalog()), program_(*subject.program), size_(size) {
+  if (record.reason >= catalog_.reasons.size() || record.position >= catalog_.positions.size())
     throw DeviceError(
-        fmt::format("{} overwrote the launch's own records, probably through a stray pointer", program.name));
+        fmt::format("{} overwrote the launch's own records, probably through a stray pointer", program_.name));
+}
 
-  const format::Position& position = catalog.positions[record.position];
-  const Extent item = {record.item[0], record.item[1], record.item[2]};
-  const std::string message =
-      fmt::format("{}:{}: {} (work-item {} of {})", position.file, position.line,
-                  withValues(catalog.reasons[record.reason].message, record), itemText(item, size), program.name);
-  return {message, position.file, position.line, core::linearIndex(item, size)};
+bool Fault::isLack() const {
+  using enum format::Reason::Kind;
+  return kind() == StackFull || kind() == ArenaFull || kind() == OutputFull;
+}
+
+KernelFault Fault::saying(std::string_view message) const {
+  const format::Position& position = catalog_.positions[record_.position];
+  const Extent item = {record_.item[0], record_.item[1], record_.item[2]};
+  return {fmt::format("{}:{}: {} (work-item {} of {})", position.file, position.line, message, itemText(item, size_),
+                      program_.name),
+          position.file, position.line, core::linearIndex(item, size_)};
+}
+
+void Fault::raise(const graph::Snapshot& snapshot, const graph::Outcome& outcome, std::uint64_t end) const {
+  const std::string message = withValues(reason().message, record_, outcome, end);
+  std::exception_ptr exception;
+  if (kind() == format::Reason::Kind::LibraryException)
+    exception = graph::libraryException(reason().exceptionType, message);
+  try {
+    if (kind() == format::Reason::Kind::Exception) exception = snapshot.exceptionAt(outcome, record_.values[0]);
+  } catch (const graph::Obstacle& obstacle) {
+    throw saying(obstacle.what());
+  }
+  if (exception) std::rethrow_exception(exception);
+  throw saying(message);
 }
 
 }  // namespace rhizome::opencl

@@ -1,15 +1,34 @@
-// Turns the few numbers that a failed work-item leaves behind into an error that a person can act on.
+// Turns the record that a failed work-item left into the exception that the caller gets.
 #pragma once
 
-#include "format/catalog.hpp"
 #include "format/heap.hpp"
 #include "rhizome/errors.hpp"
 #include "rhizome/range.hpp"
+#include "runtime/graph/snapshot.hpp"
 
 namespace rhizome::opencl {
 
-/// `size` is the launch's. Throws `DeviceError` if the record makes no sense.
-KernelFault describeFault(const format::FaultRecord& record, const format::Catalog& catalog,
-                          const format::Program& program, const Extent& size);
+class Fault {
+ public:
+  /// Throws `DeviceError` if the record makes no sense. `size` is the launch's.
+  Fault(const format::FaultRecord& record, const graph::Subject& subject, const Extent& size);
+
+  [[nodiscard]] format::Reason::Kind kind() const { return reason().kind; }
+  /// Whether the launch only ran out of room.
+  [[nodiscard]] bool isLack() const;
+
+  /// With the user's line and the work-item.
+  [[nodiscard]] KernelFault saying(std::string_view message) const;
+  /// Throws the kernel's own exception, or a `KernelFault`. The buffer ends at `end`.
+  [[noreturn]] void raise(const graph::Snapshot& snapshot, const graph::Outcome& outcome, std::uint64_t end) const;
+
+ private:
+  [[nodiscard]] const format::Reason& reason() const { return catalog_.reasons[record_.reason]; }
+
+  format::FaultRecord record_;
+  const format::Catalog& catalog_;
+  const format::Program& program_;
+  Extent size_;
+};
 
 }  // namespace rhizome::opencl

@@ -86,6 +86,11 @@ Wave Waves::operator[](std::size_t index) const {
 
 std::size_t Waves::groupsInLargest() const { return core::volume(shape_); }
 
+std::size_t itemsPerGroup(std::size_t stackBytes) {
+  constexpr std::size_t stacksOfAGroup = std::size_t{16} << 20;
+  return std::max<std::size_t>(stacksOfAGroup / std::max<std::size_t>(stackBytes, 1), 1);
+}
+
 std::size_t groupsPerWave(const DeviceInfo& device, std::size_t bytesPerGroup, std::size_t room) {
   if (bytesPerGroup == 0) return std::numeric_limits<std::size_t>::max();
   // A CPU gains from stacks that stay in its cache; a GPU needs a great many items in flight.

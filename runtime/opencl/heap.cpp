@@ -42,6 +42,10 @@ void Heap::reserve(std::size_t bytes) {
   capacity_ = capacity;
 }
 
+void Heap::clear(std::uint64_t address, std::uint64_t size) {
+  queue_.enqueueFillBuffer(buffer_, cl_ulong{0}, address, size);
+}
+
 std::size_t Heap::write(std::span<const graph::Upload> uploads) {
   return copyAll(queue_, uploads, [&](const graph::Upload& upload) {
     queue_.enqueueWriteBuffer(buffer_, CL_FALSE, upload.address, upload.bytes.size(), upload.bytes.data());

@@ -19,6 +19,8 @@ class Heap {
   void reserve(std::size_t bytes);
   const cl::Buffer& buffer() const { return buffer_; }
 
+  /// Fills with zeros. Both numbers are multiples of 8.
+  void clear(std::uint64_t address, std::uint64_t size);
   /// Both return the number of bytes copied.
   std::size_t write(std::span<const graph::Upload> uploads);
   std::size_t read(std::span<const graph::Download> downloads);

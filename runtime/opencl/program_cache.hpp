@@ -9,12 +9,14 @@
 #include "runtime/graph/module.hpp"
 #include "runtime/opencl/api.hpp"
 #include "runtime/opencl/capabilities.hpp"
+#include "runtime/opencl/room.hpp"
 
 namespace rhizome::opencl {
 
 struct BuiltKernel {
   cl::Kernel kernel;  ///< Its arguments may be set only by the launch that holds the device.
   std::size_t maxGroupSize = 0;
+  Appetite appetite = {};  ///< Of its last launch; under the same rule as `kernel`.
 };
 
 /// May be used from any thread.

@@ -25,7 +25,11 @@ class Ownership {
     Region target = target_;
     target.address = memory.read(at + pointer_);
     if (target.address == 0) return;
-    if (isArray_) throw Obstacle("nothing says how long its array is; use std::vector");
+    if (isArray_) {
+      const std::optional<std::uint64_t> length = memory.arrayLength(target.address, *target.plan);
+      if (!length) throw Obstacle("nothing says how long its array is; use std::vector");
+      target.count = *length;
+    }
     tracer.reach(target);
   }
 

@@ -37,7 +37,8 @@ bool isTransparent(std::string_view libraryName) {
       "std::map",           "std::multimap",       "std::set",
       "std::multiset",      "std::unordered_map",  "std::unordered_multimap",
       "std::unordered_set", "std::priority_queue", "std::unordered_multiset",
-      "std::stack",         "std::queue"};
+      "std::stack",         "std::queue",          "std::logic_error",
+      "std::runtime_error"};
   return libraryName.empty() || libraryName.starts_with("rhizome::") || wrappers.contains(libraryName);
 }
 

@@ -1,0 +1,212 @@
+#include "runtime/graph/thrown.hpp"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <atomic>
+#include <boost/core/demangle.hpp>
+#include <map>
+#include <mutex>
+
+#include "runtime/graph/results.hpp"
+#include "runtime/graph/survey.hpp"
+#include "runtime/graph/teardown.hpp"
+
+namespace rhizome::graph {
+namespace {
+
+/// In `std::logic_error` and `std::runtime_error`, after the vtable pointer: on a device a C string, on the host a
+/// string that only libstdc++ can build.
+constexpr std::uint64_t messageOffset = sizeof(Address);
+
+/// What a copied exception must give up when its last handler ends.
+struct Remains {
+  std::shared_ptr<const Module> module;
+  Holdings holdings;
+  std::vector<std::runtime_error> messages;  ///< They own the strings that the object points to.
+};
+
+/// The C++ runtime tells an exception's destructor only where the object is.
+class RemainsRegistry {
+ public:
+  static void add(void* object, std::unique_ptr<Remains> remains) {
+    const std::scoped_lock lock(instance().mutex_);
+    instance().remains_[object] = std::move(remains);
+  }
+
+  static void destroy(void* object) {
+    std::unique_lock lock(instance().mutex_);
+    const std::unique_ptr<Remains> remains = std::move(instance().remains_.extract(object).mapped());
+    lock.unlock();
+    tearDown(remains->module->plans(nullptr).idle(), Memory(), remains->holdings);
+  }
+
+ private:
+  static RemainsRegistry& instance() {
+    static auto* const registry = new RemainsRegistry;
+    return *registry;
+  }
+
+  std::mutex mutex_;
+  std::map<void*, std::unique_ptr<Remains>> remains_;
+};
+
+class ExceptionCopier final : private Results {
+ public:
+  ExceptionCopier(const Staging& staging, const Outcome& outcome)
+      : Results(staging, outcome), staging_(staging), outcome_(outcome), idle_(staging.plans().idle()) {
+    fetchArena(outcome);
+    remains_->module = staging.plans().module().shared_from_this();
+  }
+
+  std::exception_ptr copy(Address object) {
+    const format::Static& typeInfo = typeInfoOf(object);
+    std::string name = boost::core::demangle(typeInfo.name.c_str());
+    constexpr std::string_view prefix = "typeinfo for ";
+    if (name.starts_with(prefix)) name.erase(0, prefix.size());
+    if (libraryException(name, "")) {
+      const bool hasMessage =
+          name.ends_with("_error") || name == "std::invalid_argument" || name == "std::out_of_range";
+      return libraryException(name, hasMessage ? messageAt(object + messageOffset) : "");
+    }
+    try {
+      auto* const hostType = static_cast<std::type_info*>(idle_.module().address(typeInfo.symbol));
+      if (typeInfo.thrownType == format::none || !hostType) throw Obstacle("the host's code never throws one");
+      return copyObject({.address = object, .plan = &idle_.of(typeInfo.thrownType)}, hostType);
+    } catch (const std::runtime_error& obstacle) {
+      throw Obstacle("a '" + name + "' was thrown, which cannot come to the host: " + obstacle.what());
+    }
+  }
+
+ private:
+  /// A block that the exception owns or points to.
+  struct Copy {
+    std::uint64_t size;
+    Address host;
+  };
+
+  [[nodiscard]] const format::Static& typeInfoOf(Address object) const {
+    const Address address = read<format::ThrownHeader>(object - sizeof(format::ThrownHeader)).typeInfo;
+    const std::vector<format::Static>& statics = idle_.module().catalog().statics;
+    const auto found = std::ranges::lower_bound(statics, address, {}, &format::Static::address);
+    if (found == statics.end() || found->address != address) throw Obstacle("an exception of no known type was thrown");
+    return *found;
+  }
+
+  [[nodiscard]] std::string messageAt(Address word) const {
+    const Address text = read(word);
+    const MadeBlock* block = arena().find(text);
+    return readText(outcome_, text, block ? block->address + block->size : staging_.placement().end());
+  }
+
+  /// The host keeps its own control blocks, and what they own.
+  [[nodiscard]] bool admit(Region& region) const override {
+    return (region.hold != Hold::Shared || arena().find(region.address)) && Results::admit(region);
+  }
+
+  std::exception_ptr copyObject(const Region& root, std::type_info* type) {
+    const Survey found = survey(idle_, *this, {&root, 1}, Follow::Dormant);
+    std::unique_ptr<void, decltype(&abi::__cxa_free_exception)> object(abi::__cxa_allocate_exception(root.size()),
+                                                                       abi::__cxa_free_exception);
+    fill(root.address, {root.size(), addressOf(object.get())});
+    Blocks owned;
+    for (const Region& region : found.regions) {
+      const std::uint64_t size = region.limit() - region.address;
+      if (region.isBlock()) fill(region.address, {size, owned.allocate(size, {region.alignmentBits()})});
+    }
+    for (const Region& region : found.regions)
+      if (region.hold != Hold::Mention) translate(region);
+    recount(found);
+    remains_->holdings.objects.push_back({.address = addressOf(object.get()), .plan = root.plan});
+    RemainsRegistry::add(object.get(), std::move(remains_));
+    owned.release();
+    try {
+      abi::__cxa_throw(object.release(), type, RemainsRegistry::destroy);
+    } catch (...) {
+      return std::current_exception();
+    }
+  }
+
+  void fill(Address device, const Copy& copy) {
+    if (copy.size > 0) outcome_.read(std::array{Download{device, {hostBytes(copy.host), copy.size}}});
+    copies_[device] = copy;
+  }
+
+  /// 0 if nothing was copied from there.
+  [[nodiscard]] Address copyOf(Address value, Address anchor) const {
+    const auto after = copies_.upper_bound(anchor);
+    if (after == copies_.begin()) return 0;
+    const auto& [device, copy] = *std::prev(after);
+    return anchor - device <= copy.size ? copy.host + (value - device) : 0;
+  }
+
+  void translate(const Region& region) {
+    if (region.plan->isPlain() || region.count == 0) return;
+    std::byte* const copy = hostBytes(copyOf(region.address, region.address));
+    forEachWord(region, at(region.address, region.size()),
+                [&](std::uint64_t offset, Word::Kind kind, Address value, Address anchor) {
+                  if (value != 0) store(copy + offset, hostValue(kind, value, anchor));
+                });
+    for (std::uint64_t offset = 0; offset < region.size(); offset += region.plan->size)
+      buildMessages(*region.plan, region.address + offset, copy + offset);
+  }
+
+  Address hostValue(Word::Kind kind, Address value, Address anchor) {
+    if (kind != Word::Kind::Object) {
+      if (const Address host = toHost(kind, value, anchor)) return host;
+      throw Obstacle("it points to a class or a function that the host's program lacks");
+    }
+    const MadeBlock* block = arena().find(anchor);
+    if (block && copyOf(value, anchor) == 0)
+      fill(block->address, {block->size, remains_->holdings.blocks.allocate(block->size, block->form)});
+    const Address copy = copyOf(value, anchor);
+    return copy != 0 ? copy : toHost(kind, value, anchor);
+  }
+
+  void buildMessages(const Plan& plan, Address device, std::byte* copy) {
+    if (!plan.isOpaque) return;
+    if (plan.type->libraryName == "std::__cow_string") {
+      const std::runtime_error& owner = remains_->messages.emplace_back(messageAt(device));
+      return store(copy, Memory().read(addressOf(&owner) + messageOffset));
+    }
+    if (plan.isRefused) throw Obstacle("it holds a '" + plan.type->name + "'");
+    for (const Part& part : plan.parts)
+      for (std::uint64_t offset = part.offset; offset < part.offset + part.size(); offset += part.plan->size)
+        buildMessages(*part.plan, device + offset, copy + offset);
+  }
+
+  /// A copied control block has no other owners, and one of the host's gains some.
+  void recount(const Survey& found) {
+    const auto countsOf = [](Address block) { return reinterpret_cast<Counts*>(hostBytes(block + countsOffset)); };
+    for (const Region& region : found.regions) {
+      if (region.hold != Hold::Shared) continue;
+      *countsOf(copyOf(region.address, region.address)) = {};
+    }
+    for (const Share& share : found.shares) {
+      Counts& counts = *countsOf(hostValue(Word::Kind::Object, share.controlBlock, share.controlBlock));
+      if (share.isWeak || std::atomic_ref(counts.strong)++ == 0) ++std::atomic_ref(counts.weak);
+    }
+  }
+
+  const Staging& staging_;
+  const Outcome& outcome_;
+  const Plans& idle_;
+  std::unique_ptr<Remains> remains_ = std::make_unique<Remains>();
+  std::map<Address, Copy> copies_;
+};
+
+}  // namespace
+
+std::string readText(const Outcome& outcome, Address address, Address end) {
+  constexpr std::uint64_t longest = 1 << 20;
+  if (address == 0 || address >= end) return {};
+  std::string text(std::min(longest, end - address), '\0');
+  outcome.read(std::array{Download{address, std::as_writable_bytes(std::span(text))}});
+  return text.substr(0, text.find('\0'));
+}
+
+std::exception_ptr copyException(const Staging& staging, const Outcome& outcome, Address object) {
+  return ExceptionCopier(staging, outcome).copy(object);
+}
+
+}  // namespace rhizome::graph

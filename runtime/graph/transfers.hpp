@@ -1,0 +1,25 @@
+// What the graph code asks of a device: to move stretches of bytes.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+
+namespace rhizome::graph {
+
+/// Host bytes and their device address. Never empty; lists of them rise by address and do not overlap.
+template <class Byte>
+struct Extent {
+  std::uint64_t address = 0;
+  std::span<Byte> bytes;
+};
+using Upload = Extent<const std::byte>;
+using Download = Extent<std::byte>;
+
+/// A device's buffer after a launch.
+struct Outcome {
+  std::function<void(std::span<const Download>)> read;
+  std::uint64_t arenaAddress = 0;  ///< 0 if the kernel has no arena.
+};
+
+}  // namespace rhizome::graph
