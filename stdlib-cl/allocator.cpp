@@ -80,7 +80,8 @@ BlockHeader* cut(std::uint64_t bytes) {
   for (;; region = format::commonRegion) {
     const std::uint64_t start = __atomic_fetch_add(&header.regions[region].claimed, bytes, __ATOMIC_RELAXED);
     if (start + bytes <= header.regionBytes(region))
-      return reinterpret_cast<BlockHeader*>(reinterpret_cast<std::byte*>(&header) + header.regionOffset(region) + start);
+      return reinterpret_cast<BlockHeader*>(reinterpret_cast<std::byte*>(&header) + header.regionOffset(region) +
+                                            start);
     if (region == format::commonRegion) rhizomeArenaFull(start + bytes);
     if (start <= header.regionBytes(region)) header.regions[region].overflowAt = start;
   }
@@ -88,8 +89,10 @@ BlockHeader* cut(std::uint64_t bytes) {
 
 void countLive(std::uint64_t size) {
   const std::uint64_t cap = arena()->liveCap;
-  const bool isPastCap = cap != 0 && (size > cap || __atomic_add_fetch(&arena()->liveBytes, size, __ATOMIC_RELAXED) > cap);
-  if (isPastCap) rhizomeFault("allocating {0:u} bytes passes the cap of {1:u} set by Options::allocationBytes", size, cap);
+  const bool isPastCap =
+      cap != 0 && (size > cap || __atomic_add_fetch(&arena()->liveBytes, size, __ATOMIC_RELAXED) > cap);
+  if (isPastCap)
+    rhizomeFault("allocating {0:u} bytes passes the cap of {1:u} set by Options::allocationBytes", size, cap);
   if (size > largestBlock) rhizomeFault("{0:u} bytes are more than a device can allocate at once", size);
 }
 
@@ -127,13 +130,17 @@ BlockHeader filler(std::uint64_t granules) {
   return block;
 }
 
-[[gnu::noinline]] void release(void* block) noexcept {
+[[gnu::noinline]] void release(void* block, BlockForm form, std::size_t alignment) noexcept {
   if (!block) return;
   BlockHeader& header = headerOf(block);
   if (header.state == BlockHeader::State::Freed) rhizomeFault("memory was freed twice");
   if (header.state != BlockHeader::State::Live) rhizomeFault("what was freed had not been allocated");
   header.state = BlockHeader::State::Freed;
-  if (block < arena()) return;  // The host made it, and will free it.
+  if (block < arena()) {  // The host made it, and will free it in the same way.
+    header.form = form;
+    header.alignmentLog = alignment == 0 ? 0 : __builtin_ctzll(alignment);
+    return;
+  }
   if (arena()->liveCap != 0) __atomic_fetch_sub(&arena()->liveBytes, header.size, __ATOMIC_RELAXED);
   putFreed(block);
 }

@@ -12,7 +12,8 @@ using BlockForm = format::BlockHeader::Form;
 [[gnu::malloc, gnu::returns_nonnull]] void* allocate(std::size_t size, BlockForm form) noexcept;
 [[gnu::malloc, gnu::returns_nonnull]] void* allocateAligned(std::size_t size, std::size_t alignment,
                                                             BlockForm form) noexcept;
-void release(void* block) noexcept;
+/// `alignment` is 0 unless the block is over-aligned.
+void release(void* block, BlockForm form, std::size_t alignment = 0) noexcept;
 
 inline format::BlockHeader& headerOf(void* block) { return static_cast<format::BlockHeader*>(block)[-1]; }
 

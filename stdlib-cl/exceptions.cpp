@@ -1,4 +1,6 @@
 // The life of an exception object, from `throw` to the end of its last handler. The translator does the unwinding.
+#include <exception>
+
 #include "stdlib-cl/allocator.hpp"
 #include "stdlib-cl/type_info.hpp"
 
@@ -31,6 +33,19 @@ bool pointerMatches(const PointerTypeInfo& thrown, const PointerTypeInfo& wanted
   return wantsVoid || convertToBase(thrown.pointee, wanted.pointee, pointer);
 }
 
+void discard(void* exception) { release(&thrownHeader(exception), BlockForm::Malloc); }
+
+void describe(void* exception, const void* type, Destructor destructor) {
+  thrownHeader(exception) = {reinterpret_cast<std::uint64_t>(type), reinterpret_cast<std::uint64_t>(destructor), 0, 0};
+}
+
+[[gnu::noinline]] void disown(void* exception) noexcept {
+  format::ThrownHeader& header = thrownHeader(exception);
+  if (--header.owners > 0) return;
+  if (header.destructor) destroy(reinterpret_cast<Destructor>(header.destructor), exception);
+  discard(exception);
+}
+
 [[noreturn]] void launch(void* exception) {
   ++thrownHeader(exception).owners;
   ++uncaughtCount;
@@ -44,7 +59,8 @@ bool catches(const TypeInfo* wanted, void* exception) noexcept {
   auto* bound = static_cast<std::byte*>(exception);
   if (isPointer(thrown) && isPointer(wanted)) {
     bound = *static_cast<std::byte**>(exception);
-    if (!pointerMatches(*static_cast<const PointerTypeInfo*>(thrown), *static_cast<const PointerTypeInfo*>(wanted), bound))
+    if (!pointerMatches(*static_cast<const PointerTypeInfo*>(thrown), *static_cast<const PointerTypeInfo*>(wanted),
+                        bound))
       return false;
   } else if (isPointer(wanted) && thrown->name[0] == 'D' && thrown->name[1] == 'n') {  // `throw nullptr`
     bound = nullptr;
@@ -57,16 +73,29 @@ bool catches(const TypeInfo* wanted, void* exception) noexcept {
 
 void destroy(Destructor destructor, void* exception) noexcept { destructor(exception); }
 
+}  // namespace rhizome::device
+
+using namespace rhizome::device;
+
+namespace __cxxabiv1 {
 extern "C" {
 
 void* __cxa_allocate_exception(std::size_t size) noexcept {
-  return static_cast<format::ThrownHeader*>(allocate(sizeof(format::ThrownHeader) + size, BlockForm::Malloc)) + 1;
+  using rhizome::format::ThrownHeader;
+  return static_cast<ThrownHeader*>(allocate(sizeof(ThrownHeader) + size, BlockForm::Malloc)) + 1;
 }
 
-void __cxa_free_exception(void* exception) noexcept { release(&thrownHeader(exception)); }
+void __cxa_free_exception(void* exception) noexcept { discard(exception); }
+
+/// For `std::make_exception_ptr`, which ignores the result.
+__cxa_refcounted_exception* __cxa_init_primary_exception(void* exception, std::type_info* type,
+                                                         Destructor destructor) noexcept {
+  describe(exception, type, destructor);
+  return nullptr;
+}
 
 [[noreturn]] void __cxa_throw(void* exception, void* type, Destructor destructor) {
-  thrownHeader(exception) = {reinterpret_cast<std::uint64_t>(type), reinterpret_cast<std::uint64_t>(destructor), 0, 0};
+  describe(exception, type, destructor);
   launch(exception);
 }
 
@@ -90,18 +119,34 @@ void __cxa_end_catch() noexcept {
   const Handler finished = *innermostHandler;
   delete innermostHandler;
   innermostHandler = finished.outer;
-  format::ThrownHeader& header = thrownHeader(finished.exception);
-  if (--header.owners > 0) return;
-  if (header.destructor) destroy(reinterpret_cast<Destructor>(header.destructor), finished.exception);
-  __cxa_free_exception(finished.exception);
+  disown(finished.exception);
 }
 
 /// LLVM wants one for every function with a landing pad. Nothing calls it.
 int __gxx_personality_v0() { return 0; }
 
 }  // extern "C"
-}  // namespace rhizome::device
+}  // namespace __cxxabiv1
 
 namespace std {
-int uncaught_exceptions() noexcept { return rhizome::device::uncaughtCount; }
+
+int uncaught_exceptions() noexcept { return uncaughtCount; }
+
+exception_ptr::exception_ptr(void* exception) noexcept : _M_exception_object(exception) {
+  if (exception) _M_addref();
+}
+void exception_ptr::_M_addref() noexcept { ++thrownHeader(_M_exception_object).owners; }
+void exception_ptr::_M_release() noexcept { disown(_M_exception_object); }
+
+exception_ptr current_exception() noexcept {
+  return exception_ptr(innermostHandler ? innermostHandler->exception : nullptr);
+}
+
+void rethrow_exception(exception_ptr exception) {
+  if (!exception) rhizomeFault("std::rethrow_exception was given no exception");
+  launch(exception._M_exception_object);
+}
+
+nested_exception::~nested_exception() noexcept = default;
+
 }  // namespace std

@@ -24,24 +24,30 @@ void* operator new[](size_t size, align_val_t to) { return allocateAligned(size,
 void* operator new(size_t size, align_val_t to, const nothrow_t&) noexcept { return operator new(size, to); }
 void* operator new[](size_t size, align_val_t to, const nothrow_t&) noexcept { return operator new[](size, to); }
 
-void operator delete(void* block) noexcept { release(block); }
-void operator delete[](void* block) noexcept { release(block); }
-void operator delete(void* block, size_t) noexcept { release(block); }
-void operator delete[](void* block, size_t) noexcept { release(block); }
-void operator delete(void* block, const nothrow_t&) noexcept { release(block); }
-void operator delete[](void* block, const nothrow_t&) noexcept { release(block); }
-void operator delete(void* block, align_val_t) noexcept { release(block); }
-void operator delete[](void* block, align_val_t) noexcept { release(block); }
-void operator delete(void* block, size_t, align_val_t) noexcept { release(block); }
-void operator delete[](void* block, size_t, align_val_t) noexcept { release(block); }
-void operator delete(void* block, align_val_t, const nothrow_t&) noexcept { release(block); }
-void operator delete[](void* block, align_val_t, const nothrow_t&) noexcept { release(block); }
+void operator delete(void* block) noexcept { release(block, BlockForm::Object); }
+void operator delete[](void* block) noexcept { release(block, BlockForm::Array); }
+void operator delete(void* block, size_t) noexcept { release(block, BlockForm::Object); }
+void operator delete[](void* block, size_t) noexcept { release(block, BlockForm::Array); }
+void operator delete(void* block, const nothrow_t&) noexcept { release(block, BlockForm::Object); }
+void operator delete[](void* block, const nothrow_t&) noexcept { release(block, BlockForm::Array); }
+void operator delete(void* block, align_val_t to) noexcept { release(block, BlockForm::Object, size_t(to)); }
+void operator delete[](void* block, align_val_t to) noexcept { release(block, BlockForm::Array, size_t(to)); }
+void operator delete(void* block, size_t, align_val_t to) noexcept { release(block, BlockForm::Object, size_t(to)); }
+void operator delete[](void* block, size_t, align_val_t to) noexcept { release(block, BlockForm::Array, size_t(to)); }
+void operator delete(void* block, align_val_t to, const nothrow_t&) noexcept {
+  release(block, BlockForm::Object, size_t(to));
+}
+void operator delete[](void* block, align_val_t to, const nothrow_t&) noexcept {
+  release(block, BlockForm::Array, size_t(to));
+}
 
 extern "C" {
 
 void* malloc(size_t size) noexcept { return allocate(size, BlockForm::Malloc); }
-void* aligned_alloc(size_t alignment, size_t size) noexcept { return allocateAligned(size, alignment, BlockForm::Malloc); }
-void free(void* block) noexcept { release(block); }
+void* aligned_alloc(size_t alignment, size_t size) noexcept {
+  return allocateAligned(size, alignment, BlockForm::Malloc);
+}
+void free(void* block) noexcept { release(block, BlockForm::Malloc); }
 
 void* calloc(size_t count, size_t each) noexcept {
   size_t size = 0;
@@ -51,7 +57,7 @@ void* calloc(size_t count, size_t each) noexcept {
 void* realloc(void* old, size_t size) noexcept {
   void* block = malloc(size);
   if (old) __builtin_memcpy(block, old, std::min(size, rhizome::device::headerOf(old).size));
-  release(old);
+  free(old);
   return block;
 }
 

@@ -1,8 +1,7 @@
-// Function addresses, vtables, guards and the marks on members' addresses.
+// Function addresses, vtables and the marks on members' addresses.
 #include "tests/translator/pass_fixture.hpp"
 #include "translator/analysis/field_marks.hpp"
 #include "translator/passes/function_ids.hpp"
-#include "translator/passes/static_guards.hpp"
 #include "translator/passes/vtables.hpp"
 
 namespace rhizome::translator {
@@ -21,7 +20,7 @@ TEST_F(Addresses, FunctionsBecomeIdsButCallsStay) {
     }
     !0 = !{!"pointee"}
     !1 = !{!"method"})");
-  replaceFunctionAddresses(numberFunctions(module(), catalog));
+  numberFunctions(module(), catalog);
   EXPECT_THAT(text("kernel"), HasInOrder({"call void @pointee()", "ret ptr inttoptr (i64 2 to ptr)"}));
   EXPECT_TRUE(function("method").use_empty());
   EXPECT_THAT(catalog.symbols, ElementsAre("pointee"));
@@ -35,17 +34,6 @@ TEST_F(Addresses, OnlyDefinedVtablesThatTheHostHasAreSent) {
     @_ZTV1C = internal constant [1 x ptr] zeroinitializer
     !0 = !{!"symbol"})");
   EXPECT_THAT(hostVtables(module()), ElementsAre(module().getNamedValue("_ZTV1A")));
-}
-
-TEST_F(Addresses, AGuardIsReadAsAWord) {
-  parse(R"(
-    @_ZGVZ1fvE1x = global i64 0, align 8
-    define i8 @kernel() {
-      %done = load atomic i8, ptr @_ZGVZ1fvE1x acquire, align 8
-      ret i8 %done
-    })");
-  widenGuardLoads(module());
-  EXPECT_THAT(text("kernel"), HasInOrder({"load atomic i32, ptr @_ZGVZ1fvE1x acquire", "trunc i32 %guard to i8"}));
 }
 
 TEST_F(Addresses, MarksAreReadAndThenErased) {

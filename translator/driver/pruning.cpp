@@ -18,7 +18,10 @@ std::vector<bool> reachableTypes(const format::Catalog& catalog) {
     if (id != format::none) reached.insert({id, isExact});
   };
   for (const format::Root& root : catalog.roots) reach(root.type, false);
-  for (const format::Static& variable : catalog.statics) reach(variable.type, true);
+  for (const format::Static& variable : catalog.statics) {
+    reach(variable.type, true);
+    reach(variable.thrownType, true);
+  }
 
   std::vector<bool> isReached(catalog.types.size());
   for (std::size_t next = 0; next < reached.size();) {
@@ -56,7 +59,10 @@ void pruneTypes(format::Catalog& catalog) {
     for (format::TemplateArgument& argument : type.arguments) renumber(argument.type);
   }
   for (format::Root& root : catalog.roots) renumber(root.type);
-  for (format::Static& variable : catalog.statics) renumber(variable.type);
+  for (format::Static& variable : catalog.statics) {
+    renumber(variable.type);
+    renumber(variable.thrownType);
+  }
   for (format::Program& program : catalog.programs) {
     for (std::vector<format::FieldId>* fields : {&program.usedFields, &program.indexedFields}) {
       for (format::FieldId& field : *fields) renumber(field.type);

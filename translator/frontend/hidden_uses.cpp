@@ -25,6 +25,8 @@ class HiddenUses {
  public:
   explicit HiddenUses(const clang::FunctionDecl& function) : ast_(function.getASTContext()) {
     visitCallee(&function);
+    if (function.getIdentifier() && function.isInStdNamespace() && function.getName() == "make_exception_ptr")
+      addThrown(function.getParamDecl(0)->getType());
     if (const auto* constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(&function))
       for (const clang::CXXCtorInitializer* initializer : constructor->inits())
         pending_.push_back(initializer->getInit());
@@ -35,8 +37,14 @@ class HiddenUses {
 
   llvm::SetVector<const clang::FieldDecl*> members;
   llvm::SetVector<const clang::CXXRecordDecl*> downcasts;
+  std::vector<clang::QualType> thrown;
 
  private:
+  void addThrown(clang::QualType type) {
+    thrown.push_back(ast_.getExceptionObjectType(type).getCanonicalType());
+    useWhole(thrown.back());
+  }
+
   void visit(const clang::Stmt& node) {
     if (const auto* lambda = llvm::dyn_cast<clang::LambdaExpr>(&node))  // Its body is a function of its own.
       return llvm::append_range(pending_, lambda->capture_inits());
@@ -48,6 +56,8 @@ class HiddenUses {
       visitCallee(call->getDirectCallee());
     else if (const auto* creation = llvm::dyn_cast<clang::CXXNewExpr>(&node))
       useWhole(creation->getAllocatedType());
+    else if (const auto* raise = llvm::dyn_cast<clang::CXXThrowExpr>(&node); raise && raise->getSubExpr())
+      addThrown(raise->getSubExpr()->getType());
     else if (const auto* cast = llvm::dyn_cast<clang::CastExpr>(&node))
       visitCast(*cast);
     else if (const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&node); binary && binary->isPtrMemOp())
@@ -157,9 +167,10 @@ class HiddenUses {
 
 }  // namespace
 
-void noteHiddenUses(llvm::Function& function, const clang::FunctionDecl& written, const TypeTable& types) {
+std::vector<clang::QualType> noteHiddenUses(llvm::Function& function, const clang::FunctionDecl& written,
+                                            const TypeTable& types) {
   const clang::FunctionDecl* definition = written.getDefinition();
-  if (!definition) return;
+  if (!definition) return {};
   const HiddenUses uses(*definition);
   std::vector<std::string> labels;
   std::vector<std::string> keys;
@@ -168,6 +179,7 @@ void noteHiddenUses(llvm::Function& function, const clang::FunctionDecl& written
     keys.push_back(types.keyOf(written.getASTContext().getRecordType(base)));
   setNotes(function, usedFieldsMetadata, labels);
   setNotes(function, downcastsMetadata, keys);
+  return uses.thrown;
 }
 
 }  // namespace rhizome::translator

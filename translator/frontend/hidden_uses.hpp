@@ -8,6 +8,8 @@
 namespace rhizome::translator {
 
 /// Leaves `usedFieldsMetadata` and `downcastsMetadata` on `function`, the IR of `written`.
-void noteHiddenUses(llvm::Function& function, const clang::FunctionDecl& written, const TypeTable& types);
+/// Returns the types that it throws.
+std::vector<clang::QualType> noteHiddenUses(llvm::Function& function, const clang::FunctionDecl& written,
+                                            const TypeTable& types);
 
 }  // namespace rhizome::translator

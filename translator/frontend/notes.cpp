@@ -1,5 +1,6 @@
 #include "translator/frontend/notes.hpp"
 
+#include "translator/frontend/argument_order.hpp"
 #include "translator/frontend/declarations.hpp"
 #include "translator/frontend/hidden_uses.hpp"
 #include "translator/support/conventions.hpp"
@@ -15,10 +16,7 @@ std::string expectedHostName(llvm::StringRef symbol, const clang::Decl* declarat
   return (scope + "4_FUN" + signature).str();
 }
 
-void noteFunction(llvm::Function& function, const clang::Decl* declaration, const HostCompiler& host,
-                  const TypeTable& types) {
-  if (const auto* written = llvm::dyn_cast_or_null<clang::FunctionDecl>(declaration); written && !function.empty())
-    noteHiddenUses(function, *written, types);
+void noteFunction(llvm::Function& function, const clang::Decl* declaration, const HostCompiler& host) {
   if (!declaration || isFromLibrary(*declaration)) function.addFnAttr(libraryAttribute);
   if (!function.hasLocalLinkage() || function.hasAddressTaken())
     setNote(function, hostSymbolMetadata, expectedHostName(function.getName(), declaration, host));
@@ -28,6 +26,14 @@ void noteType(llvm::GlobalVariable& variable, clang::QualType type, TypeTable& t
   if (variable.isConstant() && variable.hasInitializer()) return;
   types.describe(type);
   setNote(variable, typeKeyMetadata, types.keyOf(type));
+}
+
+/// The host needs the layout of an exception to throw it again.
+void noteThrownType(clang::CodeGenerator& generator, clang::QualType type, clang::ASTContext& ast, TypeTable& types) {
+  llvm::GlobalVariable* typeInfo = generator.GetModule()->getNamedGlobal("_ZTI" + mangledType(type, ast, generator));
+  if (!typeInfo) return;
+  types.describe(type);
+  setNote(*typeInfo, typeKeyMetadata, types.keyOf(type));
 }
 
 void findTemporaries(const clang::Stmt* node, const clang::VarDecl& owner, std::vector<clang::QualType>& found) {
@@ -68,9 +74,17 @@ void noteVariable(llvm::GlobalVariable& variable, const clang::Decl* declaration
 void addNotes(clang::CodeGenerator& generator, clang::ASTContext& ast, llvm::ArrayRef<clang::Decl*> declarations,
               const HostCompiler& host, TypeTable& types) {
   llvm::Module& module = *generator.GetModule();
-  for (llvm::Function& function : module)
-    if (!function.isIntrinsic())
-      noteFunction(function, generator.GetDeclForMangledName(function.getName()), host, types);
+  ArgumentOrder order;
+  for (llvm::Function& function : module) {
+    if (function.isIntrinsic()) continue;
+    const clang::Decl* declaration = generator.GetDeclForMangledName(function.getName());
+    noteFunction(function, declaration, host);
+    const auto* written = llvm::dyn_cast_or_null<clang::FunctionDecl>(declaration);
+    if (!written || function.empty()) continue;
+    for (const clang::QualType thrown : noteHiddenUses(function, *written, types))
+      noteThrownType(generator, thrown, ast, types);
+    if (!host.isClang && !isLibrary(function)) setNotes(function, warningsMetadata, order.warningsFor(*written));
+  }
   for (llvm::GlobalVariable& variable : module.globals())
     if (mayHaveHostCopy(variable))
       noteVariable(variable, generator.GetDeclForMangledName(variable.getName()), ast, types);

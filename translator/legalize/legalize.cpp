@@ -4,6 +4,7 @@
 #include <llvm/Analysis/CFG.h>
 
 #include "translator/legalize/accesses.hpp"
+#include "translator/legalize/atomic_operations.hpp"
 #include "translator/legalize/by_value.hpp"
 #include "translator/legalize/intrinsics.hpp"
 #include "translator/legalize/leftovers.hpp"
@@ -37,6 +38,7 @@ void makeReducible(llvm::Function& function) {
 void legalizeOperations(llvm::Module& module) {
   foldLongDoubleMaths(module);
   copyByValueArguments(module);
+  inEachFunction(module, expandAtomics);
   inEachFunction(module, expandMemoryIntrinsics);
   inEachFunction(module, splitAccesses);
   scalarizeVectors(module);

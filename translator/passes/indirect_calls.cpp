@@ -3,6 +3,7 @@
 #include <llvm/Analysis/ConstantFolding.h>
 
 #include "translator/passes/refusals.hpp"
+#include "translator/passes/type_infos.hpp"
 #include "translator/passes/vtables.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/rewriting.hpp"
@@ -45,7 +46,7 @@ bool isDeviceMadeOnly(const llvm::Function& function) {
 
 Dispatchers::Dispatchers(llvm::Module& module, const FunctionIds& ids, FaultSites& faults)
     : module_(module), ids_(ids), faults_(faults) {
-  for (llvm::CallBase* call : callsOf(module.getFunction("__cxa_throw")))
+  for (llvm::CallBase* call : exceptionMakers(module))
     if (const std::optional<std::uint64_t> id = functionIdIn(call->getArgOperand(2))) exceptionDestructors_.insert(*id);
 }
 

@@ -25,7 +25,6 @@
 #include "translator/passes/range_guard.hpp"
 #include "translator/passes/recursion.hpp"
 #include "translator/passes/refusals.hpp"
-#include "translator/passes/static_guards.hpp"
 #include "translator/passes/statics.hpp"
 #include "translator/passes/type_infos.hpp"
 #include "translator/passes/uncaught.hpp"
@@ -77,18 +76,26 @@ llvm::SmallVector<llvm::GlobalValue*> withImplicitRoots(llvm::Module& module, ll
   return roots;
 }
 
+/// The front end's warnings matter only in code that a kernel reaches.
+void printWarnings(const llvm::Module& module) {
+  llvm::SetVector<llvm::StringRef> warnings;
+  for (const llvm::Function& function : module) warnings.set_union(notesOf(function, warningsMetadata));
+  for (const llvm::StringRef warning : warnings) llvm::errs() << warning << '\n';
+}
+
 void prepareProgram(llvm::Module& module, llvm::ArrayRef<llvm::Function*> entries, format::Catalog& catalog,
                     FaultSites& faults) {
   linkDeviceLibrary(module);
   defineMissingTypeInfos(module);
   dropHostDetails(module);
   foldOnDevice(module);
-  widenGuardLoads(module);
   const FunctionIds functionIds = numberFunctions(module, catalog);
   Dispatchers dispatchers(module, functionIds, faults);
   keepOnly(module, prepareReachable(withImplicitRoots(module, entries), dispatchers, faults));
   refuseHostOnlyCode(module, entries, faults);
   keepOnly(module, reachableFrom(withImplicitRoots(module, entries)));
+  printWarnings(module);
+  noteThrownTypes(module, catalog);
   lowerVariadics(module);
   passFaultPositions(module, faults);
   checkpoint(module, "prepare");

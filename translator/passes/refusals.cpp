@@ -87,16 +87,16 @@ class Obstacles {
   llvm::MapVector<llvm::Instruction*, std::string> obstacles_;
 };
 
-/// For each function that direct calls reach, the call by which the shortest chain gets there.
+/// For each function that is reached, the call by which the shortest chain gets there.
 using CallChains = llvm::MapVector<llvm::Function*, llvm::CallBase*>;
 
-CallChains directChains(llvm::ArrayRef<llvm::Function*> entries) {
+CallChains chainsFrom(llvm::ArrayRef<llvm::Function*> entries, bool throughDispatchers) {
   CallChains chains;
   for (llvm::Function* entry : entries) chains.try_emplace(entry, nullptr);
   for (std::size_t next = 0; next < chains.size(); ++next) {
     llvm::Function& caller = *(chains.begin() + static_cast<std::ptrdiff_t>(next))->first;
     for (llvm::CallBase* call : instructionsIn<llvm::CallBase>(caller))
-      if (llvm::Function* callee = call->getCalledFunction(); callee && !isDispatcher(*callee))
+      if (llvm::Function* callee = call->getCalledFunction(); callee && (throughDispatchers || !isDispatcher(*callee)))
         chains.try_emplace(callee, call);
   }
   return chains;
@@ -104,13 +104,17 @@ CallChains directChains(llvm::ArrayRef<llvm::Function*> entries) {
 
 std::string refusalText(llvm::Instruction& obstacle, const std::string& why, const CallChains& chains) {
   llvm::Function* function = obstacle.getFunction();
+  if (isDispatcher(*function)) return "the function called cannot run on a device: " + why;
   std::string text = llvm::formatv("{0}: error: {1} cannot run on a device: {2}", positionText(obstacle.getDebugLoc()),
                                    quotedName(*function), why);
-  while (llvm::CallBase* call = chains.lookup(function)) {
+  for (llvm::Function* callee = function; llvm::CallBase* call = chains.lookup(function);) {
+    const bool isIndirect = function != callee;
     function = call->getFunction();
+    if (isDispatcher(*function)) continue;
     if (!isLibrary(*function))
-      text += llvm::formatv("\n{0}: note: {1} calls {2} here", positionText(call->getDebugLoc()), quotedName(*function),
-                            quotedName(*call->getCalledFunction()));
+      text += llvm::formatv("\n{0}: note: {1} {2} {3} here", positionText(call->getDebugLoc()), quotedName(*function),
+                            isIndirect ? "may call" : "calls", quotedName(*callee));
+    callee = function;
   }
   return text;
 }
@@ -119,7 +123,7 @@ std::string refusalText(llvm::Instruction& obstacle, const std::string& why, con
 
 void refuseHostOnlyCode(llvm::Module& module, llvm::ArrayRef<llvm::Function*> entries, FaultSites& faults) {
   const Obstacles obstacles(module);
-  const CallChains chains = directChains(entries);
+  const CallChains chains = chainsFrom(entries, false);
 
   // One error for each function: a single `std::cout << ...` holds several obstacles.
   std::vector<std::string> errors;
@@ -133,15 +137,16 @@ void refuseHostOnlyCode(llvm::Module& module, llvm::ArrayRef<llvm::Function*> en
   }
   if (!errors.empty()) throw UserError(llvm::join(errors, "\n"));
 
-  std::vector<std::pair<llvm::WeakVH, std::string>> remaining(obstacles.all().begin(), obstacles.all().end());
-  for (const auto& [obstacle, why] : remaining) {
+  const CallChains possibleChains = chainsFrom(entries, true);
+  std::vector<std::pair<llvm::WeakVH, std::string>> remaining;
+  for (const auto& [obstacle, why] : obstacles.all())
+    remaining.emplace_back(obstacle, refusalText(*obstacle, why, possibleChains));
+  for (const auto& [obstacle, message] : remaining) {
     auto* instruction = llvm::cast_or_null<llvm::Instruction>(obstacle);
     if (!instruction) continue;  // An earlier fault took the rest of its block.
     if (llvm::isa<llvm::PHINode, llvm::LandingPadInst>(instruction))
       instruction = &*instruction->getParent()->getFirstInsertionPt();
-    const llvm::Function& function = *instruction->getFunction();
-    const std::string subject = isDispatcher(function) ? "the function called" : quotedName(function);
-    faults.replace(*instruction, because(subject + " cannot run on a device: " + why));
+    faults.replace(*instruction, because(message));
   }
 }
 

@@ -1,5 +1,6 @@
 #include "translator/passes/type_infos.hpp"
 
+#include "translator/analysis/reachability.hpp"
 #include "translator/support/conventions.hpp"
 
 namespace rhizome::translator {
@@ -48,6 +49,26 @@ void defineMissingTypeInfos(llvm::Module& module) {
     if (llvm::StringRef name = variable.getName(); variable.isDeclaration() && name.consume_front(typeInfoPrefix))
       missing.push_back(name.str());
   for (const std::string& mangledType : missing) typeInfoOf(module, mangledType);
+}
+
+llvm::SmallVector<llvm::CallBase*> exceptionMakers(llvm::Module& module) {
+  llvm::SmallVector<llvm::CallBase*> calls = callsOf(module.getFunction("__cxa_throw"));
+  calls.append(callsOf(module.getFunction("__cxa_init_primary_exception")));
+  return calls;
+}
+
+void noteThrownTypes(llvm::Module& module, const format::Catalog& catalog) {
+  llvm::SmallPtrSet<const llvm::Value*, 8> thrown;
+  for (const llvm::CallBase* call : exceptionMakers(module)) thrown.insert(call->getArgOperand(1));
+  for (llvm::GlobalVariable& typeInfo : module.globals()) {
+    llvm::StringRef key = typeInfo.getName();
+    if (!key.consume_front(typeInfoPrefix)) continue;
+    // Linking may have kept the copy of a file that does not throw the type, and so has no note.
+    if (!thrown.contains(&typeInfo))
+      typeInfo.setMetadata(typeKeyMetadata, nullptr);
+    else if (llvm::any_of(catalog.types, [&](const format::Type& type) { return type.key == key; }))
+      setNote(typeInfo, typeKeyMetadata, key);
+  }
 }
 
 }  // namespace rhizome::translator

@@ -35,6 +35,8 @@ inline constexpr llvm::StringLiteral fieldMarkPrefix = "rhizome.field:";
 inline constexpr llvm::StringLiteral usedFieldsMetadata = "rhizome.uses";
 /// Metadata `!{!"key", ...}` on a function: the classes without a vtable that it casts to a derived class.
 inline constexpr llvm::StringLiteral downcastsMetadata = "rhizome.downcasts";
+/// Metadata `!{!"text", ...}` on a function: warnings to print if a kernel reaches it.
+inline constexpr llvm::StringLiteral warningsMetadata = "rhizome.warnings";
 /// Starts the name of the variable that says whether a static has been initialised.
 inline constexpr llvm::StringLiteral guardPrefix = "_ZGV";
 
