@@ -62,5 +62,29 @@ TEST_F(Standalone, RefusesOutputAtTheUsersLine) {
             "k.cpp:4:46: note: 'K::gpuMethod' calls 'save' here\n");
 }
 
+TEST_F(Standalone, WarnsOfTwoArgumentsThatChangeOneObject) {
+  write("k.cpp", rootsHeader + R"(struct Counter { int n; int next() { return ++n; } int& peek() { return n; } };
+    int draw(Counter& from) { return from.next(); }
+    int mix(int a, int b) { return a - b; }
+    int hostOnly(Counter c) { return mix(c.next(), c.next()); }
+    struct RHIZOME_KERNEL K {
+      Counter one, many[2];
+      int x;
+      void gpuMethod() {
+        x = mix(one.next(), draw(one));
+        x += mix(many[0].next(), many[1].next()) + mix(one.peek(), one.peek()) + mix(one.next(), x++);
+      }
+    };)");
+  EXPECT_EQ(outputOf("rhizome-translate k.cpp --compiler g++ -o k.cl"),
+            "k.cpp:10:13: warning: two arguments change 'one', and a device evaluates them in another order than g++; "
+            "compute them in separate statements\n");
+}
+
+TEST_F(Standalone, WarnsOfTheUsersLongDouble) {
+  write("k.cpp", rootsHeader + "struct RHIZOME_KERNEL K { double x; void gpuMethod() { x = x * 0.1L + 1; } };");
+  EXPECT_THAT(outputOf("rhizome-translate k.cpp -o k.cl"),
+              AllOf(HasSubstr("k.cpp:2:"), HasSubstr("warning: a device computes 'long double' as 'double'")));
+}
+
 }  // namespace
 }  // namespace rhizome::translator

@@ -123,7 +123,9 @@ TEST(Maths, RandomStreamsAreTheHosts) {
     std::mt19937_64 wide(seed);
     std::minstd_rand odd(seed);
     std::uniform_real_distribution<double> real(-2, 5);
-    return std::array<double, 7>{real(narrow),
+    return std::array<double, 9>{real(narrow),
+                                 double(std::uniform_int_distribution(-5, 1000)(narrow)),
+                                 double(std::uniform_int_distribution<long>(0, 1L << 40)(odd)),
                                  real(wide),
                                  real(odd),
                                  std::uniform_real_distribution<float>()(narrow),

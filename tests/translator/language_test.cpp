@@ -1,0 +1,198 @@
+// Indirect calls, variadics, exceptions, recursion and atomics: what C++ has and OpenCL C lacks.
+#include "tests/translator/pass_fixture.hpp"
+#include "translator/legalize/atomic_operations.hpp"
+#include "translator/passes/exceptions.hpp"
+#include "translator/passes/growing_stack.hpp"
+#include "translator/passes/indirect_calls.hpp"
+#include "translator/passes/item_variables.hpp"
+#include "translator/passes/recursion.hpp"
+#include "translator/passes/type_infos.hpp"
+#include "translator/passes/uncaught.hpp"
+#include "translator/passes/variadics.hpp"
+#include "translator/support/conventions.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+class Language : public PassFixture {
+ protected:
+  void lowerIndirectCalls() {
+    const FunctionIds ids = numberFunctions(module(), catalog);
+    Dispatchers(module(), ids, faults).lowerCalls(function("kernel"));
+  }
+};
+
+TEST_F(Language, APointerIsComparedWholeWithTheFunctionsOfItsType) {
+  parse(R"(
+    @table = constant [2 x ptr] [ptr @fits, ptr @differs]
+    declare i32 @fits(i32)
+    declare i32 @differs(float)
+    define i32 @kernel(ptr %pointer) {
+      %result = call i32 %pointer(i32 1)
+      ret i32 %result
+    })");
+  lowerIndirectCalls();
+  EXPECT_THAT(text("kernel"), HasSubstr("call i32 @dispatch(i32 1, ptr %pointer)"));
+  EXPECT_THAT(text("dispatch"),
+              AllOf(HasInOrder({"switch i64", "i64 2, label", "@rhizome.fault", "@fits("}), Not(HasSubstr("differs"))));
+}
+
+TEST_F(Language, AVirtualCallReachesOneSlotOfItsClassesVtables) {
+  parse(R"(
+    @_ZTV1A = constant [2 x ptr] [ptr @otherSlot, ptr @wanted], !type !0
+    @_ZTV1B = constant [2 x ptr] [ptr null, ptr @otherClass], !type !1
+    declare void @otherSlot(ptr)
+    declare void @wanted(ptr)
+    declare void @otherClass(ptr)
+    define void @kernel(ptr %object) {
+      %vtable = load ptr, ptr %object
+      %isA = call i1 @llvm.type.test(ptr %vtable, metadata !"A")
+      %slot = getelementptr ptr, ptr %vtable, i64 1
+      %method = load ptr, ptr %slot
+      call void %method(ptr %object)
+      ret void
+    }
+    !0 = !{i64 0, !"A"}
+    !1 = !{i64 0, !"B"})");
+  lowerIndirectCalls();
+  EXPECT_THAT(text("kernel"), Not(HasSubstr("type.test")));
+  EXPECT_THAT(text("dispatch"), AllOf(HasSubstr("@wanted("), Not(HasSubstr("other"))));
+}
+
+TEST_F(Language, VariadicArgumentsTravelInAnArray) {
+  parse(R"(
+    define void @log(i32 %count, ...) {
+      %list = alloca [24 x i8]
+      call void @llvm.va_start(ptr %list)
+      ret void
+    }
+    define void @kernel() {
+      call void (i32, ...) @log(i32 2, i32 7, double 1.0)
+      ret void
+    })");
+  lowerVariadics(module());
+  EXPECT_THAT(text("kernel"),
+              HasInOrder({"alloca [16 x i8]", "store i32 7", "store double", "@log(i32 2, ptr %arguments)"}));
+  EXPECT_THAT(text("log"), AllOf(HasSubstr("store ptr %arguments"), Not(HasSubstr("va_start"))));
+}
+
+constexpr const char* throwingFunction = R"(
+  declare void @rhizome.unwind(ptr)
+  declare i32 @__gxx_personality_v0()
+  define i1 @support.catches(ptr %type, ptr %exception) { ret i1 true }
+  define void @thrower(ptr %exception) {
+    call void @rhizome.unwind(ptr %exception)
+    unreachable
+  })";
+
+TEST_F(Language, AThrowSetsAVariableThatCallersTest) {
+  parse(std::string(throwingFunction) + R"(
+    @_ZTIi = constant i8 0
+    define i32 @kernel(ptr %exception) personality ptr @__gxx_personality_v0 {
+      invoke void @thrower(ptr %exception) to label %done unwind label %handler
+    done:
+      ret i32 0
+    handler:
+      %caught = landingpad {ptr, i32} catch ptr @_ZTIi
+      ret i32 1
+    })");
+  lowerExceptions(module());
+  EXPECT_THAT(text("thrower"), HasInOrder({"store ptr %exception, ptr @thrown", "ret void"}));
+  EXPECT_THAT(text("kernel"), HasInOrder({"call void @thrower", "load ptr, ptr @thrown", "label %handler, label %done",
+                                          "store ptr null, ptr @thrown", "@support.catches(ptr @_ZTIi"}));
+}
+
+TEST_F(Language, WithoutAHandlerAThrowIsAFaultSite) {
+  parse(std::string(throwingFunction) + R"(
+    declare void @_ZSt16__throw_bad_castv()
+    define void @kernel() {
+      call void @_ZSt16__throw_bad_castv()
+      unreachable
+    })");
+  reportUncaught(function("kernel"), faults);
+  EXPECT_THAT(text("thrower"), AllOf(HasSubstr("@rhizome.fault"), Not(HasSubstr("@rhizome.unwind"))));
+  EXPECT_EQ(catalog.reasons.at(0).exceptionType, "std::bad_cast");
+  EXPECT_EQ(catalog.reasons.at(1).kind, format::Reason::Kind::Exception);
+}
+
+TEST_F(Language, TheLibrarysTypeInfosAreDefinedAndThrownOnesNoted) {
+  catalog.types.resize(2);
+  catalog.types[0].key = "PKc";
+  catalog.types[1].key = "c";
+  parse(R"(
+    @_ZTIPKc = external constant ptr
+    declare void @__cxa_throw(ptr, ptr, ptr)
+    define void @kernel() {
+      call void @__cxa_throw(ptr null, ptr @_ZTIPKc, ptr null)
+      unreachable
+    })");
+  defineMissingTypeInfos(module());
+  noteThrownTypes(module(), catalog);
+  EXPECT_TRUE(module().getNamedGlobal("_ZTIc")->hasInitializer());
+  EXPECT_EQ(noteOf(*module().getNamedGlobal("_ZTIPKc"), typeKeyMetadata), "PKc");
+  EXPECT_EQ(noteOf(*module().getNamedGlobal("_ZTIc"), typeKeyMetadata), "");
+}
+
+TEST_F(Language, RecursionBecomesALoopThatSavesWhatIsLive) {
+  parse(R"(
+    define double @power(double %base, i32 %count) {
+      %isDone = icmp eq i32 %count, 0
+      br i1 %isDone, label %done, label %deeper
+    done:
+      ret double 1.0
+    deeper:
+      %fewer = sub i32 %count, 1
+      %rest = call double @power(double %base, i32 %fewer)
+      %product = fmul double %rest, %base
+      ret double %product
+    })");
+  lowerRecursion(module(), faults);
+  EXPECT_THAT(text("power"), HasSubstr("@recursion(double %0, i32 %1, i32 1)"));
+  EXPECT_THAT(text("recursion"), AllOf(HasInOrder({"switch i32", "store double", "load double", "fmul"}),
+                                       Not(HasSubstr("@power")), Not(HasSubstr("store i32 %count"))));
+  EXPECT_EQ(catalog.reasons.at(0).kind, format::Reason::Kind::StackFull);
+}
+
+TEST_F(Language, OnlyAnArrayOfVariableLengthMakesTheStackGrow) {
+  parse(R"(
+    define void @fixed() {
+      %array = alloca i32, i64 4
+      ret void
+    }
+    define void @variable(i64 %count) {
+      %array = alloca i32, i64 %count
+      ret void
+    })");
+  moveToGrowingStack(function("fixed"), false, faults);
+  EXPECT_FALSE(growsStack(module()));
+  moveToGrowingStack(function("variable"), false, faults);
+  EXPECT_THAT(text("variable"), AllOf(HasInOrder({"@stackLimit", "@rhizome.fault", "store ptr %top, ptr @stackTop"}),
+                                      Not(HasSubstr("alloca"))));
+}
+
+TEST_F(Language, AnItemsVariableWhoseAddressIsTakenBecomesALocal) {
+  parse(R"(
+    @number = thread_local global i32 0
+    define ptr @address() { ret ptr @number }
+    define void @kernel() { ret void })");
+  giveItemVariablesAddresses(function("kernel"));
+  EXPECT_THAT(text("kernel"), HasInOrder({"alloca i32", "@llvm.memset", "ptr @numberAddress"}));
+  EXPECT_THAT(text("address"), HasSubstr("load ptr, ptr @numberAddress"));
+}
+
+TEST_F(Language, OnlyTheAtomicsThatOpenclLacksAreExpanded) {
+  parse(R"(
+    define void @kernel(ptr %place) {
+      %kept = atomicrmw add ptr %place, i64 1 monotonic
+      %byte = load atomic i8, ptr %place acquire, align 1
+      %short = atomicrmw or ptr %place, i16 1 release
+      %real = atomicrmw fadd ptr %place, double 1.0 monotonic
+      ret void
+    })");
+  expandAtomics(function("kernel"));
+  EXPECT_THAT(text("kernel"), HasInOrder({"%kept = atomicrmw", "load atomic i32, ptr %word acquire", "or i16",
+                                          "cmpxchg ptr %word", "release", "fadd double", "cmpxchg ptr %place, i64"}));
+}
+
+}  // namespace
+}  // namespace rhizome::translator
