@@ -12,3 +12,7 @@ if(RHIZOME_SAMPLES)
   add_test(NAME Programs.rhizome-benchmark COMMAND rhizome-benchmark --quick --rounds 1)
   add_test(NAME Programs.rhizome-scaling COMMAND rhizome-scaling 1000)
 endif()
+
+add_test(NAME Csmith.FirstSeedsAgree
+  COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/tools/csmith/compare.py" --count 5
+          --build "${PROJECT_BINARY_DIR}" --compiler "${CMAKE_CXX_COMPILER}")
