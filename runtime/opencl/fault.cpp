@@ -39,7 +39,8 @@ std::string itemText(const Extent& item, const Extent& size) {
 
 Fault::Fault(const format::FaultRecord& record, const graph::Subject& subject, const Extent& size)
     : record_(record), catalog_(subject.module->catalog()), program_(*subject.program), size_(size) {
-  if (record.reason >= catalog_.reasons.size() || record.position >= catalog_.positions.size())
+  const bool isPlaced = record.position == format::none || record.position < catalog_.positions.size();
+  if (record.reason >= catalog_.reasons.size() || !isPlaced)
     throw DeviceError(
         fmt::format("{} overwrote the launch's own records, probably through a stray pointer", program_.name));
 }
@@ -50,11 +51,12 @@ bool Fault::isLack() const {
 }
 
 KernelFault Fault::saying(std::string_view message) const {
-  const format::Position& position = catalog_.positions[record_.position];
+  const bool hasLine = record_.position != format::none;  // An exception has none.
+  const format::Position position = hasLine ? catalog_.positions[record_.position] : format::Position{};
+  const std::string where = hasLine ? fmt::format("{}:{}: ", position.file, position.line) : "";
   const Extent item = {record_.item[0], record_.item[1], record_.item[2]};
-  return {fmt::format("{}:{}: {} (work-item {} of {})", position.file, position.line, message, itemText(item, size_),
-                      program_.name),
-          position.file, position.line, core::linearIndex(item, size_)};
+  return {fmt::format("{}{} (work-item {} of {})", where, message, itemText(item, size_), program_.name), position.file,
+          position.line, core::linearIndex(item, size_)};
 }
 
 void Fault::raise(const graph::Snapshot& snapshot, const graph::Outcome& outcome, std::uint64_t end) const {

@@ -27,4 +27,26 @@ void passFaultPositions(llvm::Module& module, FaultSites& faults) {
   }
 }
 
+void passLatePositions(llvm::Module& module, FaultSites& faults) {
+  // Each is a call with an operand for a position, in code that has no line of the user's.
+  llvm::SmallVector<std::pair<llvm::CallBase*, unsigned>> pending;
+  for (llvm::CallBase* site : callsOf(module.getFunction(faultName)))
+    if (faults.isOfKind(*site, format::Reason::Kind::StackFull)) pending.emplace_back(site, faultPositionOperand);
+
+  llvm::ConstantInt* unknown = faults.position(module, nullptr);
+  const auto positionOf = [&](llvm::CallBase& call) { return faults.position(module, call.getDebugLoc()); };
+  FunctionSet carriers;
+  while (!pending.empty()) {
+    const auto [call, operand] = pending.pop_back_val();
+    llvm::Function* function = call->getFunction();
+    if (call->getArgOperand(operand) != unknown || function->use_empty()) continue;
+    if (!carriers.contains(function)) {
+      function = appendParameter(*function, unknown->getType(), "position", positionOf);
+      carriers.insert(function);
+      for (llvm::CallBase* outer : callsOf(function)) pending.emplace_back(outer, outer->arg_size() - 1);
+    }
+    call->setArgOperand(operand, function->getArg(function->arg_size() - 1));
+  }
+}
+
 }  // namespace rhizome::translator

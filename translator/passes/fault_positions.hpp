@@ -9,4 +9,7 @@ namespace rhizome::translator {
 /// Expects only direct calls, and no library function that may fault to be used in any other way.
 void passFaultPositions(llvm::Module& module, FaultSites& faults);
 
+/// The same for the checks of the stack, which are added to optimised code.
+void passLatePositions(llvm::Module& module, FaultSites& faults);
+
 }  // namespace rhizome::translator

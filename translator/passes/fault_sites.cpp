@@ -27,7 +27,8 @@ llvm::Function* declareFault(llvm::Module& module) {
 llvm::CallInst* FaultSites::raise(llvm::IRBuilderBase& builder, const format::Reason& reason,
                                   llvm::ArrayRef<llvm::Value*> values) {
   llvm::Module& module = *builder.GetInsertBlock()->getModule();
-  const auto [entry, isNew] = reasons_.try_emplace({reason.kind, reason.message + reason.exceptionType}, catalog_.reasons.size());
+  const auto [entry, isNew] =
+      reasons_.try_emplace({reason.kind, reason.message + reason.exceptionType}, catalog_.reasons.size());
   if (isNew) catalog_.reasons.push_back(reason);
 
   llvm::SmallVector<llvm::Value*> arguments{builder.getInt32(entry->second),
@@ -66,6 +67,11 @@ llvm::ConstantInt* FaultSites::position(llvm::Module& module, const llvm::DILoca
   const auto [entry, isNew] = positions_.try_emplace({file, line}, catalog_.positions.size());
   if (isNew) catalog_.positions.push_back({file, line});
   return constants.getInt32(entry->second);
+}
+
+bool FaultSites::isOfKind(const llvm::CallBase& site, format::Reason::Kind kind) const {
+  const auto* reason = llvm::dyn_cast<llvm::ConstantInt>(site.getArgOperand(0));
+  return reason && catalog_.reasons[reason->getZExtValue()].kind == kind;
 }
 
 void FaultSites::addUserCode(const llvm::Function& function) {

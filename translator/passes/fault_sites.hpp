@@ -29,6 +29,9 @@ class FaultSites {
   /// The number of the innermost line of the user's on the way to `location`; `format::none` if there is none.
   llvm::ConstantInt* position(llvm::Module& module, const llvm::DILocation* location);
 
+  /// Whether `site` has one reason, and that is of `kind`.
+  bool isOfKind(const llvm::CallBase& site, format::Reason::Kind kind) const;
+
   /// Records that `function` is the user's own, so that its lines are worth reporting.
   void addUserCode(const llvm::Function& function);
   const llvm::StringSet<>& userFiles() const { return userFiles_; }

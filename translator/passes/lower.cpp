@@ -18,6 +18,7 @@
 #include "translator/passes/growing_stack.hpp"
 #include "translator/passes/host_details.hpp"
 #include "translator/passes/indirect_calls.hpp"
+#include "translator/passes/inlining.hpp"
 #include "translator/passes/item_variables.hpp"
 #include "translator/passes/kernel_module.hpp"
 #include "translator/passes/locals.hpp"
@@ -153,6 +154,7 @@ format::Program lowerKernel(llvm::Function& entry, const KernelRequest& request,
   giveItemVariablesAddresses(*kernel);
   legalizeOperations(*module);
   lowerRecursion(*module, faults);
+  passLatePositions(*module, faults);
   checkpoint(*module, "legalize");
 
   program.dimensions = guardRange(*kernel);
@@ -164,6 +166,8 @@ format::Program lowerKernel(llvm::Function& entry, const KernelRequest& request,
   keepOnly(*module, reachableFrom(roots));
   program.statics = statics.place(*module);
   runLlvmPasses(*module, "function(early-cse,instsimplify,simplifycfg,dce)");
+  limitInlining(*kernel);
+  passIdsToOutlinedCode(*kernel);
   legalizeControlFlow(*module);
   checkpoint(*module, "place");
 

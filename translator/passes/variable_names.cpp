@@ -49,11 +49,13 @@ void recordVariableNames(llvm::Function& function) {
   nameLoadsAfterMembers(function);
 
   llvm::DIBuilder debugInfo(*function.getParent());
+  // LLVM asks a variable's type for its sign when it narrows the value, so there must be one.
+  llvm::DIType* type = debugInfo.createUnspecifiedType("variable");
   const llvm::DILocation* location = llvm::DILocation::get(function.getContext(), scope->getLine(), 0, scope);
   for (llvm::AllocaInst* local : instructionsIn<llvm::AllocaInst>(function)) {
     const llvm::StringRef name = variableName(*local);
     if (name.empty() || local->getAllocatedType()->isAggregateType()) continue;
-    llvm::DILocalVariable* variable = debugInfo.createAutoVariable(scope, name, scope->getFile(), 0, nullptr);
+    llvm::DILocalVariable* variable = debugInfo.createAutoVariable(scope, name, scope->getFile(), 0, type);
     debugInfo.insertDeclare(local, variable, debugInfo.createExpression(), location, local->getNextNode());
   }
 }
