@@ -93,6 +93,23 @@ TEST_F(Kernels, AValueKeepsItsVariablesName) {
   EXPECT_THAT(text("user"), AllOf(HasSubstr("%depth.var = call"), Not(HasSubstr("dbg_value"))));
 }
 
+TEST_F(Kernels, ANamedValueMayBeNarrowed) {
+  parse(std::string(R"(
+    define i32 @user(i8 %small) !dbg !10 {
+      %total = alloca i64
+      %wide = zext i8 %small to i64, !dbg !11
+      store i64 %wide, ptr %total
+      %1 = load i64, ptr %total
+      %narrow = trunc i64 %1 to i32
+      ret i32 %narrow
+    })") +
+        lineSevenOfKernelCpp);
+  recordVariableNames(function("user"));
+  runLlvmPasses(module(), "function(sroa,instcombine)");
+  applyVariableNames(module());
+  EXPECT_THAT(text("user"), HasSubstr("zext i8 %small to i32"));
+}
+
 constexpr const char* hostOnlyLibraryCall = R"(
   declare void @fopen()
   define void @open() "rhizome-library" {
