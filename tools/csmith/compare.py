@@ -21,11 +21,19 @@ FLAGS = ["-std=c++20", "-w", "-Wno-narrowing", "-ffp-contract=off"]
 HOST_SECONDS = 2
 STEP_SECONDS = 600
 
-WRAPPER = """\
+PRELUDE = """\
 #include <csmith.h>
+#include <new>
 #define printf(...)
 #define platform_main_end(checksum, verbose) return checksum;
-#define main runRandomProgram
+"""
+
+# Csmith reads the bytes of a union beyond the member that it initialised, which in a global are zero.
+RUN_AS_OBJECT = """
+uint32_t runRandomProgram() {
+  alignas(Program) unsigned char zeros[sizeof(Program)] = {};
+  return (new (zeros) Program)->runRandomProgram();
+}
 """
 
 
@@ -36,7 +44,20 @@ class Outcome(Enum):
 
 
 def run(folder: Path, *command: str | Path, seconds: int = STEP_SECONDS) -> str:
-    return subprocess.run(command, cwd=folder, timeout=seconds, check=True, capture_output=True, text=True).stdout
+    words = [str(word) for word in command]
+    return subprocess.run(words, cwd=folder, timeout=seconds, check=True, capture_output=True, text=True).stdout
+
+
+def wrap(source: str) -> str:
+    """Turns Csmith's `main` into `runRandomProgram`, which returns the checksum."""
+    source = re.sub(r"\(void ?\*\)0|\bNULL\b", "nullptr", source).replace("int main (", "uint32_t runRandomProgram(")
+    if not re.search(r"^union \w+ \{[^}]*\*", source, re.MULTILINE):
+        return PRELUDE + source
+    # A union with a pointer cannot be copied to a device. The globals become members of an object that is made there.
+    types, members = source.split("/* --- GLOBAL VARIABLES --- */")
+    members = re.sub(r"/\* --- FORWARD DECLARATIONS.*(?=/\* --- FUNCTIONS)", "", members, flags=re.DOTALL)
+    members = re.sub(r"^static ", "", members, flags=re.MULTILINE)
+    return f"{PRELUDE}{types}struct Program {{{members}}};{RUN_AS_OBJECT}"
 
 
 class Harness:
@@ -47,9 +68,7 @@ class Harness:
         run(folder, *self.compiler, *FLAGS, "-I", ROOT / "runtime/include", "-c", HERE / "launcher.cpp")
 
     def build(self, seed: int) -> None:
-        source = run(self.folder, *CSMITH, "--seed", str(seed))
-        source = re.sub(r"\(void ?\*\)0|\bNULL\b", "nullptr", source).replace("int main (", "uint32_t main (")
-        (self.folder / "program.cpp").write_text(WRAPPER + source)
+        (self.folder / "program.cpp").write_text(wrap(run(self.folder, *CSMITH, "--seed", str(seed))))
         run(self.folder, *self.compiler, *FLAGS, "-isystem/usr/include/csmith", "-c", "program.cpp")
         libraries = [f"-L{self.runtime}", f"-Wl,-rpath,{self.runtime}", "-lrhizome"]
         run(self.folder, *self.compiler, "launcher.o", "program.o", *libraries, "-o", "program")
