@@ -45,8 +45,8 @@ struct SizeClass {
 /// Large blocks have fewer lists, or each list would hoard one.
 std::uint64_t& freeList(SizeClass sizeClass) {
   constexpr unsigned firstSharedClass = 12;
-  const unsigned sharing = sizeClass.index < firstSharedClass ? 0 : sizeClass.index - firstSharedClass;
-  const std::uint64_t list = indexInWave() & ((arena()->listCount - 1) >> sharing);
+  const std::uint64_t halvedPerClass = ((arena()->listCount << firstSharedClass) - 1) >> sizeClass.index;
+  const std::uint64_t list = indexInWave() & (arena()->listCount - 1) & halvedPerClass;
   return reinterpret_cast<std::uint64_t*>(arena() + 1)[sizeClass.index * arena()->listCount + list];
 }
 

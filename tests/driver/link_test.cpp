@@ -50,6 +50,18 @@ TEST_P(Link, TakesTheArchiveMembersThatTheLinkerTakes) {
   EXPECT_FALSE(exists("broken"));
 }
 
+using GccLink = Workspace;
+
+TEST_F(GccLink, LocalTypesOfTwoFilesDifferOnADevice) {
+  const std::string local = "#include <typeinfo>\nnamespace { struct Local {}; }\n";
+  write("other.cpp", local + "const std::type_info& otherType() { return typeid(Local); }");
+  write("main.cpp", "#include <rhizome/device.hpp>\n" + local + R"(
+    const std::type_info& otherType();
+    struct RHIZOME_KERNEL K { int same = 1; void gpuMethod() { same = typeid(Local) == otherType(); } };
+    int main() { K kernel; rhizome::Device::best().run(kernel); return kernel.same; })");
+  outputOf("rhizome-translate g++ $FLAGS main.cpp other.cpp $RUNTIME -o app; ./app");
+}
+
 TEST_P(Link, RefusesAClassWithTwoDefinitions) {
   const std::string root = "[[maybe_unused]] static auto* root = &rhizome::detail::typeRoot<Point>;";
   write("first.cpp", rootsHeader + "struct Point { int x; };" + root + "int main() {}");

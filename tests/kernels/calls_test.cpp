@@ -1,5 +1,6 @@
 // Calls whose target is known only at run time, RTTI, and atomics.
 #include <atomic>
+#include <coroutine>
 #include <cstdarg>
 #include <cstdio>
 #include <functional>
@@ -98,6 +99,40 @@ TEST(Calls, ReachFunctionObjectsVisitorsViewsAndVariadics) {
     for (const int odd : std::views::iota(0, n) | std::views::filter([](int i) { return i % 2 == 1; }))
       squares += odd * odd;
     return std::array{double(step(5)), std::visit(measure, value), double(squares), weightedSum(2, n, 0.5, 3, 1.5)};
+  }));
+}
+
+/// A coroutine that runs to its next `co_yield` each time that it is resumed.
+struct Sequence {
+  // NOLINTBEGIN(readability-identifier-naming): the language chooses these names.
+  struct promise_type {
+    int value = 0;
+    Sequence get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
+    std::suspend_always initial_suspend() { return {}; }
+    std::suspend_always final_suspend() noexcept { return {}; }
+    std::suspend_always yield_value(int next) {
+      value = next;
+      return {};
+    }
+    void return_void() {}
+    void unhandled_exception() { std::terminate(); }
+  };
+  // NOLINTEND(readability-identifier-naming)
+
+  std::coroutine_handle<promise_type> handle;
+};
+
+Sequence cubesBelow(int end) {
+  for (int i = 0; i < end; ++i) co_yield i* i* i;
+}
+
+TEST(Calls, ResumeACoroutine) {
+  EXPECT_TRUE(MapsLikeHost(std::vector{0, 1, 6}, [](int end) {
+    const auto handle = cubesBelow(end).handle;
+    int sum = 0;
+    for (handle.resume(); !handle.done(); handle.resume()) sum += handle.promise().value;
+    handle.destroy();
+    return sum;
   }));
 }
 

@@ -2,8 +2,10 @@
 #include "tests/translator/pass_fixture.hpp"
 #include "translator/legalize/atomic_operations.hpp"
 #include "translator/passes/exceptions.hpp"
+#include "translator/passes/fault_positions.hpp"
 #include "translator/passes/growing_stack.hpp"
 #include "translator/passes/indirect_calls.hpp"
+#include "translator/passes/inlining.hpp"
 #include "translator/passes/item_variables.hpp"
 #include "translator/passes/recursion.hpp"
 #include "translator/passes/type_infos.hpp"
@@ -168,6 +170,48 @@ TEST_F(Language, OnlyAnArrayOfVariableLengthMakesTheStackGrow) {
   moveToGrowingStack(function("variable"), false, faults);
   EXPECT_THAT(text("variable"), AllOf(HasInOrder({"@stackLimit", "@rhizome.fault", "store ptr %top, ptr @stackTop"}),
                                       Not(HasSubstr("alloca"))));
+}
+
+TEST_F(Language, AFullStackInTheLibraryIsBlamedOnTheUsersCall) {
+  parse(std::string(R"(
+    define void @library(i64 %count) {
+      %array = alloca i32, i64 %count
+      ret void
+    }
+    define void @user() !dbg !10 {
+      call void @library(i64 3), !dbg !11
+      ret void
+    })") +
+        lineSevenOfKernelCpp);
+  faults.addUserCode(function("user"));
+  lowerRecursion(module(), faults);
+  passLatePositions(module(), faults);
+  EXPECT_THAT(text("library"), HasSubstr("@rhizome.fault(i32 0, i32 %position"));
+  EXPECT_THAT(text("user"), HasSubstr("@library(i64 3, i32 0)"));
+  EXPECT_EQ(catalog.positions.at(0).line, 7U);
+}
+
+TEST_F(Language, OnlyALargeProgramKeepsItsCallsAndPassesIdsDown) {
+  // Each level calls the one below twice, so inlining doubles the size at each.
+  std::string program = R"(
+    declare i64 @cl.get_global_id(i32)
+    define void @level0() {
+      %id = call i64 @cl.get_global_id(i32 0)
+      ret void
+    })";
+  for (int level = 1; level <= 12; ++level)
+    program += llvm::formatv(" define void @level{0}() {{ call void @level{1}() call void @level{1}() ret void }",
+                             level, level - 1);
+  parse(program);
+  const auto isOutlined = [](const llvm::Function& each) { return each.hasFnAttribute(llvm::Attribute::NoInline); };
+  limitInlining(function("level8"));
+  EXPECT_TRUE(llvm::none_of(module(), isOutlined));
+  limitInlining(function("level12"));
+  EXPECT_EQ(llvm::count_if(module(), isOutlined), 1);
+
+  passIdsToOutlinedCode(function("level12"));
+  EXPECT_THAT(text("level12"), HasInOrder({"@cl.get_global_id(i32 0)", "store i64"}));
+  EXPECT_THAT(text("level0"), Not(HasSubstr("@cl.")));
 }
 
 TEST_F(Language, AnItemsVariableWhoseAddressIsTakenBecomesALocal) {

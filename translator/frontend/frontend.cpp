@@ -71,6 +71,7 @@ class SourceConsumer : public Recorder, clang::ASTMutationListener {
     for (const FoundRoot& root : roots)
       if (root.entry) generator_->GetAddrOfGlobal(root.entry, /*isForDefinition=*/false);
     generator_->HandleTranslationUnit(ast);
+    if (!source_.host.isClang && !failed()) markLocalTypeNames(*generator_->GetModule());
   }
 
   UnitRoot describeRoot(const FoundRoot& root, TypeTable& types) const {

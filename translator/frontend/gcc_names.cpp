@@ -71,4 +71,16 @@ void adoptGccNames(llvm::ArrayRef<clang::Decl*> declarations, int abiVersion, cl
       mangleLocalsInOrder(*function, generator);
 }
 
+void markLocalTypeNames(llvm::Module& module) {
+  for (llvm::GlobalVariable& name : llvm::make_early_inc_range(module.globals())) {
+    if (!name.hasLocalLinkage() || !name.getName().starts_with("_ZTS")) continue;
+    llvm::Constant* text =
+        llvm::ConstantDataArray::getString(module.getContext(), "*" + name.getName().substr(4).str());
+    auto* marked = new llvm::GlobalVariable(module, text->getType(), true, name.getLinkage(), text, "", &name);
+    marked->takeName(&name);
+    name.replaceAllUsesWith(marked);
+    name.eraseFromParent();
+  }
+}
+
 }  // namespace rhizome::translator

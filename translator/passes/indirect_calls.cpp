@@ -1,6 +1,7 @@
 #include "translator/passes/indirect_calls.hpp"
 
 #include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/Demangle/Demangle.h>
 
 #include "translator/passes/refusals.hpp"
 #include "translator/passes/type_infos.hpp"
@@ -35,6 +36,13 @@ const llvm::Metadata* testedClass(const llvm::Value& vtable) {
 const llvm::Value* signatureOf(const llvm::Function& function) {
   const llvm::MDNode* signature = function.getMetadata(llvm::LLVMContext::MD_kcfi_type);
   return signature ? llvm::mdconst::extract<llvm::ConstantInt>(signature->getOperand(0)) : nullptr;
+}
+
+/// C++ cannot point to one, though Clang hands them to `__cxa_throw` and `__cxa_atexit`.
+bool isDestructor(const llvm::Function& function) {
+  const std::string symbol = function.getName().split('.').first.str();
+  llvm::ItaniumPartialDemangler demangler;
+  return !demangler.partialDemangle(symbol.c_str()) && demangler.isCtorOrDtor();
 }
 
 /// The workings of a `std::function`, `std::any` or exception that the host made never reach a device.
@@ -109,8 +117,7 @@ std::set<std::uint64_t> Dispatchers::targetsOf(const Callee& callee) const {
     if (numbered.isPointedTo) targets.insert(id);
   std::erase_if(targets, [&](std::uint64_t id) {
     const llvm::Value* signature = signatureOf(*ids_.at(id).function);
-    const bool isDestructor = sourceName(*ids_.at(id).function).find('~') != std::string::npos;
-    return isDestructor || (signature && callee.staticType && signature != callee.staticType);
+    return isDestructor(*ids_.at(id).function) || (signature && callee.staticType && signature != callee.staticType);
   });
   return targets;
 }

@@ -4,11 +4,12 @@
 #include <llvm/Analysis/CallGraph.h>
 
 #include "translator/analysis/reachability.hpp"
-#include "translator/support/conventions.hpp"
 #include "translator/support/rewriting.hpp"
 
 namespace rhizome::translator {
 namespace {
+
+constexpr llvm::StringLiteral queryPrefix = "cl.get_";
 
 // In instructions.
 constexpr double largestFlatKernel = 4000;
@@ -35,7 +36,7 @@ double inlinedSize(llvm::Function& kernel, llvm::function_ref<void(llvm::Functio
 
 /// The variable in which the kernel leaves the answer to `query`.
 llvm::GlobalVariable* answerTo(llvm::CallBase& query, std::uint64_t dimension, llvm::Function& kernel) {
-  const std::string name = (calleeName(query).drop_front(builtinPrefix.size()) + llvm::Twine(dimension)).str();
+  const std::string name = (calleeName(query).drop_front(queryPrefix.size()) + llvm::Twine(dimension)).str();
   llvm::GlobalVariable* answer = itemVariable(*kernel.getParent(), name, query.getType());
   if (!answer->use_empty()) return answer;
   llvm::IRBuilder<> builder(&*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
@@ -64,7 +65,7 @@ void passIdsToOutlinedCode(llvm::Function& kernel) {
     auto* function = llvm::dyn_cast<llvm::Function>(reached);
     if (!function) continue;
     for (llvm::CallBase* call : instructionsIn<llvm::CallBase>(*function)) {
-      if (!calleeName(*call).starts_with("cl.get_") || call->arg_size() != 1) continue;
+      if (!calleeName(*call).starts_with(queryPrefix) || call->arg_size() != 1) continue;
       const auto* dimension = llvm::dyn_cast<llvm::ConstantInt>(call->getArgOperand(0));
       if (!dimension) continue;
       llvm::GlobalVariable* answer = answerTo(*call, dimension->getZExtValue(), kernel);

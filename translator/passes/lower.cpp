@@ -10,6 +10,7 @@
 #include "translator/legalize/long_double.hpp"
 #include "translator/passes/arguments.hpp"
 #include "translator/passes/checks.hpp"
+#include "translator/passes/coroutines.hpp"
 #include "translator/passes/device_library.hpp"
 #include "translator/passes/exceptions.hpp"
 #include "translator/passes/fault_positions.hpp"
@@ -90,6 +91,7 @@ void prepareProgram(llvm::Module& module, llvm::ArrayRef<llvm::Function*> entrie
   defineMissingTypeInfos(module);
   dropHostDetails(module);
   foldOnDevice(module);
+  splitCoroutines(module);
   const FunctionIds functionIds = numberFunctions(module, catalog);
   Dispatchers dispatchers(module, functionIds, faults);
   keepOnly(module, prepareReachable(withImplicitRoots(module, entries), dispatchers, faults));

@@ -11,10 +11,14 @@
 namespace rhizome::translator {
 namespace {
 
-/// The library's handlers only clean up and rethrow, and those of `noexcept` functions only terminate.
+/// Leaves out the library's handlers that only clean up and rethrow, and the one that ends a `noexcept` function.
 bool hasHandler(llvm::Module& module) {
-  return llvm::any_of(callsOf(module.getFunction("__cxa_begin_catch")),
-                      [](const llvm::CallBase* call) { return !isLibrary(*call->getFunction()) && call->getDebugLoc(); });
+  FunctionSet rethrowers;
+  for (llvm::CallBase* call : callsOf(module.getFunction("__cxa_rethrow"))) rethrowers.insert(call->getFunction());
+  return llvm::any_of(callsOf(module.getFunction("__cxa_begin_catch")), [&](llvm::CallBase* call) {
+    llvm::Function* function = call->getFunction();
+    return function->getName() != "__clang_call_terminate" && !(isLibrary(*function) && rethrowers.contains(function));
+  });
 }
 
 /// libstdc++'s format, with "%s" and "%zu", as the message of a reason.
@@ -49,8 +53,9 @@ void leaveToHost(llvm::Function& thrower, FaultSites& faults) {
       llvm::IRBuilder<> builder(&call);
       values.clear();
       for (unsigned index = 0; index < pattern.count('%'); ++index)  // The variadic arguments are in an array by now.
-        values.push_back(builder.CreateLoad(
-            builder.getInt64Ty(), builder.CreateConstInBoundsGEP1_64(builder.getInt64Ty(), call.getArgOperand(1), index)));
+        values.push_back(
+            builder.CreateLoad(builder.getInt64Ty(),
+                               builder.CreateConstInBoundsGEP1_64(builder.getInt64Ty(), call.getArgOperand(1), index)));
     }
     faults.replace(call, {format::Reason::Kind::LibraryException, messageFrom(pattern), type}, values);
   }
@@ -74,7 +79,8 @@ void catchAtTopLevel(llvm::Function& kernel, FaultSites& faults) {
     if (!call->doesNotThrow()) llvm::changeToInvokeAndSplitBasicBlock(call, handler);
 
   kernel.setPersonalityFn(&supportFunction(module, "__gxx_personality_v0"));
-  llvm::LandingPadInst* pad = builder.CreateLandingPad(llvm::StructType::get(builder.getPtrTy(), builder.getInt32Ty()), 1);
+  llvm::LandingPadInst* pad =
+      builder.CreateLandingPad(llvm::StructType::get(builder.getPtrTy(), builder.getInt32Ty()), 1);
   pad->addClause(llvm::ConstantPointerNull::get(builder.getPtrTy()));
   faults.raise(builder, thrownReason, builder.CreateExtractValue(pad, 0));
 }
