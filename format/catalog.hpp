@@ -21,7 +21,7 @@ struct Static {
   SymbolId symbol = none;
   /// Set for a variable, whose value travels like a field. Otherwise the device starts from `bytes`.
   TypeId type = none;
-  std::string bytes;  ///< Ready for the device: pointers in them are device addresses.
+  std::string bytes;         ///< Ready for the device: pointers in them are device addresses.
   TypeId thrownType = none;  ///< For the type_info of a type that the user's code throws.
 
   template <class Archive>
@@ -79,9 +79,10 @@ struct Reason {
 
 /// The exceptions that libstdc++'s own code throws, which a kernel without handlers leaves to the host to build.
 inline constexpr std::array<std::string_view, 14> libraryExceptions{
-    "std::logic_error", "std::domain_error", "std::invalid_argument", "std::length_error", "std::out_of_range",
-    "std::runtime_error", "std::range_error", "std::overflow_error", "std::underflow_error", "std::bad_alloc",
-    "std::bad_array_new_length", "std::bad_cast", "std::bad_typeid", "std::bad_function_call"};
+    "std::logic_error",     "std::domain_error",     "std::invalid_argument",     "std::length_error",
+    "std::out_of_range",    "std::runtime_error",    "std::range_error",          "std::overflow_error",
+    "std::underflow_error", "std::bad_alloc",        "std::bad_array_new_length", "std::bad_cast",
+    "std::bad_typeid",      "std::bad_function_call"};
 
 /// A line of the user's source.
 struct Position {
@@ -97,16 +98,17 @@ struct Position {
 /// One argument of an OpenCL kernel, after the first, which is the buffer. All but `Field` are `ulong`.
 struct Argument {
   enum class Kind : std::uint8_t {
-    Self,        ///< The device address of the kernel object.
-    GlobalSize,  ///< In dimension `index`, as asked for.
-    GroupCount,  ///< In dimension `index`, of the whole launch.
-    FirstGroup,  ///< In dimension `index`: where this wave starts. Its global offset is that group's first item.
-    Stacks,      ///< The device address of the first item's stack.
-    StackBytes,  ///< The distance between the stacks of two items.
-    Arena,  ///< The device address of an `ArenaHeader`, past every block that the host made.
-    Output,  ///< The device address of the room for what the kernel prints.
+    Self,         ///< The device address of the kernel object.
+    GlobalSize,   ///< In dimension `index`, as asked for.
+    GroupCount,   ///< In dimension `index`, of the whole launch.
+    FirstGroup,   ///< In dimension `index`: where this wave starts. Its global offset is that group's first item.
+    GroupBlocks,  ///< The device address of the first group's block.
+    Stacks,       ///< The device address of the first item's stack.
+    StackBytes,   ///< The distance between the stacks of two items.
+    Arena,        ///< The device address of an `ArenaHeader`, past every block that the host made.
+    Output,       ///< The device address of the room for what the kernel prints.
     OutputBytes,
-    Field,       ///< `size` bytes at offset `index` of the kernel object, as the device would read them.
+    Field,  ///< `size` bytes at offset `index` of the kernel object, as the device would read them.
   };
 
   Kind kind = Kind::Self;
@@ -147,8 +149,12 @@ struct Program {
   /// each item of a wave having a stack of its own.
   std::uint64_t stackBytes = 0;
   bool growsStack = false;  ///< It recurses or has variable-length arrays, so `stackBytes` is only the least it needs.
-  bool allocates = false;  ///< Or frees. It needs an arena, and a `BlockHeader` before each of the host's blocks.
+  bool allocates = false;   ///< Or frees. It needs an arena, and a `BlockHeader` before each of the host's blocks.
   bool prints = false;
+  bool hasBarriers = false;
+  std::uint64_t sharedBytes = 0;  ///< Of OpenCL's local memory.
+  /// What each group of a wave needs in the buffer, for shared variables whose address escapes.
+  std::uint64_t groupBlockBytes = 0;
   std::vector<std::uint32_t> statics;  ///< Indices into `Catalog::statics`.
 
   /// The members that the kernel's code names, leaving out plain data and the library's own. Sorted, like the next two.
@@ -163,8 +169,9 @@ struct Program {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(name, entry, source, arguments, needs, fastMath, dimensions, stackBytes, growsStack, allocates, prints, statics, usedFields, indexedFields,
-            indexedSizes, downcastTypes, readsVtables);
+    archive(name, entry, source, arguments, needs, fastMath, dimensions, stackBytes, growsStack, allocates, prints,
+            hasBarriers, sharedBytes, groupBlockBytes, statics, usedFields, indexedFields, indexedSizes, downcastTypes,
+            readsVtables);
   }
 };
 

@@ -1,6 +1,6 @@
 // The launch's one buffer, as the runtime lays it out and the device library sees it:
 //
-//   null zone | header | statics | the object graph | arena | printed output | stacks
+//   null zone | header | statics | the object graph | arena | printed output | group blocks | stacks
 //
 // A device pointer is an offset from the start of the buffer, so null is 0.
 #pragma once
@@ -32,5 +32,6 @@ static_assert(headerAddress + sizeof(HeapHeader) <= staticsAddress);
 
 /// Every work-item's stack starts at a multiple of this.
 inline constexpr std::uint64_t stackAlignment = 16;
+inline constexpr std::uint64_t groupBlockAlignment = 256;
 
 }  // namespace rhizome::format

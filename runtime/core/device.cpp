@@ -56,6 +56,12 @@ Stats Device::launch(const detail::AnyKernel& kernel, const Range& range, const 
   return stats;
 }
 
+std::future<Stats> Device::launchAsync(const detail::AnyKernel& kernel, std::shared_ptr<const void> owner,
+                                       const Range& range, const Options& options) const {
+  return std::async(std::launch::async,
+                    [=, *this, owner = std::move(owner)] { return launch(kernel, range, options); });
+}
+
 std::string_view detail::openclSource(const AnyKernel& kernel) {
   return graph::findSubject(kernel.root).program->source;
 }

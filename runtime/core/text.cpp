@@ -26,4 +26,11 @@ std::string bytesText(std::size_t bytes) {
   return fmt::format("{:.{}f} {}", amount, unit == 0 ? 0 : 1, units[unit]);
 }
 
+std::string missingGroupText(std::string_view kernel) {
+  return fmt::format(
+      "{} has barriers, so it needs work-groups of a known size; add groupedBy to its range, as in "
+      "Range(1024).groupedBy(64)",
+      kernel);
+}
+
 }  // namespace rhizome::core

@@ -16,4 +16,7 @@ std::string extentText(const Extent& extent);
 /// "512 B", "1.5 MiB".
 std::string bytesText(std::size_t bytes);
 
+/// What to say when `kernel` has barriers, and its range no groups.
+std::string missingGroupText(std::string_view kernel);
+
 }  // namespace rhizome::core

@@ -19,7 +19,7 @@ Report detail::verify(const Device& device, const AnyKernel& kernel, const Range
   const Launched launched = device.backend().run(kernel, range, options);
   // The host takes the device's group size, which a kernel can observe.
   const auto runOnHost = [&](void* clone) {
-    host::runItems({kernel.root, clone, kernel.runRow}, range, launched.group);
+    host::runItems({kernel.root, clone, kernel.runRow}, range, launched.group, options);
   };
   return rehearsal.compare(runOnHost, tolerance, launched.turnover);
 }

@@ -9,6 +9,6 @@ detail::Backend& backend();
 
 /// Runs every item of a range that is not empty; they see `group` as their work-group size. If items throw, one of
 /// the exceptions comes out, and items that have not started may never run.
-void runItems(const detail::AnyKernel& kernel, const Range& range, const Extent& group);
+void runItems(const detail::AnyKernel& kernel, const Range& range, const Extent& group, const Options& options);
 
 }  // namespace rhizome::host

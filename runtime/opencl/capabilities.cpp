@@ -18,12 +18,17 @@ void requireCapability(bool present, const format::Program& program, const Devic
   if (!present) throw DeviceError(fmt::format("{} needs {}, which {} lacks", program.name, what, device.name));
 }
 
-std::string_view languageOption(const format::Program& program, const DeviceInfo& device) {
+std::string_view languageOption(const format::Program& program, const DeviceInfo& device,
+                                const Arithmetic& arithmetic) {
   if (!program.needs.deviceFence) return "-cl-std=CL1.2";
   if (device.version.starts_with("OpenCL 2.")) return "-cl-std=CL2.0";
-  if (!device.version.starts_with("OpenCL 1.")) return "-cl-std=CL3.0";
+  // NVIDIA's driver has the fence, though it does not list it.
+  const bool isNvidia = hasExtension(device, "cl_nv_pragma_unroll") && !device.version.starts_with("OpenCL 1.");
+  if (arithmetic.deviceFence || isNvidia) return "-cl-std=CL3.0";
   // A CPU's caches are coherent, so the older fence is enough there.
-  requireCapability(device.type == DeviceType::Cpu, program, device, "a device-wide memory fence (OpenCL 2.0 or 3.0)");
+  requireCapability(
+      device.type == DeviceType::Cpu, program, device,
+      "a device-wide memory fence (memory_order_seq_cst with memory_scope_device) for atomics that are not relaxed");
   return "-cl-std=CL1.2";
 }
 
@@ -34,11 +39,15 @@ std::string buildOptions(const format::Program& program, const DeviceInfo& devic
   requireCapability(arithmetic.littleEndian, program, device, "the host's byte order");
   requireCapability(!needs.doubles || hasExtension(device, "cl_khr_fp64"), program, device,
                     "double precision (cl_khr_fp64)");
-  requireCapability(!needs.longAtomics || hasExtension(device, "cl_khr_int64_base_atomics"), program, device,
-                    "64-bit atomics (cl_khr_int64_base_atomics)");
+  for (const std::string_view extension : {"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"})
+    requireCapability(!needs.longAtomics || hasExtension(device, extension), program, device,
+                      fmt::format("64-bit atomics ({})", extension));
+  if (program.sharedBytes > device.sharedMemory)
+    throw DeviceError(fmt::format("{} needs {} bytes of shared memory, but {} has {} for a work-group", program.name,
+                                  program.sharedBytes, device.name, device.sharedMemory));
 
   // Without -w, some drivers print warnings about generated code on the user's stderr.
-  std::string options = fmt::format("{} -w", languageOption(program, device));
+  std::string options = fmt::format("{} -w", languageOption(program, device, arithmetic));
   if (program.fastMath)
     options += " -cl-fast-relaxed-math";
   else if (arithmetic.exactDivision)

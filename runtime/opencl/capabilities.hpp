@@ -13,6 +13,7 @@ struct Arithmetic {
   bool littleEndian = true;
   bool floatDenormals = true;
   bool exactDivision = true;  ///< And square root, on `float`.
+  bool deviceFence = false;   ///< It lists OpenCL 3.0's sequentially consistent fence of device scope.
 };
 
 /// The options that build `program` for a device. Throws a `DeviceError` that names what the device lacks.

@@ -21,9 +21,9 @@ Dispatch::Dispatch(const format::Program& program, BuiltKernel& built, const Dev
           chooseGroup(range, program, device,
                       range.group() ? built.maxGroupSize : std::min(built.maxGroupSize, itemsPerGroup(stackBytes_)))),
       groupCount_(core::groupsCovering(size_, group_)),
-      stacksAddress_(room.stacksAddress()),
-      waves_(groupCount_, groupsPerWave(device, stackBytes_ * core::volume(group_),
-                                        device.maxAllocation - std::min(device.maxAllocation, stacksAddress_))) {}
+      waves_(groupCount_, groupsPerWave(device, program.groupBlockBytes + stackBytes_ * core::volume(group_),
+                                        device.maxAllocation - std::min(device.maxAllocation, room.scratchAddress()))),
+      stacksAddress_(room.scratchAddress() + waves_.groupsInLargest() * program.groupBlockBytes) {}
 
 std::uint64_t Dispatch::endAddress() const {
   return stacksAddress_ + waves_.groupsInLargest() * core::volume(group_) * stackBytes_;
@@ -56,6 +56,7 @@ void Dispatch::setArguments(const Self& self, const Wave& wave) const {
       case Kind::GlobalSize: pass(size_.at(argument.index)); break;
       case Kind::GroupCount: pass(groupCount_.at(argument.index)); break;
       case Kind::FirstGroup: pass(wave.firstGroup.at(argument.index)); break;
+      case Kind::GroupBlocks: pass(room_.scratchAddress()); break;
       case Kind::Stacks: pass(stacksAddress_); break;
       case Kind::StackBytes: pass(stackBytes_); break;
       case Kind::Arena: pass(room_.arenaAddress()); break;

@@ -42,8 +42,8 @@ class Dispatch {
   Extent size_;
   Extent group_;
   Extent groupCount_;
-  std::uint64_t stacksAddress_;
   Waves waves_;
+  std::uint64_t stacksAddress_;
 };
 
 }  // namespace rhizome::opencl

@@ -52,6 +52,7 @@ Extent chooseGroup(const Range& range, const format::Program& program, const Dev
     checkGroupFits(*range.group(), program, device, limit);
     return *range.group();
   }
+  if (program.hasBarriers) throw DeviceError(core::missingGroupText(program.name));
   const std::size_t items = std::bit_floor(std::min(limit, preferredGroupItems(range.itemCount(), device)));
   Extent group = {1, 1, 1};
   const auto widen = [&](std::size_t d, std::size_t most) {

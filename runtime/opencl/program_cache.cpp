@@ -9,11 +9,21 @@
 namespace rhizome::opencl {
 namespace {
 
+/// The bindings are set up for OpenCL 1.2, which lacks these names. An older device rejects the query.
+bool listsDeviceFence(const cl::Device& device) {
+  constexpr cl_device_info fenceCapabilities = 0x1064;
+  constexpr cl_bitfield sequentialAndDeviceWide = 1 << 2 | 1 << 5;
+  cl_bitfield listed = 0;
+  clGetDeviceInfo(device(), fenceCapabilities, sizeof listed, &listed, nullptr);
+  return (listed & sequentialAndDeviceWide) == sequentialAndDeviceWide;
+}
+
 Arithmetic arithmeticOf(const cl::Device& device) {
   const cl_device_fp_config floats = device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>();
   return {.littleEndian = device.getInfo<CL_DEVICE_ENDIAN_LITTLE>() != CL_FALSE,
           .floatDenormals = (floats & CL_FP_DENORM) != 0,
-          .exactDivision = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0};
+          .exactDivision = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+          .deviceFence = listsDeviceFence(device)};
 }
 
 }  // namespace

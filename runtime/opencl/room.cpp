@@ -50,7 +50,9 @@ std::uint64_t Room::outputAddress() const {
   return start_ + (program_.allocates ? core::roundUp(arena().totalBytes(), partAlignment) : 0);
 }
 
-std::uint64_t Room::stacksAddress() const { return outputAddress() + core::roundUp(sizes_.outputBytes, partAlignment); }
+std::uint64_t Room::scratchAddress() const {
+  return outputAddress() + core::roundUp(sizes_.outputBytes, partAlignment);
+}
 
 std::optional<std::string> Room::grow(format::Reason::Kind lack, std::uint64_t wanted) {
   if (lack == format::Reason::Kind::StackFull) {

@@ -28,7 +28,8 @@ class Room {
   [[nodiscard]] std::uint64_t arenaAddress() const { return program_.allocates ? start_ : 0; }
   [[nodiscard]] format::ArenaHeader arena() const;
   [[nodiscard]] std::uint64_t outputAddress() const;
-  [[nodiscard]] std::uint64_t stacksAddress() const;
+  /// Where the group blocks and stacks of a wave start.
+  [[nodiscard]] std::uint64_t scratchAddress() const;
 
   /// Makes more of what a launch ran out of; `wanted` is the fault's first value. If there can be no more, says why.
   std::optional<std::string> grow(format::Reason::Kind lack, std::uint64_t wanted);

@@ -18,7 +18,7 @@ llvm::Value* callAtomic(llvm::IRBuilderBase& builder, llvm::StringRef operation,
                         llvm::Value* pointer, llvm::ArrayRef<llvm::Value*> operands) {
   llvm::Type* type = operands[0]->getType();
   const bool isLong = !type->isIntegerTy(32) && !type->isFloatTy();
-  llvm::Type* word = builder.getIntNTy(isLong ? 64 : 32);
+  llvm::Type* word = operation == "fadd" ? type : builder.getIntNTy(isLong ? 64 : 32);
   llvm::SmallVector<llvm::Value*> arguments{pointer};
   for (llvm::Value* operand : operands) arguments.push_back(builder.CreateBitOrPointerCast(operand, word));
   const bool isSigned = operation == "min" || operation == "max";

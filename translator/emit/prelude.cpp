@@ -17,6 +17,26 @@ constexpr llvm::StringLiteral deviceFenceMacro = R"(
 #endif
 )";
 
+constexpr llvm::StringLiteral atomicSumFunction = R"(
+static {0} {1}(volatile {2} {0}* sum, {0} term) {{
+{3}  volatile {2} {4}* bits = (volatile {2} {4}*)sum;
+  {4} expected, seen = {5}_add(bits, ({4})0);
+  do {{
+    expected = seen;
+    seen = {5}_cmpxchg(bits, expected, as_{4}(as_{0}(expected) + term));
+  } while (seen != expected);
+  return as_{0}(seen);
+}
+)";
+constexpr llvm::StringLiteral nvidiaSum = R"ptx(#ifdef cl_nv_pragma_unroll
+  if ({0}) {{
+    {1} old;
+    __asm__ volatile("atom.global.add.f{2} %0, [%1], %2;" : "={3}"(old) : "l"(sum), "{3}"(term) : "memory");
+    return old;
+  }
+#endif
+)ptx";
+
 struct SpaceSpelling {
   const char* qualifier;
   const char* macro;
@@ -94,6 +114,20 @@ Expression Prelude::pointerTo(llvm::Type* type, Sign sign, bool isVolatile, unsi
                 {named((isVolatile ? "volatile " : "") + aliasOf(scalar)), withoutSuffix(std::move(address))});
 }
 
+std::string Prelude::atomicSum(llvm::Type* type, unsigned space) {
+  const bool isDouble = type->isDoubleTy();
+  const std::string scalar = typeName(type);
+  const char* qualifier = spellingOfSpace(space).qualifier;
+  std::string name = llvm::formatv("atomic_add_{0}_{1}", qualifier, scalar);
+  // NVIDIA's instruction flushes `float` denormals, which cannot matter beside a term of this size.
+  const char* isExact = isDouble ? "true" : "fabs(term) >= 0x1p-100f";
+  const std::string shortcut =
+      space != heapSpace ? "" : llvm::formatv(nvidiaSum.data(), isExact, scalar, isDouble ? 64 : 32, scalar[0]).str();
+  functions_.insert(llvm::formatv(atomicSumFunction.data(), scalar, name, qualifier, shortcut,
+                                  isDouble ? "ulong" : "uint", isDouble ? "atom" : "atomic"));
+  return name;
+}
+
 std::string Prelude::text(bool fastMath) const {
   std::string text;
   if (needs.doubles) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
@@ -113,7 +147,7 @@ std::string Prelude::text(bool fastMath) const {
   }
   for (const std::string& scalar : aliases_)
     text += llvm::formatv("typedef {0} __attribute__((may_alias)) {1};\n", scalar, aliasOf(scalar));
-  return text + structs_;
+  return text + structs_ + llvm::join(functions_, "");
 }
 
 }  // namespace rhizome::translator

@@ -35,6 +35,9 @@ class Prelude {
   /// `address`, of address space `space`, as an OpenCL pointer to a scalar that may alias any other.
   Expression pointerTo(llvm::Type* type, Sign sign, bool isVolatile, unsigned space, Expression address);
 
+  /// The name of a function that adds to a floating-point number in `space` atomically, and returns the old value.
+  std::string atomicSum(llvm::Type* type, unsigned space);
+
   std::string text(bool fastMath) const;
 
  private:
@@ -44,6 +47,7 @@ class Prelude {
   std::set<unsigned> spaces_;
   llvm::DenseMap<llvm::Type*, std::string> structNames_;
   std::string structs_;
+  std::set<std::string> functions_;
 };
 
 }  // namespace rhizome::translator

@@ -161,6 +161,10 @@ Expression ValueWriter::builtinCall(const llvm::CallInst& call) {
     }
   }
   if (name == "barrier" || name == "mem_fence") arguments = {named("CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE")};
+  if (name.ends_with("_fadd"))
+    return callOf(
+        program_.prelude.atomicSum(call.getType(), call.getArgOperand(0)->getType()->getPointerAddressSpace()),
+        std::move(arguments));
   const bool isUnsigned = name == "abs" || call.getType()->isIntegerTy(1);
   return callOf(name.str(), std::move(arguments),
                 !isIntegral(call.getType()) ? Sign::None : (isUnsigned ? Sign::Unsigned : sign));

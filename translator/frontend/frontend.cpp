@@ -12,6 +12,7 @@
 #include "translator/frontend/notes.hpp"
 #include "translator/frontend/recorder.hpp"
 #include "translator/frontend/roots.hpp"
+#include "translator/frontend/shared_variables.hpp"
 #include "translator/frontend/type_table.hpp"
 #include "translator/support/errors.hpp"
 
@@ -49,6 +50,7 @@ class SourceConsumer : public Recorder, clang::ASTMutationListener {
     const MemberMarks marks(classes_);
     const std::vector<clang::Decl*> declarations = allDeclarations();
     generate(ast, declarations, roots);
+    if (!failed()) markSharedVariables(*generator_);
     if (failed()) return;
 
     TypeTable types(ast, *generator_, source_.uniqueSuffix, result_);

@@ -14,6 +14,7 @@ bool isNarrow(const llvm::Type* type) { return type->isIntegerTy() && type->getI
 bool hasBuiltin(const llvm::AtomicRMWInst& update) {
   using Update = llvm::AtomicRMWInst;
   const Update::BinOp operation = update.getOperation();
+  if (operation == Update::FAdd) return update.getType()->isFloatTy() || update.getType()->isDoubleTy();
   return !isNarrow(update.getType()) && operation <= Update::UMin && operation != Update::Nand;
 }
 

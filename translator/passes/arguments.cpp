@@ -11,7 +11,11 @@ format::Argument describeArgument(const llvm::Function& reader) {
                                            {"globalSize", Kind::GlobalSize},
                                            {"groupCount", Kind::GroupCount},
                                            {"firstGroup", Kind::FirstGroup},
-                                           {"arena", Kind::Arena}, {"output", Kind::Output}, {"outputBytes", Kind::OutputBytes}, {"stacks", Kind::Stacks},
+                                           {"arena", Kind::Arena},
+                                           {"output", Kind::Output},
+                                           {"outputBytes", Kind::OutputBytes},
+                                           {"groupBlocks", Kind::GroupBlocks},
+                                           {"stacks", Kind::Stacks},
                                            {"stackBytes", Kind::StackBytes}};
   const llvm::StringRef name = reader.getName().drop_front(argumentPrefix.size());
   const llvm::StringRef stem = name.rtrim("XYZ");

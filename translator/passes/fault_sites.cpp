@@ -2,6 +2,7 @@
 
 #include "format/heap.hpp"
 #include "translator/support/conventions.hpp"
+#include "translator/support/rewriting.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -24,14 +25,23 @@ llvm::Function* declareFault(llvm::Module& module) {
 
 }  // namespace
 
-llvm::CallInst* FaultSites::raise(llvm::IRBuilderBase& builder, const format::Reason& reason,
-                                  llvm::ArrayRef<llvm::Value*> values) {
-  llvm::Module& module = *builder.GetInsertBlock()->getModule();
+std::uint32_t FaultSites::numberOf(const format::Reason& reason) {
   const auto [entry, isNew] =
       reasons_.try_emplace({reason.kind, reason.message + reason.exceptionType}, catalog_.reasons.size());
   if (isNew) catalog_.reasons.push_back(reason);
+  return entry->second;
+}
 
-  llvm::SmallVector<llvm::Value*> arguments{builder.getInt32(entry->second),
+void FaultSites::record(llvm::IRBuilderBase& builder, const format::Reason& reason, llvm::Value* position) {
+  llvm::SmallVector<llvm::Value*> arguments{builder.getInt32(numberOf(reason)), position};
+  arguments.append(faultValueCount, builder.getInt64(0));
+  builder.CreateCall(&supportFunction(*builder.GetInsertBlock()->getModule(), "support.recordFault"), arguments);
+}
+
+llvm::CallInst* FaultSites::raise(llvm::IRBuilderBase& builder, const format::Reason& reason,
+                                  llvm::ArrayRef<llvm::Value*> values) {
+  llvm::Module& module = *builder.GetInsertBlock()->getModule();
+  llvm::SmallVector<llvm::Value*> arguments{builder.getInt32(numberOf(reason)),
                                             position(module, builder.getCurrentDebugLocation())};
   for (llvm::Value* value : values)
     arguments.push_back(value->getType()->isPointerTy() ? builder.CreatePtrToInt(value, builder.getInt64Ty())

@@ -26,6 +26,9 @@ class FaultSites {
   llvm::CallInst* guard(llvm::Instruction& instruction, llvm::Value* condition, const format::Reason& reason,
                         llvm::ArrayRef<llvm::Value*> values = {});
 
+  /// For passes that run after faults are lowered: reports a fault, and goes on.
+  void record(llvm::IRBuilderBase& builder, const format::Reason& reason, llvm::Value* position);
+
   /// The number of the innermost line of the user's on the way to `location`; `format::none` if there is none.
   llvm::ConstantInt* position(llvm::Module& module, const llvm::DILocation* location);
 
@@ -37,6 +40,8 @@ class FaultSites {
   const llvm::StringSet<>& userFiles() const { return userFiles_; }
 
  private:
+  std::uint32_t numberOf(const format::Reason& reason);
+
   format::Catalog& catalog_;
   std::map<std::pair<format::Reason::Kind, std::string>, std::uint32_t> reasons_;
   std::map<std::pair<std::string, unsigned>, std::uint32_t> positions_;

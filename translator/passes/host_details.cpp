@@ -52,7 +52,10 @@ void dropHostDetails(llvm::Module& module) {
     if (name.starts_with(argumentPrefix) || name.starts_with("cl.get_")) markPure(function);
   }
   for (llvm::GlobalVariable& variable : module.globals()) {
-    if (!travels(variable)) continue;
+    if (variable.hasAttribute(sharedAttribute))
+      variable.setThreadLocal(false);
+    else if (!travels(variable))
+      continue;
     variable.setLinkage(llvm::GlobalValue::ExternalLinkage);
     variable.setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::None);
     variable.setExternallyInitialized(true);

@@ -7,9 +7,11 @@
 namespace rhizome::translator {
 namespace {
 
-bool isSeenByHost(const llvm::GlobalValue& global) {
+/// By the host, or by other work-items.
+bool isSeenOutside(const llvm::GlobalValue& global) {
   const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
-  return variable && (travels(*variable) || !noteOf(*variable, hostSymbolMetadata).empty());
+  return variable && (travels(*variable) || variable->hasAttribute(sharedAttribute) ||
+                      !noteOf(*variable, hostSymbolMetadata).empty());
 }
 
 llvm::Function* wrapEntry(llvm::Function& entry, llvm::StringRef name) {
@@ -49,7 +51,7 @@ KernelModule extractKernel(llvm::Function& entry, llvm::StringRef name, llvm::Ar
   for (llvm::GlobalValue* original : needed) {
     auto* copy = llvm::cast<llvm::GlobalValue>(copies[original]);
     kept.insert(copy);
-    const bool staysExternal = copy->isDeclaration() || isSeenByHost(*copy) || llvm::is_contained(alsoKept, original);
+    const bool staysExternal = copy->isDeclaration() || isSeenOutside(*copy) || llvm::is_contained(alsoKept, original);
     copy->setLinkage(staysExternal ? llvm::GlobalValue::ExternalLinkage : llvm::GlobalValue::InternalLinkage);
   }
   keepOnly(*module, kept);

@@ -10,6 +10,7 @@
 #include "translator/legalize/long_double.hpp"
 #include "translator/passes/arguments.hpp"
 #include "translator/passes/checks.hpp"
+#include "translator/passes/cooperation.hpp"
 #include "translator/passes/coroutines.hpp"
 #include "translator/passes/device_library.hpp"
 #include "translator/passes/exceptions.hpp"
@@ -23,10 +24,12 @@
 #include "translator/passes/item_variables.hpp"
 #include "translator/passes/kernel_module.hpp"
 #include "translator/passes/locals.hpp"
+#include "translator/passes/meeting.hpp"
 #include "translator/passes/on_device.hpp"
 #include "translator/passes/range_guard.hpp"
 #include "translator/passes/recursion.hpp"
 #include "translator/passes/refusals.hpp"
+#include "translator/passes/shared_memory.hpp"
 #include "translator/passes/statics.hpp"
 #include "translator/passes/type_infos.hpp"
 #include "translator/passes/uncaught.hpp"
@@ -90,6 +93,7 @@ void prepareProgram(llvm::Module& module, llvm::ArrayRef<llvm::Function*> entrie
   linkDeviceLibrary(module);
   defineMissingTypeInfos(module);
   dropHostDetails(module);
+  markCooperativeCode(module);
   foldOnDevice(module);
   splitCoroutines(module);
   const FunctionIds functionIds = numberFunctions(module, catalog);
@@ -146,6 +150,7 @@ format::Program lowerKernel(llvm::Function& entry, const KernelRequest& request,
   noteFieldUses(*module, catalog, program);
   eraseFieldMarks(*module);
   if (request.options.unchecked) dropChecks(*module);
+  markCooperativeCode(*module);
   optimize(*module);
   if (foldLongDoubleMaths(*module)) optimize(*module);
   nameFields(*kernel, catalog, request.type);
@@ -157,10 +162,17 @@ format::Program lowerKernel(llvm::Function& entry, const KernelRequest& request,
   legalizeOperations(*module);
   lowerRecursion(*module, faults);
   passLatePositions(*module, faults);
+  inlineCooperativeCode(*kernel);
   checkpoint(*module, "legalize");
 
-  program.dimensions = guardRange(*kernel);
+  program.hasBarriers = !callsOf(module->getFunction(barrierName)).empty();
+  const bool mayFail = !callsOf(module->getFunction(faultName)).empty();
+  program.dimensions = program.hasBarriers ? 0 : guardRange(*kernel);
   lowerFaults(*kernel);
+  if (program.hasBarriers && mayFail) meetAtOneBarrier(*kernel, faults);
+  const SharedSizes shared = placeSharedVariables(*kernel);
+  program.sharedBytes = shared.localBytes;
+  program.groupBlockBytes = shared.blockBytes;
   program.stackBytes = placeLocals(*kernel);
   program.growsStack = growsStack(*module);
   llvm::SmallVector<llvm::GlobalValue*> roots{kernel};

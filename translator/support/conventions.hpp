@@ -37,6 +37,8 @@ inline constexpr llvm::StringLiteral usedFieldsMetadata = "rhizome.uses";
 inline constexpr llvm::StringLiteral downcastsMetadata = "rhizome.downcasts";
 /// Metadata `!{!"text", ...}` on a function: warnings to print if a kernel reaches it.
 inline constexpr llvm::StringLiteral warningsMetadata = "rhizome.warnings";
+/// Variable attribute: declared `RHIZOME_SHARED`.
+inline constexpr llvm::StringLiteral sharedAttribute = "rhizome-shared";
 /// Starts the name of the variable that says whether a static has been initialised.
 inline constexpr llvm::StringLiteral guardPrefix = "_ZGV";
 

@@ -2,8 +2,11 @@
 // `gpuMethod`; if a launch on OpenCL throws, they are unchanged.
 #pragma once
 
+#include <future>
 #include <memory>
 #include <string_view>
+#include <tuple>
+#include <utility>
 
 #include "rhizome/detail/launch.hpp"
 #include "rhizome/device_info.hpp"
@@ -48,6 +51,15 @@ class Device {
     return run(batch.kernel(), batch.size(), options);
   }
 
+  /// `run` without waiting. The objects are the launch's until the future is ready; a temporary kernel is kept alive.
+  /// The future holds any error, and its destructor waits.
+  template <class Kernel>
+  [[nodiscard]] std::future<Stats> runAsync(Kernel&& kernel, const Range& range = 1,
+                                            const Options& options = {}) const {
+    const auto held = std::make_shared<std::tuple<Kernel>>(std::forward<Kernel>(kernel));
+    return launchAsync(detail::anyKernel(std::addressof(std::get<0>(*held))), held, range, options);
+  }
+
   /// For the library's own use.
   detail::Backend& backend() const noexcept { return *backend_; }
 
@@ -55,6 +67,8 @@ class Device {
   explicit Device(detail::Backend& backend) : backend_(&backend) {}
 
   Stats launch(const detail::AnyKernel& kernel, const Range& range, const Options& options) const;
+  std::future<Stats> launchAsync(const detail::AnyKernel& kernel, std::shared_ptr<const void> owner, const Range& range,
+                                 const Options& options) const;
 
   detail::Backend* backend_;  ///< Lives until the process ends.
 };

@@ -1,0 +1,21 @@
+// Barriers, and the heap's stand-in for a group's shared memory.
+#include "stdlib-cl/device.hpp"
+
+namespace rhizome::device {
+
+void clBarrier() noexcept asm("cl.barrier");
+std::byte* groupBlocks() noexcept asm("arg.groupBlocks");
+
+std::byte* groupBlock(std::size_t size) noexcept asm("support.groupBlock");
+std::byte* groupBlock(std::size_t size) noexcept {
+  const auto groups = [](unsigned dimension) { return clGlobalSize(dimension) / clLocalSize(dimension); };
+  return groupBlocks() + ((clGroupId(2) * groups(1) + clGroupId(1)) * groups(0) + clGroupId(0)) * size;
+}
+
+}  // namespace rhizome::device
+
+namespace rhizome::detail {
+
+void waitForGroup(const char* /*file*/, unsigned /*line*/) noexcept { device::clBarrier(); }
+
+}  // namespace rhizome::detail
