@@ -256,6 +256,46 @@ kernel void f(global uchar* heap) {
 )");
 }
 
+// Without this, PoCL 3.1 miscompiles one of the graphs of `RandomFlow.Optimised`.
+TEST(Emitter, GivesADeadDefaultToTheHighestCase) {
+  EXPECT_EQ(written(R"(
+define void @f() {
+entry:
+  %code = load volatile i8, ptr null
+  switch i8 %code, label %never [i8 2, label %two  i8 0, label %done  i8 1, label %one]
+one:
+  call void @cl.work(i32 1)
+  br label %done
+two:
+  call void @cl.work(i32 2)
+  br label %done
+never:
+  unreachable
+done:
+  call void @cl.work(i32 3)
+  ret void
+})"),
+            R"(
+kernel void f(global uchar* heap) {
+  uchar code = *at(volatile UChar, 0);
+  switch (code) {
+    case 1: {
+      work(1u);
+      break;
+    }
+    case 0: {
+      break;
+    }
+    default: {
+      work(2u);
+      break;
+    }
+  }
+  work(3u);
+}
+)");
+}
+
 TEST(Emitter, KeepsALoadAheadOfAStore) {
   EXPECT_EQ(written(R"(
 define void @f() {

@@ -85,6 +85,7 @@ class RandomFlow {
   std::string target(unsigned from, std::string& detours) {
     if (below(4) != 0) return "%b" + std::to_string(std::min(from + 1 + below(3), blocks_));
     const unsigned detour = values_++;
+    const unsigned onward = std::min(from + 1 + below(3), blocks_);
     detours += llvm::formatv(R"(back{0}:
       %had{0} = load i32, ptr %fuel
       %left{0} = sub i32 %had{0}, 1
@@ -92,7 +93,7 @@ class RandomFlow {
       %more{0} = icmp sgt i32 %left{0}, 0
       br i1 %more{0}, label %b{1}, label %b{2}
     )",
-                             detour, below(from + 1), std::min(from + 1 + below(3), blocks_));
+                             detour, below(from + 1), onward);
     return "%back" + std::to_string(detour);
   }
 

@@ -24,6 +24,19 @@ void repeatAddressAtAccesses(llvm::GetElementPtrInst& address) {
   }
 }
 
+/// Gives a `default` that cannot be taken to the highest case, so that a jump table keeps its range check. Without one,
+/// LLVM's x86 back end, which CPU drivers use, may copy a loop's head into its tail and mix up the loop's variables.
+void fillDeadDefault(llvm::SwitchInst& choice) {
+  if (!choice.defaultDestUndefined() || choice.getNumCases() == 0) return;
+  const auto highest =
+      std::max_element(choice.case_begin(), choice.case_end(), [](const auto& left, const auto& right) {
+        return left.getCaseValue()->getValue().ult(right.getCaseValue()->getValue());
+      });
+  choice.getDefaultDest()->removePredecessor(choice.getParent());
+  choice.setDefaultDest(highest->getCaseSuccessor());
+  choice.removeCase(highest);
+}
+
 void eraseDeadCode(llvm::Function& function) {
   llvm::SmallVector<llvm::WeakTrackingVH> dead;
   for (llvm::Instruction& instruction : llvm::instructions(function))
@@ -34,6 +47,8 @@ void eraseDeadCode(llvm::Function& function) {
 }  // namespace
 
 void prepareForEmission(llvm::Function& function) {
+  for (llvm::BasicBlock& block : function)
+    if (auto* choice = llvm::dyn_cast<llvm::SwitchInst>(block.getTerminator())) fillDeadDefault(*choice);
   llvm::EliminateUnreachableBlocks(function);
   for (llvm::BasicBlock& block : function)
     if (block.getUniquePredecessor()) llvm::FoldSingleEntryPHINodes(&block);
