@@ -9,6 +9,7 @@
 
 #include "translator/driver/host_compiler.hpp"
 #include "translator/driver/host_layouts.hpp"
+#include "translator/driver/host_spelling.hpp"
 #include "translator/driver/host_symbols.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/support/llvm.hpp"
@@ -93,6 +94,7 @@ int compileSource(const CompilerCommand& command, const std::string& source, con
     addDependencies(command.dependencyFile, parsed.userFiles);
   }
   HostObject compiled(object);
+  adoptHostSpelling(parsed, compiled);
   parsed.unit.typeFaults = checkLayouts(parsed, compiled);
   if (!host.isClang) reconcileGuards(*parsed.module, compiled);
   ObjectEdit edit;

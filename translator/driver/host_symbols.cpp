@@ -4,18 +4,24 @@
 #include "translator/support/llvm.hpp"
 
 namespace rhizome::translator {
+namespace {
+
+std::string guardNameOf(llvm::StringRef variable) { return (guardPrefix + variable.drop_front(2)).str(); }
+
+}  // namespace
 
 void reconcileGuards(llvm::Module& module, const HostObject& object) {
   const llvm::StringSet<> defined = object.definedSymbols();
   for (llvm::GlobalVariable& variable : module.globals()) {
     const bool isInFunction = variable.getName().starts_with("_ZZ");
-    if (!isInFunction || !travels(variable) || !defined.contains(variable.getName())) continue;
-    const std::string guardName = (guardPrefix + variable.getName().drop_front(2)).str();
-    llvm::GlobalVariable* guard = module.getNamedGlobal(guardName);
-    if (guard && !defined.contains(guardName)) {
+    const llvm::StringRef hostName = noteOf(variable, hostSymbolMetadata);
+    if (!isInFunction || !travels(variable) || !defined.contains(hostName)) continue;
+    llvm::GlobalVariable* guard = module.getNamedGlobal(guardNameOf(variable.getName()));
+    const bool hostHasGuard = defined.contains(guardNameOf(hostName));
+    if (guard && !hostHasGuard) {
       guard->clearMetadata();
       guard->setInitializer(llvm::ConstantInt::get(guard->getValueType(), 1));
-    } else if (!guard && defined.contains(guardName)) {
+    } else if (!guard && hostHasGuard) {
       withhold(variable);
     }
   }

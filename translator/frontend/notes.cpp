@@ -1,5 +1,7 @@
 #include "translator/frontend/notes.hpp"
 
+#include <llvm/Support/FormatVariadic.h>
+
 #include "translator/frontend/argument_order.hpp"
 #include "translator/frontend/declarations.hpp"
 #include "translator/frontend/hidden_uses.hpp"
@@ -20,6 +22,19 @@ void noteFunction(llvm::Function& function, const clang::Decl* declaration, cons
   if (!declaration || isFromLibrary(*declaration)) function.addFnAttr(libraryAttribute);
   if (!function.hasLocalLinkage() || function.hasAddressTaken())
     setNote(function, hostSymbolMetadata, expectedHostName(function.getName(), declaration, host));
+}
+
+/// g++ does not mangle a static function that is declared within `extern "C"`, not even in the names of its locals.
+void expectPlainName(llvm::Function& function, const clang::FunctionDecl& written) {
+  llvm::StringRef encoding = function.getName();
+  if (!written.isInExternCContext() || !written.getDeclContext()->getRedeclContext()->isFileContext()) return;
+  if (!function.hasLocalLinkage() || !written.getIdentifier() || !encoding.consume_front("_Z")) return;
+  const std::string scope = ("Z" + encoding + "E").str();
+  const std::string plainScope = llvm::formatv("Z{0}{1}E", written.getName().size(), written.getName());
+  for (llvm::GlobalVariable& variable : function.getParent()->globals())
+    if (const auto [kind, local] = noteOf(variable, hostSymbolMetadata).split(scope); !local.empty())
+      setNote(variable, hostSymbolMetadata, (kind + plainScope + local).str());
+  if (function.hasAddressTaken()) setNote(function, hostSymbolMetadata, written.getName());
 }
 
 void noteType(llvm::GlobalVariable& variable, clang::QualType type, TypeTable& types) {
@@ -91,6 +106,10 @@ void addNotes(clang::CodeGenerator& generator, clang::ASTContext& ast, llvm::Arr
   for (const clang::Decl* declaration : declarations)
     if (const auto* owner = llvm::dyn_cast<clang::VarDecl>(declaration); owner && owner->hasGlobalStorage())
       noteTemporary(generator, *owner, types);
+  for (llvm::Function& function : module)
+    if (const clang::Decl* declaration = generator.GetDeclForMangledName(function.getName());
+        declaration && !host.isClang)
+      if (const clang::FunctionDecl* written = declaration->getAsFunction()) expectPlainName(function, *written);
   // Without a type a variable cannot travel, and its initial value may be out of date.
   for (llvm::GlobalVariable& variable : module.globals())
     if (mayHaveHostCopy(variable) && variable.hasInitializer() && !variable.isConstant() && !travels(variable))
