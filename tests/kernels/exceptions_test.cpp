@@ -130,5 +130,36 @@ TEST(Exceptions, ThatNothingCatchesReachTheHost) { expectEachToReachTheHost<Fail
 
 TEST(Exceptions, ThatPassAHandlerReachTheHost) { expectEachToReachTheHost<Failing<true>>(); }
 
+struct RHIZOME_KERNEL Promising {
+  int kind = 0;
+  bool promises = true;
+  long trail = 0;
+
+  static constexpr int promiseLine = __LINE__ + 1;
+  void failDespitePromise() noexcept { failAtDepth(1, kind, trail); }
+  void gpuMethod() { promises ? failDespitePromise() : failAtDepth(1, kind, trail); }
+};
+
+TEST(Exceptions, ThatLeaveANoexceptFunctionAreAFaultEvenWithoutHandlers) {
+  for (const int kind : {1, 2, 5, 6})
+    EXPECT_THAT(messageOf<KernelFault>([&] { testDevice().run(Promising{kind}); }),
+                AllOf(HasSubstr("std::terminate was called"),
+                      HasSubstr("exceptions_test.cpp:" + std::to_string(Promising::promiseLine))));
+  EXPECT_EQ(thrownBy<int>([] { testDevice().run(Promising{2, false}); }), 5);
+  EXPECT_THROW(testDevice().run(Promising{5, false}), std::out_of_range);
+  EXPECT_TRUE(RunsLikeHost(Promising{0}));
+}
+
+struct RHIZOME_KERNEL CheckedLookup {
+  std::vector<int> values{1};
+
+  void gpuMethod() noexcept { ++values.at(globalId()); }
+};
+
+TEST(Exceptions, ANoexceptFunctionNeedsNeitherUnwindingNorAnAllocator) {
+  EXPECT_THAT(messageOf<KernelFault>([] { testDevice().run(CheckedLookup(), 2); }), HasSubstr("std::terminate"));
+  EXPECT_THAT(std::string(openclSource<CheckedLookup>()), AllOf(Not(HasSubstr("arena")), Not(HasSubstr("thrown"))));
+}
+
 }  // namespace
 }  // namespace rhizome::testing

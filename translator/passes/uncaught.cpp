@@ -4,6 +4,7 @@
 
 #include "translator/analysis/reachability.hpp"
 #include "translator/passes/exceptions.hpp"
+#include "translator/passes/noexcept.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/llvm_passes.hpp"
 #include "translator/support/rewriting.hpp"
@@ -17,7 +18,7 @@ bool hasHandler(llvm::Module& module) {
   for (llvm::CallBase* call : callsOf(module.getFunction("__cxa_rethrow"))) rethrowers.insert(call->getFunction());
   return llvm::any_of(callsOf(module.getFunction("__cxa_begin_catch")), [&](llvm::CallBase* call) {
     llvm::Function* function = call->getFunction();
-    return function->getName() != "__clang_call_terminate" && !(isLibrary(*function) && rethrowers.contains(function));
+    return function->getName() != terminateCallName && !(isLibrary(*function) && rethrowers.contains(function));
   });
 }
 
@@ -64,6 +65,7 @@ void leaveToHost(llvm::Function& thrower, FaultSites& faults) {
 const format::Reason thrownReason{format::Reason::Kind::Exception, "", ""};
 
 void faultAtEachThrow(llvm::Module& module, FaultSites& faults) {
+  faultAtForbiddenThrows(module, faults);
   runLlvmPasses(module, "function(lower-invoke,simplifycfg)");
   supportFunction(module, "support.catches").eraseFromParent();
   for (llvm::Function& function : llvm::make_early_inc_range(module)) leaveToHost(function, faults);
