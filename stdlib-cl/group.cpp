@@ -6,6 +6,9 @@ namespace rhizome::device {
 void clBarrier() noexcept asm("cl.barrier");
 std::byte* groupBlocks() noexcept asm("arg.groupBlocks");
 
+bool isFirstInGroup() noexcept asm("support.isFirstInGroup");
+bool isFirstInGroup() noexcept { return (clLocalId(0) | clLocalId(1) | clLocalId(2)) == 0; }
+
 std::byte* groupBlock(std::size_t size) noexcept asm("support.groupBlock");
 std::byte* groupBlock(std::size_t size) noexcept {
   const auto groups = [](unsigned dimension) { return clGlobalSize(dimension) / clLocalSize(dimension); };

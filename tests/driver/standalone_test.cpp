@@ -31,6 +31,18 @@ TEST_F(Standalone, WritesEveryKernelOrTheChosenOne) {
             "rhizome-translate: error: k.cpp has no kernel 'Third', only First, Second\n");
 }
 
+TEST_F(Standalone, RefusesSharedVariablesThatNeedAConstructor) {
+  const std::string message = refusalOf(R"(
+    #include <rhizome/group.hpp>
+    struct Counter { int count = 1; };
+    struct RHIZOME_KERNEL K {
+      int x;
+      void gpuMethod() { RHIZOME_SHARED int zero = 0; RHIZOME_SHARED Counter counter; x = zero + counter.count; }
+    };)");
+  EXPECT_THAT(message,
+              AllOf(HasSubstr("'zero' cannot have an initializer"), HasSubstr("'counter' must be of a trivial")));
+}
+
 TEST_F(Standalone, ExplainsItselfAndBadCommands) {
   EXPECT_THAT(outputOf("rhizome-translate --help"), HasSubstr("rhizome-translate FILE.cpp"));
   EXPECT_THAT(outputOf("rhizome-translate --version"), ::testing::MatchesRegex("rhizome-translate [0-9.]+\n"));

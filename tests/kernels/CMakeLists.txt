@@ -11,5 +11,9 @@ find_program(OCLGRIND oclgrind REQUIRED)
 add_test(NAME Oclgrind.FindsNothing
   COMMAND "${OCLGRIND}" --data-races --uniform-writes $<TARGET_FILE:kernel_tests>
           --gtest_filter=RunEach.*:Verify.*:Launches.RunEvery*:Basics.Jagged*:Basics.ControlFlow*:Faults.NameThe*)
-set_tests_properties(Oclgrind.FindsNothing PROPERTIES ENVIRONMENT RHIZOME_DEVICE=oclgrind
+# Oclgrind knows no order but that of barriers, so it takes whatever a monitor or the allocator guards for a race.
+add_test(NAME Oclgrind.FindsNothingInGroups
+  COMMAND "${OCLGRIND}" --data-races --uniform-writes $<TARGET_FILE:kernel_tests>
+          --gtest_filter=Groups.*/Device:Collectives.*:Contention.LosesNo*/Device:AtomicSums.*-*KeepEachItemsException*)
+set_tests_properties(Oclgrind.FindsNothing Oclgrind.FindsNothingInGroups PROPERTIES ENVIRONMENT RHIZOME_DEVICE=oclgrind
   FAIL_REGULAR_EXPRESSION "Kernel: |Oclgrind - |OCLGRIND FATAL")

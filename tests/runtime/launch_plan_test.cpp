@@ -91,6 +91,12 @@ TEST_F(LaunchPlan, NamesAMissingCapability) {
   EXPECT_THAT(messageOf<DeviceError>([&] { options(); }), HasSubstr("64-bit atomics"));
 }
 
+TEST_F(LaunchPlan, RefusesOrderedAtomicsWithoutADeviceWideFence) {
+  program.needs.deviceFence = true;
+  EXPECT_THAT(messageOf<DeviceError>([&] { options(); }), AllOf(HasSubstr("memory_order_seq_cst"), HasSubstr("Toy")));
+  EXPECT_THAT(options({.deviceFence = true}), HasSubstr("CL3.0"));
+}
+
 TEST_F(LaunchPlan, AsksForExactDivisionUnlessItCannotOrNeedNot) {
   EXPECT_THAT(options(), HasSubstr("correctly-rounded"));
   EXPECT_THAT(options({.exactDivision = false}), Not(HasSubstr("correctly-rounded")));

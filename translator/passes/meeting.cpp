@@ -4,6 +4,7 @@
 #include "translator/passes/cooperation.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/llvm_passes.hpp"
+#include "translator/support/rewriting.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -29,7 +30,7 @@ class Meeting {
     for (llvm::CallBase* barrier : barriers) pauseAt(*barrier);
     for (llvm::ReturnInst* end : returns) llvm::ReplaceInstWithInst(end, llvm::BranchInst::Create(leave_));
     builder_.SetInsertPoint(leave_);
-    builder_.CreateStore(builder_.getInt32(1), flag());
+    builder_.CreateStore(builder_.getInt32(1), flag())->setAtomic(llvm::AtomicOrdering::Monotonic);
     builder_.CreateBr(meet_);
     next_->addIncoming(builder_.getInt32(0), leave_);
     addVote(faults);
@@ -42,6 +43,18 @@ class Meeting {
   /// Turns use two flags alternately, since one item may set the next while another still reads the last.
   llvm::Value* flag() { return builder_.CreateInBoundsGEP(builder_.getInt32Ty(), flags_, turn_); }
 
+  /// Returns the block that now ends with `before`.
+  llvm::BasicBlock* clearFlags(llvm::Instruction& before) {
+    builder_.SetInsertPoint(&before);
+    llvm::Value* isFirst = builder_.CreateCall(&supportFunction(module_, "support.isFirstInGroup"));
+    builder_.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(isFirst, &before, false));
+    for (unsigned index = 0; index < 2; ++index)
+      builder_.CreateStore(builder_.getInt32(0),
+                           builder_.CreateConstInBoundsGEP1_32(builder_.getInt32Ty(), flags_, index));
+    builder_.SetInsertPoint(&before);
+    return builder_.CreateCall(&barrier_)->getParent();
+  }
+
   void addLoop(llvm::BasicBlock& entry, llvm::BasicBlock& start) {
     llvm::Type* flagsType = llvm::ArrayType::get(builder_.getInt32Ty(), 2);
     flags_ = new llvm::GlobalVariable(module_, flagsType, false, llvm::GlobalValue::ExternalLinkage,
@@ -52,16 +65,12 @@ class Meeting {
     meet_ = newBlock();
 
     entry.getTerminator()->setSuccessor(0, header);
-    builder_.SetInsertPoint(entry.getTerminator());
-    for (unsigned index = 0; index < 2; ++index)
-      builder_.CreateStore(builder_.getInt32(0),
-                           builder_.CreateConstInBoundsGEP1_32(builder_.getInt32Ty(), flags_, index));
-    builder_.CreateCall(&barrier_);
+    llvm::BasicBlock* ready = clearFlags(*entry.getTerminator());
 
     builder_.SetInsertPoint(header);
     step_ = builder_.CreatePHI(builder_.getInt32Ty(), 2, "resumeAt");
     turn_ = builder_.CreatePHI(builder_.getInt32Ty(), 2, "turn");
-    for (llvm::PHINode* counter : {step_, turn_}) counter->addIncoming(builder_.getInt32(0), &entry);
+    for (llvm::PHINode* counter : {step_, turn_}) counter->addIncoming(builder_.getInt32(0), ready);
     resume_ = builder_.CreateSwitch(step_, &start);
     next_ = llvm::PHINode::Create(builder_.getInt32Ty(), 0, "waitingAt", meet_);
   }
