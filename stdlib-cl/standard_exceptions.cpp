@@ -88,7 +88,8 @@ void __throw_bad_function_call() { throw bad_function_call(); }
     if (*pattern != '%') {
       message[length++] = *pattern;
     } else if (*++pattern == 's') {
-      for (const char* text = va_arg(values, const char*); *text && length + 1 < sizeof message;) message[length++] = *text++;
+      for (const char* text = va_arg(values, const char*); *text && length + 1 < sizeof message;)
+        message[length++] = *text++;
     } else {
       const size_t number = va_arg(values, size_t);
       for (size_t rest = number; rest >= 10; rest /= 10) ++length;

@@ -119,8 +119,8 @@ extern "C" void* __dynamic_cast(void* source, const TypeInfo* sourceType, const 
   constexpr std::int64_t offsetToTop = -16;
   constexpr std::int64_t dynamicType = -8;
   std::byte* whole = static_cast<std::byte*>(source) + vtableEntry<std::int64_t>(source, offsetToTop);
-  const Search found =
-      search({vtableEntry<const TypeInfo*>(source, dynamicType), whole, nullptr, true, false}, wanted, sourceType, source);
+  const Search found = search({vtableEntry<const TypeInfo*>(source, dynamicType), whole, nullptr, true, false}, wanted,
+                              sourceType, source);
   if (std::byte* derived = found.targetsAroundSource.only()) return derived;
   return found.isSourcePublic ? found.targets.only() : nullptr;
 }

@@ -115,7 +115,8 @@ void moveToGrowingStack(llvm::Function& function, bool isRecursive, FaultSites& 
   for (llvm::ReturnInst* exit : instructionsIn<llvm::ReturnInst>(function))
     llvm::IRBuilder<>(exit).CreateStore(callersTop, stackTop(*function.getParent()));
 
-  if (isRecursive && !fixed.empty()) moveFixedLocals(fixed, *llvm::cast<llvm::Instruction>(callersTop)->getNextNode(), faults);
+  if (isRecursive && !fixed.empty())
+    moveFixedLocals(fixed, *llvm::cast<llvm::Instruction>(callersTop)->getNextNode(), faults);
   for (llvm::AllocaInst* local : variable) moveVariableLocal(*local, faults);
 }
 

@@ -32,7 +32,8 @@ class Dispatchers {
 
   static Callee identify(llvm::CallBase& call);
   std::set<std::uint64_t> targetsOf(const Callee& callee) const;
-  std::set<std::uint64_t> slotContents(llvm::function_ref<bool(const llvm::Metadata*)> isWanted, std::int64_t slot) const;
+  std::set<std::uint64_t> slotContents(llvm::function_ref<bool(const llvm::Metadata*)> isWanted,
+                                       std::int64_t slot) const;
   llvm::Function& dispatcherFor(llvm::CallBase& call);
   void addTarget(llvm::Function& dispatcher, std::uint64_t id);
 

@@ -9,13 +9,16 @@ namespace {
 
 bool isWholeAccess(const llvm::Use& use, const llvm::GlobalVariable& variable) {
   llvm::User* user = use.getUser();
-  const bool isAddress = llvm::isa<llvm::LoadInst>(user) || (llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == 1);
-  return isAddress && llvm::getLoadStoreType(user) == variable.getValueType() && !variable.getValueType()->isAggregateType();
+  const bool isAddress =
+      llvm::isa<llvm::LoadInst>(user) || (llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == 1);
+  return isAddress && llvm::getLoadStoreType(user) == variable.getValueType() &&
+         !variable.getValueType()->isAggregateType();
 }
 
 void makeLocal(llvm::GlobalVariable& variable, llvm::Function& kernel) {
   llvm::IRBuilder<> builder(&kernel.getEntryBlock().front());
-  llvm::GlobalVariable* address = itemVariable(*kernel.getParent(), variable.getName().str() + "Address", builder.getPtrTy());
+  llvm::GlobalVariable* address =
+      itemVariable(*kernel.getParent(), variable.getName().str() + "Address", builder.getPtrTy());
   llvm::AllocaInst* local = builder.CreateAlloca(variable.getValueType(), nullptr, variable.getName());
   builder.SetInsertPoint(kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   builder.CreateMemSet(local, builder.getInt8(0), *local->getAllocationSize(kernel.getDataLayout()), local->getAlign());

@@ -62,8 +62,10 @@ class StackLayout {
   void startGrowingPart(std::uint64_t fixedBytes) {
     llvm::Instruction* stack = stackOf(kernel_);
     llvm::IRBuilder<> builder(stack->getNextNode());
-    builder.CreateStore(builder.CreateInBoundsPtrAdd(stack, builder.getInt64(fixedBytes)), stackTop(*kernel_.getParent()));
-    builder.CreateStore(builder.CreateInBoundsPtrAdd(stack, readArgument(builder, "stackBytes")), stackLimit(*kernel_.getParent()));
+    builder.CreateStore(builder.CreateInBoundsPtrAdd(stack, builder.getInt64(fixedBytes)),
+                        stackTop(*kernel_.getParent()));
+    builder.CreateStore(builder.CreateInBoundsPtrAdd(stack, readArgument(builder, "stackBytes")),
+                        stackLimit(*kernel_.getParent()));
   }
 
  private:

@@ -96,7 +96,7 @@ std::uint32_t StaticLayout::indexOf(llvm::GlobalVariable& variable) {
                               .symbol = hostSymbolId(catalog_, variable),
                               .type = travels(variable) ? notedTypeId(catalog_, variable) : format::none,
                               .bytes = {},
-.thrownType = isThrown ? notedTypeId(catalog_, variable) : format::none});
+                              .thrownType = isThrown ? notedTypeId(catalog_, variable) : format::none});
   return index;
 }
 
