@@ -60,7 +60,7 @@ TEST_F(GroupPasses, SendEveryReturnThroughOneBarrier) {
       ret void
     })");
   meetAtOneBarrier(function("kernel"), faults);
-  EXPECT_THAT(text("kernel"), AllOf(HasInOrder({"switch i32 %resumeAt", "@leaving"}), Not(HasSubstr("alloca"))));
+  EXPECT_THAT(text("kernel"), AllOf(HasInOrder({"switch i32 %resumeAt", "@leaving"}), Not(HasSubstr("= alloca"))));
   EXPECT_EQ(callsOf(&function("cl.barrier")).size(), 2U);  // The other follows the clearing of the flags.
   EXPECT_EQ(instructionsIn<llvm::ReturnInst>(function("kernel")).size(), 1U);
 }

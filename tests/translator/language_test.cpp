@@ -230,12 +230,14 @@ TEST_F(Language, OnlyTheAtomicsThatOpenclLacksAreExpanded) {
       %kept = atomicrmw add ptr %place, i64 1 monotonic
       %byte = load atomic i8, ptr %place acquire, align 1
       %short = atomicrmw or ptr %place, i16 1 release
-      %real = atomicrmw fadd ptr %place, double 1.0 monotonic
+      %sum = atomicrmw fadd ptr %place, double 1.0 monotonic
+      %difference = atomicrmw fsub ptr %place, double 1.0 monotonic
       ret void
     })");
   expandAtomics(function("kernel"));
-  EXPECT_THAT(text("kernel"), HasInOrder({"%kept = atomicrmw", "load atomic i32, ptr %word acquire", "or i16",
-                                          "cmpxchg ptr %word", "release", "fadd double", "cmpxchg ptr %place, i64"}));
+  EXPECT_THAT(text("kernel"),
+              HasInOrder({"%kept = atomicrmw", "load atomic i32, ptr %word acquire", "or i16", "cmpxchg ptr %word",
+                          "release", "%sum = atomicrmw", "fsub double", "cmpxchg ptr %place, i64"}));
 }
 
 }  // namespace
