@@ -10,6 +10,7 @@ if(RHIZOME_SAMPLES)
     add_test(NAME Programs.${sample} COMMAND ${sample})
   endforeach()
   add_test(NAME Programs.rhizome-benchmark COMMAND rhizome-benchmark --quick --rounds 1)
+  add_test(NAME Programs.rhizome-host-benchmark COMMAND rhizome-host-benchmark --quick)
   add_test(NAME Programs.rhizome-scaling COMMAND rhizome-scaling 1000)
 endif()
 
