@@ -111,6 +111,7 @@ void* __cxa_get_exception_ptr(void* exception) noexcept {
 /// The flight's share in the exception passes to the handler.
 void* __cxa_begin_catch(void* exception) noexcept {
   --uncaughtCount;
+  // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): a full arena is a fault, never an exception.
   innermostHandler = new Handler{exception, innermostHandler};
   return __cxa_get_exception_ptr(exception);
 }
@@ -142,6 +143,7 @@ exception_ptr current_exception() noexcept {
   return exception_ptr(innermostHandler ? innermostHandler->exception : nullptr);
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the standard gives the signature.
 void rethrow_exception(exception_ptr exception) {
   if (!exception) rhizomeFault("std::rethrow_exception was given no exception");
   launch(exception._M_exception_object);

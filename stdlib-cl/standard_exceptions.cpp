@@ -42,6 +42,7 @@ RHIZOME_FIXED_MESSAGE(bad_typeid, "std::bad_typeid")
 RHIZOME_FIXED_MESSAGE(bad_function_call, "bad_function_call")
 RHIZOME_FIXED_MESSAGE(bad_weak_ptr, "bad_weak_ptr")
 
+// NOLINTBEGIN(bugprone-macro-parentheses, performance-move-constructor-init): a type, whose message cannot be moved.
 #define RHIZOME_OWN_MESSAGE(Class)                                                 \
   Class::Class(const char* text) : _M_msg(text, strlen(text)) {}                   \
   Class::Class(const string& text) : _M_msg(text.data(), text.size()) {}           \
@@ -52,8 +53,9 @@ RHIZOME_FIXED_MESSAGE(bad_weak_ptr, "bad_weak_ptr")
   Class::~Class() noexcept = default;                                              \
   const char* Class::what() const noexcept { return _M_msg._M_p; }
 
-RHIZOME_OWN_MESSAGE(logic_error)    // NOLINT(bugprone-macro-parentheses, performance-move-constructor-init)
-RHIZOME_OWN_MESSAGE(runtime_error)  // NOLINT(bugprone-macro-parentheses, performance-move-constructor-init)
+RHIZOME_OWN_MESSAGE(logic_error)
+RHIZOME_OWN_MESSAGE(runtime_error)
+// NOLINTEND(bugprone-macro-parentheses, performance-move-constructor-init)
 
 #define RHIZOME_DERIVED(Class, Base)               \
   Class::Class(const char* text) : Base(text) {}   \

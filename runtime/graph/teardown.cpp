@@ -69,8 +69,8 @@ class Teardown {
   bool release(Address controlBlock) {
     auto [strong, weak] = released_[controlBlock];
     Counts& counts = countsAt(controlBlock);
-    if (strong > 0 && (std::atomic_ref(counts.strong) -= strong) == 0) ++weak;
-    return weak > 0 && (std::atomic_ref(counts.weak) -= weak) == 0;
+    if (strong > 0 && std::atomic_ref(counts.strong).fetch_sub(strong) == strong) ++weak;
+    return weak > 0 && std::atomic_ref(counts.weak).fetch_sub(weak) == weak;
   }
 
   Survey all_;

@@ -36,7 +36,7 @@ struct RHIZOME_KERNEL ChangeSequences {
     for (std::string& text : texts) std::reverse(text.begin(), text.end());
     for (std::size_t i = 0; i < queue.size(); ++i) queue[i] += static_cast<int>(i);
     int running = heap.top() + static_cast<int>(view.find('l') + texts[2].find("evil"));
-    for (auto it = list.rbegin(); it != list.rend(); ++it) *it = running += *it;
+    std::for_each(list.rbegin(), list.rend(), [&](auto& value) { value = running += value; });
     for (const int value : noList) running += value;
     for (int& value : chain) value *= running;
     for (std::size_t i = 0; i < flags.size(); i += 3) flags[i].flip();

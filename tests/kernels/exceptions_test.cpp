@@ -52,7 +52,7 @@ TEST(Exceptions, UnwindToTheFirstHandlerThatMatches) {
     } catch (const Jam& jam) {
       handler = jam.code * 1000 + jam.what()[0];
     } catch (const char* text) {
-      handler = text[0];
+      handler = static_cast<unsigned char>(text[0]);
     } catch (const Coded* pointer) {
       handler = pointer ? -1 : -2;
     } catch (const std::exception& error) {

@@ -61,7 +61,7 @@ TEST(Statics, TravelBothWaysAndVerifyAppliesThemOnce) {
 
 std::vector<int> tallies{0, 0};
 
-struct RHIZOME_KERNEL Tally {
+struct RHIZOME_KERNEL MarkTally {
   std::size_t index = 1;
 
   void gpuMethod() const {
@@ -71,9 +71,9 @@ struct RHIZOME_KERNEL Tally {
 };
 
 TEST(Statics, AreUnchangedByAFaultAndNamedInADifference) {
-  EXPECT_THROW(testDevice().run(Tally{2}), KernelFault);
+  EXPECT_THROW(testDevice().run(MarkTally{2}), KernelFault);
   EXPECT_THAT(tallies, ElementsAre(0, 0));
-  const Report report = verify(testDevice(), Tally());
+  const Report report = verify(testDevice(), MarkTally());
   ASSERT_EQ(report.differenceCount(), 1U);
   EXPECT_THAT(report.differences()[0].path, ::testing::EndsWith("tallies[1]"));
   EXPECT_THAT(tallies, ElementsAre(1, 1));

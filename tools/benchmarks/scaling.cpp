@@ -46,7 +46,9 @@ struct StandardList {
   explicit StandardList(long length) : values(length) { std::iota(values.begin(), values.end(), 0); }
   bool countsTo(long length) const {
     long next = 0;
-    return std::ranges::all_of(values, [&](long value) { return value == next++; }) && next == length;
+    for (const long value : values)
+      if (value != next++) return false;
+    return next == length;
   }
 };
 

@@ -17,7 +17,7 @@ constexpr llvm::StringLiteral deviceFenceMacro = R"(
 #endif
 )";
 
-constexpr llvm::StringLiteral atomicSumFunction = R"(
+constexpr const char* atomicSumFunction = R"(
 static {0} {1}(volatile {2} {0}* sum, {0} term) {{
 {3}  volatile {2} {4}* bits = (volatile {2} {4}*)sum;
   {4} expected, seen = {5}_add(bits, ({4})0);
@@ -28,7 +28,7 @@ static {0} {1}(volatile {2} {0}* sum, {0} term) {{
   return as_{0}(seen);
 }
 )";
-constexpr llvm::StringLiteral nvidiaSum = R"ptx(#ifdef cl_nv_pragma_unroll
+constexpr const char* nvidiaSum = R"ptx(#ifdef cl_nv_pragma_unroll
   if ({0}) {{
     {1} old;
     __asm__ volatile("atom.global.add.f{2} %0, [%1], %2;" : "={3}"(old) : "l"(sum), "{3}"(term) : "memory");
@@ -122,9 +122,9 @@ std::string Prelude::atomicSum(llvm::Type* type, unsigned space) {
   // NVIDIA's instruction flushes `float` denormals, which cannot matter beside a term of this size.
   const char* isExact = isDouble ? "true" : "fabs(term) >= 0x1p-100f";
   const std::string shortcut =
-      space != heapSpace ? "" : llvm::formatv(nvidiaSum.data(), isExact, scalar, isDouble ? 64 : 32, scalar[0]).str();
-  functions_.insert(llvm::formatv(atomicSumFunction.data(), scalar, name, qualifier, shortcut,
-                                  isDouble ? "ulong" : "uint", isDouble ? "atom" : "atomic"));
+      space != heapSpace ? "" : llvm::formatv(nvidiaSum, isExact, scalar, isDouble ? 64 : 32, scalar[0]).str();
+  functions_.insert(llvm::formatv(atomicSumFunction, scalar, name, qualifier, shortcut, isDouble ? "ulong" : "uint",
+                                  isDouble ? "atom" : "atomic"));
   return name;
 }
 

@@ -133,8 +133,8 @@ const ArgumentOrder::Places& ArgumentOrder::changesSeenByCallers(const clang::Fu
     const auto* variable = llvm::dyn_cast_or_null<clang::VarDecl>(place.root);
     if (!variable || !variable->hasLocalStorage() || variable->getDeclContext() != &function) return false;
     const clang::QualType type = variable->getType();
-    return !llvm::isa<clang::ParmVarDecl>(variable) ||
-           !(type->isReferenceType() || (type->isPointerType() && !place.steps.empty()));
+    const bool leadsOutside = type->isReferenceType() || (type->isPointerType() && !place.steps.empty());
+    return !llvm::isa<clang::ParmVarDecl>(variable) || !leadsOutside;
   });
   return summary->second = std::move(changed);
 }
