@@ -1,6 +1,7 @@
 // A fault names the user's line and the work-item, changes nothing on the host, and leaves the device usable.
 #undef NDEBUG
 #include <array>
+#include <bitset>
 #include <cassert>
 #include <map>
 #include <span>
@@ -10,13 +11,29 @@
 namespace rhizome::testing {
 namespace {
 
-enum class Slip { None, Vector, Negative, Span, StdArray, CArray, Local, Bits, Empty, Null, Divide, Modulo, Assert };
+enum class Slip {
+  None,
+  Vector,
+  Negative,
+  Span,
+  StdArray,
+  CArray,
+  Local,
+  Bits,
+  Bitset,
+  Empty,
+  Null,
+  Divide,
+  Modulo,
+  Assert
+};
 
 struct RHIZOME_KERNEL Slippery {
   Slip slip = Slip::None;
   std::vector<int> marks = std::vector<int>(60);
   std::vector<int> empty;
   std::vector<bool> bits = std::vector<bool>(9);
+  std::bitset<11> flags;
   std::array<int, 3> triple{};
   int pair[2] = {};
   int* null = nullptr;
@@ -34,6 +51,7 @@ struct RHIZOME_KERNEL Slippery {
       case Slip::CArray: return pair[far];
       case Slip::Local: return local[far];
       case Slip::Bits: return bits[far];
+      case Slip::Bitset: return flags[far];
       case Slip::Empty: return empty.back();
       case Slip::Null: return *null;
       case Slip::Divide: return far / zero;
@@ -55,7 +73,8 @@ TEST(Faults, NameTheLineAndItemAndChangeNothing) {
       {Slip::Vector, {"1234", "60"}},  {Slip::Negative, {"-1234"}},   {Slip::Span, {"1234", "5"}},
       {Slip::StdArray, {"1234", "3"}}, {Slip::CArray, {"1234", "2"}}, {Slip::Local, {"1234", "4"}},
       {Slip::Bits, {"1234", "9"}},     {Slip::Empty, {"empty"}},      {Slip::Null, {"null"}},
-      {Slip::Divide, {"zero"}},        {Slip::Modulo, {"zero"}},      {Slip::Assert, {"far < 0"}}};
+      {Slip::Divide, {"zero"}},        {Slip::Modulo, {"zero"}},      {Slip::Assert, {"far < 0"}},
+      {Slip::Bitset, {"1234", "11"}}};
   Slippery kernel;
   for (const auto& [slip, words] : expectations) {
     SCOPED_TRACE(static_cast<int>(slip));

@@ -105,7 +105,8 @@ void checkBitIndex(llvm::Function& function, FaultSites& faults) {
   llvm::Instruction& start = *function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
   llvm::IRBuilder<> builder(&start);
   if (llvm::Value* size = bitCount(function, builder)) {
-    llvm::Value* index = function.getArg(1);
+    // A `bitset::reference` is returned through a parameter before `this`.
+    llvm::Value* index = function.getArg(function.arg_size() - 1);
     markDroppable(faults.guard(start, builder.CreateICmpUGE(index, size), because(outOfRange), {index, size}));
   }
 }
