@@ -34,6 +34,12 @@ struct Slot {
   const Rule* rule = nullptr;
 };
 
+/// The end of a member array of plain data, where padding or a pointer follows. A pointer to it leads to no object.
+struct ArrayEnd {
+  std::uint64_t offset = 0;
+  const Plan* element = nullptr;
+};
+
 /// A base, a member, or the elements of an array: the view that comparisons and paths take.
 struct Part {
   enum class Kind : std::uint8_t { Member, Elements, TupleElement };
@@ -60,6 +66,7 @@ struct Plan {
   std::vector<Word> words;          ///< Including those of its parts.
   std::vector<Slot> slots;          ///< Likewise.
   std::vector<Selector> selectors;  ///< Including those of the parts that are not flat.
+  std::vector<ArrayEnd> arrayEnds;  ///< Including those of its parts.
   std::vector<Part> parts;
   const Rule* rule = nullptr;  ///< Set for a pointer or a container.
 

@@ -53,6 +53,21 @@ const format::Type& syntheticType() {
   return type;
 }
 
+/// Something lies at `offset` that a pointer may mean.
+void dropArrayEnds(Plan& plan, std::uint64_t offset) {
+  std::erase_if(plan.arrayEnds, [&](const ArrayEnd& end) { return end.offset == offset; });
+}
+
+void addArrayEnds(Plan& plan, const Part& part) {
+  if (std::ranges::find(part.plan->words, 0U, &Word::offset) == part.plan->words.end())
+    dropArrayEnds(plan, part.offset);
+  if (part.objectCount() == 0) return;
+  const std::uint64_t last = part.offset + (part.objectCount() - 1) * part.plan->size;
+  for (const ArrayEnd& end : part.plan->arrayEnds) plan.arrayEnds.push_back({last + end.offset, end.element});
+  if (part.kind == Part::Kind::Elements && part.plan->isFlat())
+    plan.arrayEnds.push_back({part.offset + part.size(), part.plan});
+}
+
 }  // namespace
 
 const Plan& PlanBuilder::compile(Plans& plans, format::TypeId type) {
@@ -91,6 +106,7 @@ std::uint64_t PlanBuilder::addSelector(const Member& number) {
 
 void PlanBuilder::addPart(const Part& part) {
   plan_.parts.push_back(part);
+  addArrayEnds(plan_, part);
   if (part.bitWidth == 0 && part.plan->isDense) denseBytes_ += part.size();
   plan_.isDense = denseBytes_ == plan_.size;
   plan_.isOpaque = plan_.isOpaque || part.plan->isOpaque;
@@ -149,6 +165,7 @@ void PlanBuilder::buildRecord(bool isComplete) {
     const Plan* plan = fieldPlan(index);
     if (!plan) {
       setOpaque();
+      dropArrayEnds(plan_, field.offset);
       continue;
     }
     addPart({.kind = isTupleElement ? Part::Kind::TupleElement : Part::Kind::Member,
@@ -223,6 +240,7 @@ void PlanBuilder::refuse(std::string reason) {
   plan_.words.clear();
   plan_.slots.clear();
   plan_.selectors.clear();
+  plan_.arrayEnds.clear();
   plan_.parts.clear();
   plan_.isDense = false;
   plan_.isRefused = plan_.isOpaque = true;

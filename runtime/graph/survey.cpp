@@ -69,6 +69,10 @@ class Surveyor final : public Tracer {
 
   void visit(Region region) {
     if (visits_.isEndOfArray(region) || !memory_.admit(region)) return;
+    if (follow_ == Follow::Everything && visits_.mayEndVariable(region))
+      throw Obstacle(
+          "it points either to the end of an array that is a variable, or to the variable after it; use a std::span or "
+          "an index");
     if (region.isPolymorphic()) region = completeObject(plans_, memory_, region);
     if (!visits_.isNew(region)) return;
     found_.regions.push_back(region);

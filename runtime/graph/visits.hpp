@@ -23,6 +23,12 @@ class Visits {
            !objects_.contains(region.address, region.plan->id);
   }
 
+  /// Whether a pointer that `isEndOfArray` has denied could still mean the end of an array that is a variable.
+  [[nodiscard]] bool mayEndVariable(const Region& region) const {
+    return region.hold == Hold::Pointee && variableEnds_.contains(region.address, region.plan->id) &&
+           !objects_.contains(region.address, region.plan->id);
+  }
+
   /// False for an object that several may lead to, if one already has.
   bool isNew(const Region& region) {
     const bool isShared = region.hold == Hold::Pointee || region.hold == Hold::Shared;
@@ -32,19 +38,40 @@ class Visits {
  private:
   void note(const Region& region) {
     if (region.isBookkeeping || region.plan->typeId == format::none) return;
-    if (region.hold == Hold::Storage || (region.isAwakened && region.hold == Hold::View)) {
-      ends_.insert(region.end(), region.plan->id);
-      hasEnds_ = true;
-    }
+    if (region.hold == Hold::Storage || (region.isAwakened && region.hold == Hold::View))
+      noteEnd(region.end(), *region.plan);
+    noteMemberArrays(region);
     if (region.hold == Hold::Pointee || (region.plan->isFlat() && region.count != 1)) return;
     for (Address object = region.address; object < region.end(); object += region.plan->size)
       objects_.insert(object, region.plan->id);
+  }
+
+  void noteMemberArrays(const Region& region) {
+    if (region.plan->arrayEnds.empty()) return;
+    const Region* whole = &region;
+    while (whole->hold == Hold::Inline && whole->parent != format::none) whole = &visited_[whole->parent];
+    // Nothing follows a block, and the layout keeps a borrowed object beside its neighbour. A variable cannot be moved.
+    const std::uint64_t stride = region.plan->size;
+    for (const auto& [offset, element] : region.plan->arrayEnds) {
+      if (whole->hold == Hold::Variable && region.address + offset == whole->end())
+        variableEnds_.insert(whole->end(), element->id);
+      if (offset == stride && !whole->isBlock()) continue;
+      // Plain data holds no pointer to its own parts, so one end spares a large array a note for each element.
+      const Address first = region.plan->isFlat() && region.count > 1 ? region.end() - stride : region.address;
+      for (Address object = first; object < region.end(); object += stride) noteEnd(object + offset, *element);
+    }
+  }
+
+  void noteEnd(Address end, const Plan& element) {
+    ends_.insert(end, element.id);
+    hasEnds_ = true;
   }
 
   const std::vector<Region>& visited_;
   AddressSet slots_;
   AddressSet objects_;
   AddressSet ends_;
+  AddressSet variableEnds_;
   std::size_t noted_ = 0;
   bool hasEnds_ = false;
 };

@@ -1,4 +1,6 @@
 // A round trip keeps sharing, cycles, dynamic types and pointers into the middle of other things.
+#include <array>
+#include <cstring>
 #include <deque>
 #include <functional>
 #include <list>
@@ -98,6 +100,36 @@ TEST(Pointers, InteriorOnesLeadIntoTheCopy) {
   EXPECT_EQ(copy->end, copy->numbers.data() + 4);
   EXPECT_EQ(copy->inNode, &copy->list.front());
   EXPECT_TRUE(copy->position == copy->numbers.begin() + 1);
+}
+
+TEST(Pointers, OneMayEndAMemberArray) {
+  struct Buffers {
+    int beforePadding[3] = {1, 2, 3};
+    int* firstEnd = std::end(beforePadding);
+    std::array<int, 2> beforePointer[2] = {{4, 5}, {6, 7}};
+    int* secondEnd = beforePointer[1].data() + 2;
+    int beforeNumber[1] = {8};
+    int number = 9;
+    int* toNumber = &number;
+  };
+  Buffers original;
+  std::memset(original.firstEnd, 0xff, sizeof(int));  // Padding.
+  const auto copy = copyOf(original);
+  EXPECT_EQ(copy->firstEnd, std::end(copy->beforePadding));
+  EXPECT_EQ(copy->secondEnd, copy->beforePointer[1].data() + 2);
+  EXPECT_EQ(*copy->toNumber, 9);
+  EXPECT_TRUE(sameBytes(serialize(original), serialize(Buffers())));
+}
+
+TEST(Pointers, OneMayEndAMemberArrayThatEndsItsBlock) {
+  struct Buffer {
+    int* end = std::end(values);
+    int values[2] = {1, 2};
+  };
+  const auto copy = copyOf(std::tuple(std::vector<Buffer>(3), std::make_shared<Buffer>(), std::list<Buffer>(1)));
+  const auto& [row, shared, list] = *copy;
+  for (const Buffer* buffer : std::array<const Buffer*, 4>{&row.front(), &row.back(), shared.get(), &list.front()})
+    EXPECT_EQ(buffer->end, std::end(buffer->values));
 }
 
 TEST(Pointers, AMemberMayBeMetBeforeItsObject) {

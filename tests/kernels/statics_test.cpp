@@ -59,6 +59,22 @@ TEST(Statics, TravelBothWaysAndVerifyAppliesThemOnce) {
   EXPECT_TRUE(Checkout::launches == 2 && *till::bonus == 2 && PerType<int>::count == 2 && PerType<long>::count == -2);
 }
 
+int slots[4];
+
+struct RHIZOME_KERNEL FillSlots {
+  int* end = std::end(slots);
+
+  void gpuMethod() const {
+    for (int* slot = slots; slot != end; ++slot) *slot = 1;
+  }
+};
+
+TEST(Statics, APointerThatMayEndOneIsRefused) {
+  EXPECT_THAT(thrownBy<GraphError>([] { testDevice().run(FillSlots()); }).what(), HasSubstr("'end': it points either"));
+  testDevice().run(FillSlots{&slots[3]});
+  EXPECT_THAT(slots, ElementsAre(1, 1, 1, 0));
+}
+
 std::vector<int> tallies{0, 0};
 
 struct RHIZOME_KERNEL MarkTally {
