@@ -32,6 +32,7 @@ class Blocks {
   Blocks& operator=(const Blocks&) = delete;
   ~Blocks();
 
+  void reserve(std::size_t count) { blocks_.reserve(count); }
   Address allocate(std::uint64_t size, BlockForm form);
   void adopt(const Block& block) { blocks_.push_back(block); }
   void release() noexcept { blocks_ = {}; }

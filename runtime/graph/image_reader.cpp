@@ -93,6 +93,8 @@ class ImageReader {
   void copyBlocks(Blocks& owned, Blocks& loose) {
     constexpr unsigned mostAlignmentBits = 28;
     copies_.reserve(blocks_.size());
+    owned.reserve(blocks_.size());
+    loose.reserve(blocks_.size());
     for (std::size_t index = 0; index < blocks_.size(); ++index) {
       const auto [size, skew, alignmentBits, isOwned] = blocks_[index];
       check(alignmentBits <= mostAlignmentBits && skew >> alignmentBits == 0);

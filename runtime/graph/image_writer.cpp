@@ -72,6 +72,8 @@ class ImageWriter final : private Draft {
   /// In the order of the survey, which does not depend on addresses.
   void placeBlocks() {
     places_.resize(layout_.segments().size());
+    blocks_.reserve(places_.size());
+    starts_.reserve(places_.size());
     std::uint64_t size = 0;
     for (std::size_t index = 0; index < regions().size(); ++index) {
       const Segment& segment = layout_.segments()[layout_.segmentOf(index)];
@@ -136,7 +138,11 @@ class ImageWriter final : private Draft {
 
   /// Regions overlap, and words depend on their anchors, so all are read before any is written.
   void relocate() {
+    std::size_t mostWords = 0;
+    for (const Region& region : regions()) mostWords += region.count * region.plan->words.size();
     std::vector<std::pair<std::byte*, std::uint64_t>> words;
+    words.reserve(mostWords);
+    relocations_.reserve(mostWords);
     for (std::size_t index = 0; index < regions().size(); ++index) {
       const Region& region = regions()[index];
       const Place start = placeOfRegion(index);
