@@ -212,7 +212,7 @@ class Comparer {
       Region expected = takeFirst(left, count);
       expected.parent = expected_.visited.size() - 1;
       expected.from = slot;
-      if (expected_.contents.isShared())
+      if (expected.isCoOwned)
         frontier_.pushOwned({expected, takeFirst(right, count)});
       else
         push(expected, takeFirst(right, count));

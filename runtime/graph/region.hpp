@@ -36,6 +36,7 @@ struct Region {
   bool isMemberArray : 1 = false;  ///< It is among the parts of its parent, which name it.
   bool isBookkeeping : 1 = false;  ///< It is how a container finds its contents, and no part of its value.
   bool isWeak : 1 = false;         ///< A control block, as a `weak_ptr` holds it.
+  bool isCoOwned : 1 = false;      ///< The pointee of a `shared_ptr`, in a walk that skips control blocks.
   bool isNeedless : 1 = false;     ///< A block that a fresh container with the same value would not have.
   bool isAwakened : 1 = false;     ///< An untouched array, which travels because an interior pointer leads into it.
 

@@ -91,14 +91,13 @@ class Contents final : private Tracer {
   [[nodiscard]] std::span<Region> regions() { return regions_; }
   [[nodiscard]] std::span<const Region> regions() const { return regions_; }
   [[nodiscard]] std::uint64_t count() const { return count_; }
-  /// It is a `shared_ptr`, which owns its pointee by way of a control block.
-  [[nodiscard]] bool isShared() const { return isShared_; }
 
  private:
   void reach(const Region& region) override {
     isShared_ = isShared_ || (region.hold == Hold::Shared && !region.isWeak);
     if (region.isBookkeeping || region.hold == Hold::Mention) return;
     regions_.push_back(region);
+    regions_.back().isCoOwned = isShared_;
     count_ += region.count;
   }
 

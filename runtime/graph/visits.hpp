@@ -37,10 +37,11 @@ class Visits {
 
  private:
   void note(const Region& region) {
-    if (region.isBookkeeping || region.plan->typeId == format::none) return;
+    if (region.isBookkeeping) return;
+    noteMemberArrays(region);
+    if (region.plan->typeId == format::none) return;  // A container's node.
     if (region.hold == Hold::Storage || (region.isAwakened && region.hold == Hold::View))
       noteEnd(region.end(), *region.plan);
-    noteMemberArrays(region);
     if (region.hold == Hold::Pointee || (region.plan->isFlat() && region.count != 1)) return;
     for (Address object = region.address; object < region.end(); object += region.plan->size)
       objects_.insert(object, region.plan->id);
@@ -55,7 +56,7 @@ class Visits {
     for (const auto& [offset, element] : region.plan->arrayEnds) {
       if (whole->hold == Hold::Variable && region.address + offset == whole->end())
         variableEnds_.insert(whole->end(), element->id);
-      if (offset == stride && !whole->isBlock()) continue;
+      if (offset == stride && !whole->isBlock() && !whole->isCoOwned) continue;
       // Plain data holds no pointer to its own parts, so one end spares a large array a note for each element.
       const Address first = region.plan->isFlat() && region.count > 1 ? region.end() - stride : region.address;
       for (Address object = first; object < region.end(); object += stride) noteEnd(object + offset, *element);
