@@ -42,6 +42,7 @@ class Visits {
     if (region.plan->typeId == format::none) return;  // A container's node.
     if (region.hold == Hold::Storage || (region.isAwakened && region.hold == Hold::View))
       noteEnd(region.end(), *region.plan);
+    if (region.hold == Hold::Variable) noteFirstParts(region.address, *region.plan);
     if (region.hold == Hold::Pointee || (region.plan->isFlat() && region.count != 1)) return;
     for (Address object = region.address; object < region.end(); object += region.plan->size)
       objects_.insert(object, region.plan->id);
@@ -60,6 +61,15 @@ class Visits {
       // Plain data holds no pointer to its own parts, so one end spares a large array a note for each element.
       const Address first = region.plan->isFlat() && region.count > 1 ? region.end() - stride : region.address;
       for (Address object = first; object < region.end(); object += stride) noteEnd(object + offset, *element);
+    }
+  }
+
+  /// A variable may start where an array ends, and a pointer to its first element or member means that.
+  void noteFirstParts(Address start, const Plan& plan) {
+    for (const Part& part : plan.parts) {
+      if (part.offset != 0 || part.objectCount() == 0) continue;
+      objects_.insert(start, part.plan->id);
+      noteFirstParts(start, *part.plan);
     }
   }
 

@@ -75,6 +75,26 @@ TEST(Statics, APointerThatMayEndOneIsRefused) {
   EXPECT_THAT(slots, ElementsAre(1, 1, 1, 0));
 }
 
+// Compilers lay these side by side, in either order, so that one starts where the other ends.
+int evens[4] = {0, 2, 4, 6};
+int odds[4] = {1, 3, 5, 7};
+
+struct RHIZOME_KERNEL SwapFirsts {
+  int* even = evens;
+  int* odd = odds;
+
+  void gpuMethod() const {
+    *even = odds[1];
+    *odd = evens[1];
+  }
+};
+
+TEST(Statics, APointerMayStartOneThatFollowsAnArray) {
+  testDevice().run(SwapFirsts());
+  EXPECT_THAT(evens, ElementsAre(3, 2, 4, 6));
+  EXPECT_THAT(odds, ElementsAre(2, 3, 5, 7));
+}
+
 std::vector<int> tallies{0, 0};
 
 struct RHIZOME_KERNEL MarkTally {
