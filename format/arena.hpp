@@ -14,7 +14,11 @@ namespace rhizome::format {
 struct BlockHeader {
   enum class Form : std::uint8_t { Object, Array, Malloc };  ///< `new`, `new[]` or `malloc`.
   /// Unlikely values, so that freeing what is no block is noticed.
-  enum class State : std::uint16_t { Live = 0xB10C, Freed = 0xDEAD };
+  enum class State : std::uint16_t {
+    Live = 0xB10C,      ///< The device made it.
+    FromHost = 0xB0A7,  ///< The host has a copy. Freeing it leaves its room unused until the host has done the same.
+    Freed = 0xDEAD,
+  };
 
   std::uint64_t size;         ///< As asked for.
   std::uint32_t granules;     ///< In the arena: the room up to the next header.

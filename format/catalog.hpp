@@ -8,6 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "format/bounds.hpp"
+#include "format/code.hpp"
+#include "format/effects.hpp"
 #include "format/types.hpp"
 
 namespace rhizome::format {
@@ -95,66 +98,17 @@ struct Position {
   }
 };
 
-/// One argument of an OpenCL kernel, after the first, which is the buffer. All but `Field` are `ulong`.
-struct Argument {
-  enum class Kind : std::uint8_t {
-    Self,         ///< The device address of the kernel object.
-    GlobalSize,   ///< In dimension `index`, as asked for.
-    GroupCount,   ///< In dimension `index`, of the whole launch.
-    FirstGroup,   ///< In dimension `index`: where this wave starts. Its global offset is that group's first item.
-    GroupBlocks,  ///< The device address of the first group's block.
-    Stacks,       ///< The device address of the first item's stack.
-    StackBytes,   ///< The distance between the stacks of two items.
-    Arena,        ///< The device address of an `ArenaHeader`, past every block that the host made.
-    Output,       ///< The device address of the room for what the kernel prints.
-    OutputBytes,
-    Field,  ///< `size` bytes at offset `index` of the kernel object, as the device would read them.
-  };
-
-  Kind kind = Kind::Self;
-  std::uint64_t index = 0;
-  std::uint32_t size = sizeof(std::uint64_t);
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(kind, index, size);
-  }
-};
-
-/// What a kernel asks of a device beyond OpenCL 1.2's minimum.
-struct Needs {
-  bool floats = false;  ///< Arithmetic on `float`, where denormals and rounding of division vary.
-  bool doubles = false;
-  bool longAtomics = false;
-  bool deviceFence = false;  ///< To be built as OpenCL C 2.0 or 3.0.
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(floats, doubles, longAtomics, deviceFence);
-  }
-};
-
 /// One kernel class, translated.
 struct Program {
-  std::string name;   ///< Of the class, for messages.
-  std::string entry;  ///< The OpenCL kernel function.
-  std::string source;
-  std::vector<Argument> arguments;
-  Needs needs;
+  std::string name;  ///< Of the class, for messages.
+  /// The first is right for any launch. Each later one is faster, and assumes more than the one before.
+  std::vector<Code> versions;
+  Effects effects;
+  Proof proof;
   bool fastMath = false;
-  /// How many dimensions the kernel guards against surplus items. A launch may be rounded up to whole groups in
-  /// these; in the others the group size must divide the range.
-  std::uint32_t dimensions = 1;
-  /// The stack that each item needs for locals whose address escapes. If it is not 0, a large launch runs in waves,
-  /// each item of a wave having a stack of its own.
-  std::uint64_t stackBytes = 0;
-  bool growsStack = false;  ///< It recurses or has variable-length arrays, so `stackBytes` is only the least it needs.
-  bool allocates = false;   ///< Or frees. It needs an arena, and a `BlockHeader` before each of the host's blocks.
+  bool allocates = false;  ///< Or frees. It needs an arena, and a `BlockHeader` before each of the host's blocks.
   bool prints = false;
   bool hasBarriers = false;
-  std::uint64_t sharedBytes = 0;  ///< Of OpenCL's local memory.
-  /// What each group of a wave needs in the buffer, for shared variables whose address escapes.
-  std::uint64_t groupBlockBytes = 0;
   std::vector<std::uint32_t> statics;  ///< Indices into `Catalog::statics`.
 
   /// The members that the kernel's code names, leaving out plain data and the library's own. Sorted, like the next two.
@@ -169,9 +123,8 @@ struct Program {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(name, entry, source, arguments, needs, fastMath, dimensions, stackBytes, growsStack, allocates, prints,
-            hasBarriers, sharedBytes, groupBlockBytes, statics, usedFields, indexedFields, indexedSizes, downcastTypes,
-            readsVtables);
+    archive(name, versions, effects, proof, fastMath, allocates, prints, hasBarriers, statics, usedFields,
+            indexedFields, indexedSizes, downcastTypes, readsVtables);
   }
 };
 

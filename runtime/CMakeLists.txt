@@ -4,7 +4,7 @@ find_package(OpenCL REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(TBB REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp graph/*.cpp host/*.cpp opencl/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp graph/*.cpp host/*.cpp mirror/*.cpp opencl/*.cpp)
 add_library(rhizome_runtime SHARED ${sources})
 add_library(Rhizome::runtime ALIAS rhizome_runtime)
 set_target_properties(rhizome_runtime PROPERTIES OUTPUT_NAME rhizome EXPORT_NAME runtime

@@ -134,9 +134,10 @@ BlockHeader filler(std::uint64_t granules) {
   if (!block) return;
   BlockHeader& header = headerOf(block);
   if (header.state == BlockHeader::State::Freed) rhizomeFault("memory was freed twice");
-  if (header.state != BlockHeader::State::Live) rhizomeFault("what was freed had not been allocated");
+  const bool isFromHost = header.state == BlockHeader::State::FromHost;
+  if (header.state != BlockHeader::State::Live && !isFromHost) rhizomeFault("what was freed had not been allocated");
   header.state = BlockHeader::State::Freed;
-  if (block < arena()) {  // The host made it, and will free it in the same way.
+  if (isFromHost) {  // The host will free it in the same way.
     header.form = form;
     header.alignmentLog = alignment == 0 ? 0 : __builtin_ctzll(alignment);
     return;

@@ -62,8 +62,12 @@ std::future<Stats> Device::launchAsync(const detail::AnyKernel& kernel, std::sha
                     [=, *this, owner = std::move(owner)] { return launch(kernel, range, options); });
 }
 
-std::string_view detail::openclSource(const AnyKernel& kernel) {
-  return graph::findSubject(kernel.root).program->source;
+std::vector<std::string_view> detail::openclVersions(const AnyKernel& kernel) {
+  std::vector<std::string_view> sources;
+  for (const format::Code& code : graph::findSubject(kernel.root).program->versions) sources.emplace_back(code.source);
+  return sources;
 }
+
+std::string_view detail::openclSource(const AnyKernel& kernel) { return openclVersions(kernel).front(); }
 
 }  // namespace rhizome

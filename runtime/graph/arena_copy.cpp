@@ -2,21 +2,7 @@
 
 #include <algorithm>
 
-#include "rhizome/errors.hpp"
-
 namespace rhizome::graph {
-namespace {
-
-[[noreturn]] void rejectArena() {
-  throw DeviceError("the kernel overwrote the records of its allocator, probably through a stray pointer");
-}
-
-}  // namespace
-
-Address MadeBlock::firstOf(const Plan& element) const {
-  const bool hasCount = form.source == format::BlockHeader::Form::Array && !element.type->hasTrivialDestructor;
-  return address + (hasCount ? std::max<std::uint64_t>(sizeof(std::size_t), element.alignment) : 0);
-}
 
 ArenaCopy::ArenaCopy(const Outcome& outcome) : start_(outcome.arenaAddress) {
   if (start_ == 0) return;

@@ -4,31 +4,10 @@
 #include <memory>
 #include <vector>
 
-#include "runtime/graph/blocks.hpp"
-#include "runtime/graph/region.hpp"
+#include "runtime/graph/made_block.hpp"
 #include "runtime/graph/transfers.hpp"
 
 namespace rhizome::graph {
-
-/// A block that the device made. It has no type until a walk reaches it.
-struct MadeBlock {
-  enum class Use : std::uint8_t {
-    Unreached,
-    Borrowed,
-    Pool,   ///< Owned as bytes, in which objects may have been built.
-    Whole,  ///< Borrowed as an array that fills it.
-    Owned,
-  };
-
-  Address address = 0;
-  std::uint64_t size = 0;
-  Address host = 0;  ///< Its copy, once there is one.
-  BlockForm form;
-  Use use = Use::Unreached;
-
-  /// Where an array of `element` would start in it: `new[]` keeps a count before elements that have a destructor.
-  [[nodiscard]] Address firstOf(const Plan& element) const;
-};
 
 class ArenaCopy {
  public:

@@ -53,12 +53,12 @@ class Layout {
   /// The segment that holds `address`, else the one that ends there, else `format::none`.
   [[nodiscard]] std::uint32_t find(Address address) const;
 
-  /// Calls `visit` with each `Pointer`, once for each region that holds it.
+  /// Calls `visit` with each `Pointer`, once for each region that holds it. Leaves out those of tables.
   template <class Visit>
   void forEachPointer(Visit&& visit) const {
     for (std::uint32_t index = 0; index < regions_.size(); ++index) {
       const Region& region = regions_[index];
-      if (region.plan->words.empty()) continue;
+      if (region.plan->words.empty() || region.isTable) continue;
       const std::uint32_t segment = segmentOf_[index];
       if (segments_[segment].hold == Hold::Constant) continue;
       const std::uint64_t start = region.address - segments_[segment].address;

@@ -3,19 +3,21 @@
 #include <atomic>
 
 #include "runtime/graph/control_block.hpp"
+#include "runtime/graph/parallel.hpp"
 #include "runtime/graph/path.hpp"
 #include "runtime/graph/survey.hpp"
 
 namespace rhizome::graph {
 
-ReadBack::ReadBack(Staging& staging, const Outcome& outcome)
-    : staging_(staging), layout_(staging.layout()), placement_(staging.placement()), results_(staging, outcome) {
+ReadBack::ReadBack(Staging& staging, Results& results, const Outcome& outcome)
+    : staging_(staging), layout_(staging.layout()), placement_(staging.placement()), results_(results) {
   for (std::uint32_t index = 0; index < layout_.segments().size(); ++index)
     if (results_.isFreed(index))
       turnover_.freed.push_back(
           {{layout_.segments()[index].address, formOf(results_.headerOf(index))}, layout_.segments()[index].size});
 
-  if (!hasKeptItsShape()) {
+  if (staging.tables().empty() && !hasKeptItsShape(staging, results)) {
+    results_.addUnchanged();
     results_.fetchArena(outcome);
     const std::vector<Region> regions = survey(staging_.plans(), results_, survivors(), Follow::Results).regions;
     noteGrowth(regions);
@@ -26,7 +28,7 @@ ReadBack::ReadBack(Staging& staging, const Outcome& outcome)
   }
   for (const std::uint32_t index : placement_.direct()) {
     const Segment& segment = layout_.segments()[index];
-    if (!segment.isConst && usedBytes(index) > 0 && !results_.isFreed(index))
+    if (!segment.isConst && results_.mayHaveChanged(index) && usedBytes(index) > 0 && !results_.isFreed(index))
       direct_.push_back({placement_.addressOf(index), {hostBytes(segment.address), usedBytes(index)}});
   }
 }
@@ -37,7 +39,7 @@ Turnover ReadBack::commit() noexcept {
   made_.release();
   for (const std::uint32_t index : placement_.order()) {
     const Segment& segment = layout_.segments()[index];
-    if (!Results::comesBackStaged(segment) || results_.isFreed(index)) continue;
+    if (!results_.cameBackStaged(index) || results_.isFreed(index)) continue;
     const Address address = placement_.addressOf(index);
     std::byte* const host = hostBytes(segment.address);
     writeChanges(host, staging_.bytes() + address, results_.staged(address), segment.used);
@@ -51,14 +53,21 @@ Turnover ReadBack::commit() noexcept {
 }
 
 /// Most kernels change only numbers. Then the bytes that changed mean the same on the host, and nothing is walked.
-bool ReadBack::hasKeptItsShape() const {
-  for (std::size_t index = 0; index < layout_.regions().size(); ++index) {
-    const Region& region = layout_.regions()[index];
-    if (region.plan->isFlat() || !Results::comesBackStaged(layout_.segments()[layout_.segmentOf(index)])) continue;
-    const Address address = staging_.deviceAddressOf(index);
-    if (!haveSameShape(region, staging_.bytes() + address, results_.staged(address))) return false;
+bool ReadBack::hasKeptItsShape(const Staging& staging, const Results& results) {
+  const Layout& layout = staging.layout();
+  std::atomic<bool> isSame = true;
+  for (std::size_t index = 0; isSame && index < layout.regions().size(); ++index) {
+    const Region& region = layout.regions()[index];
+    if (region.plan->isFlat() || !results.cameBackStaged(layout.segmentOf(index))) continue;
+    constexpr std::uint64_t objectsPerTask = 8192;
+    inParallelRuns(region.count, objectsPerTask, [&](std::uint64_t first, std::uint64_t end) {
+      const Address address = staging.deviceAddressOf(index) + first * region.plan->size;
+      if (!haveSameShape({.plan = region.plan, .count = end - first}, staging.bytes() + address,
+                         results.staged(address)))
+        isSame = false;
+    });
   }
-  return true;
+  return isSame;
 }
 
 /// The roots of the final state. Whatever was not freed may have a pointer to it outside the graph, so it lives on even

@@ -10,7 +10,11 @@ namespace rhizome::graph {
 /// The steps are those of `Snapshot`.
 class ReadBack {
  public:
-  ReadBack(Staging& staging, const Outcome& outcome);
+  /// Whether the results leave every pointer and every container's size as they were.
+  static bool hasKeptItsShape(const Staging& staging, const Results& results);
+
+  /// A graph with tables must have kept its shape.
+  ReadBack(Staging& staging, Results& results, const Outcome& outcome);
 
   [[nodiscard]] std::span<const Download> direct() const { return direct_; }
   Turnover commit() noexcept;
@@ -21,7 +25,6 @@ class ReadBack {
     std::int32_t change;
   };
 
-  [[nodiscard]] bool hasKeptItsShape() const;
   [[nodiscard]] std::vector<Region> survivors() const;
   void noteGrowth(std::span<const Region> regions);
   void noteCountChanges();
@@ -32,7 +35,7 @@ class ReadBack {
   Staging& staging_;
   const Layout& layout_;
   const Placement& placement_;
-  Results results_;
+  Results& results_;
   std::vector<Download> direct_;
   std::vector<std::uint64_t> used_;  ///< For each segment, if the graph's shape changed.
   std::vector<CountChange> countChanges_;

@@ -39,6 +39,7 @@ struct Region {
   bool isCoOwned : 1 = false;      ///< The pointee of a `shared_ptr`, in a walk that skips control blocks.
   bool isNeedless : 1 = false;     ///< A block that a fresh container with the same value would not have.
   bool isAwakened : 1 = false;     ///< An untouched array, which travels because an interior pointer leads into it.
+  bool isTable : 1 = false;        ///< What its objects own was left to a `Table`.
 
   [[nodiscard]] std::uint64_t size() const { return count * plan->size; }
   [[nodiscard]] Address end() const { return address + size(); }

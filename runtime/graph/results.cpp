@@ -1,25 +1,31 @@
 #include "runtime/graph/results.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <utility>
 
 #include "runtime/graph/symbols.hpp"
 
 namespace rhizome::graph {
+namespace {
 
-Results::Results(const Staging& staging, const Outcome& outcome)
-    : staging_(staging), staged_(std::make_unique_for_overwrite<std::byte[]>(staging.placement().stagedEnd())) {
+bool isStagedAndMutable(const Segment& segment) {
+  return segment.hold != Hold::Constant && !Placement::isDirect(segment);
+}
+
+}  // namespace
+
+Results::Results(const Staging& staging, const Writes& writes, const Outcome& outcome)
+    : staging_(staging), writes_(writes), staged_(scratchBytes(staging.placement().stagedEnd())) {
   const Placement& placement = staging.placement();
   const std::uint64_t headerBytes = placement.headerBytes();
   directHeaders_.resize(headerBytes == 0 ? 0 : placement.direct().size());
   std::vector<Download> downloads;
+  addStaged(downloads, staged_.get(), format::headerAddress, sizeof(format::HeapHeader));
   for (const std::uint32_t index : placement.order()) {
     const Segment& segment = staging.layout().segments()[index];
+    if (!isStagedAndMutable(segment)) continue;
     const std::uint64_t before = segment.isStatic() ? 0 : headerBytes;
-    if (comesBackStaged(segment))
-      addStaged(downloads, staged_.get(), placement.addressOf(index) - before, before + segment.size);
+    addStaged(downloads, staged_.get(), placement.addressOf(index) - before,
+              before + (mayHaveChanged(index) ? segment.size : 0));
   }
   for (std::size_t index = 0; index < directHeaders_.size(); ++index)
     downloads.push_back({placement.addressOf(placement.direct()[index]) - headerBytes,
@@ -27,8 +33,17 @@ Results::Results(const Staging& staging, const Outcome& outcome)
   outcome.read(downloads);
 }
 
-bool Results::comesBackStaged(const Segment& segment) {
-  return segment.hold != Hold::Constant && !Placement::isDirect(segment);
+void Results::addUnchanged() {
+  const std::span<const Segment> segments = staging_.layout().segments();
+  for (std::uint32_t index = 0; index < segments.size(); ++index) {
+    if (!isStagedAndMutable(segments[index]) || mayHaveChanged(index)) continue;
+    const Address address = staging_.placement().addressOf(index);
+    std::memcpy(staged(address), staging_.bytes() + address, segments[index].used);
+  }
+}
+
+bool Results::cameBackStaged(std::uint32_t segment) const {
+  return isStagedAndMutable(staging_.layout().segments()[segment]) && mayHaveChanged(segment);
 }
 
 format::BlockHeader Results::headerOf(std::uint32_t segment) const {
@@ -74,47 +89,7 @@ bool Results::admit(Region& region) const {
   MadeBlock* block = arena_.find(region.address);
   // The arrays that the host's interior pointers lead into are roots already.
   if (!block) return region.hold != Hold::Interior && liveSegmentOf(region.address, region.size()) != format::none;
-  if (region.hold == Hold::Interior || region.limit() <= block->address + block->size) {
-    if (region.isBorrowed()) return admitBorrowed(region, *block);
-    if (region.isBlock()) block->use = region.plan->size == 1 ? MadeBlock::Use::Pool : MadeBlock::Use::Owned;
-    return true;
-  }
-  return false;
-}
-
-std::optional<std::uint64_t> Results::arrayLength(Address address, const Plan& element) const {
-  const MadeBlock* block = arena_.find(address);
-  if (!block || address != block->firstOf(element) || element.size == 0) return std::nullopt;
-  return (block->address + block->size - address) / element.size;
-}
-
-/// A pointer may dangle into a block that has been used again, so an owner's word on a block is final.
-bool Results::admitBorrowed(Region& region, MadeBlock& block) const {
-  if (block.use >= MadeBlock::Use::Whole) return false;
-  if (block.use == MadeBlock::Use::Pool) return region.hold != Hold::Interior;
-  const bool wasReached = std::exchange(block.use, MadeBlock::Use::Borrowed) == MadeBlock::Use::Borrowed;
-
-  const Plan& element = *region.plan;
-  const Address first = block.firstOf(element);
-  const std::uint64_t bytes = block.address + block.size - first;
-  const bool isDowncast = std::ranges::binary_search(staging_.plans().program()->downcastTypes, element.typeId);
-  const bool mayBeArray = block.form.source != format::BlockHeader::Form::Object ||
-                          (region.hold == Hold::Interior && (!isDowncast || bytes == element.size));
-  if (mayBeArray && element.size != 0 && region.address >= first && bytes % element.size == 0 &&
-      (region.address - first) % element.size == 0 && (!element.isFlat() || region.hold == Hold::Interior)) {
-    region.address = first;
-    region.count = bytes / element.size;
-    region.hold = Hold::View;
-    if (!element.isFlat()) block.use = MadeBlock::Use::Whole;
-    return true;
-  }
-  if (region.hold != Hold::Interior) return true;
-  if (!wasReached && (element.size == 0 || isDowncast))
-    throw Obstacle(
-        fmt::format("it leads to {} bytes that the kernel allocated, and nothing says what they hold; "
-                    "point to their own type, or to a base with a virtual destructor",
-                    block.size));
-  return false;
+  return block->admit(region, *staging_.plans().program());
 }
 
 }  // namespace rhizome::graph

@@ -37,6 +37,12 @@ class Draft {
   }
 };
 
+/// A container whose only words point into its one array.
+struct RowForm {
+  const Plan* element = nullptr;  ///< Null for any other container.
+  std::size_t wordCount = 0;
+};
+
 class Rule {
  public:
   /// How the contents are compared and named.
@@ -65,6 +71,7 @@ class Rule {
   virtual void trace(const Memory& memory, Address at, Tracer& tracer) const = 0;
   /// A variant's index, or the number of bits.
   [[nodiscard]] virtual std::uint64_t selection(const Memory& /*memory*/, Address /*at*/) const { return 0; }
+  [[nodiscard]] virtual RowForm rowForm() const { return {}; }
   /// Removes from the copy of the host's object at `at` the traces of its history, such as spare capacity.
   virtual void tidy(Address /*at*/, Draft& /*draft*/) const {}
 

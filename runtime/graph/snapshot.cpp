@@ -1,57 +1,63 @@
 #include "runtime/graph/snapshot.hpp"
 
 #include <algorithm>
-#include <optional>
 
-#include "runtime/graph/read_back.hpp"
-#include "runtime/graph/staging.hpp"
+#include "runtime/graph/staged_residents.hpp"
 #include "runtime/graph/thrown.hpp"
 
 namespace rhizome::graph {
 
-struct Snapshot::State {
-  State(const Subject& subject, void* kernel)
-      : module(subject.module), staging(module->plans(subject.program), subject.type, kernel) {
-    self = staging.placement().toDevice(staging.layout().segmentOf(0), addressOf(kernel));
-    selfSize = staging.plans().of(subject.type).size;
-  }
+Snapshot::Snapshot(const Subject& subject, void* kernel, Rows rows)
+    : module_(subject.module),
+      staging_(module_->plans(subject.program), subject.type, kernel, rows),
+      self_(staging_.placement().toDevice(staging_.layout().segmentOf(0), addressOf(kernel))) {}
 
-  std::shared_ptr<const Module> module;
-  Staging staging;
-  Address self = 0;  ///< It may be a base of the first region.
-  std::uint64_t selfSize = 0;
-  std::vector<Upload> uploads;
-  std::optional<ReadBack> readBack;
-};
-
-Snapshot::Snapshot(const Subject& subject, void* kernel) : state_(std::make_unique<State>(subject, kernel)) {}
-
-Snapshot::~Snapshot() = default;
-
-std::uint64_t Snapshot::selfAddress() const { return state_->self; }
-
-std::uint64_t Snapshot::endAddress() const { return state_->staging.placement().end(); }
-
-std::span<const Upload> Snapshot::uploads() {
-  if (state_->uploads.empty()) state_->uploads = state_->staging.write();
-  return state_->uploads;
+void Snapshot::stage() {
+  uploads_ = staging_.write();
+  forecast_ = graph::forecast(module_->catalog(), *staging_.plans().program(), StagedResidents(staging_), self_);
 }
 
-std::span<const std::byte> Snapshot::selfBytes() {
-  const std::span<const Upload> extents = uploads();
-  const Upload& holder = *std::prev(std::ranges::upper_bound(extents, selfAddress(), {}, &Upload::address));
-  return holder.bytes.subspan(selfAddress() - holder.address,
-                              std::min(state_->selfSize, holder.address + holder.bytes.size() - selfAddress()));
+void Snapshot::skipUpload(Address address, std::uint64_t size) {
+  const auto found = std::ranges::find_if(uploads_, [&](const Upload& upload) {
+    return upload.address <= address && address + size <= upload.address + upload.bytes.size();
+  });
+  if (found == uploads_.end() || address < staging_.placement().stagedEnd()) return;
+  const Upload after{address + size, found->bytes.subspan(address + size - found->address)};
+  found->bytes = found->bytes.first(address - found->address);
+  uploads_.insert(std::next(found), after);
+  std::erase_if(uploads_, [](const Upload& upload) { return upload.bytes.empty(); });
 }
 
-void Snapshot::prepare(const Outcome& outcome) { state_->readBack.emplace(state_->staging, outcome); }
+std::vector<Stream> Snapshot::rowUploads() const {
+  std::vector<Stream> streams;
+  for (const Table& table : staging_.tables())
+    if (table.size() != 0) streams.push_back({table.address(), table.size(), std::bind_front(&Table::gather, &table)});
+  return streams;
+}
 
-std::span<const Download> Snapshot::directDownloads() { return state_->readBack->direct(); }
+format::HeapHeader Snapshot::fetch(const Outcome& outcome) {
+  return results_.emplace(staging_, forecast_.writes, outcome).header();
+}
 
-Turnover Snapshot::commit() noexcept { return state_->readBack->commit(); }
+bool Snapshot::prepare(const Outcome& outcome) {
+  if (!staging_.tables().empty() && !ReadBack::hasKeptItsShape(staging_, *results_)) return false;
+  readBack_.emplace(staging_, *results_, outcome);
+  return true;
+}
 
-std::exception_ptr Snapshot::exceptionAt(const Outcome& outcome, std::uint64_t object) const {
-  return copyException(state_->staging, outcome, object);
+std::vector<Stream> Snapshot::rowDownloads() const {
+  const StagedResidents residents(staging_);
+  std::vector<Stream> streams;
+  for (const Table& table : staging_.tables())
+    if (table.size() != 0 && forecast_.writes.mayChange(residents.segmentOfRows(table)))
+      streams.push_back({table.address(), table.size(), std::bind_front(&Table::scatter, &table)});
+  return streams;
+}
+
+std::exception_ptr Snapshot::exceptionAt(const Outcome& outcome, std::uint64_t object) {
+  results_->addUnchanged();
+  results_->fetchArena(outcome);
+  return copyException(staging_.plans(), *results_, outcome, object, endAddress());
 }
 
 }  // namespace rhizome::graph

@@ -3,23 +3,33 @@
 #include <algorithm>
 
 #include "format/heap.hpp"
+#include "runtime/graph/parallel.hpp"
 #include "runtime/graph/path.hpp"
-#include "runtime/graph/survey.hpp"
 #include "runtime/graph/symbols.hpp"
 
 namespace rhizome::graph {
 
-Staging::Staging(const Plans& plans, format::TypeId type, const void* kernel)
+Staging::Staging(const Plans& plans, format::TypeId type, const void* kernel, Rows rows)
+    : Staging(plans, takeCensus(plans, rootsOf(plans, type, kernel), rows)) {}
+
+Staging::Staging(const Plans& plans, Census census)
     : plans_(plans),
-      layout_(survey(plans, Memory(), rootsOf(plans, type, kernel)).regions),
-      placement_(plans.module().catalog(), layout_, plans.program()->allocates) {}
+      layout_(std::move(census.layout)),
+      tables_(std::move(census.tables)),
+      placement_(plans.module().catalog(), layout_, plans.program()->allocates),
+      end_(placement_.end()) {
+  for (Table& table : tables_) {
+    table.placeAt(end_);
+    end_ += table.size() + Table::alignment;
+  }
+}
 
 Address Staging::deviceAddressOf(std::size_t region) const {
   return placement_.toDevice(layout_.segmentOf(region), layout_.regions()[region].address);
 }
 
 std::vector<Upload> Staging::write() {
-  buffer_ = std::make_unique_for_overwrite<std::byte[]>(placement_.stagedEnd());
+  buffer_ = scratchBytes(placement_.stagedEnd());
   std::vector<Upload> uploads;
   std::memset(bytes(), 0, format::staticsAddress);
   addStaged(uploads, bytes(), format::headerAddress, sizeof(format::HeapHeader));
@@ -33,6 +43,8 @@ std::vector<Upload> Staging::write() {
     if (entry.type == format::none) writeConstant(entry, uploads);
   }
   for (const std::uint32_t index : segments) writeSegment(index, uploads);
+  for (const Table& table : tables_)
+    table.stage(bytes() + deviceAddressOf(table.region()), deviceAddressOf(table.region()));
   translatePointers();
   return uploads;
 }
@@ -48,16 +60,17 @@ void Staging::writeSegment(std::uint32_t index, std::vector<Upload>& uploads) {
   if (placement_.headerBytes() != 0 && !segment.isStatic()) writeHeader(segment, address, uploads);
   if (segment.hold == Hold::Constant || segment.used == 0) return;
   if (Placement::isDirect(segment)) return uploads.push_back({address, {hostBytes(segment.address), segment.used}});
-  std::memcpy(bytes() + address, hostBytes(segment.address), segment.used);
+  if (!layout_.regions()[segment.owner].isTable)
+    copyInParallel(bytes() + address, hostBytes(segment.address), segment.used);
   addStaged(uploads, bytes(), address, segment.used);
 }
 
 /// Any segment may be a block that the kernel frees, even one that the graph only borrows.
 void Staging::writeHeader(const Segment& segment, Address address, std::vector<Upload>& uploads) {
-  const format::BlockHeader header{segment.size, 0, 0, {}, format::BlockHeader::State::Live};
+  const format::BlockHeader header{segment.size, 0, 0, {}, format::BlockHeader::State::FromHost};
   const Address start = address - sizeof header;
   if (Placement::isDirect(segment))
-    return uploads.push_back({start, std::as_bytes(std::span(&directHeaders_.emplace_back(header), 1))});
+    return uploads.push_back({start, std::as_bytes(std::span(&directHeaders_.emplace_front(header), 1))});
   store(bytes() + start, header);
   addStaged(uploads, bytes(), start, sizeof header);
 }

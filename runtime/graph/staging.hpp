@@ -1,15 +1,18 @@
 // The way to the device: a graph's segments, copied to their device addresses with their pointers translated.
 #pragma once
 
+#include <forward_list>
+
 #include "format/arena.hpp"
+#include "runtime/graph/census.hpp"
 #include "runtime/graph/placement.hpp"
-#include "runtime/graph/plans.hpp"
+#include "runtime/graph/scratch.hpp"
 #include "runtime/graph/transfers.hpp"
 
 namespace rhizome::graph {
 
-/// Stands for the device's memory from address 0. Pages that nothing is written to cost nothing.
-using StagingBuffer = std::unique_ptr<std::byte[]>;
+/// Stands for the device's memory from address 0.
+using StagingBuffer = ScratchBytes;
 
 /// Adds bytes of a staging buffer to a rising list. One longer transfer is cheaper than two that are close.
 template <class Byte>
@@ -29,20 +32,26 @@ void addStaged(std::vector<Extent<Byte>>& extents, std::byte* buffer, Address ad
 
 class Staging {
  public:
-  Staging(const Plans& plans, format::TypeId type, const void* kernel);
+  Staging(const Plans& plans, format::TypeId type, const void* kernel, Rows rows = Rows::Apart);
 
   [[nodiscard]] const Plans& plans() const { return plans_; }
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] const Placement& placement() const { return placement_; }
   [[nodiscard]] Address deviceAddressOf(std::size_t region) const;
+  /// Their rows lie after the segments, in the same order.
+  [[nodiscard]] std::span<const Table> tables() const { return tables_; }
+  /// The first address after the graph; a multiple of 256.
+  [[nodiscard]] Address end() const { return end_; }
 
-  /// Fills the buffer, and lists all that the device starts from.
+  /// Fills the buffer, and lists all that the device starts from, but for the rows of tables.
   std::vector<Upload> write();
   [[nodiscard]] std::byte* bytes() const { return buffer_.get(); }
   /// Gives the pointers in the buffer their host values again.
   void restorePointers();
 
  private:
+  Staging(const Plans& plans, Census census);
+
   void writeConstant(const format::Static& constant, std::vector<Upload>& uploads);
   void writeSegment(std::uint32_t index, std::vector<Upload>& uploads);
   void writeHeader(const Segment& segment, Address address, std::vector<Upload>& uploads);
@@ -50,9 +59,11 @@ class Staging {
 
   const Plans& plans_;
   Layout layout_;
+  std::vector<Table> tables_;
   Placement placement_;
+  Address end_;
   StagingBuffer buffer_;
-  std::deque<format::BlockHeader> directHeaders_;
+  std::forward_list<format::BlockHeader> directHeaders_;
 };
 
 }  // namespace rhizome::graph

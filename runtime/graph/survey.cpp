@@ -5,6 +5,7 @@
 #include "runtime/graph/frontier.hpp"
 #include "runtime/graph/path.hpp"
 #include "runtime/graph/symbols.hpp"
+#include "runtime/graph/table.hpp"
 #include "runtime/graph/visits.hpp"
 
 namespace rhizome::graph {
@@ -31,7 +32,7 @@ class Surveyor final : public Tracer {
     Region child = region;
     child.parent = found_.regions.size() - 1;
     child.from = slot_;
-    if (child.hold == Hold::Interior && follow_ == Follow::Everything)
+    if (child.hold == Hold::Interior && follow_ < Follow::Results)
       interiors_.push_back(child);
     else
       frontier_.push(child, child);
@@ -69,14 +70,16 @@ class Surveyor final : public Tracer {
 
   void visit(Region region) {
     if (visits_.isEndOfArray(region) || !memory_.admit(region)) return;
-    if (follow_ == Follow::Everything && visits_.mayEndVariable(region))
+    if (follow_ < Follow::Results && visits_.mayEndVariable(region))
       throw Obstacle(
           "it points either to the end of an array that is a variable, or to the variable after it; use a std::span or "
           "an index");
     if (region.isPolymorphic()) region = completeObject(plans_, memory_, region);
     if (!visits_.isNew(region)) return;
+    region.isTable = follow_ == Follow::AllButRows && Table::suits(region);
     found_.regions.push_back(region);
-    if (region.hold != Hold::Mention) forEachSlot(region, [&](const Rule& rule, Address slot) { trace(rule, slot); });
+    if (region.hold != Hold::Mention && !region.isTable)
+      forEachSlot(region, [&](const Rule& rule, Address slot) { trace(rule, slot); });
   }
 
   void trace(const Rule& rule, Address slot) {

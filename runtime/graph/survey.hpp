@@ -5,11 +5,12 @@
 
 namespace rhizome::graph {
 
-/// What cannot be copied is a `GraphError` in the first two, and is passed over in the others.
+/// What cannot be copied is a `GraphError` in the first three, and is passed over in the others.
 enum class Follow : std::uint8_t {
   Everything,
-  Results,  ///< Likewise, but the memory itself says what interior pointers lead into.
-  Dormant,  ///< Owning pointers, weak ones and mentions.
+  AllButRows,  ///< Stops at the regions that suit a `Table`.
+  Results,     ///< The memory itself says what interior pointers lead into.
+  Dormant,     ///< Owning pointers, weak ones and mentions.
   Owners,
 };
 

@@ -8,7 +8,6 @@
 #include <map>
 #include <mutex>
 
-#include "runtime/graph/results.hpp"
 #include "runtime/graph/survey.hpp"
 #include "runtime/graph/teardown.hpp"
 
@@ -51,12 +50,11 @@ class RemainsRegistry {
   std::map<void*, std::unique_ptr<Remains>> remains_;
 };
 
-class ExceptionCopier final : private Results {
+class ExceptionCopier final : private Memory {
  public:
-  ExceptionCopier(const Staging& staging, const Outcome& outcome)
-      : Results(staging, outcome), staging_(staging), outcome_(outcome), idle_(staging.plans().idle()) {
-    fetchArena(outcome);
-    remains_->module = staging.plans().module().shared_from_this();
+  ExceptionCopier(const Plans& plans, const Aftermath& device, const Outcome& outcome, Address end)
+      : device_(device), outcome_(outcome), idle_(plans.idle()), end_(end) {
+    remains_->module = plans.module().shared_from_this();
   }
 
   std::exception_ptr copy(Address object) {
@@ -95,13 +93,20 @@ class ExceptionCopier final : private Results {
 
   [[nodiscard]] std::string messageAt(Address word) const {
     const Address text = read(word);
-    const MadeBlock* block = arena().find(text);
-    return readText(outcome_, text, block ? block->address + block->size : staging_.placement().end());
+    const MadeBlock* block = device_.madeAt(text);
+    return readText(outcome_, text, block ? block->address + block->size : end_);
   }
 
   /// The host keeps its own control blocks, and what they own.
   [[nodiscard]] bool admit(Region& region) const override {
-    return (region.hold != Hold::Shared || arena().find(region.address)) && Results::admit(region);
+    return (region.hold != Hold::Shared || device_.madeAt(region.address)) && device_.admit(region);
+  }
+  [[nodiscard]] const std::byte* at(Address address, std::uint64_t size) const override {
+    return device_.at(address, size);
+  }
+  [[nodiscard]] Address hostVtable(Address value) const override { return device_.hostVtable(value); }
+  [[nodiscard]] std::optional<std::uint64_t> arrayLength(Address address, const Plan& element) const override {
+    return device_.arrayLength(address, element);
   }
 
   std::exception_ptr copyObject(const Region& root, std::type_info* type) {
@@ -153,14 +158,14 @@ class ExceptionCopier final : private Results {
 
   Address hostValue(Word::Kind kind, Address value, Address anchor) {
     if (kind != Word::Kind::Object) {
-      if (const Address host = toHost(kind, value, anchor)) return host;
+      if (const Address host = device_.toHost(kind, value, anchor)) return host;
       throw Obstacle("it points to a class or a function that the host's program lacks");
     }
-    const MadeBlock* block = arena().find(anchor);
+    const MadeBlock* block = device_.madeAt(anchor);
     if (block && copyOf(value, anchor) == 0)
       fill(block->address, {block->size, remains_->holdings.blocks.allocate(block->size, block->form)});
     const Address copy = copyOf(value, anchor);
-    return copy != 0 ? copy : toHost(kind, value, anchor);
+    return copy != 0 ? copy : device_.toHost(kind, value, anchor);
   }
 
   void buildMessages(const Plan& plan, Address device, std::byte* copy) {
@@ -188,9 +193,10 @@ class ExceptionCopier final : private Results {
     }
   }
 
-  const Staging& staging_;
+  const Aftermath& device_;
   const Outcome& outcome_;
   const Plans& idle_;
+  Address end_;
   std::unique_ptr<Remains> remains_ = std::make_unique<Remains>();
   std::map<Address, Copy> copies_;
 };
@@ -205,8 +211,9 @@ std::string readText(const Outcome& outcome, Address address, Address end) {
   return text.substr(0, text.find('\0'));
 }
 
-std::exception_ptr copyException(const Staging& staging, const Outcome& outcome, Address object) {
-  return ExceptionCopier(staging, outcome).copy(object);
+std::exception_ptr copyException(const Plans& plans, const Aftermath& device, const Outcome& outcome, Address object,
+                                 Address end) {
+  return ExceptionCopier(plans, device, outcome, end).copy(object);
 }
 
 }  // namespace rhizome::graph

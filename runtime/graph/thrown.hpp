@@ -3,7 +3,9 @@
 
 #include <exception>
 
-#include "runtime/graph/staging.hpp"
+#include "runtime/graph/aftermath.hpp"
+#include "runtime/graph/plans.hpp"
+#include "runtime/graph/transfers.hpp"
 
 namespace rhizome::graph {
 
@@ -15,6 +17,7 @@ std::string readText(const Outcome& outcome, Address address, Address end);
 
 /// A copy of the exception at the device address `object`. The host's objects stay as they are, so the copy has its
 /// own of all that it owns. Throws `Obstacle`, with the type's name, if there can be none.
-std::exception_ptr copyException(const Staging& staging, const Outcome& outcome, Address object);
+std::exception_ptr copyException(const Plans& plans, const Aftermath& device, const Outcome& outcome, Address object,
+                                 Address end);
 
 }  // namespace rhizome::graph

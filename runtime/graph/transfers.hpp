@@ -16,6 +16,14 @@ struct Extent {
 using Upload = Extent<const std::byte>;
 using Download = Extent<std::byte>;
 
+/// A stretch of the device's buffer that need not be in one piece on the host. Lists of them are like those of extents.
+struct Stream {
+  std::uint64_t address = 0;
+  std::uint64_t size = 0;
+  /// Fills `window` with the bytes from `offset` on, or puts them away. Threads call it at once for different windows.
+  std::function<void(std::uint64_t offset, std::span<std::byte> window)> copy;
+};
+
 /// A device's buffer after a launch.
 struct Outcome {
   std::function<void(std::span<const Download>)> read;

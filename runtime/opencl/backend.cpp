@@ -1,26 +1,13 @@
 // An OpenCL device: its context, its programs and its buffer, which launches take in turn.
 #include "runtime/opencl/backend.hpp"
 
-#include <fmt/format.h>
-
 #include <mutex>
+#include <set>
 
-#include "rhizome/errors.hpp"
-#include "runtime/core/stopwatch.hpp"
 #include "runtime/opencl/launch.hpp"
 
 namespace rhizome::opencl {
 namespace {
-
-/// Calls the driver, whose failures become `DeviceError`s.
-template <class Action>
-std::invoke_result_t<Action> onDriver(const DeviceInfo& device, Action action) {
-  try {
-    return action();
-  } catch (const cl::Error& error) {
-    throw DeviceError(fmt::format("{}: {}", device.name, failureText(error)));
-  }
-}
 
 class OpenclBackend final : public detail::Backend {
  public:
@@ -29,28 +16,45 @@ class OpenclBackend final : public detail::Backend {
         context_(device),
         queue_(context_, device, CL_QUEUE_PROFILING_ENABLE),
         programs_(context_, device, info()),
-        heap_(context_, queue_, info().maxAllocation) {}
+        courier_(queue_),
+        heap_(courier_, info().maxAllocation) {}
 
   detail::Launched run(const detail::AnyKernel& kernel, const Range& range, const Options& options) override {
     return onDriver(info(), [&] {
       const graph::Subject subject = graph::findSubject(kernel.root);
-      core::Stopwatch stopwatch;
-      BuiltKernel& built = programs_.get(subject);
-      const std::chrono::nanoseconds buildTime = stopwatch.lap();
-      Launch launch(subject, built, info(), kernel.object, range, options);
-      const std::scoped_lock lock(busy_);
-      detail::Launched launched = std::move(launch).run(heap_, queue_);
-      launched.stats.build = buildTime;
-      return launched;
+      if (mayPackRows(*subject.program)) {
+        if (auto launched = launch(subject, kernel, range, options, graph::Rows::Packed)) return *std::move(launched);
+        const std::scoped_lock lock(noting_);
+        reshapers_.insert(subject.program);
+      }
+      return launch(subject, kernel, range, options, graph::Rows::Apart).value();
     });
   }
 
+  Workbench workbench() { return {info(), programs_, courier_, busy_}; }
+
  private:
+  std::optional<detail::Launched> launch(const graph::Subject& subject, const detail::AnyKernel& kernel,
+                                         const Range& range, const Options& options, graph::Rows rows) {
+    Launch launch(subject, programs_, info(), kernel.object, range, options, rows);
+    const std::scoped_lock lock(busy_);
+    return std::move(launch).run(heap_, queue_);
+  }
+
+  /// Packed rows cannot be freed one by one, and a launch that must be repeated should not have printed.
+  bool mayPackRows(const format::Program& program) {
+    const std::scoped_lock lock(noting_);
+    return !program.allocates && !program.prints && !reshapers_.contains(&program);
+  }
+
   cl::Context context_;
   cl::CommandQueue queue_;
   ProgramCache programs_;
   std::mutex busy_;  ///< Held by the launch that is using the heap, the queue and its kernel's arguments.
+  Courier courier_;
   Heap heap_;
+  std::mutex noting_;
+  std::set<const format::Program*> reshapers_;  ///< Those that have had to run again with their rows apart.
 };
 
 }  // namespace
@@ -58,5 +62,7 @@ class OpenclBackend final : public detail::Backend {
 std::unique_ptr<detail::Backend> openBackend(const cl::Device& device, const DeviceInfo& info) {
   return onDriver(info, [&] { return std::make_unique<OpenclBackend>(device, info); });
 }
+
+Workbench workbenchOf(detail::Backend& backend) { return dynamic_cast<OpenclBackend&>(backend).workbench(); }
 
 }  // namespace rhizome::opencl

@@ -2,13 +2,37 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 
+#include "rhizome/errors.hpp"
 #include "runtime/core/backend.hpp"
-#include "runtime/opencl/api.hpp"
+#include "runtime/opencl/courier.hpp"
+#include "runtime/opencl/program_cache.hpp"
 
 namespace rhizome::opencl {
 
 /// Throws `DeviceError` if the driver refuses.
 std::unique_ptr<detail::Backend> openBackend(const cl::Device& device, const DeviceInfo& info);
+
+/// What a mirror shares with the other users of its device.
+struct Workbench {
+  const DeviceInfo& device;
+  ProgramCache& programs;
+  Courier& courier;
+  std::mutex& busy;  ///< To be held while using the courier, or a kernel's arguments.
+};
+
+/// `backend` must come from `openBackend`.
+Workbench workbenchOf(detail::Backend& backend);
+
+/// Calls the driver, whose failures become `DeviceError`s.
+template <class Action>
+std::invoke_result_t<Action> onDriver(const DeviceInfo& device, Action action) {
+  try {
+    return action();
+  } catch (const cl::Error& error) {
+    throw DeviceError(device.name + ": " + failureText(error));
+  }
+}
 
 }  // namespace rhizome::opencl

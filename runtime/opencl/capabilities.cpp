@@ -18,9 +18,9 @@ void requireCapability(bool present, const format::Program& program, const Devic
   if (!present) throw DeviceError(fmt::format("{} needs {}, which {} lacks", program.name, what, device.name));
 }
 
-std::string_view languageOption(const format::Program& program, const DeviceInfo& device,
+std::string_view languageOption(const format::Program& program, const format::Code& code, const DeviceInfo& device,
                                 const Arithmetic& arithmetic) {
-  if (!program.needs.deviceFence) return "-cl-std=CL1.2";
+  if (!code.needs.deviceFence) return "-cl-std=CL1.2";
   if (device.version.starts_with("OpenCL 2.")) return "-cl-std=CL2.0";
   // NVIDIA's driver has the fence, though it does not list it.
   const bool isNvidia = hasExtension(device, "cl_nv_pragma_unroll") && !device.version.starts_with("OpenCL 1.");
@@ -34,20 +34,21 @@ std::string_view languageOption(const format::Program& program, const DeviceInfo
 
 }  // namespace
 
-std::string buildOptions(const format::Program& program, const DeviceInfo& device, const Arithmetic& arithmetic) {
-  const format::Needs& needs = program.needs;
+std::string buildOptions(const format::Program& program, const format::Code& code, const DeviceInfo& device,
+                         const Arithmetic& arithmetic) {
+  const format::Needs& needs = code.needs;
   requireCapability(arithmetic.littleEndian, program, device, "the host's byte order");
   requireCapability(!needs.doubles || hasExtension(device, "cl_khr_fp64"), program, device,
                     "double precision (cl_khr_fp64)");
   for (const std::string_view extension : {"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"})
     requireCapability(!needs.longAtomics || hasExtension(device, extension), program, device,
                       fmt::format("64-bit atomics ({})", extension));
-  if (program.sharedBytes > device.sharedMemory)
+  if (code.sharedBytes > device.sharedMemory)
     throw DeviceError(fmt::format("{} needs {} bytes of shared memory, but {} has {} for a work-group", program.name,
-                                  program.sharedBytes, device.name, device.sharedMemory));
+                                  code.sharedBytes, device.name, device.sharedMemory));
 
   // Without -w, some drivers print warnings about generated code on the user's stderr.
-  std::string options = fmt::format("{} -w", languageOption(program, device, arithmetic));
+  std::string options = fmt::format("{} -w", languageOption(program, code, device, arithmetic));
   if (program.fastMath)
     options += " -cl-fast-relaxed-math";
   else if (arithmetic.exactDivision)
@@ -55,8 +56,8 @@ std::string buildOptions(const format::Program& program, const DeviceInfo& devic
   return options;
 }
 
-std::string inexactness(const format::Program& program, const Arithmetic& arithmetic) {
-  if (!program.needs.floats || program.fastMath) return {};
+std::string inexactness(const format::Program& program, const format::Code& code, const Arithmetic& arithmetic) {
+  if (!code.needs.floats || program.fastMath) return {};
   std::vector<std::string_view> faults;
   if (!arithmetic.floatDenormals) faults.emplace_back("flushes float denormals to zero");
   if (!arithmetic.exactDivision) faults.emplace_back("cannot round float division and square root correctly");

@@ -17,9 +17,10 @@ struct Arithmetic {
 };
 
 /// The options that build `program` for a device. Throws a `DeviceError` that names what the device lacks.
-std::string buildOptions(const format::Program& program, const DeviceInfo& device, const Arithmetic& arithmetic);
+std::string buildOptions(const format::Program& program, const format::Code& code, const DeviceInfo& device,
+                         const Arithmetic& arithmetic);
 
 /// How the program's results may differ from the host's on such a device; empty if they cannot.
-std::string inexactness(const format::Program& program, const Arithmetic& arithmetic);
+std::string inexactness(const format::Program& program, const format::Code& code, const Arithmetic& arithmetic);
 
 }  // namespace rhizome::opencl

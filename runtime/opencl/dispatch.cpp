@@ -2,7 +2,6 @@
 #include "runtime/opencl/dispatch.hpp"
 
 #include <algorithm>
-
 #include <bit>
 
 #include "format/heap.hpp"
@@ -10,28 +9,35 @@
 
 namespace rhizome::opencl {
 
+std::chrono::nanoseconds Execution::duration() const {
+  if (last.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() != CL_COMPLETE) last.wait();
+  return std::chrono::nanoseconds(last.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                                  first.getProfilingInfo<CL_PROFILING_COMMAND_START>());
+}
+
 Dispatch::Dispatch(const format::Program& program, BuiltKernel& built, const DeviceInfo& device, const Range& range,
                    const Room& room)
-    : program_(program),
+    : code_(*built.code),
       kernel_(built.kernel),
       room_(room),
       stackBytes_(core::roundUp(room.sizes().stackBytes, format::stackAlignment)),
       size_(range.size()),
       group_(
-          chooseGroup(range, program, device,
+          chooseGroup(range, program, code_, device,
                       range.group() ? built.maxGroupSize : std::min(built.maxGroupSize, itemsPerGroup(stackBytes_)))),
       groupCount_(core::groupsCovering(size_, group_)),
-      waves_(groupCount_, groupsPerWave(device, program.groupBlockBytes + stackBytes_ * core::volume(group_),
+      waves_(groupCount_, groupsPerWave(device, code_.groupBlockBytes + stackBytes_ * core::volume(group_),
                                         device.maxAllocation - std::min(device.maxAllocation, room.scratchAddress()))),
-      stacksAddress_(room.scratchAddress() + waves_.groupsInLargest() * program.groupBlockBytes) {}
+      stacksAddress_(room.scratchAddress() + waves_.groupsInLargest() * code_.groupBlockBytes) {}
 
 std::uint64_t Dispatch::endAddress() const {
   return stacksAddress_ + waves_.groupsInLargest() * core::volume(group_) * stackBytes_;
 }
 
-std::chrono::nanoseconds Dispatch::run(const cl::CommandQueue& queue, const cl::Buffer& heap, const Self& self,
-                                       const std::function<bool()>& hasFailed) const {
+Execution Dispatch::start(const cl::CommandQueue& queue, const cl::Buffer& heap, const Self& self,
+                          const std::function<bool()>& hasFailed) const {
   kernel_.setArg(0, heap);
+  if (code_.takesBufferTwice) kernel_.setArg(1, heap);
   cl::Event first;
   cl::Event last;
   for (std::size_t index = 0; index < waves_.count(); ++index) {
@@ -41,16 +47,14 @@ std::chrono::nanoseconds Dispatch::run(const cl::CommandQueue& queue, const cl::
     last = enqueue(queue, waves_[index]);
     if (index == 0) first = last;
   }
-  last.wait();
-  return std::chrono::nanoseconds(last.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
-                                  first.getProfilingInfo<CL_PROFILING_COMMAND_START>());
+  return {first, last};
 }
 
 void Dispatch::setArguments(const Self& self, const Wave& wave) const {
   using Kind = format::Argument::Kind;
-  cl_uint place = 1;
+  cl_uint place = code_.takesBufferTwice ? 2 : 1;
   const auto pass = [&](cl_ulong value) { kernel_.setArg(place++, value); };
-  for (const format::Argument& argument : program_.arguments) {
+  for (const format::Argument& argument : code_.arguments) {
     switch (argument.kind) {
       case Kind::Self: pass(self.address); break;
       case Kind::GlobalSize: pass(size_.at(argument.index)); break;
@@ -62,7 +66,7 @@ void Dispatch::setArguments(const Self& self, const Wave& wave) const {
       case Kind::Arena: pass(room_.arenaAddress()); break;
       case Kind::Output: pass(room_.outputAddress()); break;
       case Kind::OutputBytes: pass(room_.sizes().outputBytes); break;
-      case Kind::Field: kernel_.setArg(place++, argument.size, &self.bytes[argument.index]); break;
+      case Kind::Input: kernel_.setArg(place++, argument.size, &self.inputs[argument.index]); break;
     }
   }
 }

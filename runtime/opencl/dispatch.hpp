@@ -13,7 +13,16 @@ namespace rhizome::opencl {
 /// The kernel object, as the device sees it.
 struct Self {
   std::uint64_t address = 0;
-  std::span<const std::byte> bytes;
+  std::span<const std::uint64_t> inputs;
+};
+
+/// The first wave and the last.
+struct Execution {
+  cl::Event first;
+  cl::Event last;
+
+  /// By the device's clock. Waits, unless a later command on the queue has been waited for.
+  std::chrono::nanoseconds duration() const;
 };
 
 class Dispatch {
@@ -27,15 +36,15 @@ class Dispatch {
   /// The first address after the stacks.
   std::uint64_t endAddress() const;
 
-  /// Runs every item and waits, or stops between waves once `hasFailed` says so. Returns the device's time.
-  std::chrono::nanoseconds run(const cl::CommandQueue& queue, const cl::Buffer& heap, const Self& self,
-                               const std::function<bool()>& hasFailed) const;
+  /// Enqueues every item, or stops between waves once `hasFailed` says so.
+  Execution start(const cl::CommandQueue& queue, const cl::Buffer& heap, const Self& self,
+                  const std::function<bool()>& hasFailed) const;
 
  private:
   void setArguments(const Self& self, const Wave& wave) const;
   cl::Event enqueue(const cl::CommandQueue& queue, const Wave& wave) const;
 
-  const format::Program& program_;
+  const format::Code& code_;
   cl::Kernel& kernel_;
   const Room& room_;
   std::uint64_t stackBytes_;

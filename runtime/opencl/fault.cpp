@@ -59,13 +59,14 @@ KernelFault Fault::saying(std::string_view message) const {
           position.line, core::linearIndex(item, size_)};
 }
 
-void Fault::raise(const graph::Snapshot& snapshot, const graph::Outcome& outcome, std::uint64_t end) const {
+void Fault::raise(const std::function<std::exception_ptr(std::uint64_t)>& exceptionAt, const graph::Outcome& outcome,
+                  std::uint64_t end) const {
   const std::string message = withValues(reason().message, record_, outcome, end);
   std::exception_ptr exception;
   if (kind() == format::Reason::Kind::LibraryException)
     exception = graph::libraryException(reason().exceptionType, message);
   try {
-    if (kind() == format::Reason::Kind::Exception) exception = snapshot.exceptionAt(outcome, record_.values[0]);
+    if (kind() == format::Reason::Kind::Exception) exception = exceptionAt(record_.values[0]);
   } catch (const graph::Obstacle& obstacle) {
     throw saying(obstacle.what());
   }

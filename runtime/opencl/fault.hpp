@@ -4,7 +4,8 @@
 #include "format/heap.hpp"
 #include "rhizome/errors.hpp"
 #include "rhizome/range.hpp"
-#include "runtime/graph/snapshot.hpp"
+#include "runtime/graph/module.hpp"
+#include "runtime/graph/transfers.hpp"
 
 namespace rhizome::opencl {
 
@@ -20,7 +21,8 @@ class Fault {
   /// With the user's line and the work-item.
   [[nodiscard]] KernelFault saying(std::string_view message) const;
   /// Throws the kernel's own exception, or a `KernelFault`. The buffer ends at `end`.
-  [[noreturn]] void raise(const graph::Snapshot& snapshot, const graph::Outcome& outcome, std::uint64_t end) const;
+  [[noreturn]] void raise(const std::function<std::exception_ptr(std::uint64_t)>& exceptionAt,
+                          const graph::Outcome& outcome, std::uint64_t end) const;
 
  private:
   [[nodiscard]] const format::Reason& reason() const { return catalog_.reasons[record_.reason]; }

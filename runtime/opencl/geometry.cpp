@@ -39,15 +39,16 @@ std::size_t preferredGroupItems(std::size_t items, const DeviceInfo& device) {
 }
 
 /// The largest useful power of two for dimension `d` of a group.
-std::size_t longestSide(std::size_t d, std::size_t size, const format::Program& program, const DeviceInfo& device) {
-  const bool mayRoundUp = d < program.dimensions;
+std::size_t longestSide(std::size_t d, std::size_t size, const format::Code& code, const DeviceInfo& device) {
+  const bool mayRoundUp = d < code.dimensions;
   const std::size_t side = mayRoundUp ? std::bit_ceil(size) : std::size_t{1} << std::countr_zero(size);
   return std::min(side, std::bit_floor(device.maxGroupExtent[d]));
 }
 
 }  // namespace
 
-Extent chooseGroup(const Range& range, const format::Program& program, const DeviceInfo& device, std::size_t limit) {
+Extent chooseGroup(const Range& range, const format::Program& program, const format::Code& code,
+                   const DeviceInfo& device, std::size_t limit) {
   if (range.group()) {
     checkGroupFits(*range.group(), program, device, limit);
     return *range.group();
@@ -57,7 +58,7 @@ Extent chooseGroup(const Range& range, const format::Program& program, const Dev
   Extent group = {1, 1, 1};
   const auto widen = [&](std::size_t d, std::size_t most) {
     const std::size_t left = items / (core::volume(group) / group[d]);
-    group[d] = std::min({most, left, longestSide(d, range.size()[d], program, device)});
+    group[d] = std::min({most, left, longestSide(d, range.size()[d], code, device)});
   };
   // On a GPU a tile shares more cached data than a row does, as long as each row of it fills the lanes.
   widen(0, device.type == DeviceType::Cpu ? items : gpuLanes);

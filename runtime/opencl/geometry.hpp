@@ -12,7 +12,8 @@ namespace rhizome::opencl {
 
 /// The group that the range asks for, if the device and the kernel allow it, or else a good one. `limit` is the most
 /// items that a group of this kernel may have.
-Extent chooseGroup(const Range& range, const format::Program& program, const DeviceInfo& device, std::size_t limit);
+Extent chooseGroup(const Range& range, const format::Program& program, const format::Code& code,
+                   const DeviceInfo& device, std::size_t limit);
 
 struct Wave {
   Extent firstGroup;

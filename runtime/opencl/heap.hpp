@@ -1,19 +1,14 @@
-// The device's one buffer (see "format/heap.hpp"), and copies to and from it.
+// A device's buffer (see "format/heap.hpp"), and copies to and from it.
 #pragma once
 
-#include <cstddef>
-#include <span>
-
-#include "runtime/graph/snapshot.hpp"
-#include "runtime/opencl/api.hpp"
+#include "runtime/opencl/courier.hpp"
 
 namespace rhizome::opencl {
 
-/// Serves one launch at a time, and keeps its memory for the next. No copy is under way when a call has ended, even by
-/// an exception.
+/// Serves one launch at a time, and keeps its memory for the next.
 class Heap {
  public:
-  Heap(cl::Context context, cl::CommandQueue queue, std::size_t maxBytes);
+  Heap(Courier& courier, std::size_t maxBytes) : courier_(courier), maxBytes_(maxBytes) {}
 
   /// Makes room for `bytes`. What the buffer held may be lost.
   void reserve(std::size_t bytes);
@@ -21,13 +16,14 @@ class Heap {
 
   /// Fills with zeros. Both numbers are multiples of 8.
   void clear(std::uint64_t address, std::uint64_t size);
-  /// Both return the number of bytes copied.
-  std::size_t write(std::span<const graph::Upload> uploads);
-  std::size_t read(std::span<const graph::Download> downloads);
+  /// As in `Courier`.
+  std::size_t write(std::span<const graph::Upload> uploads) { return courier_.write(buffer_, uploads); }
+  std::size_t read(std::span<const graph::Download> downloads) { return courier_.read(buffer_, downloads); }
+  std::size_t send(std::span<const graph::Stream> streams) { return courier_.send(buffer_, streams); }
+  std::size_t receive(std::span<const graph::Stream> streams) { return courier_.receive(buffer_, streams); }
 
  private:
-  cl::Context context_;
-  cl::CommandQueue queue_;
+  Courier& courier_;
   std::size_t maxBytes_;
   cl::Buffer buffer_;
   std::size_t capacity_ = 0;

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <cstdio>
-
 #include "runtime/core/text.hpp"
 #include "runtime/opencl/fault.hpp"
+#include "runtime/opencl/proof.hpp"
+#include "runtime/opencl/version.hpp"
 
 namespace rhizome::opencl {
 namespace {
@@ -22,35 +22,33 @@ std::size_t clearArena(Heap& heap, const Room& room) {
   return heap.write(std::array{graph::Upload{room.arenaAddress(), std::as_bytes(std::span(&header, 1))}});
 }
 
-void print(const graph::Outcome& outcome, const Room& room, std::uint64_t printedBytes) {
-  std::vector<std::byte> text(std::min(printedBytes, room.sizes().outputBytes));
-  if (text.empty()) return;
-  outcome.read(std::array{graph::Download{room.outputAddress(), text}});
-  std::fwrite(text.data(), 1, text.size(), stdout);
-}
-
 }  // namespace
 
-Launch::Launch(const graph::Subject& subject, BuiltKernel& built, const DeviceInfo& device, void* object,
-               const Range& range, const Options& options)
+Launch::Launch(const graph::Subject& subject, ProgramCache& programs, const DeviceInfo& device, void* object,
+               const Range& range, const Options& options, graph::Rows rows)
     : subject_(subject),
       program_(*subject.program),
-      built_(built),
       device_(device),
       range_(range),
       options_(options),
-      snapshot_(subject, object) {
-  if (program_.stackBytes > options.stackBytes)
-    throw KernelFault(fmt::format("the locals of {} take {} bytes, past the cap of {} set by Options::stackBytes",
-                                  program_.name, program_.stackBytes, options.stackBytes),
-                      "", 0, 0);
+      snapshot_(subject, object, rows) {
   checkFits(snapshot_.endAddress());
-  std::ignore = snapshot_.uploads();
+  snapshot_.stage();
+  if (snapshot_.forecast().hasNoOverlap && !snapshot_.hasOnlyStagedUploads())
+    for (const Stretch& filled : filledMemory(program_.proof, snapshot_.forecast().inputs, range))
+      snapshot_.skipUpload(filled.address, filled.size);
   result_.stats.serialize = stopwatch_.lap();
+
+  const format::Code& code = chooseVersion(program_, snapshot_.forecast(), range);
+  checkLocalsFit(program_, code, options);
+  result_.stats.version = &code - program_.versions.data();
+  built_ = &programs.get(subject, code);
+  result_.stats.build = stopwatch_.lap();
 }
 
-detail::Launched Launch::run(Heap& heap, const cl::CommandQueue& queue) && {
-  Room room(program_, options_, range_.itemCount(), snapshot_.endAddress(), device_.maxAllocation, built_.appetite);
+std::optional<detail::Launched> Launch::run(Heap& heap, const cl::CommandQueue& queue) && {
+  Room room(program_, *built_->code, options_, range_.itemCount(), snapshot_.endAddress(), device_.maxAllocation,
+            built_->appetite);
   const auto read = [&](std::span<const graph::Download> downloads) {
     result_.stats.deserialize += stopwatch_.lap();
     result_.stats.bytesFromDevice += heap.read(downloads);
@@ -60,35 +58,50 @@ detail::Launched Launch::run(Heap& heap, const cl::CommandQueue& queue) && {
   for (;;) {
     const format::HeapHeader header = attempt(heap, queue, room);
     if (!header.fault.claimed) {
-      built_.appetite = room.sizes();
+      built_->appetite = room.sizes();
       print(outcome, room, header.printedBytes);
-      readBack(outcome);
+      if (!snapshot_.prepare(outcome)) return std::nullopt;
+      finish(heap);
       return std::move(result_);
     }
     const Fault fault(header.fault, subject_, range_.size());
     if (!fault.isLack()) {
       print(outcome, room, header.printedBytes);
-      fault.raise(snapshot_, outcome, end_);
+      fault.raise([&](std::uint64_t object) { return snapshot_.exceptionAt(outcome, object); }, outcome, end_);
     }
     if (const auto refusal = room.grow(fault.kind(), header.fault.values[0])) throw fault.saying(*refusal);
   }
 }
 
 format::HeapHeader Launch::attempt(Heap& heap, const cl::CommandQueue& queue, const Room& room) {
-  const Dispatch dispatch(program_, built_, device_, range_, room);
+  const Dispatch dispatch(program_, *built_, device_, range_, room);
   result_.group = dispatch.group();
   end_ = dispatch.endAddress();
   checkFits(end_);
+  upload(heap, room);
+  const Execution execution =
+      dispatch.start(queue, heap.buffer(), {snapshot_.selfAddress(), snapshot_.forecast().inputs},
+                     [&] { return readHeader(heap).fault.claimed != 0; });
+  // A small read is the launch's only wait, so its time cannot be told from the kernel's.
+  const format::HeapHeader header = snapshot_.fetch({[&](std::span<const graph::Download> downloads) {
+    const bool isTimed = !Courier::isSmall(downloads);
+    if (isTimed) execution.last.wait();
+    stopwatch_.lap();
+    result_.stats.bytesFromDevice += heap.read(downloads);
+    if (isTimed) result_.stats.download += stopwatch_.lap();
+  }});
+  result_.stats.execute += execution.duration();
+  stopwatch_.lap();
+  return header;
+}
+
+void Launch::upload(Heap& heap, const Room& room) {
   stopwatch_.lap();
   heap.reserve(end_);
   result_.stats.bytesToDevice += heap.write(snapshot_.uploads());
+  result_.stats.bytesToDevice += heap.send(snapshot_.rowUploads());
   if (program_.allocates) result_.stats.bytesToDevice += clearArena(heap, room);
   result_.stats.upload += stopwatch_.lap();
-  result_.stats.execute += dispatch.run(queue, heap.buffer(), {snapshot_.selfAddress(), snapshot_.selfBytes()},
-                                        [&] { return readHeader(heap).fault.claimed != 0; });
-  const format::HeapHeader header = readHeader(heap);
-  stopwatch_.lap();
-  return header;
 }
 
 void Launch::checkFits(std::uint64_t bytes) const {
@@ -98,14 +111,17 @@ void Launch::checkFits(std::uint64_t bytes) const {
                                   core::bytesText(device_.maxAllocation)));
 }
 
-void Launch::readBack(const graph::Outcome& outcome) {
-  snapshot_.prepare(outcome);
+void Launch::finish(Heap& heap) {
+  const std::vector<graph::Stream> rows = snapshot_.rowDownloads();
+  result_.stats.deserialize += stopwatch_.lap();
   try {
-    outcome.read(snapshot_.directDownloads());
+    result_.stats.bytesFromDevice += heap.read(snapshot_.directDownloads());
+    result_.stats.bytesFromDevice += heap.receive(rows);
   } catch (const cl::Error& error) {
     throw DeviceError(fmt::format("{}: {} in the final download, so array contents may be partly updated", device_.name,
                                   failureText(error)));
   }
+  result_.stats.download += stopwatch_.lap();
   result_.turnover = snapshot_.commit();
   result_.stats.deserialize += stopwatch_.lap();
 }

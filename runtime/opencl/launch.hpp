@@ -4,6 +4,7 @@
 #include "format/heap.hpp"
 #include "runtime/core/backend.hpp"
 #include "runtime/core/stopwatch.hpp"
+#include "runtime/graph/snapshot.hpp"
 #include "runtime/opencl/dispatch.hpp"
 #include "runtime/opencl/heap.hpp"
 
@@ -11,22 +12,24 @@ namespace rhizome::opencl {
 
 class Launch {
  public:
-  /// Serializes the graph, which needs no device.
-  Launch(const graph::Subject& subject, BuiltKernel& built, const DeviceInfo& device, void* object, const Range& range,
-         const Options& options);
+  /// Serializes the graph and builds the kernel, for which it need not have the device to itself.
+  Launch(const graph::Subject& subject, ProgramCache& programs, const DeviceInfo& device, void* object,
+         const Range& range, const Options& options, graph::Rows rows);
 
-  /// The caller must have the heap and the kernel to itself.
-  detail::Launched run(Heap& heap, const cl::CommandQueue& queue) &&;
+  /// The caller must have the heap and the kernel to itself. Gives nothing, and leaves the host as it was, if the
+  /// rows were packed and the kernel changed the graph's shape.
+  std::optional<detail::Launched> run(Heap& heap, const cl::CommandQueue& queue) &&;
 
  private:
   /// Returns the buffer's header, once the items have run or one has failed.
   format::HeapHeader attempt(Heap& heap, const cl::CommandQueue& queue, const Room& room);
   void checkFits(std::uint64_t bytes) const;
-  void readBack(const graph::Outcome& outcome);
+  void upload(Heap& heap, const Room& room);
+  void finish(Heap& heap);
 
   const graph::Subject& subject_;
   const format::Program& program_;
-  BuiltKernel& built_;
+  BuiltKernel* built_ = nullptr;
   const DeviceInfo& device_;
   const Range& range_;
   const Options& options_;

@@ -31,37 +31,63 @@ Arithmetic arithmeticOf(const cl::Device& device) {
 ProgramCache::ProgramCache(cl::Context context, cl::Device device, const DeviceInfo& info)
     : context_(std::move(context)), device_(std::move(device)), info_(info), arithmetic_(arithmeticOf(device_)) {}
 
-BuiltKernel& ProgramCache::get(const graph::Subject& subject) {
-  Entry& entry = entryFor(*subject.program);
+BuiltKernel& ProgramCache::get(const graph::Subject& subject, const format::Code& code) {
+  Entry& entry = entryFor(code);
   const std::scoped_lock lock(entry.building);
   if (!entry.module) {
-    entry.built = build(*subject.program);
+    entry.built = build(*subject.program, code);
     entry.module = subject.module;
   }
   return entry.built;
 }
 
-ProgramCache::Entry& ProgramCache::entryFor(const format::Program& program) {
+ProgramCache::Entry& ProgramCache::entryFor(const format::Code& code) {
   const std::scoped_lock lock(mutex_);
-  return entries_[&program];
+  return entries_[&code];
 }
 
-BuiltKernel ProgramCache::build(const format::Program& program) {
-  const std::string options = buildOptions(program, info_, arithmetic_);
-  if (const std::string fault = inexactness(program, arithmetic_); !fault.empty())
+BuiltKernel ProgramCache::build(const format::Program& program, const format::Code& code) {
+  const std::string options = buildOptions(program, code, info_, arithmetic_);
+  if (const std::string fault = inexactness(program, code, arithmetic_); !fault.empty())
     std::call_once(warnedOfInexactness_,
                    [&] { core::logger().warn("{} {}, so results may differ from the host's", info_.name, fault); });
 
-  core::logger().debug("building {} for {} with {}", program.name, info_.name, options);
-  const cl::Program compiled(context_, program.source);
+  const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}\n{}", info_.platform, info_.name, info_.version,
+                                      info_.driverVersion, options, code.source);
+  cl::Kernel kernel = loadKernel(key, code, options);
+  core::logger().debug("{} {} for {} with {}", kernel() ? "loaded" : "building", program.name, info_.name, options);
+  if (!kernel()) {
+    const cl::Program compiled = compile(program, code, options);
+    kernel = cl::Kernel(compiled, code.entry.c_str());
+    files_.store(key, [&] { return compiled.getInfo<CL_PROGRAM_BINARIES>().at(0); });
+  }
+  return {&code, kernel, kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_)};
+}
+
+cl::Kernel ProgramCache::loadKernel(const std::string& key, const format::Code& code,
+                                    const std::string& options) const {
+  std::optional<DiskCache::Binary> binary = files_.load(key);
+  if (!binary) return {};
+  try {
+    const cl::Program loaded(context_, {device_}, {*std::move(binary)});
+    loaded.build({device_}, options.c_str());
+    return {loaded, code.entry.c_str()};
+  } catch (const cl::Error& error) {
+    core::logger().debug("{} refused a cached program: {}", info_.name, failureText(error));
+    return {};
+  }
+}
+
+cl::Program ProgramCache::compile(const format::Program& program, const format::Code& code,
+                                  const std::string& options) const {
+  cl::Program compiled(context_, code.source);
   try {
     compiled.build({device_}, options.c_str());
   } catch (const cl::Error& error) {
     throw DeviceError(fmt::format("{} could not build {}: {}\n{}", info_.name, program.name, failureText(error),
                                   compiled.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
   }
-  const cl::Kernel kernel(compiled, program.entry.c_str());
-  return {kernel, kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_)};
+  return compiled;
 }
 
 }  // namespace rhizome::opencl

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdio>
 
 #include "format/heap.hpp"
+#include "rhizome/errors.hpp"
 #include "runtime/core/extents.hpp"
 
 namespace rhizome::opencl {
@@ -22,8 +25,8 @@ bool enlarge(std::uint64_t& size, std::uint64_t wanted, std::uint64_t most) {
 
 }  // namespace
 
-Room::Room(const format::Program& program, const Options& options, std::uint64_t items, std::uint64_t start,
-           std::uint64_t limit, const Appetite& earlier)
+Room::Room(const format::Program& program, const format::Code& code, const Options& options, std::uint64_t items,
+           std::uint64_t start, std::uint64_t limit, const Appetite& earlier)
     : program_(program), options_(options), items_(items), start_(start), limit_(limit) {
   constexpr std::uint64_t arenaPerItem = 256;
   constexpr std::uint64_t leastGrowth = 2048;
@@ -32,10 +35,10 @@ Room::Room(const format::Program& program, const Options& options, std::uint64_t
     sizes_.arenaBytes = std::min(std::max(guess, earlier.arenaBytes), largestPart());
   }
   if (program.prints) sizes_.outputBytes = std::max(mebibyte, earlier.outputBytes);
-  sizes_.stackBytes = program.stackBytes;
-  if (program.growsStack) {
-    const std::uint64_t guess = program.stackBytes + std::max(leastGrowth, mebibyte / items);
-    sizes_.stackBytes = std::max(program.stackBytes, std::min(std::max(guess, earlier.stackBytes), options.stackBytes));
+  sizes_.stackBytes = code.stackBytes;
+  if (code.growsStack) {
+    const std::uint64_t guess = code.stackBytes + std::max(leastGrowth, mebibyte / items);
+    sizes_.stackBytes = std::max(code.stackBytes, std::min(std::max(guess, earlier.stackBytes), options.stackBytes));
   }
 }
 
@@ -47,7 +50,7 @@ format::ArenaHeader Room::arena() const {
 }
 
 std::uint64_t Room::outputAddress() const {
-  return start_ + (program_.allocates ? core::roundUp(arena().totalBytes(), partAlignment) : 0);
+  return start_ + (program_.allocates && !arenaElsewhere_ ? core::roundUp(arena().totalBytes(), partAlignment) : 0);
 }
 
 std::uint64_t Room::scratchAddress() const {
@@ -69,6 +72,20 @@ std::optional<std::string> Room::grow(format::Reason::Kind lack, std::uint64_t w
   if (enlarge(sizes_.outputBytes, wanted, std::min(1024 * mebibyte, largestPart() - sizes_.arenaBytes)))
     return std::nullopt;
   return fmt::format("the launch printed more than {} bytes", sizes_.outputBytes);
+}
+
+void checkLocalsFit(const format::Program& program, const format::Code& code, const Options& options) {
+  if (code.stackBytes > options.stackBytes)
+    throw KernelFault(fmt::format("the locals of {} take {} bytes, past the cap of {} set by Options::stackBytes",
+                                  program.name, code.stackBytes, options.stackBytes),
+                      "", 0, 0);
+}
+
+void print(const graph::Outcome& outcome, const Room& room, std::uint64_t printedBytes) {
+  std::vector<std::byte> text(std::min(printedBytes, room.sizes().outputBytes));
+  if (text.empty()) return;
+  outcome.read(std::array{graph::Download{room.outputAddress(), text}});
+  std::fwrite(text.data(), 1, text.size(), stdout);
 }
 
 }  // namespace rhizome::opencl

@@ -7,6 +7,7 @@
 #include "format/arena.hpp"
 #include "format/catalog.hpp"
 #include "rhizome/options.hpp"
+#include "runtime/graph/transfers.hpp"
 
 namespace rhizome::opencl {
 
@@ -20,12 +21,14 @@ struct Appetite {
 class Room {
  public:
   /// The room lies from `start`, a multiple of 256, to at most `limit`.
-  Room(const format::Program& program, const Options& options, std::uint64_t items, std::uint64_t start,
-       std::uint64_t limit, const Appetite& earlier);
+  Room(const format::Program& program, const format::Code& code, const Options& options, std::uint64_t items,
+       std::uint64_t start, std::uint64_t limit, const Appetite& earlier);
 
   [[nodiscard]] const Appetite& sizes() const { return sizes_; }
   /// 0 for a kernel that does not allocate.
-  [[nodiscard]] std::uint64_t arenaAddress() const { return program_.allocates ? start_ : 0; }
+  [[nodiscard]] std::uint64_t arenaAddress() const { return program_.allocates ? arenaElsewhere_.value_or(start_) : 0; }
+  /// For an arena that outlives the launch, and so takes none of this room.
+  void useArenaAt(std::uint64_t address) { arenaElsewhere_ = address; }
   [[nodiscard]] format::ArenaHeader arena() const;
   [[nodiscard]] std::uint64_t outputAddress() const;
   /// Where the group blocks and stacks of a wave start.
@@ -44,6 +47,13 @@ class Room {
   std::uint64_t start_;
   std::uint64_t limit_;
   Appetite sizes_;
+  std::optional<std::uint64_t> arenaElsewhere_;
 };
+
+/// Throws `KernelFault` if the fixed frames alone pass the cap on the stack.
+void checkLocalsFit(const format::Program& program, const format::Code& code, const Options& options);
+
+/// Copies what a launch has printed to the standard output.
+void print(const graph::Outcome& outcome, const Room& room, std::uint64_t printedBytes);
 
 }  // namespace rhizome::opencl

@@ -27,13 +27,16 @@ class LaunchPlan : public ::testing::Test {
     program.name = "Job";
   }
 
-  Extent groupFor(const Range& range) const { return opencl::chooseGroup(range, program, device, device.maxGroupSize); }
+  Extent groupFor(const Range& range) const {
+    return opencl::chooseGroup(range, program, code, device, device.maxGroupSize);
+  }
   std::string options(const opencl::Arithmetic& arithmetic = {}) const {
-    return opencl::buildOptions(program, device, arithmetic);
+    return opencl::buildOptions(program, code, device, arithmetic);
   }
 
   DeviceInfo device;
   format::Program program;
+  format::Code code;
 };
 
 TEST(Ranges, RefuseShapesThatMakeNoSense) {
@@ -54,9 +57,9 @@ TEST_F(LaunchPlan, AGroupPastTheLimitNamesBothFigures) {
 }
 
 TEST_F(LaunchPlan, RoundsUpOnlyWhereTheKernelGuardsAgainstSurplusItems) {
-  program.dimensions = 1;
+  code.dimensions = 1;
   EXPECT_EQ(groupFor(Range(10'007, 101)), (Extent{256, 1, 1}));
-  program.dimensions = 2;
+  code.dimensions = 2;
   EXPECT_EQ(groupFor(Range(10'007, 101)), (Extent{32, 8, 1}));
 }
 
@@ -84,15 +87,15 @@ TEST_F(LaunchPlan, WavesCoverEachGroupOnce) {
 }
 
 TEST_F(LaunchPlan, NamesAMissingCapability) {
-  program.needs.doubles = true;
+  code.needs.doubles = true;
   EXPECT_THAT(messageOf<DeviceError>([&] { options(); }), AllOf(HasSubstr("cl_khr_fp64"), HasSubstr("Toy")));
   device.extensions = {"cl_khr_fp64"};
-  program.needs.longAtomics = true;
+  code.needs.longAtomics = true;
   EXPECT_THAT(messageOf<DeviceError>([&] { options(); }), HasSubstr("64-bit atomics"));
 }
 
 TEST_F(LaunchPlan, RefusesOrderedAtomicsWithoutADeviceWideFence) {
-  program.needs.deviceFence = true;
+  code.needs.deviceFence = true;
   EXPECT_THAT(messageOf<DeviceError>([&] { options(); }), AllOf(HasSubstr("memory_order_seq_cst"), HasSubstr("Toy")));
   EXPECT_THAT(options({.deviceFence = true}), HasSubstr("CL3.0"));
 }
@@ -105,9 +108,9 @@ TEST_F(LaunchPlan, AsksForExactDivisionUnlessItCannotOrNeedNot) {
 }
 
 TEST_F(LaunchPlan, WarnsOfInexactFloatsOnlyIfTheKernelHasAny) {
-  EXPECT_EQ(opencl::inexactness(program, {.floatDenormals = false}), "");
-  program.needs.floats = true;
-  EXPECT_THAT(opencl::inexactness(program, {.floatDenormals = false}), HasSubstr("denormals"));
+  EXPECT_EQ(opencl::inexactness(program, code, {.floatDenormals = false}), "");
+  code.needs.floats = true;
+  EXPECT_THAT(opencl::inexactness(program, code, {.floatDenormals = false}), HasSubstr("denormals"));
 }
 
 }  // namespace

@@ -1,23 +1,49 @@
+find_package(Boost REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(TBB REQUIRED)
+include_directories("${PROJECT_SOURCE_DIR}")
 
-# Only the kernels need translating, so the rest is in libraries.
-add_library(benchmark_timing STATIC benchmark.cpp)
-target_include_directories(benchmark_timing PUBLIC "${PROJECT_SOURCE_DIR}")
-target_link_libraries(benchmark_timing PUBLIC Rhizome::runtime)
-
-add_library(benchmark_harness STATIC hand_written.cpp main.cpp)
-target_link_libraries(benchmark_harness PUBLIC benchmark_timing PRIVATE CLI11::CLI11 fmt::fmt OpenCL::OpenCL)
-
+# The same kernels twice. Each shared library has a catalog of its own, and hides all but its list.
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cpp)
-add_executable(rhizome-benchmark ${kernels})
+foreach(variant checked unchecked)
+  add_library(benchmark_${variant} SHARED ${kernels})
+  set_target_properties(benchmark_${variant} PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_definitions(benchmark_${variant} PRIVATE KERNEL_LIST=${variant}Kernels)
+endforeach()
+rhizome_add_kernels(benchmark_checked)
+rhizome_add_kernels(benchmark_unchecked UNCHECKED)
+set_target_properties(benchmark_unchecked PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # Linted once is enough.
+
+# What has no kernel is not translated, and only this reads the heavy headers.
+file(GLOB harness CONFIGURE_DEPENDS harness/*.cpp peers/*.cpp)
+add_library(benchmark_harness STATIC ${harness})
+target_link_libraries(benchmark_harness PUBLIC Rhizome::runtime
+  PRIVATE benchmark_checked benchmark_unchecked Boost::headers cereal::cereal CLI11::CLI11 fmt::fmt OpenCL::OpenCL TBB::tbb
+          ${CMAKE_DL_LIBS})
+target_compile_options(benchmark_harness PRIVATE -ffp-contract=off)
+target_compile_definitions(benchmark_harness PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
+  TRANSLATOR="$<TARGET_FILE:rhizome-translate>" HOST_COMPILER="${CMAKE_CXX_COMPILER}")
+
+file(GLOB jobs CONFIGURE_DEPENDS jobs/*.cpp)
+add_executable(rhizome-benchmark ${jobs})
 target_link_libraries(rhizome-benchmark PRIVATE benchmark_harness)
 rhizome_add_kernels(rhizome-benchmark)
 
-add_executable(rhizome-host-benchmark host.cpp)
-target_link_libraries(rhizome-host-benchmark PRIVATE benchmark_timing fmt::fmt TBB::tbb)
+find_program(NVCC nvcc)
+if(NVCC)
+  set(cuda_peer "${CMAKE_CURRENT_BINARY_DIR}/libbenchmark_cuda.so")
+  add_custom_command(OUTPUT "${cuda_peer}" DEPENDS peers/cuda_peer.cu VERBATIM
+    COMMAND "${NVCC}" -std=c++17 -O2 -arch=all-major --fmad=false -shared -Xcompiler -fPIC
+            "${CMAKE_CURRENT_SOURCE_DIR}/peers/cuda_peer.cu" -o "${cuda_peer}")
+  add_custom_target(benchmark_cuda DEPENDS "${cuda_peer}")
+  add_dependencies(rhizome-benchmark benchmark_cuda)
+endif()
+target_compile_definitions(benchmark_harness PRIVATE CUDA_PEER="${cuda_peer}")
+
+add_executable(rhizome-host-benchmark host.cpp harness/measure.cpp)
+target_link_libraries(rhizome-host-benchmark PRIVATE fmt::fmt TBB::tbb)
 rhizome_add_kernels(rhizome-host-benchmark)
 
 add_executable(rhizome-scaling scaling.cpp)

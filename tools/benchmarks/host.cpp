@@ -5,12 +5,12 @@
 
 #include <string_view>
 
-#include "tools/benchmarks/benchmark.hpp"
+#include "tools/benchmarks/harness/measure.hpp"
 
 namespace rhizome::benchmark::on_host {
 
 /// So little work that any cost for each item shows.
-struct Scale {
+struct Affine {
   static float of(float value) { return 3 * value + 1; }
 };
 
@@ -29,39 +29,34 @@ struct RHIZOME_KERNEL Transform {
 };
 
 template <class Function>
-Timing plainLoop(const std::vector<float>& inputs, std::vector<float>& outputs) {
+void plainLoop(const std::vector<float>& inputs, std::vector<float>& outputs) {
   using Stretch = tbb::blocked_range<std::size_t>;
-  const auto start = std::chrono::steady_clock::now();
   tbb::parallel_for(Stretch(0, inputs.size()), [&](const Stretch& items) {
     for (std::size_t i = items.begin(); i < items.end(); ++i) outputs[i] = Function::of(inputs[i]);
   });
-  const auto elapsed = std::chrono::steady_clock::now() - start;
-  return {elapsed, elapsed};
 }
 
 template <class Function>
 void printRatio(const Setup& setup, const char* name, const Range& range) {
-  using Milliseconds = std::chrono::duration<double, std::milli>;
   std::vector<float> outputs(range.itemCount());
   Transform<Function> kernel{outputs, outputs};
   for (std::size_t i = 0; i < outputs.size(); ++i) kernel.inputs[i] = static_cast<float>(i % 1000) / 1000;
 
-  const Comparison times = race(
-      setup, [&] { return setup.device.run(kernel, range); },
-      [&] { return plainLoop<Function>(kernel.inputs, outputs); });
+  const std::vector<Timing> times = race(setup.rounds, {timed([&] { setup.device.run(kernel, range); }),
+                                                        timed([&] { plainLoop<Function>(kernel.inputs, outputs); })});
   require(kernel.outputs == outputs && outputs.back() == Function::of(kernel.inputs.back()), name);
-  const Milliseconds ours = times.rhizome.total;
-  const Milliseconds theirs = times.peer.total;
+  const Milliseconds ours = times[0].total;
+  const Milliseconds theirs = times[1].total;
   fmt::print("{:28} {:10.3f} {:10.3f} {:6.2f}\n", name, ours.count(), theirs.count(), ours / theirs);
 }
 
 void printRatios(const Setup& setup) {
   fmt::print("The host, on {} threads. Medians of {} rounds, in milliseconds.\n\n{:28} {:>10} {:>10} {:>6}\n",
              setup.device.info().computeUnits, setup.rounds, "", "Rhizome", "oneTBB", "ratio");
-  const Range plain(setup.size(1 << 26, 1 << 12));
+  const Range plain(setup.scale == Scale::Quick ? 1 << 12 : 1 << 26);
   const Range grouped = Range(plain).groupedBy(256);
-  printRatio<Scale>(setup, "scale", plain);
-  printRatio<Scale>(setup, "scale, groups of 256", grouped);
+  printRatio<Affine>(setup, "scale", plain);
+  printRatio<Affine>(setup, "scale, groups of 256", grouped);
   printRatio<LogisticMap>(setup, "logistic map", plain);
   printRatio<LogisticMap>(setup, "logistic map, groups of 256", grouped);
 }
@@ -76,7 +71,8 @@ int main(int argc, char** argv) {
     return 2;
   }
   try {
-    rhizome::benchmark::on_host::printRatios({.device = rhizome::Device::host(), .rounds = 21, .quick = quick});
+    using rhizome::benchmark::Scale;
+    rhizome::benchmark::on_host::printRatios({rhizome::Device::host(), quick ? Scale::Quick : Scale::Cpu, 21, nullptr});
   } catch (const std::exception& error) {
     fmt::print(stderr, "rhizome-host-benchmark: {}\n", error.what());
     return 1;

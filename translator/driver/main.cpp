@@ -46,6 +46,7 @@ int translate(const Words& words) {
   app.add_option("--kernel", request.kernel, "Write only this class");
   app.add_option("--compiler", request.compiler, "Follow this compiler's headers and layouts")->capture_default_str();
   app.add_flag("--emit-ir", request.emitIr, "Write the front end's LLVM IR instead");
+  app.add_flag("--fastest", request.fastest, "Write each kernel's fastest version, not the one for any launch");
   app.add_flag("--unchecked", options.unchecked, "Drop the index, null and division checks");
   app.add_flag("--fast-math", options.fastMath, "Let the driver fuse and approximate");
   app.add_option("--launcher", launcher, "As --launcher=WORD, once for each word: run COMPILER through this");

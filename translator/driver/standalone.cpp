@@ -21,11 +21,15 @@ void keepKernels(std::vector<UnitRoot>& roots, const StandaloneRequest& request)
 }
 
 /// Each kernel is a whole program with its own helpers, so a macro chooses one.
-std::string joinPrograms(llvm::ArrayRef<format::Program> programs) {
-  if (programs.size() == 1) return programs.front().source;
+std::string joinPrograms(llvm::ArrayRef<format::Program> programs, bool fastest) {
+  const auto sourceOf = [&](const format::Program& program) {
+    return (fastest ? program.versions.back() : program.versions.front()).source;
+  };
+  if (programs.size() == 1) return sourceOf(programs.front());
   std::string text = "// One program for each kernel. Build with -DRHIZOME_PROGRAM=N to choose; the default is 0.\n";
   for (const auto& [index, program] : llvm::enumerate(programs))
-    text += llvm::formatv("\n#if RHIZOME_PROGRAM == {0}  // {1}\n\n{2}\n#endif\n", index, program.name, program.source);
+    text +=
+        llvm::formatv("\n#if RHIZOME_PROGRAM == {0}  // {1}\n\n{2}\n#endif\n", index, program.name, sourceOf(program));
   return text;
 }
 
@@ -41,7 +45,7 @@ std::string translateFile(const StandaloneRequest& request, const KernelOptions&
   if (request.emitIr) return llvm::formatv("{0}", *parsed.module);
   keepKernels(parsed.unit.roots, request);
   const Unit unit = packUnit(std::move(parsed), options);
-  return joinPrograms(translateProgram({&unit, 1}).programs);
+  return joinPrograms(translateProgram({&unit, 1}).programs, request.fastest);
 }
 
 }  // namespace rhizome::translator

@@ -12,6 +12,7 @@ struct StandaloneRequest {
   Words flags;
   std::string kernel;  ///< Empty for every kernel class in the file.
   bool emitIr = false;
+  bool fastest = false;  ///< The last version of each kernel, not the first.
 };
 
 /// Returns OpenCL C, or the front end's IR.

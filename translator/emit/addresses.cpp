@@ -68,7 +68,7 @@ Expression ValueWriter::address(const llvm::GEPOperator& step) {
   return addTo(use(base), offset);
 }
 
-Expression ValueWriter::place(const llvm::Value& pointer, llvm::Type* type, Sign sign, bool isVolatile) {
+Expression ValueWriter::place(const llvm::Value& pointer, llvm::Type* type, Sign sign, Lifetime lifetime) {
   if (sign == Sign::None || !type->isIntegerTy()) sign = usualSign(type);
   if (const auto* state = llvm::dyn_cast<llvm::GlobalVariable>(&pointer); state && state->isThreadLocal()) {
     surroundings_.item = true;
@@ -79,8 +79,8 @@ Expression ValueWriter::place(const llvm::Value& pointer, llvm::Type* type, Sign
   const llvm::Value& base = splitAddress(pointer, offset);
   const Sum index = offset.takeMultiplesOf(static_cast<std::int64_t>(layout_.getTypeStoreSize(type)));
   const unsigned space = pointer.getType()->getPointerAddressSpace();
-  surroundings_.heap |= space == heapSpace;
-  Expression array = program_.prelude.pointerTo(type, sign, isVolatile, space, addTo(use(base), offset));
+  if (space == heapSpace) (lifetime == Lifetime::Steady ? surroundings_.steady : surroundings_.heap) = true;
+  Expression array = program_.prelude.pointerTo(type, sign, lifetime, space, addTo(use(base), offset));
   if (index.empty()) return prefix("*", std::move(array), sign);
 
   Expression subscript = addTo(std::nullopt, index);

@@ -33,7 +33,8 @@ Expression BlockWriter::effectOf(const llvm::Instruction& instruction) {
   if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
     const llvm::Value& stored = *store->getValueOperand();
     Expression value = values_.use(stored);
-    Expression target = values_.place(*store->getPointerOperand(), stored.getType(), value.sign, store->isVolatile());
+    Expression target = values_.place(*store->getPointerOperand(), stored.getType(), value.sign,
+                                      store->isVolatile() ? Lifetime::Volatile : Lifetime::Usual);
     return assignment(std::move(target), std::move(value));
   }
   const Expression* variable = variables_.find(instruction);

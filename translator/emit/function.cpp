@@ -30,15 +30,15 @@ class FunctionWriter {
     return llvm::formatv("{0}static {1} {2}({3}) {{\n{4}}\n",
                          function_.hasFnAttribute(llvm::Attribute::NoInline) ? "__attribute__((noinline)) " : "",
                          program_.prelude.typeName(function_.getReturnType()), program_.names.at(&function_),
-                         parameters(values_.surroundings()), statements);
+                         parameters(values_.surroundings(), ""), statements);
   }
 
   std::string kernel() {
     const std::string statements = privateArrays() + body();
-    Surroundings given{.heap = true, .item = false, .arguments = {}};
+    Surroundings given{.heap = true, .steady = program_.prelude.readsSteadily(), .item = false, .arguments = {}};
     for (std::size_t index = 0; index < program_.arguments.size(); ++index) given.arguments.insert(index);
-    return llvm::formatv("kernel void {0}({1}) {{\n{2}{3}{4}}\n", program_.names.at(&function_), parameters(given),
-                         groupArrays(), itemState(), statements);
+    return llvm::formatv("kernel void {0}({1}) {{\n{2}{3}{4}}\n", program_.names.at(&function_),
+                         parameters(given, " restrict"), groupArrays(), itemState(), statements);
   }
 
  private:
@@ -54,9 +54,11 @@ class FunctionWriter {
     return spellBody(statements);
   }
 
-  std::string parameters(const Surroundings& surroundings) {
+  /// Only the kernel's own pointer is `restrict`: Oclgrind crashes on a helper's.
+  std::string parameters(const Surroundings& surroundings, const std::string& promise) {
     std::vector<std::string> list;
     if (surroundings.heap) list.emplace_back("global uchar* heap");
+    if (surroundings.steady) list.push_back("global const uchar*" + promise + " steady");
     if (surroundings.item) list.emplace_back("private Item* item");
     for (const std::size_t index : surroundings.arguments) {
       const llvm::Function* argument = program_.arguments[index];

@@ -39,7 +39,7 @@ void nameGlobals(const llvm::Module& module, const Inventory& inventory, Program
     llvm::StringRef name = declaration.getName();
     if (!inventory.seen.contains(&declaration) || !name.consume_front(argumentPrefix)) continue;
     program.arguments.push_back(&declaration);
-    std::string whole = name.str();
+    std::string whole = (inputIndex(declaration) ? name.rsplit('.').second : name).str();
     std::ranges::replace(whole, '.', '_');
     program.names[&declaration] = program.namer.unique(whole);
   }
@@ -80,7 +80,7 @@ OpenclProgram emitOpencl(llvm::Function& kernel, bool fastMath) {
     definitions += "\n" + writeFunction(*function, function == &kernel, program);
   const std::string& entry = program.names.at(&kernel);
   return {"// " + entry + ", translated from C++ by Rhizome.\n" + program.prelude.text(fastMath) + definitions, entry,
-          program.arguments, program.prelude.needs};
+          program.arguments, program.prelude.needs, program.prelude.readsSteadily()};
 }
 
 }  // namespace rhizome::translator

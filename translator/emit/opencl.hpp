@@ -18,6 +18,7 @@ struct OpenclProgram {
   /// The `arg.NAME` declarations that follow the buffer in the kernel's parameter list, in order.
   std::vector<const llvm::Function*> arguments;
   format::Needs needs;
+  bool takesBufferTwice = false;  ///< Loads that are marked invariant go through a second, `restrict` pointer to it.
 };
 
 /// Expects a legal module (see "translator/support/conventions.hpp") without recursion, in which `kernel` has no

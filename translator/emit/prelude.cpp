@@ -104,14 +104,16 @@ std::string Prelude::structName(llvm::Type* type) {
   return structNames_[type] = name;
 }
 
-Expression Prelude::pointerTo(llvm::Type* type, Sign sign, bool isVolatile, unsigned space, Expression address) {
+Expression Prelude::pointerTo(llvm::Type* type, Sign sign, Lifetime lifetime, unsigned space, Expression address) {
   if (type->isIntegerTy(1) || !(isIntegral(type) || type->isFloatingPointTy()))
     throw InternalError(llvm::formatv("a {0} in memory was not legalised", *type));
   const std::string scalar = typeName(type, sign);
   aliases_.insert(scalar);
   spaces_.insert(space);
-  return callOf(spellingOfSpace(space).macro,
-                {named((isVolatile ? "volatile " : "") + aliasOf(scalar)), withoutSuffix(std::move(address))});
+  readsSteadily_ |= lifetime == Lifetime::Steady;
+  return callOf(lifetime == Lifetime::Steady ? "in" : spellingOfSpace(space).macro,
+                {named((lifetime == Lifetime::Volatile ? "volatile " : "") + aliasOf(scalar)),
+                 withoutSuffix(std::move(address))});
 }
 
 std::string Prelude::atomicSum(llvm::Type* type, unsigned space) {
@@ -145,6 +147,10 @@ std::string Prelude::text(bool fastMath) const {
     text += llvm::formatv("#define {0}(Type, address) (({1} Type*)({2}))\n", macro, qualifier,
                           space == heapSpace ? "heap + (address)" : "address");
   }
+  if (readsSteadily_)
+    text +=
+        "// `steady` is the same buffer, for reading what the launch does not write.\n"
+        "#define in(Type, address) ((global const Type*)(steady + (address)))\n";
   for (const std::string& scalar : aliases_)
     text += llvm::formatv("typedef {0} __attribute__((may_alias)) {1};\n", scalar, aliasOf(scalar));
   return text + structs_ + llvm::join(functions_, "");

@@ -22,11 +22,13 @@ namespace rhizome::translator {
 /// What a function takes ahead of its own parameters, because it or something that it calls needs it.
 struct Surroundings {
   bool heap = false;
+  bool steady = false;
   bool item = false;
   std::set<std::size_t> arguments;  ///< Indices into `ProgramScope::arguments`.
 
   void include(const Surroundings& other) {
     heap |= other.heap;
+    steady |= other.steady;
     item |= other.item;
     arguments.insert(other.arguments.begin(), other.arguments.end());
   }

@@ -18,6 +18,13 @@ bool startsWith(llvm::ArrayRef<unsigned> path, llvm::ArrayRef<unsigned> start) {
   return path.take_front(start.size()) == start;
 }
 
+Lifetime lifetimeOf(const llvm::LoadInst& load) {
+  if (load.isVolatile()) return Lifetime::Volatile;
+  const bool isSteady =
+      load.hasMetadata(llvm::LLVMContext::MD_invariant_load) && load.getPointerAddressSpace() == heapSpace;
+  return isSteady ? Lifetime::Steady : Lifetime::Usual;
+}
+
 }  // namespace
 
 ValueWriter::ValueWriter(const llvm::Function& function, ProgramScope& program, const Variables& variables)
@@ -59,7 +66,7 @@ Expression ValueWriter::compute(const llvm::Operator& operation, Sign hint) {
       return member(*operation.getOperand(0), llvm::cast<llvm::ExtractValueInst>(operation).getIndices());
     case llvm::Instruction::Load:
       return place(*operation.getOperand(0), type, hint == Sign::None ? preferredSign({&operation}) : hint,
-                   llvm::cast<llvm::LoadInst>(operation).isVolatile());
+                   lifetimeOf(llvm::cast<llvm::LoadInst>(operation)));
     default: throw notLegalised(operation);
   }
 }
@@ -130,6 +137,7 @@ Expression ValueWriter::call(const llvm::CallInst& call) {
   surroundings_.include(needed);
   std::vector<Expression> arguments;
   if (needed.heap) arguments.push_back(named("heap"));
+  if (needed.steady) arguments.push_back(named("steady"));
   if (needed.item) arguments.push_back(named("item"));
   for (const std::size_t index : needed.arguments) arguments.push_back(kernelArgument(*program_.arguments[index]));
   for (const llvm::Value* argument : call.args()) arguments.push_back(withoutSuffix(use(*argument)));
@@ -150,7 +158,7 @@ Expression ValueWriter::builtinCall(const llvm::CallInst& call) {
   for (const llvm::Value* argument : call.args()) {
     llvm::Type* type = argument->getType();
     if (type->isPointerTy()) {
-      Expression target = place(*argument, call.getType(), sign, false);
+      Expression target = place(*argument, call.getType(), sign, Lifetime::Usual);
       const bool isDereference = target.form == Expression::Form::Prefix;
       arguments.push_back(isDereference ? std::move(target.operands[0]) : prefix("&", std::move(target), Sign::None));
     } else if (type->isIntegerTy() && bitsOf(type) < 32) {

@@ -31,7 +31,7 @@ class ValueWriter {
   Expression compute(const llvm::Operator& operation, Sign hint);
 
   /// The `type` in memory at `pointer`, to read or to assign.
-  Expression place(const llvm::Value& pointer, llvm::Type* type, Sign sign, bool isVolatile);
+  Expression place(const llvm::Value& pointer, llvm::Type* type, Sign sign, Lifetime lifetime);
 
   /// What the expressions so far have relied on.
   const Surroundings& surroundings() const { return surroundings_; }

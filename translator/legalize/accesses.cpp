@@ -13,7 +13,8 @@ class SplitAccess {
         layout_(access.getDataLayout()),
         pointer_(llvm::getLoadStorePointerOperand(&access)),
         alignment_(llvm::getLoadStoreAlignment(&access)),
-        isVolatile_(access.isVolatile()) {}
+        isVolatile_(access.isVolatile()),
+        steadiness_(access.getMetadata(llvm::LLVMContext::MD_invariant_load)) {}
 
   bool isLegal(llvm::Type* type, std::uint64_t offset) const {
     const bool isScalar = type->isPointerTy() || type->isFloatTy() || type->isDoubleTy() ||
@@ -22,8 +23,11 @@ class SplitAccess {
   }
 
   llvm::Value* load(llvm::Type* type, std::uint64_t offset) {
-    if (isLegal(type, offset))
-      return builder_.CreateAlignedLoad(type, addressAt(offset), alignmentAt(offset), isVolatile_);
+    if (isLegal(type, offset)) {
+      llvm::LoadInst* piece = builder_.CreateAlignedLoad(type, addressAt(offset), alignmentAt(offset), isVolatile_);
+      piece->setMetadata(llvm::LLVMContext::MD_invariant_load, steadiness_);
+      return piece;
+    }
     if (hasMembers(type)) {
       llvm::Value* whole = llvm::PoisonValue::get(type);
       forEachMember(type, [&](unsigned index, llvm::Type* member, std::uint64_t place) {
@@ -101,6 +105,7 @@ class SplitAccess {
   llvm::Value* pointer_;
   llvm::Align alignment_;
   bool isVolatile_;
+  llvm::MDNode* steadiness_;
 };
 
 /// A flag of the work-item's own is printed as a `bool` variable, and is never seen as memory.

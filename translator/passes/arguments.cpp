@@ -7,6 +7,9 @@ namespace rhizome::translator {
 
 format::Argument describeArgument(const llvm::Function& reader) {
   using Kind = format::Argument::Kind;
+  if (const std::optional<std::uint32_t> input = inputIndex(reader))
+    return {Kind::Input, *input,
+            static_cast<std::uint32_t>(reader.getDataLayout().getTypeStoreSize(reader.getReturnType()))};
   static const llvm::StringMap<Kind> kinds{{"self", Kind::Self},
                                            {"globalSize", Kind::GlobalSize},
                                            {"groupCount", Kind::GroupCount},

@@ -1,11 +1,10 @@
 // Keeps the code in which items cooperate, through barriers and shared variables, where later passes need it.
 #pragma once
 
+#include "translator/support/conventions.hpp"
 #include "translator/support/llvm.hpp"
 
 namespace rhizome::translator {
-
-inline constexpr llvm::StringLiteral barrierName = "cl.barrier";
 
 /// Marks all that may reach a barrier as `convergent`, so that LLVM makes no call of it depend on more conditions.
 /// Asks for it to be inlined, like all that may reach a shared variable.

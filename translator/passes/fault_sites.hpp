@@ -3,11 +3,11 @@
 #pragma once
 
 #include "format/catalog.hpp"
+#include "translator/support/conventions.hpp"
 #include "translator/support/llvm.hpp"
 
 namespace rhizome::translator {
 
-inline constexpr llvm::StringLiteral faultName = "rhizome.fault";
 inline constexpr unsigned faultPositionOperand = 1;
 
 class FaultSites {

@@ -59,4 +59,10 @@ KernelModule extractKernel(llvm::Function& entry, llvm::StringRef name, llvm::Ar
   return {std::move(module), kernel};
 }
 
+KernelModule copyOf(const KernelModule& original) {
+  std::unique_ptr<llvm::Module> module = llvm::CloneModule(*original.module);
+  llvm::Function* kernel = module->getFunction(original.kernel->getName());
+  return {std::move(module), kernel};
+}
+
 }  // namespace rhizome::translator

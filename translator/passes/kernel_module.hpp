@@ -15,4 +15,6 @@ struct KernelModule {
 /// What the host can see, and `alsoKept`, stay external, so that optimisation leaves their form alone.
 KernelModule extractKernel(llvm::Function& entry, llvm::StringRef name, llvm::ArrayRef<llvm::GlobalValue*> alsoKept);
 
+KernelModule copyOf(const KernelModule& original);
+
 }  // namespace rhizome::translator

@@ -1,10 +1,13 @@
-// The passes, in order. The first group runs once on the whole program, the second on a copy for each kernel.
+// The passes, in order. The first group runs once on the whole program, the rest on a copy for each version of each
+// kernel.
 #include "translator/passes/lower.hpp"
 
 #include <llvm/IR/Verifier.h>
 
+#include "translator/analysis/fills.hpp"
 #include "translator/analysis/indexed_pointers.hpp"
 #include "translator/analysis/reachability.hpp"
+#include "translator/analysis/uniformity.hpp"
 #include "translator/emit/opencl.hpp"
 #include "translator/legalize/legalize.hpp"
 #include "translator/legalize/long_double.hpp"
@@ -12,6 +15,7 @@
 #include "translator/passes/checks.hpp"
 #include "translator/passes/cooperation.hpp"
 #include "translator/passes/coroutines.hpp"
+#include "translator/passes/counted_loops.hpp"
 #include "translator/passes/device_library.hpp"
 #include "translator/passes/exceptions.hpp"
 #include "translator/passes/fault_positions.hpp"
@@ -24,7 +28,11 @@
 #include "translator/passes/item_variables.hpp"
 #include "translator/passes/kernel_module.hpp"
 #include "translator/passes/locals.hpp"
+#include "translator/passes/loop_checks.hpp"
 #include "translator/passes/meeting.hpp"
+#include "translator/passes/next_barrier.hpp"
+#include "translator/passes/no_failure.hpp"
+#include "translator/passes/no_overlap.hpp"
 #include "translator/passes/on_device.hpp"
 #include "translator/passes/range_guard.hpp"
 #include "translator/passes/recursion.hpp"
@@ -124,68 +132,119 @@ void noteFieldUses(llvm::Module& module, const format::Catalog& catalog, format:
   program.indexedSizes.assign(indexed.sizes.begin(), indexed.sizes.end());
 }
 
-void emitProgram(llvm::Function& kernel, format::Program& program) {
+/// What the versions of one kernel share.
+struct KernelContext {
+  const KernelRequest& request;
+  const format::Catalog& catalog;
+  StaticLayout& statics;
+  FaultSites& faults;
+  format::Program& program;
+  bool hasUniformBarriers;
+};
+
+void emitCode(llvm::Function& kernel, format::Program& program, format::Code& code) {
   OpenclProgram opencl = emitOpencl(kernel, program.fastMath);
-  program.source = std::move(opencl.source);
-  program.entry = std::move(opencl.entry);
-  program.needs = opencl.needs;
+  code.source = std::move(opencl.source);
+  code.entry = std::move(opencl.entry);
+  code.needs = opencl.needs;
+  code.takesBufferTwice = opencl.takesBufferTwice;
   for (const llvm::Function* reader : opencl.arguments) {
-    const format::Argument& argument = program.arguments.emplace_back(describeArgument(*reader));
+    const format::Argument& argument = code.arguments.emplace_back(describeArgument(*reader));
     program.allocates |= argument.kind == format::Argument::Kind::Arena;
     program.prints |= argument.kind == format::Argument::Kind::Output;
   }
 }
 
+void addVersion(const KernelModule& version, format::Premise premise, const KernelContext& context) {
+  const auto& [request, catalog, statics, faults, program, hasUniformBarriers] = context;
+  llvm::Module& module = *version.module;
+  llvm::Function& kernel = *version.kernel;
+  format::Code& code = program.versions.emplace_back();
+  code.premise = premise;
+
+  optimize(module);
+  if (foldLongDoubleMaths(module)) optimize(module);
+  nameFields(kernel, catalog, request.type);
+  applyVariableNames(module);
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration() || premise == format::Premise::None) continue;
+    liftChecksFromLoops(function);
+    countPointerLoops(function);
+  }
+  checkpoint(module, "optimize");
+
+  lowerExceptions(module);
+  giveItemVariablesAddresses(kernel);
+  legalizeOperations(module);
+  lowerRecursion(module, faults);
+  passLatePositions(module, faults);
+  inlineCooperativeCode(kernel);
+  checkpoint(module, "legalize");
+
+  const bool waits = !callsOf(module.getFunction(barrierName)).empty();
+  program.hasBarriers |= waits;
+  code.mayFail =
+      !callsOf(module.getFunction(faultName)).empty() || (waits && !request.options.unchecked && !hasUniformBarriers);
+  code.dimensions = program.hasBarriers ? 0 : guardRange(kernel, premise != format::Premise::None);
+  const llvm::SmallVector<llvm::ReturnInst*> ends = instructionsIn<llvm::ReturnInst>(kernel);
+  lowerFaults(kernel);
+  if (waits && code.mayFail && !(hasUniformBarriers && leaveAtNextBarrier(kernel, ends)))
+    meetAtOneBarrier(kernel, faults);
+  const SharedSizes shared = placeSharedVariables(kernel);
+  code.sharedBytes = shared.localBytes;
+  code.groupBlockBytes = shared.blockBytes;
+  code.stackBytes = placeLocals(kernel);
+  code.growsStack = growsStack(module);
+  llvm::SmallVector<llvm::GlobalValue*> roots{&kernel};
+  if (program.readsVtables) roots.append(hostVtables(module));
+  keepOnly(module, reachableFrom(roots));
+  llvm::append_range(program.statics, statics.place(module));
+  runLlvmPasses(module, "function(early-cse,instsimplify,simplifycfg,dce)");
+  limitInlining(kernel);
+  passIdsToOutlinedCode(kernel);
+  legalizeControlFlow(module);
+  checkpoint(module, "place");
+
+  emitCode(kernel, program, code);
+}
+
+void addFasterVersions(const KernelModule& faster, const KernelContext& context) {
+  KernelEffects effects = findEffects(*faster.kernel);
+  if (!effects.table.isKnown) return;
+  assumeNoOverlap(*faster.kernel, effects, context.catalog, context.request.type);
+  context.program.effects = std::move(effects.table);
+  checkpoint(*faster.module, "flatten");
+  addVersion(copyOf(faster), format::Premise::NoOverlap, context);
+
+  Bounds bounds;
+  addFills(*faster.kernel, bounds, context.program.proof);
+  dropProvableChecks(*faster.kernel, bounds, context.program.proof);
+  if (!context.program.proof.failures.empty()) addVersion(faster, format::Premise::NoFailure, context);
+}
+
 format::Program lowerKernel(llvm::Function& entry, const KernelRequest& request, const format::Catalog& catalog,
                             StaticLayout& statics, FaultSites& faults) {
-  const auto [module, kernel] = extractKernel(entry, request.name, withImplicitRoots(*entry.getParent(), {}));
+  const KernelModule general = extractKernel(entry, request.name, withImplicitRoots(*entry.getParent(), {}));
+  llvm::Module& module = *general.module;
   format::Program program;
   program.name = request.name;
   program.fastMath = request.options.fastMath;
 
-  reportUncaught(*kernel, faults);
-  keepOnly(*module, reachableFrom(withImplicitRoots(*module, kernel)));
-  const bool needsVtables = readsVtables(reachableFrom({kernel}));
-  program.readsVtables = needsVtables;
-  noteFieldUses(*module, catalog, program);
-  eraseFieldMarks(*module);
-  if (request.options.unchecked) dropChecks(*module);
-  markCooperativeCode(*module);
-  optimize(*module);
-  if (foldLongDoubleMaths(*module)) optimize(*module);
-  nameFields(*kernel, catalog, request.type);
-  applyVariableNames(*module);
-  checkpoint(*module, "optimize");
+  reportUncaught(*general.kernel, faults);
+  keepOnly(module, reachableFrom(withImplicitRoots(module, general.kernel)));
+  program.readsVtables = readsVtables(reachableFrom({general.kernel}));
+  noteFieldUses(module, catalog, program);
+  eraseFieldMarks(module);
+  if (request.options.unchecked) dropChecks(module);
+  markCooperativeCode(module);
 
-  lowerExceptions(*module);
-  giveItemVariablesAddresses(*kernel);
-  legalizeOperations(*module);
-  lowerRecursion(*module, faults);
-  passLatePositions(*module, faults);
-  inlineCooperativeCode(*kernel);
-  checkpoint(*module, "legalize");
-
-  program.hasBarriers = !callsOf(module->getFunction(barrierName)).empty();
-  const bool mayFail = !callsOf(module->getFunction(faultName)).empty();
-  program.dimensions = program.hasBarriers ? 0 : guardRange(*kernel);
-  lowerFaults(*kernel);
-  if (program.hasBarriers && mayFail) meetAtOneBarrier(*kernel, faults);
-  const SharedSizes shared = placeSharedVariables(*kernel);
-  program.sharedBytes = shared.localBytes;
-  program.groupBlockBytes = shared.blockBytes;
-  program.stackBytes = placeLocals(*kernel);
-  program.growsStack = growsStack(*module);
-  llvm::SmallVector<llvm::GlobalValue*> roots{kernel};
-  if (needsVtables) roots.append(hostVtables(*module));
-  keepOnly(*module, reachableFrom(roots));
-  program.statics = statics.place(*module);
-  runLlvmPasses(*module, "function(early-cse,instsimplify,simplifycfg,dce)");
-  limitInlining(*kernel);
-  passIdsToOutlinedCode(*kernel);
-  legalizeControlFlow(*module);
-  checkpoint(*module, "place");
-
-  emitProgram(*kernel, program);
+  const KernelModule flat = copyOf(general);
+  flatten(*flat.module);
+  const KernelContext context{request, catalog, statics, faults, program, areBarriersUniform(*flat.kernel)};
+  addVersion(general, format::Premise::None, context);
+  addFasterVersions(flat, context);
+  llvm::sort(program.statics);
+  program.statics.erase(llvm::unique(program.statics), program.statics.end());
   return program;
 }
 

@@ -1,10 +1,9 @@
 #include "translator/passes/meeting.hpp"
 
 #include "translator/analysis/reachability.hpp"
-#include "translator/passes/cooperation.hpp"
+#include "translator/passes/leaving_flags.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/llvm_passes.hpp"
-#include "translator/support/rewriting.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -30,7 +29,7 @@ class Meeting {
     for (llvm::CallBase* barrier : barriers) pauseAt(*barrier);
     for (llvm::ReturnInst* end : returns) llvm::ReplaceInstWithInst(end, llvm::BranchInst::Create(leave_));
     builder_.SetInsertPoint(leave_);
-    builder_.CreateStore(builder_.getInt32(1), flag())->setAtomic(llvm::AtomicOrdering::Monotonic);
+    flags_->raise(builder_, turn_);
     builder_.CreateBr(meet_);
     next_->addIncoming(builder_.getInt32(0), leave_);
     addVote(faults);
@@ -40,32 +39,15 @@ class Meeting {
  private:
   llvm::BasicBlock* newBlock() { return llvm::BasicBlock::Create(kernel_.getContext(), "", &kernel_); }
 
-  /// Turns use two flags alternately, since one item may set the next while another still reads the last.
-  llvm::Value* flag() { return builder_.CreateInBoundsGEP(builder_.getInt32Ty(), flags_, turn_); }
-
-  /// Returns the block that now ends with `before`.
-  llvm::BasicBlock* clearFlags(llvm::Instruction& before) {
-    builder_.SetInsertPoint(&before);
-    llvm::Value* isFirst = builder_.CreateCall(&supportFunction(module_, "support.isFirstInGroup"));
-    builder_.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(isFirst, &before, false));
-    for (unsigned index = 0; index < 2; ++index)
-      builder_.CreateStore(builder_.getInt32(0),
-                           builder_.CreateConstInBoundsGEP1_32(builder_.getInt32Ty(), flags_, index));
-    builder_.SetInsertPoint(&before);
-    return builder_.CreateCall(&barrier_)->getParent();
-  }
-
   void addLoop(llvm::BasicBlock& entry, llvm::BasicBlock& start) {
-    llvm::Type* flagsType = llvm::ArrayType::get(builder_.getInt32Ty(), 2);
-    flags_ = new llvm::GlobalVariable(module_, flagsType, false, llvm::GlobalValue::ExternalLinkage,
-                                      llvm::PoisonValue::get(flagsType), "leaving");
-    flags_->addAttribute(sharedAttribute);
     llvm::BasicBlock* header = newBlock();
     leave_ = newBlock();
     meet_ = newBlock();
 
     entry.getTerminator()->setSuccessor(0, header);
-    llvm::BasicBlock* ready = clearFlags(*entry.getTerminator());
+    llvm::Instruction& enter = *entry.getTerminator();
+    flags_.emplace(enter);
+    llvm::BasicBlock* ready = enter.getParent();
 
     builder_.SetInsertPoint(header);
     step_ = builder_.CreatePHI(builder_.getInt32Ty(), 2, "resumeAt");
@@ -90,7 +72,7 @@ class Meeting {
     llvm::BasicBlock* end = newBlock();
     builder_.SetInsertPoint(meet_);
     builder_.CreateCall(&barrier_);
-    llvm::Value* anyLeft = builder_.CreateIsNotNull(builder_.CreateLoad(builder_.getInt32Ty(), flag()));
+    llvm::Value* anyLeft = flags_->isRaised(builder_, turn_);
     step_->addIncoming(next_, meet_);
     turn_->addIncoming(builder_.CreateXor(turn_, 1), meet_);
     builder_.CreateCondBr(anyLeft, end, step_->getParent());
@@ -110,7 +92,7 @@ class Meeting {
   llvm::Module& module_;
   llvm::Function& barrier_;
   llvm::IRBuilder<> builder_;
-  llvm::GlobalVariable* flags_ = nullptr;
+  std::optional<LeavingFlags> flags_;
   llvm::BasicBlock* leave_ = nullptr;
   llvm::BasicBlock* meet_ = nullptr;
   llvm::PHINode* step_ = nullptr;  ///< 0 for the start, or else the number of a barrier.

@@ -24,18 +24,19 @@ std::uint32_t dimensionsAskedAbout(llvm::Function& kernel) {
 
 }  // namespace
 
-std::uint32_t guardRange(llvm::Function& kernel) {
+std::uint32_t guardRange(llvm::Function& kernel, bool hasNarrowIds) {
   const std::uint32_t dimensions = dimensionsAskedAbout(kernel);
   llvm::Instruction& start = *kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
   llvm::IRBuilder<> builder(&start);
   builder.SetCurrentDebugLocation({});
 
   llvm::Function& globalId = supportFunction(*kernel.getParent(), "cl.get_global_id");
+  llvm::Type* width = builder.getIntNTy(hasNarrowIds ? 32 : 64);
   llvm::Value* isSurplus = nullptr;
   for (std::uint32_t dimension = 0; dimension < dimensions; ++dimension) {
     llvm::Value* id = builder.CreateCall(&globalId, builder.getInt32(dimension));
     llvm::Value* size = readArgument(builder, "globalSize" + llvm::Twine("XYZ"[dimension]));
-    llvm::Value* isPast = builder.CreateICmpUGE(id, size);
+    llvm::Value* isPast = builder.CreateICmpUGE(builder.CreateTrunc(id, width), builder.CreateTrunc(size, width));
     isSurplus = isSurplus ? builder.CreateOr(isSurplus, isPast) : isPast;
   }
   llvm::Instruction* placeholder = llvm::SplitBlockAndInsertIfThen(isSurplus, &start, true);

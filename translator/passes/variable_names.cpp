@@ -27,8 +27,10 @@ void nameLoadsAfterMembers(llvm::Function& function) {
   }
 }
 
-/// The innermost of the user's members at `offset`. A container's first two words are its start and its end or size.
+}  // namespace
+
 std::string fieldNameAt(const format::Catalog& catalog, format::TypeId id, std::uint64_t offset) {
+  // A container's first two words are its start and its end or size.
   for (const format::Field& field : catalog.types[id].fields) {
     const format::Type& type = catalog.types[field.type];
     const std::uint64_t inner = offset - field.offset;
@@ -40,8 +42,6 @@ std::string fieldNameAt(const format::Catalog& catalog, format::TypeId id, std::
   }
   return "";
 }
-
-}  // namespace
 
 void recordVariableNames(llvm::Function& function) {
   llvm::DISubprogram* scope = function.getSubprogram();

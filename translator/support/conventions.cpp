@@ -8,6 +8,12 @@ namespace rhizome::translator {
 
 bool isLibrary(const llvm::Function& function) { return function.hasFnAttribute(libraryAttribute); }
 
+std::optional<std::uint32_t> inputIndex(const llvm::Function& reader) {
+  llvm::StringRef name = reader.getName();
+  std::uint32_t index = 0;
+  return name.consume_front(inputPrefix) && !name.consumeInteger(10, index) ? std::optional(index) : std::nullopt;
+}
+
 bool travels(const llvm::GlobalVariable& variable) {
   const bool isTypeInfo = variable.getName().starts_with("_ZTI");  // Its note is about the type that it describes.
   return !isTypeInfo && !noteOf(variable, typeKeyMetadata).empty();

@@ -5,6 +5,7 @@
 #include <llvm/ADT/StringRef.h>
 #include <llvm/ADT/StringSet.h>
 
+#include <optional>
 #include <string>
 
 namespace llvm {
@@ -42,12 +43,20 @@ inline constexpr llvm::StringLiteral sharedAttribute = "rhizome-shared";
 /// Starts the name of the variable that says whether a static has been initialised.
 inline constexpr llvm::StringLiteral guardPrefix = "_ZGV";
 
+// Between passes.
+
+/// See "translator/passes/fault_sites.hpp".
+inline constexpr llvm::StringLiteral faultName = "rhizome.fault";
+inline constexpr llvm::StringLiteral barrierName = "cl.barrier";
+
 // For the emitter.
 
 /// A declaration `cl.NAME` or `cl.NAME.OVERLOAD` is the OpenCL built-in NAME.
 inline constexpr llvm::StringLiteral builtinPrefix = "cl.";
 /// A declaration `arg.NAME`, without parameters, yields the kernel argument NAME in whichever function calls it.
 inline constexpr llvm::StringLiteral argumentPrefix = "arg.";
+/// The kernel argument `arg.input.N.NAME` is `format::Effects::inputs[N]`.
+inline constexpr llvm::StringLiteral inputPrefix = "arg.input.";
 /// Metadata `!{!"file", ...}` named on the module: the files that hold the user's own functions.
 inline constexpr llvm::StringLiteral userFilesMetadata = "rhizome.files";
 
@@ -58,6 +67,9 @@ inline constexpr llvm::StringLiteral variableSuffix = ".var";
 enum AddressSpace : unsigned { heapSpace = 0, groupSpace = 3, privateSpace = 5 };
 
 bool isLibrary(const llvm::Function& function);
+
+/// Which input a declaration reads, if any.
+std::optional<std::uint32_t> inputIndex(const llvm::Function& reader);
 
 /// Whether `variable` takes its value from the host at each launch, rather than from its initializer.
 bool travels(const llvm::GlobalVariable& variable);

@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/IPO/Inliner.h>
 
 #include "translator/support/errors.hpp"
 #include "translator/support/llvm.hpp"
@@ -36,6 +37,16 @@ class PassRunner {
     builder_.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2).run(module, modules_);
   }
 
+  void flatten(llvm::Module& module) {
+    run(module,
+        "function(early-cse,instsimplify,simplifycfg)");  // Inlining forgets that a returned reference is not null.
+    llvm::ModuleInlinerWrapperPass inliner(llvm::getInlineParams(tuning().InlinerThreshold));
+    inliner.getPM().addPass(llvm::createCGSCCToFunctionPassAdaptor(parse<llvm::FunctionPassManager>(
+        "sroa<modify-cfg>,early-cse<memssa>,instsimplify,simplifycfg,sroa<modify-cfg>,early-cse")));
+    modules_.invalidate(module, inliner.run(module, modules_));
+    run(module, "globaldce");
+  }
+
   void run(llvm::Module& module, llvm::StringRef pipeline) {
     parse<llvm::ModulePassManager>(pipeline).run(module, modules_);
   }
@@ -43,6 +54,8 @@ class PassRunner {
   void run(llvm::Function& function, llvm::StringRef pipeline) {
     parse<llvm::FunctionPassManager>(pipeline).run(function, functions_);
   }
+
+  llvm::FunctionAnalysisManager& analyses() { return functions_; }
 
  private:
   template <class Manager>
@@ -64,8 +77,12 @@ class PassRunner {
 
 void optimize(llvm::Module& module) { PassRunner().optimize(module); }
 
+void flatten(llvm::Module& module) { PassRunner().flatten(module); }
+
 void runLlvmPasses(llvm::Module& module, llvm::StringRef pipeline) { PassRunner().run(module, pipeline); }
 
 void runLlvmPasses(llvm::Function& function, llvm::StringRef pipeline) { PassRunner().run(function, pipeline); }
+
+void withAnalyses(llvm::function_ref<void(llvm::FunctionAnalysisManager&)> use) { use(PassRunner().analyses()); }
 
 }  // namespace rhizome::translator

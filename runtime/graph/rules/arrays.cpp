@@ -30,6 +30,8 @@ class VectorRule final : public Rule {
                   .isNeedless = start == finish});
   }
 
+  [[nodiscard]] RowForm rowForm() const override { return {&element_, 3}; }
+
   void tidy(Address at, Draft& draft) const override { draft.set(at + limit_, Memory().read(at + finish_)); }
 
  private:
@@ -66,6 +68,8 @@ class BitVectorRule final : public Rule {
   [[nodiscard]] std::uint64_t selection(const Memory& memory, Address at) const override {
     return (memory.read(at + finish_) - memory.read(at + start_)) * CHAR_BIT + memory.read<unsigned>(at + extraBits_);
   }
+
+  [[nodiscard]] RowForm rowForm() const override { return {&word_, 3}; }
 
   void tidy(Address at, Draft& draft) const override {
     const Memory host;
@@ -112,6 +116,8 @@ class StringRule final : public Rule {
                   .hold = isShort ? Hold::Inline : Hold::Storage,
                   .isNeedless = !isShort && count <= bufferCount_});
   }
+
+  [[nodiscard]] RowForm rowForm() const override { return {&letter_, 1}; }
 
   void tidy(Address at, Draft& draft) const override {
     const Address data = Memory().read(at + data_);

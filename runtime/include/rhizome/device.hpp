@@ -7,6 +7,7 @@
 #include <string_view>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "rhizome/detail/launch.hpp"
 #include "rhizome/device_info.hpp"
@@ -21,6 +22,7 @@ namespace detail {
 class Backend;
 
 std::string_view openclSource(const AnyKernel& kernel);
+std::vector<std::string_view> openclVersions(const AnyKernel& kernel);
 
 }  // namespace detail
 
@@ -73,10 +75,16 @@ class Device {
   detail::Backend* backend_;  ///< Lives until the process ends.
 };
 
-/// The OpenCL C that `Kernel` was translated to.
+/// The OpenCL C that `Kernel` was translated to, in the version that is right for any launch.
 template <class Kernel>
 std::string_view openclSource() {
   return detail::openclSource(detail::anyKernel<Kernel>(nullptr));
+}
+
+/// That version, and then the faster ones that a launch runs if it can show them to be right.
+template <class Kernel>
+std::vector<std::string_view> openclVersions() {
+  return detail::openclVersions(detail::anyKernel<Kernel>(nullptr));
 }
 
 }  // namespace rhizome

@@ -7,6 +7,7 @@
 #include "rhizome/errors.hpp"
 #include "rhizome/group.hpp"
 #include "rhizome/image.hpp"
+#include "rhizome/mirror.hpp"
 #include "rhizome/monitor.hpp"
 #include "rhizome/options.hpp"
 #include "rhizome/range.hpp"

@@ -18,6 +18,8 @@ struct Stats {
   std::chrono::nanoseconds download{};
   std::chrono::nanoseconds deserialize{};
   std::chrono::nanoseconds total{};  ///< The whole call, by the host's clock.
+
+  std::size_t version = 0;  ///< Which of the kernel's `openclVersions` ran.
 };
 
 /// One line, without a newline.

@@ -1,7 +1,7 @@
 // Counts the steps of each point of the Mandelbrot set: bound by double-precision arithmetic.
-#include "tools/benchmarks/hand_written.hpp"
+#include "tools/benchmarks/job.hpp"
 
-namespace rhizome::benchmark::mandelbrot {
+namespace rhizome::benchmark {
 
 struct RHIZOME_KERNEL Mandelbrot {
   std::vector<int> steps;
@@ -24,7 +24,7 @@ struct RHIZOME_KERNEL Mandelbrot {
   }
 };
 
-constexpr const char* byHand = R"(
+constexpr const char* mandelbrotByHand = R"(
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 kernel void run(global int* restrict steps, int side, int maxSteps) {
   const int column = get_global_id(0);
@@ -42,20 +42,15 @@ kernel void run(global int* restrict steps, int side, int maxSteps) {
   steps[row * side + column] = step;
 })";
 
-Comparison measure(const Setup& setup) {
-  const std::size_t side = setup.size(setup.device.info().type == DeviceType::Cpu ? 1024 : 4096, 64);
-  const Range range = Range(side, side).groupedBy(32, 8);
-  std::vector<int> steps(side * side);
-  Mandelbrot kernel{steps, static_cast<int>(side), 1000};
+Job mandelbrot(Scale scale) {
+  const std::size_t side = Sizes{64, 512, 4096}.at(scale);
+  const auto kernel =
+      std::make_shared<Mandelbrot>(Mandelbrot{std::vector<int>(side * side), static_cast<int>(side), 1000});
 
-  HandWritten peer(setup.device, byHand);
-  const Comparison times = race(
-      setup, [&] { return setup.device.run(kernel, range); },
-      [&] { return peer.run(range, {output(steps), scalar(kernel.side), scalar(kernel.maxSteps)}); });
-  require(kernel.steps == steps && steps[side / 2 * side + side / 2] == kernel.maxSteps, "the step counts");
-  return times;
+  Job job(kernel, kernel->steps, Range(side, side).groupedBy(32, 8));
+  job.byHand = mandelbrotByHand;
+  job.arguments = {output(kernel->steps), scalar(kernel->side), scalar(kernel->maxSteps)};
+  return job;
 }
 
-const Registration registration("mandelbrot", measure);
-
-}  // namespace rhizome::benchmark::mandelbrot
+}  // namespace rhizome::benchmark

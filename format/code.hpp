@@ -1,0 +1,85 @@
+// One version of a kernel: its OpenCL C, and how to launch it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace rhizome::format {
+
+/// One argument of an OpenCL kernel, after the buffer. All but `Input` are `ulong`.
+struct Argument {
+  enum class Kind : std::uint8_t {
+    Self,         ///< The device address of the kernel object.
+    GlobalSize,   ///< In dimension `index`, as asked for.
+    GroupCount,   ///< In dimension `index`, of the whole launch.
+    FirstGroup,   ///< In dimension `index`: where this wave starts. Its global offset is that group's first item.
+    GroupBlocks,  ///< The device address of the first group's block.
+    Stacks,       ///< The device address of the first item's stack.
+    StackBytes,   ///< The distance between the stacks of two items.
+    Arena,        ///< The device address of an `ArenaHeader`, past every block that the host made.
+    Output,       ///< The device address of the room for what the kernel prints.
+    OutputBytes,
+    Input,  ///< `Effects::inputs[index]`, which has `size` bytes.
+  };
+
+  Kind kind = Kind::Self;
+  std::uint64_t index = 0;
+  std::uint32_t size = sizeof(std::uint64_t);
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(kind, index, size);
+  }
+};
+
+/// What a kernel asks of a device beyond OpenCL 1.2's minimum.
+struct Needs {
+  bool floats = false;  ///< Arithmetic on `float`, where denormals and rounding of division vary.
+  bool doubles = false;
+  bool longAtomics = false;
+  bool deviceFence = false;  ///< To be built as OpenCL C 2.0 or 3.0.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(floats, doubles, longAtomics, deviceFence);
+  }
+};
+
+inline constexpr std::uint64_t mostNarrowIds = std::uint64_t{1} << 31;
+
+/// What a version of a kernel takes for granted. Each includes those before it.
+enum class Premise : std::uint8_t {
+  None,
+  /// Nothing writes an `Access::Kind::Steady`, nor the memory of another scope. No dimension passes `mostNarrowIds`.
+  NoOverlap,
+  NoFailure,  ///< Each of `Proof::failures` is empty.
+};
+
+struct Code {
+  Premise premise = Premise::None;
+  std::string entry;  ///< The OpenCL kernel function.
+  std::string source;
+  std::vector<Argument> arguments;
+  Needs needs;
+  /// How many dimensions the kernel guards against surplus items. A launch may be rounded up to whole groups in
+  /// these; in the others the group size must divide the range.
+  std::uint32_t dimensions = 1;
+  /// The stack that each item needs for locals whose address escapes. If it is not 0, a large launch runs in waves,
+  /// each item of a wave having a stack of its own.
+  std::uint64_t stackBytes = 0;
+  bool growsStack = false;  ///< It recurses or has variable-length arrays, so `stackBytes` is only the least it needs.
+  std::uint64_t sharedBytes = 0;  ///< Of OpenCL's local memory.
+  /// What each group of a wave needs in the buffer, for shared variables whose address escapes.
+  std::uint64_t groupBlockBytes = 0;
+  bool mayFail = true;
+  bool takesBufferTwice = false;  ///< The second time for steady reads.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(entry, source, arguments, needs, dimensions, stackBytes, growsStack, sharedBytes, groupBlockBytes, mayFail,
+            premise, takesBufferTwice);
+  }
+};
+
+}  // namespace rhizome::format

@@ -1,0 +1,168 @@
+#include "runtime/graph/effects.hpp"
+
+#include <algorithm>
+
+namespace rhizome::graph {
+namespace {
+
+using format::Access;
+using format::Origin;
+
+/// Bytes of one segment, or else whole segments.
+struct Footprint {
+  Residents::Span exact;
+  const std::vector<std::uint32_t>* segments = nullptr;  ///< Sorted.
+};
+
+bool haveCommonSegment(const std::vector<std::uint32_t>& first, const std::vector<std::uint32_t>& second) {
+  if (first.size() > second.size()) return haveCommonSegment(second, first);
+  return std::ranges::any_of(first, [&](std::uint32_t segment) { return std::ranges::binary_search(second, segment); });
+}
+
+bool meet(const Footprint& first, const Footprint& second) {
+  if (first.segments && second.segments) return haveCommonSegment(*first.segments, *second.segments);
+  if (first.segments) return std::ranges::binary_search(*first.segments, second.exact.segment);
+  if (second.segments) return meet(second, first);
+  return first.exact.address < second.exact.address + second.exact.size &&
+         second.exact.address < first.exact.address + first.exact.size;
+}
+
+class Forecaster {
+ public:
+  Forecaster(const format::Catalog& catalog, const format::Program& program, const Residents& residents, Address self)
+      : catalog_(catalog), program_(program), effects_(program.effects), residents_(residents), self_(self) {}
+
+  Forecast run() {
+    targets_.reserve(effects_.origins.size());
+    for (const Origin& origin : effects_.origins)
+      if (!follow(origin, targets_.emplace_back())) return {};
+
+    Forecast result{.writes = {.isAnywhere = false, .parts = {}, .wholes = {}}, .hasNoOverlap = true, .inputs = {}};
+    result.writes.wholes.resize(residents_.segmentCount());
+    for (const Access& write : effects_.accesses) {
+      if (write.kind != Access::Kind::Write) continue;
+      const Footprint written = footprintOf(write.place);
+      for (const Access& other : effects_.accesses) {
+        if (other.kind == Access::Kind::Follow) {
+          if (!(write.isTyped && other.isTyped) && meet(written, footprintOf(other.place))) return {};
+        } else if ((other.kind == Access::Kind::Steady || other.scope != write.scope) &&
+                   meet(written, footprintOf(other.place))) {
+          result.hasNoOverlap = false;
+        }
+      }
+      note(written, write.isTyped, result.writes);
+    }
+    result.hasNoOverlap = result.hasNoOverlap && readInputs(result.inputs);
+    return result;
+  }
+
+ private:
+  /// Where an origin points.
+  struct Target {
+    Address address = 0;  ///< If it is one pointer.
+    Residents::Span home;
+    std::vector<std::uint32_t> segments;  ///< Sorted.
+  };
+
+  /// Returns false if that cannot be known.
+  bool follow(const Origin& origin, Target& target) const {
+    switch (origin.kind) {
+      case Origin::Kind::Self: return pointTo(self_, target);
+      case Origin::Kind::Pointee: {
+        const std::optional<Address> pointer = valueAt(origin.holder);
+        return pointer && (*pointer == 0 || pointTo(*pointer, target));
+      }
+      case Origin::Kind::Beneath: return gather(footprintOf(origin.holder), target.segments);
+      case Origin::Kind::Variables: break;
+    }
+    for (const std::uint32_t index : program_.statics) {
+      if (catalog_.statics[index].type == format::none) continue;
+      const std::optional<Residents::Span> home = residents_.segmentAt(catalog_.statics[index].address);
+      if (!home) return false;
+      target.segments.push_back(home->segment);
+    }
+    std::ranges::sort(target.segments);
+    return true;
+  }
+
+  bool pointTo(Address address, Target& target) const {
+    const std::optional<Residents::Span> home = residents_.segmentAt(address);
+    if (home) target = {address, *home, {home->segment}};
+    return home.has_value();
+  }
+
+  /// Lists all that the pointers in `holder` reach.
+  bool gather(const Footprint& holder, std::vector<std::uint32_t>& found) const {
+    std::vector<bool> isFound(residents_.segmentCount());
+    const std::function<void(std::uint32_t)> add = [&](std::uint32_t segment) {
+      if (!isFound[segment]) found.push_back(segment);
+      isFound[segment] = true;
+    };
+    const auto search = [&](std::uint32_t segment) { return residents_.forEachTarget({segment}, add); };
+    bool isKnown = holder.segments ? std::ranges::all_of(*holder.segments, search)
+                                   : holder.exact.size == 0 || residents_.forEachTarget(holder.exact, add);
+    for (std::size_t next = 0; isKnown && next < found.size(); ++next) isKnown = search(found[next]);
+    found.clear();
+    for (std::uint32_t segment = 0; segment < isFound.size(); ++segment)
+      if (isFound[segment]) found.push_back(segment);
+    return isKnown;
+  }
+
+  /// A place outside its object, as through a null pointer, is one that a sound launch does not touch.
+  Footprint footprintOf(const format::Place& place) const {
+    const Target& target = targets_[place.origin];
+    if (!place.isBounded()) return {{}, &target.segments};
+    const Address start = std::max(target.address + place.offset, target.home.address);
+    const Address end = std::min(target.address + place.offset + place.size, target.home.address + target.home.size);
+    return {start < end ? Residents::Span{target.home.segment, start, end - start} : Residents::Span{}};
+  }
+
+  std::optional<std::uint64_t> valueAt(const format::Place& place) const {
+    const Residents::Span bytes = footprintOf(place).exact;
+    return bytes.size == place.size ? residents_.read(bytes.segment, bytes.address, bytes.size) : 0;
+  }
+
+  bool readInputs(std::vector<std::uint64_t>& inputs) const {
+    inputs.reserve(effects_.inputs.size());
+    return std::ranges::all_of(effects_.inputs, [&](const format::Place& place) {
+      const std::optional<std::uint64_t> value = valueAt(place);
+      inputs.push_back(value.value_or(0));
+      return value.has_value();
+    });
+  }
+
+  static void note(const Footprint& written, bool isNumbers, Writes& writes) {
+    const auto change = isNumbers ? Writes::Change::Numbers : Writes::Change::Anything;
+    if (written.exact.size != 0) writes.parts.push_back({written.exact, change});
+    if (written.segments)
+      for (const std::uint32_t segment : *written.segments)
+        writes.wholes[segment] = std::max(writes.wholes[segment], change);
+  }
+
+  const format::Catalog& catalog_;
+  const format::Program& program_;
+  const format::Effects& effects_;
+  const Residents& residents_;
+  Address self_;
+  std::vector<Target> targets_;  ///< By origin.
+};
+
+}  // namespace
+
+bool Writes::mayChange(std::uint32_t segment) const {
+  return isAnywhere || wholes[segment] != Change::None ||
+         std::ranges::any_of(parts, [&](const Part& part) { return part.span.segment == segment; });
+}
+
+Forecast forecast(const format::Catalog& catalog, const format::Program& program, const Residents& residents,
+                  Address self) {
+  return program.effects.isKnown ? Forecaster(catalog, program, residents, self).run() : Forecast();
+}
+
+bool mayWriteSelf(const format::Program& program) {
+  return !program.effects.isKnown || std::ranges::any_of(program.effects.accesses, [](const Access& access) {
+    return access.kind == Access::Kind::Write && access.place.origin == 0;
+  });
+}
+
+}  // namespace rhizome::graph

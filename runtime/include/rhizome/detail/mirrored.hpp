@@ -1,0 +1,43 @@
+// The arguments of a mirror's calls, with their types erased.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "rhizome/detail/launch.hpp"
+
+namespace rhizome::detail {
+
+struct AnyObject {
+  const Root* root;
+  const void* address;
+};
+
+template <class T>
+AnyObject anyObject(const T& object) {
+  return {&typeRoot<T>, std::addressof(object)};
+}
+
+struct MirroredKernel {
+  /// `kernel` is the user's, or an `Each` over the user's objects, or an `Each` over a list of pointers to them.
+  enum class Form : std::uint8_t { One, Elements, List };
+
+  AnyKernel kernel;
+  Form form;
+  bool isTemporary;  ///< The user's objects end with the call.
+  std::span<const std::byte> list = {};
+};
+
+template <class Kernels, class Element>
+MirroredKernel mirroredEach(Each<Element>& each) {
+  using Value = std::iter_value_t<decltype(std::ranges::begin(std::declval<Kernels&>()))>;
+  constexpr bool ownsKernels = Runnable<Value> || !std::is_copy_constructible_v<Value>;
+  constexpr bool isTemporary =
+      !std::is_lvalue_reference_v<Kernels> && !std::ranges::enable_view<std::remove_cvref_t<Kernels>> && ownsKernels;
+  if constexpr (std::is_pointer_v<Element>)
+    return {anyKernel(&each), MirroredKernel::Form::List, isTemporary, std::as_bytes(each.kernels)};
+  else
+    return {anyKernel(&each), MirroredKernel::Form::Elements, isTemporary};
+}
+
+}  // namespace rhizome::detail

@@ -1,0 +1,75 @@
+// Keeps objects on a device from one launch to the next. The host's objects change only in `pull`, and the host's
+// changes reach the device only by `push`.
+#pragma once
+
+#include <memory>
+
+#include "rhizome/detail/mirrored.hpp"
+#include "rhizome/device.hpp"
+
+namespace rhizome {
+
+/// What a launch reaches is held until it is forgotten, and must live that long. Every call waits. After a launch has
+/// thrown, all calls but `clear` throw an `Error`. On `Device::host()`, kernels work on the objects themselves.
+class Mirror {
+ public:
+  explicit Mirror(const Device& device);
+  Mirror(Mirror&& other) noexcept;
+  Mirror& operator=(Mirror&& other) noexcept;
+  /// Does not pull.
+  ~Mirror();
+
+  const Device& device() const noexcept;
+
+  /// Copies in only what is not held yet. A kernel object that owns no memory and that `gpuMethod` does not write is
+  /// sent at each launch and never held, so it may be a temporary.
+  template <class Kernel>
+  Stats run(Kernel&& kernel, const Range& range = 1, const Options& options = {}) {
+    return launch({detail::anyKernel(std::addressof(kernel)), detail::MirroredKernel::Form::One,
+                   !std::is_lvalue_reference_v<Kernel>},
+                  range, options);
+  }
+
+  /// Runs one work-item for each element of a range of kernels, or of raw or smart pointers to them.
+  template <class Kernels>
+  Stats runEach(Kernels&& kernels, const Options& options = {}) {
+    detail::Batch batch(kernels);
+    return launch(detail::mirroredEach<Kernels>(batch.kernel()), batch.size(), options);
+  }
+
+  /// Host to device: a field or an object, and what it reaches. Follows resized containers and reseated pointers.
+  template <class T>
+  Stats push(const T& object) {
+    return pushObject(detail::anyObject(object));
+  }
+
+  /// Device to host, likewise, where the device may have written.
+  template <class T>
+  Stats pull(const T& object) {
+    return pullObject(detail::anyObject(object));
+  }
+
+  /// Everything.
+  Stats pull();
+
+  /// Drops an object that the host is about to destroy, with what it owns.
+  template <class T>
+  void forget(const T& object) {
+    forgetObject(detail::anyObject(object));
+  }
+
+  /// Drops everything.
+  void clear();
+
+ private:
+  struct State;
+
+  Stats launch(const detail::MirroredKernel& call, const Range& range, const Options& options);
+  Stats pushObject(const detail::AnyObject& object);
+  Stats pullObject(const detail::AnyObject& object);
+  void forgetObject(const detail::AnyObject& object);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace rhizome

@@ -1,0 +1,52 @@
+// The arenas of a mirror. Blocks stay where the device made them, so a full arena is kept while any of them lives.
+#pragma once
+
+#include "format/arena.hpp"
+#include "runtime/graph/made_block.hpp"
+#include "runtime/mirror/ledger.hpp"
+#include "runtime/mirror/replica.hpp"
+
+namespace rhizome::mirror {
+
+class Arenas {
+ public:
+  explicit Arenas(Replica& replica) : replica_(replica) {}
+
+  [[nodiscard]] bool empty() const { return arenas_.empty(); }
+  /// Of the newest, from which kernels allocate.
+  [[nodiscard]] Address address() const { return arenas_.back().address; }
+  [[nodiscard]] bool contains(Address address) const;
+
+  /// Gives up the arenas in which nothing lives, and starts one of at least `bytes`, unless that would pass `most`.
+  void open(std::uint64_t bytes, std::uint64_t most, std::uint64_t items, const Ledger& ledger);
+  /// Lets the next launch add at most `cap` bytes to what is alive.
+  void setCap(std::uint64_t cap);
+
+  /// The parts that hold anything, and so would have to be restored.
+  [[nodiscard]] Intervals used() const;
+  /// The words that `used` reads.
+  void addGauges(Intervals& parts) const;
+  /// After a launch that may have written to them.
+  void distrust() const;
+  /// The blocks that are alive and have no copy on the host.
+  [[nodiscard]] std::vector<graph::MadeBlock> census() const;
+
+ private:
+  struct Arena {
+    Interval room;
+    Address address;
+    format::ArenaHeader plan;
+
+    [[nodiscard]] Address counterOf(std::uint32_t region) const {
+      return address + offsetof(format::ArenaHeader, regions) + region * sizeof(format::ArenaHeader::Region);
+    }
+  };
+
+  void listBlocks(const Arena& arena, std::vector<graph::MadeBlock>& blocks) const;
+
+  Replica& replica_;
+  std::vector<Arena> arenas_;
+  std::uint64_t cap_ = 0;
+};
+
+}  // namespace rhizome::mirror

@@ -1,0 +1,49 @@
+// Kernel objects that own no memory and are not written. They are sent at each launch, and never held.
+#pragma once
+
+#include "rhizome/detail/mirrored.hpp"
+#include "runtime/mirror/intake.hpp"
+
+namespace rhizome::mirror {
+
+class Parameters {
+ public:
+  /// Takes them out of what has just arrived for `call`, if they are such. `writes` is what the launch is known to
+  /// write. Throws `Error` for a temporary that would have to be held.
+  Parameters(Store& store, const detail::MirroredKernel& call, const Arrival& arrival, const Intervals& writes);
+  Parameters(const Parameters&) = delete;
+  Parameters& operator=(const Parameters&) = delete;
+  ~Parameters();
+
+  /// Whether the kernel object is held instead.
+  [[nodiscard]] bool empty() const { return residents_.empty(); }
+  /// Whether they can serve another launch. The elements of a `runEach` cannot.
+  [[nodiscard]] bool areReusable() const { return areReusable_; }
+
+  /// Whether `call` differs from the first only in numbers.
+  [[nodiscard]] bool fit(const detail::MirroredKernel& call) const;
+  /// Takes the numbers of a call that fits.
+  void refresh(const detail::MirroredKernel& call);
+
+  /// Before a launch that may write `writes`: notes their bytes, and adds to `wanted` what `holdIfChanged` will read.
+  void watch(const detail::MirroredKernel& call, const Intervals& writes, Intervals& wanted);
+  /// Where the translator could not tell, the first write shows that an object must be held after all.
+  void holdIfChanged();
+
+ private:
+  void noteShape(const detail::MirroredKernel& call, const Arrival& arrival);
+
+  Store& store_;
+  std::vector<Resident*> residents_;  ///< The kernel's first, then a `runEach`'s list, then its elements.
+  std::size_t firstOfUser_ = 0;       ///< Among those.
+  bool areReusable_ = true;
+  std::vector<const Resident*> borrowedBlocks_;
+
+  std::uint64_t offset_ = 0;      ///< Of the kernel in its complete object.
+  std::vector<Interval> shape_;   ///< Its pointers and selectors, by offset.
+  std::vector<std::byte> first_;  ///< The host's bytes at the first call; for a list, those of the list.
+  std::vector<std::byte> image_;  ///< The device's.
+  std::vector<std::byte> watched_;
+};
+
+}  // namespace rhizome::mirror

@@ -1,0 +1,201 @@
+#include "runtime/mirror/sending.hpp"
+
+#include "runtime/graph/path.hpp"
+#include "runtime/graph/symbols.hpp"
+
+namespace rhizome::mirror {
+namespace {
+
+using graph::Hold;
+using graph::Region;
+using graph::Segment;
+using graph::Word;
+
+class Sender {
+ public:
+  Sender(Store& store, const Arrival& arrival, Send what)
+      : store_(store),
+        ledger_(store.ledger),
+        arrival_(arrival),
+        layout_(arrival.layout),
+        isPush_(what == Send::Everything) {}
+
+  bool run() {
+    findOmissions();
+    const std::vector<std::byte> shapeBefore = heldShape();
+    std::vector<graph::Counts> counts = countsBefore();
+    isTouched_.resize(layout_.segments().size());
+    needsAnchor_.resize(layout_.segments().size());
+    for (std::size_t index = 0; index < layout_.segments().size(); ++index)
+      if (arrival_.homes[index]) sendSegment(index);
+    layout_.forEachPointer([&](const graph::Pointer& pointer) { translate(pointer); });
+    noteRegions(counts);
+    std::ranges::sort(direct_, {}, &graph::Upload::address);
+    store_.replica.upload(direct_);
+    return isPush_ ? hasChanged_ || heldShape() != shapeBefore : hasChanged_;
+  }
+
+ private:
+  [[nodiscard]] const Resident* homeOf(std::size_t region) const { return arrival_.homes[layout_.segmentOf(region)]; }
+
+  /// A member that its object leaves out is sent after all if a pointer leads to it.
+  void findOmissions() {
+    for (const Region& region : layout_.regions()) omitted_.add(store_.plans(), region);
+    bypassed_ = omitted_.all;
+    for (const Region& region : layout_.regions()) {
+      if (!region.isBorrowed() || !bypassed_.meets(bytesOf(region))) continue;
+      Omissions own;
+      own.add(store_.plans(), region);
+      for (const Interval& part : own.all.gaps(bytesOf(region))) omitted_.all.remove(part);
+      for (const Interval& part : own.opaque.gaps(bytesOf(region))) omitted_.opaque.remove(part);
+    }
+  }
+
+  /// The device's pointers and selectors, for a push to compare.
+  [[nodiscard]] std::vector<std::byte> heldShape() const {
+    std::vector<std::byte> shape;
+    for (std::size_t index = 0; isPush_ && index < layout_.regions().size(); ++index) {
+      const Region& region = layout_.regions()[index];
+      if (region.plan->isFlat() || region.count == 0 || arrival_.isNew[layout_.segmentOf(index)]) continue;
+      const std::byte* object = store_.replica.read(bytesOf(region).movedBy(homeOf(index)->shift()));
+      const auto add = [&](std::uint64_t offset, std::uint64_t size) {
+        shape.insert(shape.end(), object + offset, object + offset + size);
+      };
+      for (std::uint64_t left = region.count; left > 0; --left, object += region.plan->size) {
+        for (const Word& word : region.plan->words) add(word.offset, sizeof(Address));
+        for (const graph::Selector& selector : region.plan->selectors) add(selector.offset, selector.size);
+      }
+    }
+    return shape;
+  }
+
+  /// Of the control blocks, in the order of their regions.
+  [[nodiscard]] std::vector<graph::Counts> countsBefore() const {
+    std::vector<graph::Counts> counts;
+    for (std::size_t index = 0; index < layout_.regions().size(); ++index)
+      if (layout_.regions()[index].hold == Hold::Shared)
+        counts.push_back(isCounted(*homeOf(index)) ? store_.deviceCounts(*homeOf(index)) : graph::Counts{});
+    return counts;
+  }
+
+  [[nodiscard]] bool isCounted(const Resident& block) const {
+    return !ledger_.unsent.contains(block.device + graph::countsOffset);
+  }
+
+  void sendSegment(std::size_t index) {
+    const Segment& segment = layout_.segments()[index];
+    const std::uint64_t shift = arrival_.homes[index]->shift();
+    const Interval device = Interval::of(segment.address + shift, segment.size);
+    const std::vector<Interval> missing = ledger_.unsent.inside(device);
+    if (arrival_.homes[index]->hold == Hold::Constant) {
+      // Its bytes come from the catalog.
+      for (Intervals* set : {&ledger_.unsent, &ledger_.alone}) set->remove(device);
+      return;
+    }
+    for (const Interval& part : isPush_ ? std::vector{device} : missing) {
+      const Interval host = part.movedBy(-shift);
+      if (!isPush_ && omitted_.all.contains(host) && !arrival_.isNew[index] &&
+          ledger_.alone.contains(part) == omitted_.opaque.contains(host))
+        continue;
+      copy(host.within(Interval::of(segment.address, segment.used)), shift, segment.isPlain);
+      for (Intervals* set : {&ledger_.written, &ledger_.unsent, &ledger_.alone}) set->remove(part);
+      for (const Interval& member : omitted_.all.inside(host)) ledger_.unsent.add(member.movedBy(shift));
+      for (const Interval& member : omitted_.opaque.inside(host)) ledger_.alone.add(member.movedBy(shift));
+      sent_.add(host);
+      isTouched_[index] = true;
+    }
+    if (!isTouched_[index]) return;
+    hasChanged_ = hasChanged_ || (isPush_ ? ledger_.unsent.inside(device) != missing : !arrival_.isNew[index]);
+    const auto keeps = [&](Interval anchor, format::TypeId type) {
+      if (segment.isPlain) return type != format::none && !store_.plans().of(type).isPlain();
+      return !isPush_ && bypassed_.meets(anchor.movedBy(-shift));
+    };
+    const bool hadAnchor = ledger_.removeAnchors(device, keeps);
+    needsAnchor_[index] = hadAnchor || ledger_.unsent.inside(device) != missing || arrival_.isNew[index];
+  }
+
+  void copy(Interval host, std::uint64_t shift, bool isPlain) {
+    if (host.start >= host.end) return;
+    if (isPlain && host.size() >= largeBytes)
+      direct_.push_back({host.start + shift, {graph::hostBytes(host.start), host.size()}});
+    else
+      std::memcpy(store_.replica.edit(host.movedBy(shift)), graph::hostBytes(host.start), host.size());
+  }
+
+  void translate(const graph::Pointer& pointer) {
+    const Address word = layout_.segments()[pointer.segment].address + pointer.offset;
+    const bool checksVtable = pointer.kind == Word::Kind::Vtable && store_.plans().program()->readsVtables;
+    if (!checksVtable && !(isTouched_[pointer.segment] && sent_.contains(word))) return;
+    const Resident* target = pointer.target == format::none ? nullptr : arrival_.homes[pointer.target];
+    if (!target && pointer.kind == Word::Kind::Object) target = ledger_.atHost(pointer.value);
+    const Address value =
+        target ? pointer.value + target->shift() : store_.view.module().symbols().toDevice(pointer.kind, pointer.value);
+    if (checksVtable && graph::Symbols::isForeign(value))
+      graph::Paths(store_.plans(), graph::Memory(), layout_.regions())
+          .refuse(pointer.region, word,
+                  graph::Obstacle("no translated file defines the virtual functions of its class; call "
+                                  "rhizome_add_kernels() on the target that does"));
+    if (!sent_.contains(word)) return;
+    const Address device = word + arrival_.homes[pointer.segment]->shift();
+    store_.replica.write(device, value);
+    // Only a launch knows the whole graph, in which to look for the array that it leads into.
+    if (isPush_ && !target && pointer.kind == Word::Kind::Object)
+      ledger_.unsent.add(Interval::of(device, sizeof value));
+  }
+
+  void noteRegions(std::span<const graph::Counts> counts) {
+    for (std::size_t index = 0; index < layout_.regions().size(); ++index) {
+      Region region = layout_.regions()[index];
+      const std::uint32_t segment = layout_.segmentOf(index);
+      Resident* const home = arrival_.homes[segment];
+      if (!home || home->hold == Hold::Constant) continue;
+      const bool isOwned = region.isBlock() && (region.parent != format::none || region.hold == Hold::Shared);
+      if (isOwned && !home->isStatic()) noteOwner(ledger_, *home, region.hold, region.from);
+      if (region.hold == Hold::Shared) {
+        recount(*home, counts.front());
+        counts = counts.subspan(1);
+      }
+      if (region.hold == Hold::Storage || region.hold == Hold::Inline) continue;
+      const bool standsAlone = needsAnchor_[segment] && layout_.isOutermost(index) && home->hold != Hold::Storage;
+      const bool isBypassed = isTouched_[segment] && region.isBorrowed() && bypassed_.meets(bytesOf(region));
+      region.address += home->shift();
+      if (isOwned || standsAlone || isBypassed) ledger_.addAnchor(region);
+    }
+  }
+
+  /// The device's counts follow the host's, and keep what kernels have added or taken.
+  void recount(Resident& block, graph::Counts before) {
+    const graph::Counts host = hostCounts(block);
+    if (before.weak == 0) {
+      block.counted = {};
+      block.hasExpired = host.strong == 0;
+    } else if (before.strong == 0 || store_.isFreed(block)) {
+      block.counted.strong = host.strong;
+    }
+    const graph::Counts after{before.strong + host.strong - block.counted.strong,
+                              before.weak + host.weak - block.counted.weak};
+    block.counted = host;
+    if (sent_.contains(block.host + graph::countsOffset) || after.strong != before.strong || after.weak != before.weak)
+      store_.setDeviceCounts(block, after);
+  }
+
+  Store& store_;
+  Ledger& ledger_;
+  const Arrival& arrival_;
+  const graph::Layout& layout_;
+  bool isPush_;
+  bool hasChanged_ = false;
+  // These three have host addresses.
+  Omissions omitted_;
+  Intervals bypassed_;  ///< What some object leaves out, whether or not a pointer leads to it.
+  Intervals sent_;
+  std::vector<bool> isTouched_;  ///< By segment, like the next.
+  std::vector<bool> needsAnchor_;
+  std::vector<graph::Upload> direct_;
+};
+
+}  // namespace
+
+bool send(Store& store, const Arrival& arrival, Send what) { return Sender(store, arrival, what).run(); }
+
+}  // namespace rhizome::mirror

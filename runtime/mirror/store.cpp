@@ -1,0 +1,91 @@
+#include "runtime/mirror/store.hpp"
+
+#include "format/heap.hpp"
+#include "rhizome/errors.hpp"
+
+namespace rhizome::mirror {
+namespace {
+
+Address endOfStatics(const format::Catalog& catalog) {
+  return catalog.statics.empty() ? format::staticsAddress
+                                 : catalog.statics.back().address + catalog.statics.back().size;
+}
+
+}  // namespace
+
+Store::Store(const std::shared_ptr<const graph::Module>& module, opencl::Courier& courier, const DeviceInfo& device)
+    : view(module), replica(courier, device, endOfStatics(module->catalog())) {
+  replica.write(format::headerAddress, format::HeapHeader{});
+}
+
+format::BlockHeader Store::headerOf(Address block) {
+  return replica.read<format::BlockHeader>(block - sizeof(format::BlockHeader));
+}
+
+void Store::setState(Address block, format::BlockHeader::State state) {
+  replica.write(block - sizeof(format::BlockHeader) + offsetof(format::BlockHeader, state), state);
+}
+
+bool Store::isFreed(const Resident& resident) {
+  return !arenas.empty() && !resident.isStatic() &&
+         headerOf(resident.device).state == format::BlockHeader::State::Freed;
+}
+
+graph::Counts Store::deviceCounts(const Resident& controlBlock) {
+  return isFreed(controlBlock) ? graph::Counts{}
+                               : replica.read<graph::Counts>(controlBlock.device + graph::countsOffset);
+}
+
+void Store::setDeviceCounts(const Resident& controlBlock, graph::Counts counts) {
+  replica.write(controlBlock.device + graph::countsOffset, counts);
+}
+
+void Store::discard(Resident& resident) {
+  vacate(resident);
+  ledger.remove(resident);
+}
+
+void Store::vacate(const Resident& resident) {
+  if (resident.isInArena)
+    setState(resident.device, format::BlockHeader::State::Freed);
+  else if (!resident.isStatic())
+    replica.giveBack(resident.room);
+}
+
+void requireSameModule(const Store& store, const graph::Subject& subject) {
+  if (subject.module.get() != &store.view.module())
+    throw Error("a mirror serves one executable or shared library, and this call comes from another");
+}
+
+std::optional<std::uint64_t> HostMemory::arrayLength(Address address, const graph::Plan& element) const {
+  const Resident* const resident = ledger_.atHost(address);
+  if (!resident || resident->form.source != format::BlockHeader::Form::Array) return std::nullopt;
+  return graph::MadeBlock{.address = resident->host, .size = resident->size, .form = resident->form}.lengthAt(address,
+                                                                                                              element);
+}
+
+Resident* HostMemory::homeOf(const graph::Region& region) const {
+  Resident* const resident = ledger_.holding(bytesOf(region));
+  const bool isOtherArray =
+      resident && region.hold == graph::Hold::Storage && resident->onHost() != Interval{region.address, region.limit()};
+  return isOtherArray ? nullptr : resident;
+}
+
+std::vector<graph::Region> anchorsOnHost(Store& store) {
+  std::vector<graph::Region> regions;
+  for (graph::Region region : store.ledger.anchors(store.plans())) {
+    const Resident& resident = *store.ledger.atDevice(region.address);
+    if (resident.hold == graph::Hold::Owned || store.ledger.isAbandoned(resident)) continue;
+    region.address -= resident.shift();
+    regions.push_back(region);
+  }
+  return regions;
+}
+
+void noteOwner(Ledger& ledger, Resident& resident, graph::Hold hold, Address slot) {
+  ledger.setHold(resident, hold);
+  const bool isArray = hold == graph::Hold::Storage && graph::Memory().read(slot) == resident.host;
+  resident.holder = isArray ? slot : 0;
+}
+
+}  // namespace rhizome::mirror

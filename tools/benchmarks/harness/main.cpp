@@ -1,0 +1,128 @@
+// rhizome-benchmark: runs Rhizome beside its peers, checks every result, and prints ratios beside their targets.
+#include <fmt/format.h>
+#include <fmt/ostream.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <optional>
+
+#include "tools/benchmarks/harness/kernel_times.hpp"
+#include "tools/benchmarks/harness/parts.hpp"
+#include "tools/benchmarks/peers/cuda.hpp"
+
+namespace rhizome::benchmark {
+namespace {
+
+struct Part {
+  std::string name;
+  std::string group;
+  std::function<void(const Setup&, Table&)> run;
+};
+
+struct Choices {
+  std::vector<std::string> names;
+  int rounds = 5;
+  bool quick = false;
+  bool large = false;
+  bool source = false;
+  std::string cudaPath = CUDA_PEER;
+
+  bool include(const std::string& name, const std::string& group) const {
+    return names.empty() || std::ranges::count(names, name) > 0 || std::ranges::count(names, group) > 0;
+  }
+};
+
+std::vector<Part> allParts(KernelTimes& kernels) {
+  // First, since later launches reuse the memory that the first one takes.
+  std::vector<Part> parts{{"memory", "overheads", extraMemory}};
+  for (std::size_t index = 0; index < checkedKernels().size(); ++index)
+    parts.push_back({checkedKernels()[index].name, "kernels", std::bind_front(&KernelTimes::measure, &kernels, index)});
+  parts.insert(parts.end(), {{"vector-add", "end-to-end", vectorAddEndToEnd},
+                             {"sobel-end-to-end", "end-to-end", sobelEndToEnd},
+                             {"jagged-rows", "end-to-end", jaggedRowsEndToEnd},
+                             {"ray-tracer", "end-to-end", rayTracerEndToEnd},
+                             {"launch", "overheads", launchOverhead},
+                             {"round-trip", "overheads", graphRoundTrip},
+                             {"translation", "build", translationTime}});
+  return parts;
+}
+
+void printSources(const Choices& choices) {
+  for (const auto& [variant, kernels] : {std::pair{"checked", checkedKernels()}, {"UNCHECKED", uncheckedKernels()}})
+    for (const NamedJob& kernel : kernels)
+      if (choices.include(kernel.name, "kernels"))
+        fmt::print("// {}, {}\n{}\n", kernel.name, variant, kernel.prepare(Scale::Quick).fastestSource);
+}
+
+/// A part that fails does not stop the others. Returns whether all passed.
+bool runParts(const std::vector<Part>& parts, KernelTimes& kernels, const Choices& choices) {
+  const Device device = Device::best();
+  if (device.info().type == DeviceType::Host) throw std::runtime_error("the benchmark needs an OpenCL device");
+  const bool onCpu = device.info().type == DeviceType::Cpu;
+  std::optional<CudaLibrary> cuda;
+  if (!choices.cudaPath.empty() && !onCpu) cuda.emplace(choices.cudaPath);
+  const Scale scale = choices.quick ? Scale::Quick : onCpu && !choices.large ? Scale::Cpu : Scale::Gpu;
+  const Setup setup{device, scale, choices.quick ? 1 : choices.rounds, cuda ? &*cuda : nullptr};
+
+  Table table(setup);
+  fmt::print("Device: {}, driver {}\nHost: {} cores\nCUDA: {}\n", fmt::streamed(device.info()),
+             device.info().driverVersion, Device::host().info().computeUnits,
+             cuda ? cuda->deviceName() : "skipped; it needs a GPU, and nvcc when building or else --cuda");
+  table.line(
+      fmt::format("Medians of {} rounds, at the sizes for a {}.", setup.rounds, scale == Scale::Cpu ? "CPU" : "GPU"));
+#ifndef __OPTIMIZE__
+  table.line("This build is not optimised: only kernel times on the device mean anything.");
+#endif
+
+  bool passed = true;
+  for (const Part& part : parts) {
+    if (!choices.include(part.name, part.group)) continue;
+    if (part.group != "kernels") kernels.summarize(table);
+    try {
+      part.run(setup, table);
+      if (choices.quick) fmt::print("{}: ok\n", part.name);
+    } catch (const std::exception& error) {
+      fmt::print("{}: FAILED: {}\n", part.name, error.what());
+      passed = false;
+    }
+    std::fflush(stdout);
+  }
+  kernels.summarize(table);
+  return passed;
+}
+
+}  // namespace
+}  // namespace rhizome::benchmark
+
+int main(int argc, char** argv) {
+  namespace benchmark = rhizome::benchmark;
+  benchmark::KernelTimes kernels;
+  const std::vector<benchmark::Part> parts = benchmark::allParts(kernels);
+  std::vector<std::string> known;
+  for (const benchmark::Part& part : parts) {
+    if (std::ranges::count(known, part.group) == 0) known.push_back(part.group);
+    known.push_back(part.name);
+  }
+
+  benchmark::Choices choices;
+  CLI::App app("Times Rhizome beside its peers, and checks every result.", "rhizome-benchmark");
+  app.footer("RHIZOME_DEVICE chooses the device. The exit status is 1 if a part fails, but not if a target is missed.");
+  app.add_option("names", choices.names, "Parts, or groups of them; all by default")->check(CLI::IsMember(known));
+  app.add_option("--rounds", choices.rounds, "How often to time each")
+      ->check(CLI::Range(1, 1000))
+      ->capture_default_str();
+  app.add_option("--cuda", choices.cudaPath, "The library built from peers/cuda_peer.cu")->check(CLI::ExistingFile);
+  auto* quick = app.add_flag("--quick", choices.quick, "Only check the results, on small inputs");
+  app.add_flag("--large", choices.large, "Use a GPU's sizes on a CPU device too")->excludes(quick);
+  app.add_flag("--source", choices.source, "Print each kernel's fastest OpenCL C, and run nothing");
+  CLI11_PARSE(app, argc, argv);
+
+  try {
+    if (!choices.source) return benchmark::runParts(parts, kernels, choices) ? 0 : 1;
+    benchmark::printSources(choices);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "rhizome-benchmark: {}\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,20 @@
+// The parts of the benchmark other than kernel times. Each throws if a result is wrong.
+#pragma once
+
+#include "tools/benchmarks/harness/table.hpp"
+
+namespace rhizome::benchmark {
+
+void vectorAddEndToEnd(const Setup& setup, Table& table);
+void sobelEndToEnd(const Setup& setup, Table& table);
+void jaggedRowsEndToEnd(const Setup& setup, Table& table);
+void rayTracerEndToEnd(const Setup& setup, Table& table);
+
+void extraMemory(const Setup& setup, Table& table);
+void launchOverhead(const Setup& setup, Table& table);
+
+void graphRoundTrip(const Setup& setup, Table& table);
+
+void translationTime(const Setup& setup, Table& table);
+
+}  // namespace rhizome::benchmark

@@ -1,0 +1,26 @@
+// Translating a sample to OpenCL C, every version of its kernels, beside the host compiler's time for it at -O2.
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "tools/benchmarks/harness/parts.hpp"
+
+namespace rhizome::benchmark {
+
+void translationTime(const Setup& setup, Table& table) {
+  const auto running = [](const std::string& command) {
+    return timed([command] { require(std::system(command.c_str()) == 0, command); });  // NOLINT(cert-env33-c)
+  };
+  for (const char* sample : {"vector_add", "ray_tracer", "road_map"}) {
+    const std::string file = fmt::format("'{}/samples/{}.cpp' -o /dev/null", SOURCE_FOLDER, sample);
+    const std::string translate = fmt::format("'{}' {} --compiler '{}'", TRANSLATOR, file, HOST_COMPILER);
+    if (setup.scale == Scale::Quick) return static_cast<void>(running(translate)());
+    const std::string compile =
+        fmt::format("'{}' -std=c++20 -O2 -I'{}/runtime/include' -c {}", HOST_COMPILER, SOURCE_FOLDER, file);
+    const std::vector<Timing> times = race(setup.rounds, {running(translate), running(compile)});
+    table.ratio(fmt::format("translating {}.cpp", sample), times[0].total, "the host compiler", times[1].total,
+                Target::anywhere(1.5));
+  }
+}
+
+}  // namespace rhizome::benchmark

@@ -1,0 +1,46 @@
+#include "translator/analysis/facts.hpp"
+
+#include "translator/analysis/reachability.hpp"
+#include "translator/support/conventions.hpp"
+
+namespace rhizome::translator {
+
+bool isFaultBlock(const llvm::BasicBlock& block) {
+  const auto* last = llvm::dyn_cast_or_null<llvm::CallBase>(block.getTerminator()->getPrevNode());
+  return last && calleeName(*last) == faultName;
+}
+
+const Fact* Facts::at(llvm::BasicBlock& block) {
+  if (const auto known = atBlocks_.find(&block); known != atBlocks_.end()) return known->second;
+  const llvm::DomTreeNode* node = dominatorsOf(*block.getParent())[&block];
+  if (!node || !node->getIDom()) return nullptr;
+  llvm::BasicBlock& above = *node->getIDom()->getBlock();
+  const Fact* facts = block.getSinglePredecessor() ? along(above, block) : at(above);
+  return atBlocks_[&block] = facts;
+}
+
+const Fact* Facts::along(llvm::BasicBlock& from, const llvm::BasicBlock& to) {
+  const auto* branch = llvm::dyn_cast<llvm::BranchInst>(from.getTerminator());
+  if (!branch || !branch->isConditional()) return at(from);
+  const bool holds = branch->getSuccessor(0) == &to;
+  const llvm::BasicBlock& other = *branch->getSuccessor(holds ? 1 : 0);
+  return &other == &to || isFaultBlock(other) ? at(from) : assume(at(from), *branch->getCondition(), holds);
+}
+
+const Fact* Facts::assume(const Fact* known, llvm::Value& condition, bool holds) {
+  namespace match = llvm::PatternMatch;
+  llvm::Value* first = nullptr;
+  llvm::Value* second = nullptr;
+  if (match::match(&condition, match::m_Not(match::m_Value(first)))) return assume(known, *first, !holds);
+  const bool isBoth = holds
+                          ? match::match(&condition, match::m_LogicalAnd(match::m_Value(first), match::m_Value(second)))
+                          : match::match(&condition, match::m_LogicalOr(match::m_Value(first), match::m_Value(second)));
+  if (isBoth) return assume(assume(known, *first, holds), *second, holds);
+  return &all_.emplace_back(Fact{&condition, holds, known});
+}
+
+const llvm::DominatorTree& Facts::dominatorsOf(llvm::Function& function) {
+  return dominators_.try_emplace(&function, function).first->second;
+}
+
+}  // namespace rhizome::translator

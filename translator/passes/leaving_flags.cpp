@@ -1,0 +1,33 @@
+#include "translator/passes/leaving_flags.hpp"
+
+#include "translator/support/conventions.hpp"
+#include "translator/support/rewriting.hpp"
+
+namespace rhizome::translator {
+
+LeavingFlags::LeavingFlags(llvm::Instruction& start) {
+  llvm::Module& module = *start.getModule();
+  llvm::IRBuilder<> builder(&start);
+  llvm::Type* type = llvm::ArrayType::get(builder.getInt32Ty(), 2);
+  flags_ = new llvm::GlobalVariable(module, type, false, llvm::GlobalValue::ExternalLinkage,
+                                    llvm::PoisonValue::get(type), "leaving");
+  flags_->addAttribute(sharedAttribute);
+  llvm::Value* isFirst = builder.CreateCall(&supportFunction(module, "support.isFirstInGroup"));
+  builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(isFirst, &start, false));
+  for (unsigned index = 0; index < 2; ++index)
+    builder.CreateStore(builder.getInt32(0), builder.CreateConstInBoundsGEP1_32(builder.getInt32Ty(), flags_, index));
+  builder.SetInsertPoint(&start);
+  builder.CreateCall(module.getFunction(barrierName));
+}
+
+void LeavingFlags::raise(llvm::IRBuilderBase& builder, llvm::Value* turn) const {
+  builder.CreateStore(builder.getInt32(1), builder.CreateInBoundsGEP(builder.getInt32Ty(), flags_, turn))
+      ->setAtomic(llvm::AtomicOrdering::Monotonic);
+}
+
+llvm::Value* LeavingFlags::isRaised(llvm::IRBuilderBase& builder, llvm::Value* turn) const {
+  return builder.CreateIsNotNull(
+      builder.CreateLoad(builder.getInt32Ty(), builder.CreateInBoundsGEP(builder.getInt32Ty(), flags_, turn)));
+}
+
+}  // namespace rhizome::translator
