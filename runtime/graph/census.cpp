@@ -27,12 +27,10 @@ std::vector<Loan> loansOf(const Layout& layout) {
 bool measureTables(Census& census) {
   const Layout& layout = census.layout;
   if (std::ranges::none_of(layout.regions(), [](const Region& region) { return region.isTable; })) return true;
-  std::vector<std::uint32_t> regionCounts(layout.segments().size());
-  for (std::size_t index = 0; index < layout.regions().size(); ++index) ++regionCounts[layout.segmentOf(index)];
   const std::vector<Loan> loans = loansOf(layout);
   for (std::uint32_t index = 0; index < layout.regions().size(); ++index) {
     if (!layout.regions()[index].isTable) continue;
-    if (regionCounts[layout.segmentOf(index)] != 1) return false;
+    if (layout.regionsOf(layout.segmentOf(index)).size() != 1) return false;
     std::optional<Table> table = Table::measure(layout, index, loans);
     if (!table) return false;
     census.tables.push_back(std::move(*table));

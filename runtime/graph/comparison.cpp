@@ -22,7 +22,7 @@ struct Walk {
   explicit Walk(const Memory& walked) : memory(walked) {}
 
   const Memory& memory;
-  std::vector<Region> visited;
+  Regions visited;
   Visits visits{visited};
   Contents contents;  ///< Of the slot in hand.
 };

@@ -93,7 +93,7 @@ class Encloser {
   const Memory& memory_;
   std::span<const Region> known_;
   Outermost outermost_;
-  std::vector<Region> dormant_;
+  Regions dormant_;
   std::map<format::TypeId, Outermost> dormantByType_;
   std::set<const Region*> entered_;
   std::set<const Region*> awakened_;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <optional>
+#include <utility>
 
 #include "runtime/graph/region.hpp"
 
@@ -14,22 +14,33 @@ namespace rhizome::graph {
 template <class Item>
 class Frontier {
  public:
-  void push(const Region& region, const Item& item) { queues_[urgencyOf(region)].push_back(item); }
-  void pushOwned(const Item& item) { queues_[0].push_back(item); }
+  void push(const Region& region, const Item& item) { queues_[urgencyOf(region)].items.push_back(item); }
+  void pushOwned(const Item& item) { queues_[0].items.push_back(item); }
 
   std::optional<Item> pop() {
-    for (std::deque<Item>& queue : queues_) {
-      if (queue.empty()) continue;
-      const Item item = queue.front();
-      queue.pop_front();
-      return item;
-    }
+    for (Queue& queue : queues_)
+      if (!queue.empty()) return queue.pop();
     return std::nullopt;
   }
 
   [[nodiscard]] bool holdsOnlyPointees() const { return queues_[0].empty() && queues_[1].empty(); }
 
  private:
+  /// Unlike a `std::deque`, it keeps its memory in one piece, which the next walk can use again.
+  struct Queue {
+    ScratchVector<Item> items;
+    std::size_t next = 0;
+
+    [[nodiscard]] bool empty() const { return next == items.size(); }
+
+    Item pop() {
+      const Item item = items[next++];
+      if (empty() || (next > 1024 && next > 4 * (items.size() - next)))
+        items.erase(items.begin(), items.begin() + std::exchange(next, 0));
+      return item;
+    }
+  };
+
   /// A flat pointee leads nowhere, so it can wait until every array is known.
   static std::size_t urgencyOf(const Region& region) {
     if (!region.isBorrowed()) return 0;
@@ -37,7 +48,7 @@ class Frontier {
     return region.plan->isFlat() || region.hold == Hold::Interior ? 3 : 2;
   }
 
-  std::array<std::deque<Item>, 4> queues_;
+  std::array<Queue, 4> queues_;
 };
 
 }  // namespace rhizome::graph

@@ -1,15 +1,17 @@
 // The bytes of an `Image`:
 //
-//   header | blocks | relocations | objects | retainers | the blocks' bytes, one after another
+//   header | blocks | the blocks' bytes, one after another | relocations | objects | retainers
 //
 // A pointer's word holds an offset, and its relocation says from what.
 #pragma once
 
 #include <array>
 #include <span>
+#include <vector>
 
 #include "runtime/graph/control_block.hpp"
 #include "runtime/graph/hash.hpp"
+#include "runtime/graph/parallel.hpp"
 
 namespace rhizome::graph {
 
@@ -23,6 +25,7 @@ struct ImageHeader {
   std::uint32_t rootBlock;
   std::uint32_t rootType;
   std::uint64_t blockCount;
+  std::uint64_t byteCount;
   std::uint64_t relocationCount;
   std::uint64_t objectCount;
   std::uint64_t retainerCount;
@@ -56,10 +59,18 @@ struct RetainerRecord {
   Counts counts;
 };
 
+/// Threads share the work on an image in runs of this many blocks, or records.
+inline constexpr std::uint64_t recordsPerTask = 4096;
+
 /// Of an image that is at least as long as its header.
 inline std::uint64_t checksumOf(std::span<const std::byte> image) {
   const std::span<const std::byte> covered = image.subspan(offsetof(ImageHeader, buildId));
-  return hashOf(covered.data(), covered.size());
+  constexpr std::size_t pieceBytes = 1 << 20;
+  std::vector<std::uint64_t> hashes(covered.size() / pieceBytes + 1);
+  inParallelRuns(covered.size(), pieceBytes, [&](std::uint64_t first, std::uint64_t end) {
+    hashes[first / pieceBytes] = hashOf(&covered[first], end - first);
+  });
+  return hashOf(hashes.data(), std::span(hashes).size_bytes());
 }
 
 }  // namespace rhizome::graph

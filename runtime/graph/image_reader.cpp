@@ -1,6 +1,8 @@
 // `deserialize`: checks an image, gives each of its blocks memory of its own, and points the pointers there.
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "rhizome/errors.hpp"
 #include "rhizome/image.hpp"
 #include "runtime/graph/image_format.hpp"
@@ -46,14 +48,19 @@ class ImageReader {
 
   std::unique_ptr<detail::GraphOwner> read() && {
     blocks_ = take<BlockRecord>(header_.blockCount);
+    data_ = take<std::byte>(header_.byteCount).bytes;
     const auto relocations = take<Relocation>(header_.relocationCount);
     const auto objects = take<ObjectRecord>(header_.objectCount);
     const auto retainers = take<RetainerRecord>(header_.retainerCount);
+    check(rest_.empty());
 
     auto graph = std::make_unique<DeserializedGraph>(subject_);
     Blocks owned;
     copyBlocks(owned, graph->holdings.blocks);
-    for (std::size_t index = 0; index < relocations.size(); ++index) relocate(relocations[index]);
+    inParallelRuns(relocations.size(), recordsPerTask, [&](std::uint64_t first, std::uint64_t end) {
+      for (; first < end; ++first) relocate(relocations[first]);
+    });
+    graph->holdings.retainers.reserve(retainers.size());
     for (std::size_t index = 0; index < objects.size(); ++index) {
       const auto [offset, count, block, type] = objects[index];
       const Address address = addressIn(block, offset, typeAt(type).size, count);
@@ -98,13 +105,14 @@ class ImageReader {
     for (std::size_t index = 0; index < blocks_.size(); ++index) {
       const auto [size, skew, alignmentBits, isOwned] = blocks_[index];
       check(alignmentBits <= mostAlignmentBits && skew >> alignmentBits == 0);
-      const std::byte* const source = take<std::byte>(size).bytes.data();
+      check(size <= data_.size());
+      const std::byte* const source = std::exchange(data_, data_.subspan(size)).data();
       const Address address =
           (isOwned ? owned : loose).allocate(skew + size, {static_cast<std::uint8_t>(alignmentBits)}) + skew;
       std::memcpy(hostBytes(address), source, size);
       copies_.push_back({address, source});
     }
-    check(rest_.empty());
+    check(data_.empty());
   }
 
   /// The address of `count` things of `size` bytes, which must lie in the block.
@@ -134,7 +142,8 @@ class ImageReader {
   std::span<const std::byte> rest_;
   ImageHeader header_{};
   Records<BlockRecord> blocks_;
-  std::vector<Copy> copies_;
+  std::span<const std::byte> data_;  ///< Of the blocks that are yet to be copied.
+  ScratchVector<Copy> copies_;
 };
 
 }  // namespace

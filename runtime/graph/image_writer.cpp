@@ -1,5 +1,5 @@
 // `serialize`: copies the values of a graph, and nothing of their addresses, padding or history, into an image.
-#include <boost/unordered_map.hpp>
+#include <atomic>
 #include <climits>
 #include <utility>
 
@@ -39,9 +39,10 @@ void copyValues(const Plan& plan, std::uint64_t count, const std::byte* from, st
   }
 }
 
-template <class Record>
-void appendRecords(std::vector<std::byte>& image, std::span<const Record> records) {
-  image.insert(image.end(), std::as_bytes(records).begin(), std::as_bytes(records).end());
+template <class Records>
+void appendRecords(std::vector<std::byte>& image, const Records& records) {
+  const std::span<const std::byte> bytes = std::as_bytes(std::span(records));
+  image.insert(image.end(), bytes.begin(), bytes.end());
 }
 
 class ImageWriter final : private Draft {
@@ -51,13 +52,14 @@ class ImageWriter final : private Draft {
 
   std::vector<std::byte> write(format::TypeId rootType, Address root) && {
     placeBlocks();
-    for (std::size_t index = 0; index < regions().size(); ++index) copy(index);
-    for (const Region& region : regions())
-      forEachSlot(region, [&](const Rule& rule, Address slot) { rule.tidy(slot, *this); });
+    forEachRegion([&](std::uint32_t index) { copy(index); });
+    forEachRegion([&](std::uint32_t index) {
+      forEachSlot(regions()[index], [&](const Rule& rule, Address slot) { rule.tidy(slot, *this); });
+    });
     recount();
     relocate();
     listObjects();
-    return assemble(rootType, root);
+    return finish(rootType, root);
   }
 
  private:
@@ -69,24 +71,43 @@ class ImageWriter final : private Draft {
 
   [[nodiscard]] std::span<const Region> regions() const { return layout_.regions(); }
 
+  /// The regions of one block overlap, so one thread takes them all.
+  template <class Visit>
+  void forEachRegion(Visit visit) const {
+    inParallelRuns(segments_.size(), recordsPerTask, [&](std::uint64_t first, std::uint64_t end) {
+      for (; first < end; ++first) std::ranges::for_each(layout_.regionsOf(segments_[first]), visit);
+    });
+  }
+
   /// In the order of the survey, which does not depend on addresses.
   void placeBlocks() {
     places_.resize(layout_.segments().size());
     blocks_.reserve(places_.size());
     starts_.reserve(places_.size());
+    segments_.reserve(places_.size());
     std::uint64_t size = 0;
+    std::uint64_t words = 0;
     for (std::size_t index = 0; index < regions().size(); ++index) {
       const Segment& segment = layout_.segments()[layout_.segmentOf(index)];
       const Region& owner = regions()[segment.owner];
       Place& place = places_[layout_.segmentOf(index)];
+      words += regions()[index].count * regions()[index].plan->words.size();
       if (place.block != format::none || owner.isNeedless) continue;
+      segments_.push_back(layout_.segmentOf(index));
       place.block = blocks_.size();
       blocks_.push_back(owner.isBlock() ? BlockRecord{segment.used, 0, owner.alignmentBits(), 1}
                                         : BlockRecord{segment.used, static_cast<std::uint32_t>(segment.skew()),
                                                       segment.alignmentBits, 0});
       starts_.push_back(std::exchange(size, size + segment.used));
     }
-    data_.resize(size);
+    // Room that is reserved and never touched costs nothing.
+    dataStart_ = sizeof(ImageHeader) + std::span(blocks_).size_bytes();
+    image_.reserve(dataStart_ + size + words * sizeof(Relocation) + regions().size() * sizeof(ObjectRecord));
+    expectHeavyUse(image_.data(), image_.capacity());
+    image_.resize(sizeof(ImageHeader));
+    appendRecords(image_, blocks_);
+    image_.resize(dataStart_ + size);
+    byteCount_ = size;
   }
 
   [[nodiscard]] Place placeOf(std::uint32_t segment, Address address) const {
@@ -95,12 +116,14 @@ class ImageWriter final : private Draft {
   [[nodiscard]] Place placeOfRegion(std::size_t index) const {
     return placeOf(layout_.segmentOf(index), regions()[index].address);
   }
-  [[nodiscard]] std::byte* bytesAt(Place place) { return data_.data() + starts_[place.block] + place.offset; }
+  [[nodiscard]] std::byte* bytesAt(Place place) {
+    return image_.data() + dataStart_ + starts_[place.block] + place.offset;
+  }
 
   void copy(std::size_t index) {
     const Region& region = regions()[index];
     const Place place = placeOfRegion(index);
-    if (place.block == format::none || region.size() == 0) return;
+    if (region.size() == 0) return;
     std::byte* const to = bytesAt(place);
     copyValues(*region.plan, region.count, hostBytes(region.address), to);
     forEachWord(region, hostBytes(region.address),
@@ -118,44 +141,59 @@ class ImageWriter final : private Draft {
   /// Counts the pointers in the graph alone. The `Graph` watches every control block, so that it can find cycles,
   /// and owns those that would otherwise lose an object that is in use.
   void recount() {
-    boost::unordered_map<Address, Counts> inside;
-    for (const Share& share : shares_) {
-      Counts& counts = inside[share.controlBlock];
-      ++(share.isWeak ? counts.weak : counts.strong);
-    }
+    if (shares_.empty()) return;
+    ScratchVector<Counts> inside(places_.size());
+    inParallelRuns(shares_.size(), recordsPerTask, [&](std::uint64_t first, std::uint64_t end) {
+      // An atomic waits for the loads before it, so those are all made first.
+      std::vector<std::int32_t*> counters;
+      for (const Share& share : std::span(shares_).subspan(first, end - first)) {
+        Counts& counts = inside[layout_.find(share.controlBlock)];
+        __builtin_prefetch(counters.emplace_back(share.isWeak ? &counts.weak : &counts.strong));
+      }
+      for (std::int32_t* counter : counters) ++std::atomic_ref(*counter);
+    });
     for (std::size_t index = 0; index < regions().size(); ++index) {
       const Region& region = regions()[index];
       if (region.hold != Hold::Shared) continue;
-      const Counts counts = inside[region.address];
+      const Counts counts = inside[layout_.segmentOf(index)];
       const bool isAlive = Memory().read<Counts>(region.address + countsOffset).strong > 0;
       const bool holdsRoot = layout_.segmentOf(index) == layout_.segmentOf(0);
       const Counts held{.strong = isAlive && (counts.strong == 0 || holdsRoot) ? 1 : 0, .weak = 1};
-      set<Counts>(region.address + countsOffset,
-                  {counts.strong + held.strong, counts.weak + held.weak + (isAlive ? 1 : 0)});
+      store(bytesAt(placeOfRegion(index)) + countsOffset,
+            Counts{counts.strong + held.strong, counts.weak + held.weak + (isAlive ? 1 : 0)});
       retainers_.push_back({placeOfRegion(index).block, region.plan->typeId, held});
     }
   }
 
-  /// Regions overlap, and words depend on their anchors, so all are read before any is written.
   void relocate() {
-    std::size_t mostWords = 0;
-    for (const Region& region : regions()) mostWords += region.count * region.plan->words.size();
-    std::vector<std::pair<std::byte*, std::uint64_t>> words;
-    words.reserve(mostWords);
-    relocations_.reserve(mostWords);
-    for (std::size_t index = 0; index < regions().size(); ++index) {
-      const Region& region = regions()[index];
-      const Place start = placeOfRegion(index);
-      if (start.block == format::none || region.plan->words.empty()) continue;
-      forEachWord(region, bytesAt(start), [&](std::uint64_t offset, Word::Kind kind, Address value, Address anchor) {
-        if (value == 0 || isVirtualCall(kind, value)) return;
-        const Place target =
-            kind == Word::Kind::Object ? objectAt(value, anchor) : symbolAt(index, offset, kind, value);
-        if (target.block != format::none) relocations_.push_back({start.offset + offset, start.block, target.block});
-        words.emplace_back(bytesAt(start) + offset, target.block == format::none ? 0 : target.offset);
-      });
-    }
-    for (const auto& [word, value] : words) store(word, value);
+    relocations_.resize(blocks_.size() / recordsPerTask + 1);
+    inParallelRuns(blocks_.size(), recordsPerTask, [&](std::uint64_t first, std::uint64_t end) {
+      std::vector<std::pair<std::byte*, std::uint64_t>> words;
+      std::vector<Relocation>& relocations = relocations_[first / recordsPerTask];
+      for (; first < end; ++first)
+        for (const std::uint32_t index : layout_.regionsOf(segments_[first])) translate(index, words, relocations);
+      // Regions overlap, and words depend on their anchors, so all are read before any is written.
+      for (const auto& [word, value] : words) store(word, value);
+      const auto placeOfWord = [](const Relocation& relocation) {
+        return std::pair(relocation.block, relocation.offset);
+      };
+      if (!std::ranges::is_sorted(relocations, {}, placeOfWord)) std::ranges::stable_sort(relocations, {}, placeOfWord);
+      relocations.erase(std::ranges::unique(relocations, {}, placeOfWord).begin(), relocations.end());
+    });
+  }
+
+  void translate(std::uint32_t index, std::vector<std::pair<std::byte*, std::uint64_t>>& words,
+                 std::vector<Relocation>& relocations) {
+    const Place start = placeOfRegion(index);
+    forEachWord(regions()[index], bytesAt(start),
+                [&](std::uint64_t offset, Word::Kind kind, Address value, Address anchor) {
+                  if (value == 0 || isVirtualCall(kind, value)) return;
+                  const Place target =
+                      kind == Word::Kind::Object ? objectAt(value, anchor) : symbolAt(index, offset, kind, value);
+                  if (target.block != format::none)
+                    relocations.push_back({start.offset + offset, start.block, target.block});
+                  words.emplace_back(bytesAt(start) + offset, target.block == format::none ? 0 : target.offset);
+                });
   }
 
   [[nodiscard]] Place objectAt(Address value, Address anchor) const {
@@ -184,41 +222,35 @@ class ImageWriter final : private Draft {
     }
   }
 
-  [[nodiscard]] std::vector<std::byte> assemble(format::TypeId rootType, Address root) const {
+  [[nodiscard]] std::vector<std::byte> finish(format::TypeId rootType, Address root) {
+    std::uint64_t relocationCount = 0;
+    for (const std::vector<Relocation>& run : relocations_) {
+      appendRecords(image_, run);
+      relocationCount += run.size();
+    }
+    appendRecords(image_, objects_);
+    appendRecords(image_, retainers_);
     const Place rootPlace = placeOf(layout_.segmentOf(0), root);
-    const ImageHeader header{imageMagic,
-                             0,
-                             plans_.module().buildId(),
-                             rootPlace.offset,
-                             rootPlace.block,
-                             rootType,
-                             blocks_.size(),
-                             relocations_.size(),
-                             objects_.size(),
-                             retainers_.size()};
-    std::vector<std::byte> image;
-    image.reserve(sizeof header + std::span(blocks_).size_bytes() + std::span(relocations_).size_bytes() +
-                  std::span(objects_).size_bytes() + std::span(retainers_).size_bytes() + data_.size());
-    appendRecords(image, std::span(&header, 1));
-    appendRecords(image, std::span(blocks_));
-    appendRecords(image, std::span(relocations_));
-    appendRecords(image, std::span(objects_));
-    appendRecords(image, std::span(retainers_));
-    appendRecords(image, std::span(data_));
-    store(&image[offsetof(ImageHeader, checksum)], checksumOf(image));
-    return image;
+    store(image_.data(),
+          ImageHeader{imageMagic, 0, plans_.module().buildId(), rootPlace.offset, rootPlace.block, rootType,
+                      blocks_.size(), byteCount_, relocationCount, objects_.size(), retainers_.size()});
+    store(&image_[offsetof(ImageHeader, checksum)], checksumOf(image_));
+    return std::move(image_);
   }
 
   const Plans& plans_;
-  std::vector<Share> shares_;
+  ScratchVector<Share> shares_;
   Layout layout_;
-  std::vector<Place> places_;          ///< For each segment.
-  std::vector<std::uint64_t> starts_;  ///< Of each block in `data_`.
-  std::vector<BlockRecord> blocks_;
-  std::vector<Relocation> relocations_;
-  std::vector<ObjectRecord> objects_;
-  std::vector<RetainerRecord> retainers_;
-  std::vector<std::byte> data_;
+  ScratchVector<Place> places_;            ///< For each segment.
+  ScratchVector<std::uint32_t> segments_;  ///< Of each block.
+  ScratchVector<std::uint64_t> starts_;    ///< Of each block, from `dataStart_`.
+  ScratchVector<BlockRecord> blocks_;
+  std::vector<std::vector<Relocation>> relocations_;  ///< For each run of blocks.
+  ScratchVector<ObjectRecord> objects_;
+  ScratchVector<RetainerRecord> retainers_;
+  std::vector<std::byte> image_;
+  std::uint64_t dataStart_ = 0;
+  std::uint64_t byteCount_ = 0;
 };
 
 }  // namespace

@@ -7,15 +7,15 @@ namespace rhizome::graph {
 namespace {
 
 /// By address, and the longer first. A radix sort keeps the time linear.
-std::vector<std::uint32_t> sortedByAddress(std::span<const Region> regions) {
+ScratchVector<std::uint32_t> sortedByAddress(std::span<const Region> regions) {
   using Key = std::pair<Address, std::uint32_t>;
-  std::vector<Key> keys;
+  ScratchVector<Key> keys;
   keys.reserve(regions.size());
   for (std::uint32_t index = 0; index < regions.size(); ++index) keys.emplace_back(regions[index].address, index);
   boost::sort::spreadsort::integer_sort(
       keys.begin(), keys.end(), [](const Key& key, unsigned shift) { return key.first >> shift; },
       [](const Key& a, const Key& b) { return a.first < b.first; });
-  std::vector<std::uint32_t> order;
+  ScratchVector<std::uint32_t> order;
   order.reserve(keys.size());
   for (std::size_t first = 0; first < keys.size(); first = order.size()) {
     while (order.size() < keys.size() && keys[order.size()].first == keys[first].first)
@@ -55,10 +55,18 @@ bool endsWithArrayOf(const Plan& plan, const Plan& element) {
 
 }  // namespace
 
-Layout::Layout(std::vector<Region> regions)
-    : regions_(std::move(regions)), segmentOf_(regions_.size()), isOutermost_(regions_.size()) {
+Layout::Layout(Regions regions)
+    : regions_(std::move(regions)),
+      byAddress_(sortedByAddress(regions_)),
+      segmentOf_(regions_.size()),
+      isOutermost_(regions_.size()) {
   segments_.reserve(regions_.size());
-  for (const std::uint32_t index : sortedByAddress(regions_)) add(index);
+  starts_.reserve(regions_.size() + 1);
+  for (std::uint32_t place = 0; place < byAddress_.size(); ++place) {
+    add(byAddress_[place]);
+    if (starts_.size() < segments_.size()) starts_.push_back(place);
+  }
+  starts_.push_back(byAddress_.size());
   buildIndex();
 }
 

@@ -41,12 +41,16 @@ struct Pointer {
 
 class Layout {
  public:
-  explicit Layout(std::vector<Region> regions);
+  explicit Layout(Regions regions);
 
   [[nodiscard]] std::span<const Region> regions() const { return regions_; }
   /// By rising address.
   [[nodiscard]] std::span<const Segment> segments() const { return segments_; }
   [[nodiscard]] std::uint32_t segmentOf(std::size_t region) const { return segmentOf_[region]; }
+  /// By rising address.
+  [[nodiscard]] std::span<const std::uint32_t> regionsOf(std::uint32_t segment) const {
+    return std::span(byAddress_).subspan(starts_[segment], starts_[segment + 1] - starts_[segment]);
+  }
   /// Whether a region adds to its segment, rather than lying inside other regions.
   [[nodiscard]] bool isOutermost(std::size_t region) const { return isOutermost_[region]; }
 
@@ -81,9 +85,11 @@ class Layout {
   [[nodiscard]] bool continuesLastSegment(const Region& region) const;
   void buildIndex();
 
-  std::vector<Region> regions_;
-  std::vector<Segment> segments_;
-  std::vector<std::uint32_t> segmentOf_;
+  Regions regions_;
+  ScratchVector<std::uint32_t> byAddress_;
+  ScratchVector<Segment> segments_;
+  ScratchVector<std::uint32_t> starts_;  ///< Of each segment's regions in `byAddress_`, and then where the last end.
+  ScratchVector<std::uint32_t> segmentOf_;
   std::vector<bool> isOutermost_;
   std::uint32_t lastOutermost_ = 0;
   PageTable<Page> index_;

@@ -56,7 +56,7 @@ class AddressSet {
  public:
   /// Returns whether the pair is new.
   bool insert(Address address, std::uint32_t tag) {
-    auto bit = pages_[keyOf(address, tag)][address % pageBytes];
+    auto bit = pages_[keyOf(address, tag)][address / wordBytes % pageWords];
     const bool isNew = !bit;
     bit = true;
     return isNew;
@@ -64,15 +64,19 @@ class AddressSet {
 
   [[nodiscard]] bool contains(Address address, std::uint32_t tag) const {
     const auto* page = pages_.find(keyOf(address, tag));
-    return page && (*page)[address % pageBytes];
+    return page && (*page)[address / wordBytes % pageWords];
   }
 
  private:
-  static constexpr std::uint64_t pageBytes = 1 << 14;
+  /// Most objects are aligned to a word, so each place within a word has pages of its own.
+  static constexpr std::uint64_t wordBytes = 8;
+  static constexpr std::uint64_t pageWords = 1 << 13;
 
-  static std::uint64_t keyOf(Address address, std::uint64_t tag) { return address / pageBytes ^ tag << 42; }
+  static std::uint64_t keyOf(Address address, std::uint64_t tag) {
+    return (address / (wordBytes * pageWords) * wordBytes + address % wordBytes) ^ tag << 42;
+  }
 
-  PageTable<std::bitset<pageBytes>> pages_;
+  PageTable<std::bitset<pageWords>> pages_;
 };
 
 }  // namespace rhizome::graph

@@ -19,7 +19,7 @@ ReadBack::ReadBack(Staging& staging, Results& results, const Outcome& outcome)
   if (staging.tables().empty() && !hasKeptItsShape(staging, results)) {
     results_.addUnchanged();
     results_.fetchArena(outcome);
-    const std::vector<Region> regions = survey(staging_.plans(), results_, survivors(), Follow::Results).regions;
+    const Regions regions = survey(staging_.plans(), results_, survivors(), Follow::Results).regions;
     noteGrowth(regions);
     noteCountChanges();
     allocateMadeBlocks();

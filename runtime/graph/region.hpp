@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "runtime/graph/plan.hpp"
+#include "runtime/graph/scratch.hpp"
 
 namespace rhizome::graph {
 
@@ -54,6 +55,8 @@ struct Region {
            (hold == Hold::Root || hold == Hold::Owned || hold == Hold::Shared || hold == Hold::Pointee);
   }
 };
+
+using Regions = ScratchVector<Region>;
 
 /// Calls `visit(offset from the region's start, kind, value, value of the anchor)` for each word of `region`, whose
 /// bytes are at `bytes`.

@@ -40,7 +40,7 @@ struct Rehearsal::State final : Memory {
 
   State(const Subject& subject, void* kernel)
       : module(subject.module), plans(module->plans(subject.program)), originals(rootsOf(plans, subject.type, kernel)) {
-    std::vector<Region> regions = survey(plans, Memory(), originals).regions;
+    Regions regions = survey(plans, Memory(), originals).regions;
     addAwakenedRoots(regions);
     // Code that only the host runs may use the members that the device leaves alone, so they are cloned too.
     const Survey dormant = surveyDormant(plans, Memory(), regions);

@@ -32,7 +32,7 @@ class ScratchPool {
     if (void* const kept = takeKept(size)) return kept;
     void* const block = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (block == MAP_FAILED) throw std::bad_alloc();
-    madvise(block, size, MADV_HUGEPAGE);
+    expectHeavyUse(block, size);
     return block;
   }
 
@@ -68,6 +68,11 @@ class ScratchPool {
 };
 
 }  // namespace
+
+void expectHeavyUse(void* block, std::size_t bytes) noexcept {
+  constexpr std::size_t largePage = 2 << 20;
+  if (std::align(largePage, largePage, block, bytes)) madvise(block, bytes / largePage * largePage, MADV_HUGEPAGE);
+}
 
 void* takeScratch(std::size_t bytes) {
   return bytes < smallestKept ? ::operator new(bytes) : ScratchPool::instance().take(sizeClassOf(bytes));

@@ -12,6 +12,9 @@ namespace rhizome::graph {
 [[nodiscard]] void* takeScratch(std::size_t bytes);
 void returnScratch(void* block, std::size_t bytes) noexcept;
 
+/// Asks for large pages under memory that is about to be touched for the first time.
+void expectHeavyUse(void* block, std::size_t bytes) noexcept;
+
 template <class T>
 struct ScratchAllocator {
   using value_type = T;

@@ -39,9 +39,8 @@ bool StagedResidents::forEachTarget(const Span& part, const std::function<void(s
     if (table.hasInlineRows()) visit(part.segment);
     return true;
   }
-  if (firstRegion_.empty()) linkRegions();
   const Address start = staging_.placement().toHost(part.segment, part.address);
-  for (std::uint32_t index = firstRegion_[part.segment]; index != format::none; index = nextRegion_[index]) {
+  for (const std::uint32_t index : layout_.regionsOf(part.segment)) {
     const Region& region = layout_.regions()[index];
     Address last = 0;
     forEachWord(region, hostBytes(region.address),
@@ -53,14 +52,6 @@ bool StagedResidents::forEachTarget(const Span& part, const std::function<void(s
                 });
   }
   return true;
-}
-
-void StagedResidents::linkRegions() const {
-  firstRegion_.resize(layout_.segments().size(), format::none);
-  nextRegion_.resize(layout_.regions().size());
-  for (std::uint32_t index = 0; index < nextRegion_.size(); ++index)
-    if (!layout_.regions()[index].plan->words.empty())
-      nextRegion_[index] = std::exchange(firstRegion_[layout_.segmentOf(index)], index);
 }
 
 }  // namespace rhizome::graph

@@ -24,13 +24,8 @@ class StagedResidents final : public Residents {
   }
 
  private:
-  void linkRegions() const;
-
   const Staging& staging_;
   const Layout& layout_;
-  /// Each segment's regions with pointers, as linked lists.
-  mutable std::vector<std::uint32_t> firstRegion_;
-  mutable std::vector<std::uint32_t> nextRegion_;
 };
 
 }  // namespace rhizome::graph

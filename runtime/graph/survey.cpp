@@ -28,7 +28,7 @@ class Surveyor final : public Tracer {
 
   void reach(const Region& region) override {
     if (region.hold == Hold::Shared) found_.shares.push_back({region.address, slot_, region.isWeak});
-    if (!isFollowed(region)) return;
+    if (!isFollowed(region) || isOldNews(region)) return;
     Region child = region;
     child.parent = found_.regions.size() - 1;
     child.from = slot_;
@@ -48,6 +48,9 @@ class Surveyor final : public Tracer {
     if (region.isWeak) return follow_ != Follow::Owners;
     return !region.isBorrowed() || isStrict();
   }
+
+  /// A kernel's memory is told of every way to a block, so only a whole walk may skip one.
+  [[nodiscard]] bool isOldNews(const Region& region) const { return plans_.isWhole() && visits_.hasMet(region); }
 
   /// Returns whether there was anything to visit.
   bool visitAll() {
@@ -69,13 +72,15 @@ class Surveyor final : public Tracer {
   }
 
   void visit(Region region) {
-    if (visits_.isEndOfArray(region) || !memory_.admit(region)) return;
+    if (isOldNews(region) || visits_.isEndOfArray(region) || !memory_.admit(region)) return;
     if (follow_ < Follow::Results && visits_.mayEndVariable(region))
       throw Obstacle(
           "it points either to the end of an array that is a variable, or to the variable after it; use a std::span or "
           "an index");
+    const Region reached = region;
     if (region.isPolymorphic()) region = completeObject(plans_, memory_, region);
     if (!visits_.isNew(region)) return;
+    if (reached.hold == Hold::Shared) visits_.noteAlias(reached);
     region.isTable = follow_ == Follow::AllButRows && Table::suits(region);
     found_.regions.push_back(region);
     if (region.hold != Hold::Mention && !region.isTable)

@@ -24,8 +24,8 @@ struct Share {
 struct Survey {
   /// Roots first, in an order that depends only on the graph's shape. They may overlap, but each block has one owning
   /// region.
-  std::vector<Region> regions;
-  std::vector<Share> shares;
+  Regions regions;
+  ScratchVector<Share> shares;
 };
 
 /// `object`, and the variables and constants of the kernel that `plans` is for.

@@ -9,7 +9,7 @@ namespace rhizome::graph {
 class Visits {
  public:
   /// `visited` is the walk's growing list of regions.
-  explicit Visits(const std::vector<Region>& visited) : visited_(visited) {}
+  explicit Visits(const Regions& visited) : visited_(visited) {}
 
   /// Whether a slot is new. It may lie in several regions, but is followed once.
   bool claim(Address slot, const Rule& rule) { return slots_.insert(slot, rule.id()); }
@@ -28,6 +28,14 @@ class Visits {
     return region.hold == Hold::Pointee && variableEnds_.contains(region.address, region.plan->id) &&
            !objects_.contains(region.address, region.plan->id);
   }
+
+  /// Whether a control block or a pointee has been visited under this very type. It spares a look at the object.
+  [[nodiscard]] bool hasMet(const Region& region) const {
+    return (region.hold == Hold::Shared || region.hold == Hold::Pointee) &&
+           objects_.contains(region.address, region.plan->id);
+  }
+  /// For a control block, under the type by which pointers know it.
+  void noteAlias(const Region& region) { objects_.insert(region.address, region.plan->id); }
 
   /// False for an object that several may lead to, if one already has.
   bool isNew(const Region& region) {
@@ -78,7 +86,7 @@ class Visits {
     hasEnds_ = true;
   }
 
-  const std::vector<Region>& visited_;
+  const Regions& visited_;
   AddressSet slots_;
   AddressSet objects_;
   AddressSet ends_;

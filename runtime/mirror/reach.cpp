@@ -20,7 +20,7 @@ Reach::Reach(Store& store, const graph::Subject& kernel, Address self)
   std::erase_if(roots, [](const Region& root) { return root.hold == Hold::Constant; });
 
   const DeviceGraph device(store);
-  const std::vector<Region> regions = device.walk(roots).regions;
+  const graph::Regions regions = device.walk(roots).regions;
   if (device.firstBlocked())
     graph::Paths(store.plans(), device, regions).refuseHolder(*device.firstBlocked(), graph::Obstacle(changedOnHost));
 

@@ -31,6 +31,15 @@ TEST_F(Standalone, WritesEveryKernelOrTheChosenOne) {
             "rhizome-translate: error: k.cpp has no kernel 'Third', only First, Second\n");
 }
 
+TEST_F(Standalone, DropsChecksAndExactnessOnlyWhenAsked) {
+  write("k.cpp", rootsHeader + R"(
+    struct RHIZOME_KERNEL K { float x[4]; int i; void gpuMethod() { x[0] = x[i] * x[1] + x[2]; } };)");
+  EXPECT_THAT(outputOf("rhizome-translate k.cpp"), AllOf(HasSubstr("recordFault"), HasSubstr("FP_CONTRACT OFF")));
+  EXPECT_THAT(outputOf("rhizome-translate --unchecked --fast-math k.cpp"),
+              AllOf(Not(HasSubstr("recordFault")), Not(HasSubstr("FP_CONTRACT"))));
+  EXPECT_THAT(outputOf("rhizome-translate --fastest k.cpp"), AllOf(Not(HasSubstr("recordFault")), HasSubstr("int i")));
+}
+
 TEST_F(Standalone, RefusesSharedVariablesThatNeedAConstructor) {
   const std::string message = refusalOf(R"(
     #include <rhizome/group.hpp>

@@ -6,11 +6,15 @@ target_link_libraries(kernel_tests PRIVATE GTest::gmock GTest::gtest_main)
 rhizome_add_kernels(kernel_tests)
 gtest_discover_tests(kernel_tests DISCOVERY_MODE PRE_TEST)
 
+# A CPU device takes the mapped route by itself.
+add_test(NAME Transfers.AlsoTakeTheRing COMMAND kernel_tests --gtest_filter=Transfers.*:Mirrors.Pull*)
+set_tests_properties(Transfers.AlsoTakeTheRing PROPERTIES ENVIRONMENT RHIZOME_TRANSFERS=ring)
+
 # Oclgrind simulates a device and reports what real ones let pass. It is slow, so it gets the small launches.
 find_program(OCLGRIND oclgrind REQUIRED)
 add_test(NAME Oclgrind.FindsNothing
   COMMAND "${OCLGRIND}" --data-races --uniform-writes $<TARGET_FILE:kernel_tests>
-          --gtest_filter=RunEach.*:Verify.*:Launches.RunEvery*:Basics.Jagged*:Basics.ControlFlow*:Faults.NameThe*)
+          --gtest_filter=RunEach.*:Verify.*:Launches.RunEvery*:Basics.Jagged*:Basics.ControlFlow*:Faults.NameThe*:Versions.*)
 # Oclgrind knows no order but that of barriers, so it takes whatever a monitor or the allocator guards for a race.
 add_test(NAME Oclgrind.FindsNothingInGroups
   COMMAND "${OCLGRIND}" --data-races --uniform-writes $<TARGET_FILE:kernel_tests>

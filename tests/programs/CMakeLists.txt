@@ -9,6 +9,8 @@ if(RHIZOME_SAMPLES)
   foreach(sample IN LISTS samples)
     add_test(NAME Programs.${sample} COMMAND ${sample})
   endforeach()
+  add_test(NAME Programs.KeepTheirKernelsOnDisk
+    COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/cache_test.py" $<TARGET_FILE:sample-vector_add>)
   add_test(NAME Programs.rhizome-benchmark COMMAND rhizome-benchmark --quick --rounds 1)
   add_test(NAME Programs.rhizome-host-benchmark COMMAND rhizome-host-benchmark --quick)
   add_test(NAME Programs.rhizome-scaling COMMAND rhizome-scaling 1000)

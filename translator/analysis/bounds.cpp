@@ -191,7 +191,7 @@ Formula Bounds::narrowThrough(llvm::Value& expression, llvm::Value& value, Formu
   namespace match = llvm::PatternMatch;
   if (&expression == &value) return restrict(values);
   llvm::Value* inner = nullptr;
-  llvm::ConstantInt* amount = nullptr;
+  llvm::Value* amount = nullptr;
   if (match::match(&expression, match::m_ZExtOrSExt(match::m_Value(inner)))) {
     return narrowThrough(*inner, value, values, [&](Formula narrower) {
       const Formula wider =
@@ -199,15 +199,13 @@ Formula Bounds::narrowThrough(llvm::Value& expression, llvm::Value& value, Formu
       return formulas.convert(wider, widthOf(*inner), true);
     });
   }
-  const bool isSum = match::match(&expression, match::m_Add(match::m_Value(inner), match::m_ConstantInt(amount)));
-  if (!isSum && !match::match(&expression, match::m_Sub(match::m_Value(inner), match::m_ConstantInt(amount))))
-    return values;
-  const Formula shift = formulas.leaf(BoundKind::Constant, widthOf(expression),
-                                      (isSum ? amount->getValue() : -amount->getValue()).getZExtValue());
-  const Formula back = formulas.leaf(BoundKind::Constant, widthOf(expression),
-                                     (isSum ? -amount->getValue() : amount->getValue()).getZExtValue());
+  const bool isSum = match::match(&expression, match::m_Add(match::m_Value(inner), match::m_Value(amount)));
+  if (!isSum && !match::match(&expression, match::m_Sub(match::m_Value(inner), match::m_Value(amount)))) return values;
   return narrowThrough(*inner, value, values, [&](Formula before) {
-    return formulas.combine(BoundKind::Add, restrict(formulas.combine(BoundKind::Add, before, shift)), back);
+    const Formula shift = of(*amount, nullptr);
+    if (!shift.isFixed) return before;
+    const Formula after = restrict(formulas.combine(isSum ? BoundKind::Add : BoundKind::Subtract, before, shift));
+    return formulas.combine(isSum ? BoundKind::Subtract : BoundKind::Add, after, shift);
   });
 }
 

@@ -24,7 +24,9 @@ Formula Formulas::combine(Kind kind, Formula left, Formula right, bool isSigned)
     case Kind::Add: break;
     case Kind::Either: result.isFixed = false; break;
     // Two values that vary and are subtracted usually vary together, which intervals cannot say.
-    case Kind::Subtract: setTight(result.isTight() && (left.isFixed || right.isFixed)); break;
+    case Kind::Subtract:
+      if (!right.isFixed) setTight(result.isTight() && left.isFixed);
+      break;
     case Kind::And: setTight(left.isTight() || right.isTight()); break;
     case Kind::Remainder: setTight(right.isTight() && (left.hasFloor || !isSigned)); break;
     default: setTight(result.isTight());

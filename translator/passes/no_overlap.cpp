@@ -18,21 +18,25 @@ void markScopes(llvm::LLVMContext& context, llvm::ArrayRef<TracedAccess> accesse
   llvm::MDBuilder builder(context);
   llvm::MDNode* domain = builder.createAnonymousAliasScopeDomain();
   std::map<std::uint32_t, llvm::Metadata*> scopes;
+  // Steady reads are apart from every write, whatever their origin.
+  const auto scopesOf = [](const TracedAccess& access) {
+    return access.isSteady ? std::set{format::none - 1} : access.scopes;
+  };
   for (const TracedAccess& access : accesses)
-    for (const std::uint32_t scope : access.scopes)
-      if (!access.isSteady && !scopes.contains(scope)) scopes[scope] = builder.createAnonymousAliasScope(domain);
+    for (const std::uint32_t scope : scopesOf(access))
+      if (!scopes.contains(scope)) scopes[scope] = builder.createAnonymousAliasScope(domain);
 
   for (const TracedAccess& access : accesses) {
     llvm::Instruction& instruction = *access.instruction;
     if (access.isSteady) instruction.setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(context, {}));
     if (access.isUnread) instruction.setMetadata(unreadMetadata, llvm::MDNode::get(context, {}));
     // An atomic orders other accesses, and a call has more than its arguments'.
-    if (access.isSteady || instruction.isAtomic() ||
-        !llvm::isa<llvm::LoadInst, llvm::StoreInst, llvm::MemIntrinsic>(instruction))
+    if (instruction.isAtomic() || !llvm::isa<llvm::LoadInst, llvm::StoreInst, llvm::MemIntrinsic>(instruction))
       continue;
     llvm::SmallVector<llvm::Metadata*> own;
     llvm::SmallVector<llvm::Metadata*> others;
-    for (const auto& [scope, node] : scopes) (access.scopes.contains(scope) ? own : others).push_back(node);
+    const std::set<std::uint32_t> used = scopesOf(access);
+    for (const auto& [scope, node] : scopes) (used.contains(scope) ? own : others).push_back(node);
     instruction.setMetadata(llvm::LLVMContext::MD_alias_scope, llvm::MDNode::get(context, own));
     instruction.setMetadata(llvm::LLVMContext::MD_noalias, llvm::MDNode::get(context, others));
   }
