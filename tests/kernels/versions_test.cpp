@@ -169,7 +169,7 @@ TEST(Versions, LeaveUniformBarriersInPlaceAndStillFailTogether) {
   EXPECT_EQ(testDevice().run(kernel, range).version, Proven);
   EXPECT_EQ(kernel.bins[5], 3 * 64);
   for (const std::size_t place : {0, 64 + 21, 3 * 64 - 1}) {
-    kernel.values[place] = 9;
+    kernel.values[place] = 8;
     EXPECT_EQ(thrownBy<KernelFault>([&] { testDevice().run(kernel, range); }).workItem(), place % 64);
     kernel.values[place] = 5;
   }

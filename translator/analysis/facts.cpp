@@ -12,10 +12,13 @@ bool isFaultBlock(const llvm::BasicBlock& block) {
 
 const Fact* Facts::at(llvm::BasicBlock& block) {
   if (const auto known = atBlocks_.find(&block); known != atBlocks_.end()) return known->second;
-  const llvm::DomTreeNode* node = dominatorsOf(*block.getParent())[&block];
+  const llvm::DominatorTree& dominators = dominatorsOf(*block.getParent());
+  const llvm::DomTreeNode* node = dominators[&block];
   if (!node || !node->getIDom()) return nullptr;
   llvm::BasicBlock& above = *node->getIDom()->getBlock();
-  const Fact* facts = block.getSinglePredecessor() ? along(above, block) : at(above);
+  const bool isOnlyWayIn = llvm::is_contained(llvm::successors(&above), &block) &&
+                           dominators.dominates(llvm::BasicBlockEdge(&above, &block), &block);
+  const Fact* facts = isOnlyWayIn ? along(above, block) : at(above);
   return atBlocks_[&block] = facts;
 }
 

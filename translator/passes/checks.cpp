@@ -46,9 +46,25 @@ llvm::ICmpInst* failedComparison(llvm::CallBase& failure) {
   }
 }
 
+/// Clang allows `array[size]` wherever it is not read or written on the spot, even as the object of a call.
+void forbidEndAsObject(llvm::ICmpInst& test) {
+  const auto isObjectOfCall = [](const llvm::Use& use) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
+    return call && call->isArgOperand(&use) && call->getParamDereferenceableBytes(use.getOperandNo()) > 0;
+  };
+  const auto* branch = llvm::dyn_cast<llvm::BranchInst>(test.getParent()->getTerminator());
+  if (test.getPredicate() != llvm::ICmpInst::ICMP_ULE || !branch) return;
+  for (const llvm::Instruction& next : *branch->getSuccessor(0)) {
+    if (!llvm::isa<llvm::GetElementPtrInst>(next)) continue;
+    if (llvm::any_of(next.uses(), isObjectOfCall)) test.setPredicate(llvm::ICmpInst::ICMP_ULT);
+    return;
+  }
+}
+
 llvm::CallInst* lowerIndexCheck(llvm::CallBase& failure, FaultSites& faults) {
   llvm::ICmpInst* test = failedComparison(failure);
   if (!test || !test->isUnsigned()) return faults.replace(failure, because("an index is out of range"));
+  forbidEndAsObject(*test);
   return faults.replace(failure, because(outOfRange), {test->getOperand(0), test->getOperand(1)});
 }
 
