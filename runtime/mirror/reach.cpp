@@ -75,7 +75,7 @@ const Reach::Outlook& Reach::outlook(bool& isNew) {
   if (!isNew) return *outlook_;
 
   readings_.clear();
-  Outlook& made = outlook_.emplace();
+  Outlook& made = outlook_.emplace(Outlook{});
   if (isComplete_) made.forecast = graph::forecast(store_.view.module().catalog(), program_, *this, self_);
   const graph::Writes& writes = made.forecast.writes;
   made.writesPointers = writes.isAnywhere;

@@ -116,6 +116,7 @@ struct RHIZOME_KERNEL Brighten {
   void gpuMethod() {
     float total = 0;
     for (const float weight : weights) total += weight;
+    // NOLINTNEXTLINE(modernize-loop-convert): the index is what is checked.
     for (std::size_t k = 0; k < rows[globalId()].size(); ++k) rows[globalId()][k] += static_cast<std::uint8_t>(total);
   }
 };
