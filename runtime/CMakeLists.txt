@@ -1,5 +1,6 @@
 # What programs link. It is a shared library with private dependencies, so that users need only Rhizome's headers.
 find_package(Boost REQUIRED CONFIG COMPONENTS context)
+find_package(nlohmann_json REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(TBB REQUIRED)
@@ -15,4 +16,4 @@ target_include_directories(rhizome_runtime PUBLIC
 target_compile_definitions(rhizome_runtime PRIVATE RHIZOME_VERSION="${PROJECT_VERSION}")
 target_compile_options(rhizome_runtime PRIVATE -fno-semantic-interposition)
 target_link_libraries(rhizome_runtime PRIVATE
-  "$<BUILD_INTERFACE:rhizome_format>" Boost::context OpenCL::OpenCL spdlog::spdlog TBB::tbb)
+  "$<BUILD_INTERFACE:rhizome_format>" Boost::context nlohmann_json::nlohmann_json OpenCL::OpenCL spdlog::spdlog TBB::tbb)

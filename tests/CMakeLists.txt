@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED)
 include(GoogleTest)
 
 # For tests that spend their time in the libraries and programs that they call. It shortens their build.
@@ -8,6 +9,21 @@ set(unoptimised -O0)
 file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/private_cache.cmake" "set(ENV{XDG_CACHE_HOME} \"${PROJECT_BINARY_DIR}/cache\")\n")
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_BINARY_DIR}/private_cache.cmake")
 
+# `tools/test --slow` builds this target, and gives CTest the configuration Slow.
+add_custom_target(slow_tests)
+function(add_slow_test name)
+  add_test(NAME ${name} CONFIGURATIONS Slow COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS slow TIMEOUT 3600)
+endfunction()
+
+# An executable of GoogleTest cases that have kernels.
+function(add_kernel_tests name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main)
+  rhizome_add_kernels(${name})
+endfunction()
+
 add_subdirectory(translator)
 add_subdirectory(emit)
 add_subdirectory(driver)
@@ -15,4 +31,8 @@ add_subdirectory(graph)
 add_subdirectory(runtime)
 add_subdirectory(kernels)
 add_subdirectory(allocation)
+add_subdirectory(libraries)
+add_subdirectory(failures)
+add_subdirectory(load)
 add_subdirectory(programs)
+add_subdirectory(users)

@@ -1,13 +1,11 @@
 // The `Device` handle: finds a backend, and passes launches on to it.
 #include "rhizome/device.hpp"
 
-#include <fmt/ostream.h>
-
 #include "runtime/core/backend.hpp"
 #include "runtime/core/environment.hpp"
+#include "runtime/core/journal.hpp"
 #include "runtime/core/log.hpp"
 #include "runtime/core/selection.hpp"
-#include "runtime/core/stopwatch.hpp"
 #include "runtime/core/text.hpp"
 #include "runtime/graph/module.hpp"
 #include "runtime/host/backend.hpp"
@@ -48,12 +46,9 @@ const DeviceInfo& Device::info() const noexcept { return backend_->info(); }
 
 Stats Device::launch(const detail::AnyKernel& kernel, const Range& range, const Options& options) const {
   if (range.itemCount() == 0) return {};
-  core::Stopwatch stopwatch;
-  Stats stats = backend_->run(kernel, range, options).stats;
-  stats.total = stopwatch.lap();
-  if (core::logger().should_log(spdlog::level::info))
-    core::logger().info("{} items on {}: {}", core::extentText(range.size()), info().name, fmt::streamed(stats));
-  return stats;
+  return core::Journal(info().name, *kernel.root, range).record([&] {
+    return backend_->run(kernel, range, options).stats;
+  });
 }
 
 std::future<Stats> Device::launchAsync(const detail::AnyKernel& kernel, std::shared_ptr<const void> owner,

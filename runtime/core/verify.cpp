@@ -3,6 +3,7 @@
 
 #include "rhizome/errors.hpp"
 #include "runtime/core/backend.hpp"
+#include "runtime/core/journal.hpp"
 #include "runtime/graph/rehearsal.hpp"
 #include "runtime/host/backend.hpp"
 
@@ -16,7 +17,11 @@ Report detail::verify(const Device& device, const AnyKernel& kernel, const Range
 
   graph::Rehearsal rehearsal(graph::findSubject(kernel.root), kernel.object);
   // The device goes first: an overrun is a clean fault there, but would corrupt the host's memory.
-  const Launched launched = device.backend().run(kernel, range, options);
+  Launched launched;
+  core::Journal(device.info().name, *kernel.root, range).record([&] {
+    launched = device.backend().run(kernel, range, options);
+    return launched.stats;
+  });
   // The host takes the device's group size, which a kernel can observe.
   const auto runOnHost = [&](void* clone) {
     host::runItems({kernel.root, clone, kernel.runRow}, range, launched.group, options);

@@ -159,10 +159,4 @@ Forecast forecast(const format::Catalog& catalog, const format::Program& program
   return program.effects.isKnown ? Forecaster(catalog, program, residents, self).run() : Forecast();
 }
 
-bool mayWriteSelf(const format::Program& program) {
-  return !program.effects.isKnown || std::ranges::any_of(program.effects.accesses, [](const Access& access) {
-    return access.kind == Access::Kind::Write && access.place.origin == 0;
-  });
-}
-
 }  // namespace rhizome::graph

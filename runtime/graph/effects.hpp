@@ -57,7 +57,4 @@ struct Forecast {
 Forecast forecast(const format::Catalog& catalog, const format::Program& program, const Residents& residents,
                   Address self);
 
-/// Whether `program` may write its own object by way of `this`. A pointer back to the object shows only in a forecast.
-bool mayWriteSelf(const format::Program& program);
-
 }  // namespace rhizome::graph

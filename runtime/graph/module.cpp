@@ -35,16 +35,14 @@ class GlueRegistry {
       entry = entry->second.glue == glue ? roots_.erase(entry) : std::next(entry);
   }
 
-  Subject find(const void* root) {
+  std::optional<Subject> find(const void* root) {
     const std::scoped_lock lock(mutex_);
     while (!roots_.contains(root) && !undecoded_.empty()) {
       decode(undecoded_.back());
       undecoded_.pop_back();
     }
     if (const auto found = roots_.find(root); found != roots_.end()) return found->second.subject;
-    throw Error(
-        "this type was not translated: call rhizome_add_kernels() in CMake on the target whose source uses it, and on "
-        "the executable or shared library that links that target");
+    return std::nullopt;
   }
 
  private:
@@ -97,7 +95,15 @@ const Plans& Module::plans(const format::Program* program) const {
   return cache_->plans.try_emplace(program, *cache_->idle, program).first->second;
 }
 
-Subject findSubject(const void* root) { return GlueRegistry::instance().find(root); }
+std::optional<Subject> lookUpSubject(const void* root) { return GlueRegistry::instance().find(root); }
+
+Subject findSubject(const void* root) {
+  if (std::optional<Subject> found = lookUpSubject(root)) return *std::move(found);
+  throw Error(
+      "this type was not translated: call rhizome_add_kernels() in CMake on the target whose source uses it, and on "
+      "the executable or shared library that links that target; or put rhizome-translate before the compiler in the "
+      "commands that compile and link");
+}
 
 }  // namespace rhizome::graph
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "format/catalog.hpp"
 
@@ -44,7 +45,9 @@ struct Subject {
   const format::Program* program = nullptr;  ///< Null unless it is a kernel.
 };
 
-/// Looks up the address of a root. Throws `Error` if the translator never saw it.
+/// Takes the address of a root. Gives nothing if the translator never saw it.
+std::optional<Subject> lookUpSubject(const void* root);
+/// The same, but throws `Error` then.
 Subject findSubject(const void* root);
 
 }  // namespace rhizome::graph

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <new>
 
 namespace rhizome::graph {
 
@@ -15,7 +16,17 @@ inline constexpr std::uint64_t bytesPerTask = 256 * 1024;
 /// Calls `work` with each index below `count`, in any order. A single call is made on the caller's thread.
 void inParallel(std::uint64_t count, const std::function<void(std::uint64_t)>& work);
 
-/// Likewise for the runs of `length` indices that make up `count`; the last may be shorter.
+/// The same for work that allocates nothing and may be repeated, and that must be done even if memory has run out.
+template <class Work>
+void inParallelOrAlone(std::uint64_t count, const Work& work) {
+  try {
+    inParallel(count, std::ref(work));
+  } catch (const std::bad_alloc&) {
+    for (std::uint64_t index = 0; index < count; ++index) work(index);
+  }
+}
+
+/// As `inParallel`, for the runs of `length` indices that make up `count`; the last may be shorter.
 template <class Work>
 void inParallelRuns(std::uint64_t count, std::uint64_t length, Work&& work) {
   if (count <= length) return work(std::uint64_t{0}, count);

@@ -15,6 +15,11 @@ constexpr std::uint64_t directAlignment = 256;
 
 }  // namespace
 
+Address endOfStatics(const format::Catalog& catalog) {
+  return catalog.statics.empty() ? format::staticsAddress
+                                 : catalog.statics.back().address + catalog.statics.back().size;
+}
+
 Placement::Placement(const format::Catalog& catalog, const Layout& layout, bool hasHeaders)
     : layout_(layout),
       headerBytes_(hasHeaders ? sizeof(format::BlockHeader) : 0),
@@ -29,8 +34,7 @@ Placement::Placement(const format::Catalog& catalog, const Layout& layout, bool 
   }
   std::ranges::sort(order_, {}, [&](std::uint32_t index) { return addresses_[index]; });
 
-  end_ =
-      catalog.statics.empty() ? format::staticsAddress : catalog.statics.back().address + catalog.statics.back().size;
+  end_ = endOfStatics(catalog);
   for (std::uint32_t index = 0; index < segments.size(); ++index)
     if (!segments[index].isStatic() && !isDirect(segments[index])) append(index, sizeof(Address));
   stagedEnd_ = end_;

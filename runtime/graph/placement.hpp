@@ -6,6 +6,9 @@
 
 namespace rhizome::graph {
 
+/// The first device address after the program's variables and constants.
+Address endOfStatics(const format::Catalog& catalog);
+
 /// Statics keep their fixed addresses. After them come the segments that travel through a staging buffer, and last
 /// the large flat ones, which are copied directly.
 class Placement {

@@ -111,7 +111,7 @@ class HostBackend final : public detail::Backend {
     core::Stopwatch stopwatch;
     const Extent group = range.group().value_or(Extent{1, 1, 1});
     runItems(kernel, range, group, options);
-    return {{.execute = stopwatch.lap()}, group};
+    return {{.execute = stopwatch.lap("execute")}, group};
   }
 };
 

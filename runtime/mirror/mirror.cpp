@@ -4,6 +4,8 @@
 #include <atomic>
 
 #include "rhizome/errors.hpp"
+#include "runtime/core/journal.hpp"
+#include "runtime/core/log.hpp"
 #include "runtime/core/stopwatch.hpp"
 #include "runtime/graph/survey.hpp"
 #include "runtime/mirror/departures.hpp"
@@ -28,36 +30,46 @@ struct Mirror::State {
   }
 
   void requireSound() const {
-    if (hasFailed) throw Error("the mirror's contents are undefined since an earlier call on it threw; call clear()");
+    if (hasFailed) throw Error("the mirror's contents are undefined since an earlier call on it failed; call clear()");
   }
 
   /// Calls `action` with the store, if there is one. Its own time is counted as `phase`.
   template <class Action>
-  Stats exchange(std::chrono::nanoseconds Stats::* phase, Action action) {
+  Stats exchange(const char* name, std::chrono::nanoseconds Stats::* phase, Action action) {
     requireSound();
     if (!bench) return {};
-    core::Stopwatch stopwatch;
     const std::scoped_lock lock(bench->busy);
     if (!contents) return {};
+    return core::Journal(device.info().name, name).record([&] {
+      core::Stopwatch stopwatch;
+      Stats stats = withStore(action);
+      stats.*phase = stopwatch.lap() - stats.upload - stats.download;
+      return stats;
+    });
+  }
+
+  template <class Action>
+  Stats withStore(Action action) {
     mirror::Store& store = contents->store;
     store.replica.startCall();
+    store.hasDelivered = false;
     try {
       opencl::onDriver(device.info(), [&] {
         mirror::sweepExpired(store);
         action(store);
         contents->routines.tidy();
         store.replica.flush();
+        bench->courier.queue().finish();
       });
     } catch (const GraphError&) {
       throw;  // Nothing has changed yet.
-    } catch (...) {
+    } catch (const std::exception& error) {
       hasFailed = true;
-      throw;
+      if (!store.hasDelivered) throw;
+      // The host has all that it asked for, and only the mirror's own records are lost.
+      core::logger().warn("a pull was completed, but left its mirror needing clear(): {}", error.what());
     }
-    Stats stats = store.replica.stats();
-    stats.total = stopwatch.lap();
-    stats.*phase = stats.total - stats.upload - stats.download;
-    return stats;
+    return store.replica.stats();
   }
 
   Stats launch(const detail::MirroredKernel& call, const Range& range, const Options& options) {
@@ -67,6 +79,7 @@ struct Mirror::State {
       if (!contents) contents.emplace(graph::findSubject(call.kernel.root), *bench);
       contents->store.replica.startCall();
       mirror::launch(contents->store, contents->routines, *bench, call, range, options);
+      bench->courier.queue().finish();
       return contents->store.replica.stats();
     });
   }
@@ -97,11 +110,10 @@ const Device& Mirror::device() const noexcept { return state_->device; }
 Stats Mirror::launch(const detail::MirroredKernel& call, const Range& range, const Options& options) {
   state_->requireSound();
   if (range.itemCount() == 0) return {};
-  core::Stopwatch stopwatch;
   try {
-    Stats stats = state_->launch(call, range, options);
-    stats.total = stopwatch.lap();
-    return stats;
+    return core::Journal(device().info().name, *call.kernel.root, range).record([&] {
+      return state_->launch(call, range, options);
+    });
   } catch (...) {
     state_->hasFailed = true;
     throw;
@@ -109,21 +121,21 @@ Stats Mirror::launch(const detail::MirroredKernel& call, const Range& range, con
 }
 
 Stats Mirror::pushObject(const detail::AnyObject& object) {
-  return state_->exchange(&Stats::serialize, [&](mirror::Store& store) {
+  return state_->exchange("push", &Stats::serialize, [&](mirror::Store& store) {
     mirror::push(store, mirror::entriesOf(store, wholeRegionOf(store, object)));
   });
 }
 
 Stats Mirror::pullObject(const detail::AnyObject& object) {
-  return state_->exchange(&Stats::deserialize, [&](mirror::Store& store) {
+  return state_->exchange("pull", &Stats::deserialize, [&](mirror::Store& store) {
     mirror::pull(store, mirror::entriesOf(store, wholeRegionOf(store, object)));
   });
 }
 
-Stats Mirror::pull() { return state_->exchange(&Stats::deserialize, mirror::pullEverything); }
+Stats Mirror::pull() { return state_->exchange("pull", &Stats::deserialize, mirror::pullEverything); }
 
 void Mirror::forgetObject(const detail::AnyObject& object) {
-  state_->exchange(&Stats::serialize,
+  state_->exchange("forget", &Stats::serialize,
                    [&](mirror::Store& store) { mirror::forget(store, wholeRegionOf(store, object)); });
 }
 

@@ -6,6 +6,7 @@
 #include "runtime/graph/path.hpp"
 #include "runtime/mirror/departures.hpp"
 #include "runtime/mirror/reckoning.hpp"
+#include "runtime/opencl/backend.hpp"
 
 namespace rhizome::mirror {
 namespace {
@@ -28,6 +29,15 @@ struct Translation {
   Address host;
 };
 
+/// What the device has done to the counts of a control block.
+struct Recount {
+  Address host;
+  Resident* held;  ///< Null if the device made it.
+  graph::Counts change;
+  bool isAlive;
+  bool isDying;  ///< The device has dropped its last owner without knowing that it was the last.
+};
+
 class Puller {
  public:
   Puller(Store& store, Reckoning& reckoning)
@@ -43,12 +53,22 @@ class Puller {
     listDeliveries();
     translatePointers();
     std::ranges::sort(direct_, {}, &graph::Download::address);
-    store_.replica.download(direct_);
+    const std::vector<Recount> recounts = planRecounts();
+    // From here to the delivery nothing allocates, so that running out of memory leaves the host as it was.
+    try {
+      store_.replica.download(direct_);
+    } catch (const cl::Error& error) {
+      throw opencl::finalDownloadError(store_.replica.device(), error);
+    }
     deliver();
-    const std::vector<Address> dying = recount();
+    for (const Recount& one : recounts) recount(one);
+    store_.hasDelivered = true;
+
+    for (const auto& [start, end] : pulled_) ledger_.written.remove({start, end});
     adoptMadeBlocks();
     dropDead();
-    for (const Address block : dying) releaseShare(block);
+    for (const Recount& one : recounts)
+      if (one.isDying) releaseShare(one.host);
   }
 
  private:
@@ -137,34 +157,34 @@ class Puller {
     }
     for (const Translation& translation : translations_) graph::store(wordAt(translation.word), translation.device);
     made_.release();
-    for (const auto& [start, end] : pulled_) ledger_.written.remove({start, end});
   }
 
-  /// Returns the control blocks whose last owner the device has dropped without knowing that it was the last.
-  std::vector<Address> recount() {
-    std::vector<Address> dying;
-    for (auto [address, change] : reckoning_.shares) {
+  std::vector<Recount> planRecounts() {
+    std::vector<Recount> recounts;
+    for (const auto& [address, change] : reckoning_.shares) {
       Resident* const held =
           ledger_.atDevice(address) && ledger_.atDevice(address)->isHeld() ? ledger_.atDevice(address) : nullptr;
       const Address host = device_.toHost(graph::Word::Kind::Object, address, address);
       if (host == 0) continue;
-      auto& counts = *reinterpret_cast<graph::Counts*>(host + graph::countsOffset);
-      if (!held) counts = {};
-      const bool wasAlive = std::atomic_ref(counts.strong).load() > 0;
       const bool isAlive =
           (held ? store_.deviceCounts(*held) : device_.read<graph::Counts>(address + graph::countsOffset)).strong > 0;
-      if (isAlive && reckoning_.ownersAfter(address) == 0) {
-        ++change.strong;
-        dying.push_back(host);
-      }
-      change.weak += (isAlive ? 1 : 0) - (wasAlive ? 1 : 0);
-      std::atomic_ref(counts.strong) += change.strong;
-      std::atomic_ref(counts.weak) += change.weak;
-      if (!held) continue;
-      held->counted = {held->counted.strong + change.strong, held->counted.weak + change.weak};
-      held->hasExpired = !isAlive;
+      recounts.push_back({host, held, change, isAlive, isAlive && reckoning_.ownersAfter(address) == 0});
     }
-    return dying;
+    return recounts;
+  }
+
+  static void recount(const Recount& planned) {
+    auto [host, held, change, isAlive, isDying] = planned;
+    auto& counts = *reinterpret_cast<graph::Counts*>(host + graph::countsOffset);
+    if (!held) counts = {};
+    const bool wasAlive = std::atomic_ref(counts.strong).load() > 0;
+    change.strong += isDying ? 1 : 0;
+    change.weak += (isAlive ? 1 : 0) - (wasAlive ? 1 : 0);
+    std::atomic_ref(counts.strong) += change.strong;
+    std::atomic_ref(counts.weak) += change.weak;
+    if (!held) return;
+    held->counted = {held->counted.strong + change.strong, held->counted.weak + change.weak};
+    held->hasExpired = !isAlive;
   }
 
   /// The device's blocks become residents where they are.

@@ -1,11 +1,8 @@
 #include "runtime/mirror/replica.hpp"
 
-#include <fmt/format.h>
-
-#include "rhizome/errors.hpp"
 #include "runtime/core/stopwatch.hpp"
-#include "runtime/core/text.hpp"
 #include "runtime/graph/rule.hpp"
+#include "runtime/opencl/room.hpp"
 
 namespace rhizome::mirror {
 
@@ -39,17 +36,14 @@ void Replica::giveBack(Interval room) {
 
 void Replica::reserve(Address end) {
   if (end <= capacity_) return;
-  if (end > device_.maxAllocation)
-    throw DeviceError(fmt::format("the mirror needs a buffer of {} bytes ({}), but the largest on {} is {} bytes ({})",
-                                  end, core::bytesText(end), device_.name, device_.maxAllocation,
-                                  core::bytesText(device_.maxAllocation)));
+  opencl::checkFits("the mirror", end, device_);
   constexpr std::uint64_t mebibyte = 1 << 20;
   const std::uint64_t slack = std::max({end / 16, std::min(capacity_, 256 * mebibyte), mebibyte});
   const std::uint64_t capacity = std::min<std::uint64_t>(end + slack, device_.maxAllocation);
   std::unique_ptr<std::byte[], Free> copy(static_cast<std::byte*>(std::calloc(capacity, 1)));
   if (!copy) throw std::bad_alloc();
   const cl::Buffer buffer = courier_.allocate(capacity);
-  if (capacity_ != 0) courier_.queue().enqueueCopyBuffer(buffer_, buffer, 0, 0, std::min(top_, capacity_));
+  if (capacity_ != 0) courier_.queue().copy(buffer_, 0, buffer, 0, std::min(top_, capacity_));
   for (const auto& [start, stop] : known_) std::memcpy(&copy[start], &copy_[start], stop - start);
   copy_ = std::move(copy);
   buffer_ = buffer;
@@ -107,7 +101,7 @@ void Replica::flush() {
   }
   core::Stopwatch stopwatch;
   stats_.bytesToDevice += courier_.write(buffer_, uploads);
-  stats_.upload += stopwatch.lap();
+  stats_.upload += stopwatch.lap("upload");
   edited_ = {};
 }
 
@@ -117,14 +111,14 @@ void Replica::upload(std::span<const graph::Upload> uploads) {
   for (const graph::Upload& upload : uploads) distrust(Interval::of(upload.address, upload.bytes.size()));
   core::Stopwatch stopwatch;
   stats_.bytesToDevice += courier_.write(buffer_, uploads);
-  stats_.upload += stopwatch.lap();
+  stats_.upload += stopwatch.lap("upload");
 }
 
 void Replica::download(std::span<const graph::Download> downloads) {
   ++exchanges_;
   core::Stopwatch stopwatch;
   stats_.bytesFromDevice += courier_.read(buffer_, downloads);
-  stats_.download += stopwatch.lap();
+  stats_.download += stopwatch.lap("download");
 }
 
 void Replica::peek(Address address, std::span<std::byte> bytes) {
@@ -134,13 +128,13 @@ void Replica::peek(Address address, std::span<std::byte> bytes) {
 void Replica::copy(Interval from, Address to) {
   flush();
   distrust(Interval::of(to, from.size()));
-  courier_.queue().enqueueCopyBuffer(buffer_, buffer_, from.start, to, from.size());
+  courier_.queue().copy(buffer_, from.start, buffer_, to, from.size());
 }
 
 void Replica::zero(Interval part) {
   flush();
   distrust(part);
-  courier_.queue().enqueueFillBuffer(buffer_, cl_uchar{0}, part.start, part.size());
+  courier_.queue().zero(buffer_, part.start, part.size());
 }
 
 void Replica::save(const Intervals& parts) {
@@ -158,7 +152,7 @@ void Replica::save(const Intervals& parts) {
   }
   std::uint64_t offset = 0;
   for (const Interval& part : saved_) {
-    courier_.queue().enqueueCopyBuffer(buffer_, aside_, part.start, offset, part.size());
+    courier_.queue().copy(buffer_, part.start, aside_, offset, part.size());
     offset += part.size();
   }
 }
@@ -166,7 +160,7 @@ void Replica::save(const Intervals& parts) {
 void Replica::restore() {
   std::uint64_t offset = 0;
   for (const Interval& part : saved_) {
-    courier_.queue().enqueueCopyBuffer(aside_, buffer_, offset, part.start, part.size());
+    courier_.queue().copy(aside_, offset, buffer_, part.start, part.size());
     offset += part.size();
   }
 }

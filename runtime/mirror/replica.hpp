@@ -20,6 +20,7 @@ class Replica {
   Replica(opencl::Courier& courier, const DeviceInfo& device, Address firstFree);
 
   [[nodiscard]] const cl::Buffer& buffer() const { return buffer_; }
+  [[nodiscard]] const DeviceInfo& device() const { return device_; }
   /// Transfers are counted here, from one `startCall` to the next.
   [[nodiscard]] Stats& stats() { return stats_; }
   void startCall() {

@@ -29,10 +29,10 @@ class ResidentLaunch {
     opencl::checkLocalsFit(program_, code_, options);
     routine_.parameters->watch(call, prospect_.writes, wanted_);
     Stats& stats = replica_.stats();
-    stats.serialize = stopwatch_.lap() - stats.upload - stats.download;
+    stats.serialize = stopwatch_.lap("serialize") - stats.upload - stats.download;
     stats.version = &code_ - program_.versions.data();
     built_ = &bench.programs.get(routine_.subject, code_);
-    stats.build = stopwatch_.lap();
+    stats.build = stopwatch_.lap("build");
   }
 
   void run() {
@@ -78,6 +78,7 @@ class ResidentLaunch {
     const auto isSelf = [](const format::Argument& argument) { return argument.kind == format::Argument::Kind::Self; };
     if (std::ranges::any_of(code_.arguments, isSelf)) replica_.flush();
 
+    stopwatch_.lap();
     const opencl::Execution execution =
         dispatch.start(bench_.courier.queue(), replica_.buffer(), {routine_.self, prospect_.forecast.inputs},
                        [&] { return readHeader().fault.claimed != 0; });
@@ -87,6 +88,8 @@ class ResidentLaunch {
     if (program_.allocates) store_.arenas.addGauges(wanted_);
     const format::HeapHeader header = code_.mayFail || program_.prints ? readHeader(wanted_) : format::HeapHeader{};
     replica_.stats().download = download;
+    bench_.courier.queue().finish();
+    stopwatch_.lap("execute");
     replica_.stats().execute += execution.duration();
     return header;
   }

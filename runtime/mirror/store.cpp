@@ -2,19 +2,12 @@
 
 #include "format/heap.hpp"
 #include "rhizome/errors.hpp"
+#include "runtime/graph/placement.hpp"
 
 namespace rhizome::mirror {
-namespace {
-
-Address endOfStatics(const format::Catalog& catalog) {
-  return catalog.statics.empty() ? format::staticsAddress
-                                 : catalog.statics.back().address + catalog.statics.back().size;
-}
-
-}  // namespace
 
 Store::Store(const std::shared_ptr<const graph::Module>& module, opencl::Courier& courier, const DeviceInfo& device)
-    : view(module), replica(courier, device, endOfStatics(module->catalog())) {
+    : view(module), replica(courier, device, graph::endOfStatics(module->catalog())) {
   replica.write(format::headerAddress, format::HeapHeader{});
 }
 

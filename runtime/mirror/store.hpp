@@ -31,6 +31,7 @@ struct Store {
   Replica replica;
   Arenas arenas{replica};
   Ledger ledger;
+  bool hasDelivered = false;  ///< The call under way is a pull, and has updated the host's objects.
 };
 
 /// Statics and types are numbered within one executable or shared library. Throws `Error` for another's.

@@ -14,9 +14,8 @@ class OpenclBackend final : public detail::Backend {
   OpenclBackend(const cl::Device& device, const DeviceInfo& description)
       : Backend(description),
         context_(device),
-        queue_(context_, device, CL_QUEUE_PROFILING_ENABLE),
         programs_(context_, device, info()),
-        courier_(queue_),
+        courier_(context_, device),
         heap_(courier_, info().maxAllocation) {}
 
   detail::Launched run(const detail::AnyKernel& kernel, const Range& range, const Options& options) override {
@@ -38,7 +37,12 @@ class OpenclBackend final : public detail::Backend {
                                          const Range& range, const Options& options, graph::Rows rows) {
     Launch launch(subject, programs_, info(), kernel.object, range, options, rows);
     const std::scoped_lock lock(busy_);
-    return std::move(launch).run(heap_, queue_);
+    try {
+      return std::move(launch).run(heap_);
+    } catch (const cl::Error&) {
+      heap_.release();  // It may have been left mapped, or never have had memory behind it.
+      throw;
+    }
   }
 
   /// Packed rows cannot be freed one by one, and a launch that must be repeated should not have printed.
@@ -48,7 +52,6 @@ class OpenclBackend final : public detail::Backend {
   }
 
   cl::Context context_;
-  cl::CommandQueue queue_;
   ProgramCache programs_;
   std::mutex busy_;  ///< Held by the launch that is using the heap, the queue and its kernel's arguments.
   Courier courier_;
@@ -61,6 +64,11 @@ class OpenclBackend final : public detail::Backend {
 
 std::unique_ptr<detail::Backend> openBackend(const cl::Device& device, const DeviceInfo& info) {
   return onDriver(info, [&] { return std::make_unique<OpenclBackend>(device, info); });
+}
+
+DeviceError finalDownloadError(const DeviceInfo& device, const cl::Error& error) {
+  return DeviceError(device.name + ": " + failureText(error) +
+                     " in the final download, so array contents may be partly updated");
 }
 
 Workbench workbenchOf(detail::Backend& backend) { return dynamic_cast<OpenclBackend&>(backend).workbench(); }

@@ -25,6 +25,9 @@ struct Workbench {
 /// `backend` must come from `openBackend`.
 Workbench workbenchOf(detail::Backend& backend);
 
+/// For a failure while results were going straight into the user's memory.
+DeviceError finalDownloadError(const DeviceInfo& device, const cl::Error& error);
+
 /// Calls the driver, whose failures become `DeviceError`s.
 template <class Action>
 std::invoke_result_t<Action> onDriver(const DeviceInfo& device, Action action) {

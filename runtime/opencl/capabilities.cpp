@@ -61,6 +61,7 @@ std::string inexactness(const format::Program& program, const format::Code& code
   std::vector<std::string_view> faults;
   if (!arithmetic.floatDenormals) faults.emplace_back("flushes float denormals to zero");
   if (!arithmetic.exactDivision) faults.emplace_back("cannot round float division and square root correctly");
+  if (!arithmetic.ieeeFloats) faults.emplace_back("rounds floats towards zero or lacks infinities");
   return fmt::to_string(fmt::join(faults, " and "));
 }
 

@@ -13,6 +13,7 @@ struct Arithmetic {
   bool littleEndian = true;
   bool floatDenormals = true;
   bool exactDivision = true;  ///< And square root, on `float`.
+  bool ieeeFloats = true;     ///< They round to nearest, and have infinities and NaNs.
   bool deviceFence = false;   ///< It lists OpenCL 3.0's sequentially consistent fence of device scope.
 };
 

@@ -39,15 +39,15 @@ std::vector<graph::Stream> streamsOf(std::span<const graph::Extent<Byte>> extent
 
 }  // namespace
 
-Courier::Courier(cl::CommandQueue queue)
-    : queue_(std::move(queue)),
-      isMapped_(sharesHostMemory(queue_.getInfo<CL_QUEUE_DEVICE>())),
+Courier::Courier(const cl::Context& context, const cl::Device& device)
+    : queue_(context, device),
+      isMapped_(sharesHostMemory(device)),
       route_(isMapped_ ? mappedRoute(queue_) : ringRoute(queue_)),
       mailbox_(queue_, smallCopyBytes) {}
 
 cl::Buffer Courier::allocate(std::size_t bytes) const {
   const cl_mem_flags place = isMapped_ ? CL_MEM_ALLOC_HOST_PTR : 0;
-  return {queue_.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_READ_WRITE | place, bytes};
+  return {queue_.context(), CL_MEM_READ_WRITE | place, bytes};
 }
 
 bool Courier::isSmall(std::span<const graph::Download> downloads) { return totalBytes(downloads) <= smallCopyBytes; }
@@ -59,22 +59,23 @@ std::size_t Courier::write(const cl::Buffer& buffer, std::span<const graph::Uplo
   return total;
 }
 
-std::size_t Courier::read(const cl::Buffer& buffer, std::span<const graph::Download> downloads) {
-  const std::size_t total = totalBytes(downloads);
-  if (total > smallCopyBytes) return receive(buffer, streamsOf(downloads));
-  if (total != 0) fetch(buffer, downloads);
-  return total;
+std::size_t Courier::read(const cl::Buffer& buffer, std::span<const graph::Download> downloads,
+                          std::span<const graph::Stream> streams) {
+  if (streams.empty() && isSmall(downloads)) {
+    if (!downloads.empty()) fetch(buffer, downloads);
+    return totalBytes(downloads);
+  }
+  std::vector<graph::Stream> all = streamsOf(downloads);
+  all.insert(all.end(), streams.begin(), streams.end());
+  route_->receive(buffer, all);
+  queue_.finish();
+  return totalBytes(all);
 }
 
 std::size_t Courier::send(const cl::Buffer& buffer, std::span<const graph::Stream> streams) {
   if (streams.empty()) return 0;
   route_->send(buffer, streams);
   queue_.finish();  // So that the time counts as the upload's.
-  return totalBytes(streams);
-}
-
-std::size_t Courier::receive(const cl::Buffer& buffer, std::span<const graph::Stream> streams) {
-  if (!streams.empty()) route_->receive(buffer, streams);
   return totalBytes(streams);
 }
 
@@ -85,16 +86,16 @@ void Courier::post(const cl::Buffer& buffer, const graph::Upload& upload) {
   }
   std::byte* const copy = mailbox_.bytes() + std::exchange(posted_, posted_ + upload.bytes.size());
   std::memcpy(copy, upload.bytes.data(), upload.bytes.size());
-  queue_.enqueueWriteBuffer(buffer, CL_FALSE, upload.address, upload.bytes.size(), copy);
+  queue_.write(buffer, upload.address, {copy, upload.bytes.size()});
 }
 
 /// The queue keeps its order, so the uploads are done with the mailbox by then, and only the last read need be awaited.
 void Courier::fetch(const cl::Buffer& buffer, std::span<const graph::Download> downloads) {
   posted_ = smallCopyBytes;
   std::byte* next = mailbox_.bytes();
-  for (const graph::Download& download : downloads)
-    queue_.enqueueReadBuffer(buffer, &download == &downloads.back(), download.address, download.bytes.size(),
-                             std::exchange(next, next + download.bytes.size()));
+  for (const graph::Download& download : downloads.first(downloads.size() - 1))
+    queue_.read(buffer, download.address, {std::exchange(next, next + download.bytes.size()), download.bytes.size()});
+  queue_.readNow(buffer, downloads.back().address, {next, downloads.back().bytes.size()});
   next = mailbox_.bytes();
   for (const graph::Download& download : downloads)
     std::memcpy(download.bytes.data(), std::exchange(next, next + download.bytes.size()), download.bytes.size());

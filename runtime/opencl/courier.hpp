@@ -13,9 +13,9 @@ namespace rhizome::opencl {
 /// The caller's memory is not used after a call has ended, even by an exception.
 class Courier {
  public:
-  explicit Courier(cl::CommandQueue queue);
+  Courier(const cl::Context& context, const cl::Device& device);
 
-  [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
+  [[nodiscard]] Queue& queue() { return queue_; }
   /// A buffer of the kind that its copies reach fastest.
   [[nodiscard]] cl::Buffer allocate(std::size_t bytes) const;
 
@@ -23,15 +23,16 @@ class Courier {
   static bool isSmall(std::span<const graph::Download> downloads);
   /// All return the number of bytes copied. A small upload is not waited for, since the queue keeps it in order.
   std::size_t write(const cl::Buffer& buffer, std::span<const graph::Upload> uploads);
-  std::size_t read(const cl::Buffer& buffer, std::span<const graph::Download> downloads);
+  /// The streams lie after the downloads.
+  std::size_t read(const cl::Buffer& buffer, std::span<const graph::Download> downloads,
+                   std::span<const graph::Stream> streams = {});
   std::size_t send(const cl::Buffer& buffer, std::span<const graph::Stream> streams);
-  std::size_t receive(const cl::Buffer& buffer, std::span<const graph::Stream> streams);
 
  private:
   void post(const cl::Buffer& buffer, const graph::Upload& upload);
   void fetch(const cl::Buffer& buffer, std::span<const graph::Download> downloads);
 
-  cl::CommandQueue queue_;
+  Queue queue_;
   bool isMapped_;
   std::unique_ptr<Route> route_;
   PinnedMemory mailbox_;    ///< Small copies pass through it.

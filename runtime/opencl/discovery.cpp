@@ -59,13 +59,29 @@ DeviceInfo describeDevice(const cl::Device& device, const std::string& platform,
           .preferredDoubleWidth = device.getInfo<CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE>()};
 }
 
-/// Runs one query of the drivers, and turns its failure into a warning. Two error codes only mean "none".
+bool isTooOld(const std::string& version) {
+  return version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1");
+}
+
+/// Why OpenCL allows a device to be of no use here; empty if it is fit.
+std::string_view unfitness(const cl::Device& device) {
+  if (!device.getInfo<CL_DEVICE_AVAILABLE>()) return "it is unavailable";
+  if (!device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>()) return "it has no compiler";
+  if (isTooOld(device.getInfo<CL_DEVICE_VERSION>())) return "it is older than OpenCL 1.2";
+  if (device.getInfo<CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS>() < 3) return "it has fewer than three dimensions";
+  const bool isEmbedded = device.getInfo<CL_DEVICE_PROFILE>() != "FULL_PROFILE";
+  if (isEmbedded && device.getInfo<CL_DEVICE_EXTENSIONS>().find("cles_khr_int64") == std::string::npos)
+    return "it has no 64-bit integers";
+  return "";
+}
+
+/// Runs one query of the drivers, and turns its failure into a warning.
 template <class Query>
 void skipOnFailure(const std::string& what, Query query) {
   try {
     query();
   } catch (const cl::Error& error) {
-    if (error.err() != CL_PLATFORM_NOT_FOUND_KHR && error.err() != CL_DEVICE_NOT_FOUND)
+    if (error.err() != CL_PLATFORM_NOT_FOUND_KHR)  // That only means "none".
       core::logger().warn("skipping {}: {}", what, failureText(error));
   }
 }
@@ -110,8 +126,12 @@ class Inventory {
                                              .extensions = splitWords(platform.getInfo<CL_PLATFORM_EXTENSIONS>()),
                                              .index = index,
                                              .devices = {}});
+    // The bindings would call functions that such a driver lacks.
+    if (isTooOld(info.version))
+      return core::logger().warn("skipping OpenCL platform {}: {} is older than OpenCL 1.2", index, info.name);
     std::vector<cl::Device> devices;
     platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+    if (devices.empty()) core::logger().warn("skipping OpenCL platform {}: {} has no device", index, info.name);
     for (std::size_t place = 0; place < devices.size(); ++place) {
       const std::string selector = fmt::format("{}:{}", index, place);
       skipOnFailure("OpenCL device " + selector, [&] { addDevice(devices[place], selector, info); });
@@ -119,10 +139,8 @@ class Inventory {
   }
 
   void addDevice(const cl::Device& device, const std::string& selector, PlatformInfo& platform) {
-    if (!device.getInfo<CL_DEVICE_AVAILABLE>() || !device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>()) {
-      core::logger().warn("skipping OpenCL device {}: it is unavailable, or has no compiler", selector);
-      return;
-    }
+    if (const std::string_view reason = unfitness(device); !reason.empty())
+      return core::logger().warn("skipping OpenCL device {}: {}", selector, reason);
     platform.devices.push_back(describeDevice(device, platform.name, selector));
     slots_[selector].device = device;
   }

@@ -10,7 +10,6 @@
 namespace rhizome::opencl {
 
 std::chrono::nanoseconds Execution::duration() const {
-  if (last.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() != CL_COMPLETE) last.wait();
   return std::chrono::nanoseconds(last.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
                                   first.getProfilingInfo<CL_PROFILING_COMMAND_START>());
 }
@@ -34,7 +33,7 @@ std::uint64_t Dispatch::endAddress() const {
   return stacksAddress_ + waves_.groupsInLargest() * core::volume(group_) * stackBytes_;
 }
 
-Execution Dispatch::start(const cl::CommandQueue& queue, const cl::Buffer& heap, const Self& self,
+Execution Dispatch::start(Queue& queue, const cl::Buffer& heap, const Self& self,
                           const std::function<bool()>& hasFailed) const {
   kernel_.setArg(0, heap);
   if (code_.takesBufferTwice) kernel_.setArg(1, heap);
@@ -71,14 +70,11 @@ void Dispatch::setArguments(const Self& self, const Wave& wave) const {
   }
 }
 
-cl::Event Dispatch::enqueue(const cl::CommandQueue& queue, const Wave& wave) const {
+cl::Event Dispatch::enqueue(Queue& queue, const Wave& wave) const {
   const auto itemsOf = [&](const Extent& groups) {
     return cl::NDRange(groups[0] * group_[0], groups[1] * group_[1], groups[2] * group_[2]);
   };
-  cl::Event done;
-  queue.enqueueNDRangeKernel(kernel_, itemsOf(wave.firstGroup), itemsOf(wave.groups), itemsOf({1, 1, 1}), nullptr,
-                             &done);
-  return done;
+  return queue.run(kernel_, itemsOf(wave.firstGroup), itemsOf(wave.groups), itemsOf({1, 1, 1}));
 }
 
 }  // namespace rhizome::opencl

@@ -7,6 +7,7 @@
 
 #include "runtime/opencl/geometry.hpp"
 #include "runtime/opencl/program_cache.hpp"
+#include "runtime/opencl/queue.hpp"
 
 namespace rhizome::opencl {
 
@@ -21,7 +22,7 @@ struct Execution {
   cl::Event first;
   cl::Event last;
 
-  /// By the device's clock. Waits, unless a later command on the queue has been waited for.
+  /// By the device's clock, once the queue has finished.
   std::chrono::nanoseconds duration() const;
 };
 
@@ -37,12 +38,11 @@ class Dispatch {
   std::uint64_t endAddress() const;
 
   /// Enqueues every item, or stops between waves once `hasFailed` says so.
-  Execution start(const cl::CommandQueue& queue, const cl::Buffer& heap, const Self& self,
-                  const std::function<bool()>& hasFailed) const;
+  Execution start(Queue& queue, const cl::Buffer& heap, const Self& self, const std::function<bool()>& hasFailed) const;
 
  private:
   void setArguments(const Self& self, const Wave& wave) const;
-  cl::Event enqueue(const cl::CommandQueue& queue, const Wave& wave) const;
+  cl::Event enqueue(Queue& queue, const Wave& wave) const;
 
   const format::Code& code_;
   cl::Kernel& kernel_;

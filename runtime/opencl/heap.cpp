@@ -11,15 +11,15 @@ void Heap::reserve(std::size_t bytes) {
   if (bytes <= capacity_ && !wasteful) return;
 
   // The old buffer goes first, since both together may not fit. The slack serves a graph that grows a little.
-  buffer_ = cl::Buffer();
-  capacity_ = 0;
+  release();
   const std::size_t capacity = std::min(std::max(bytes + bytes / 16, smallest), maxBytes_);
   buffer_ = courier_.allocate(capacity);
   capacity_ = capacity;
 }
 
-void Heap::clear(std::uint64_t address, std::uint64_t size) {
-  courier_.queue().enqueueFillBuffer(buffer_, cl_ulong{0}, address, size);
+void Heap::release() {
+  capacity_ = 0;
+  buffer_ = cl::Buffer();
 }
 
 }  // namespace rhizome::opencl

@@ -12,15 +12,17 @@ class Heap {
 
   /// Makes room for `bytes`. What the buffer held may be lost.
   void reserve(std::size_t bytes);
+  /// Gives the memory back.
+  void release();
   const cl::Buffer& buffer() const { return buffer_; }
+  Queue& queue() { return courier_.queue(); }
 
-  /// Fills with zeros. Both numbers are multiples of 8.
-  void clear(std::uint64_t address, std::uint64_t size);
   /// As in `Courier`.
   std::size_t write(std::span<const graph::Upload> uploads) { return courier_.write(buffer_, uploads); }
-  std::size_t read(std::span<const graph::Download> downloads) { return courier_.read(buffer_, downloads); }
+  std::size_t read(std::span<const graph::Download> downloads, std::span<const graph::Stream> streams = {}) {
+    return courier_.read(buffer_, downloads, streams);
+  }
   std::size_t send(std::span<const graph::Stream> streams) { return courier_.send(buffer_, streams); }
-  std::size_t receive(std::span<const graph::Stream> streams) { return courier_.receive(buffer_, streams); }
 
  private:
   Courier& courier_;

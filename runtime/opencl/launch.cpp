@@ -1,8 +1,6 @@
 #include "runtime/opencl/launch.hpp"
 
-#include <fmt/format.h>
-
-#include "runtime/core/text.hpp"
+#include "runtime/opencl/backend.hpp"
 #include "runtime/opencl/fault.hpp"
 #include "runtime/opencl/proof.hpp"
 #include "runtime/opencl/version.hpp"
@@ -18,7 +16,7 @@ format::HeapHeader readHeader(Heap& heap) {
 
 std::size_t clearArena(Heap& heap, const Room& room) {
   const format::ArenaHeader header = room.arena();
-  heap.clear(room.arenaAddress() + sizeof header, header.regionOffset(0) - sizeof header);
+  heap.queue().zero(heap.buffer(), room.arenaAddress() + sizeof header, header.regionOffset(0) - sizeof header);
   return heap.write(std::array{graph::Upload{room.arenaAddress(), std::as_bytes(std::span(&header, 1))}});
 }
 
@@ -32,31 +30,31 @@ Launch::Launch(const graph::Subject& subject, ProgramCache& programs, const Devi
       range_(range),
       options_(options),
       snapshot_(subject, object, rows) {
-  checkFits(snapshot_.endAddress());
+  checkFits(program_.name, snapshot_.endAddress(), device);
   snapshot_.stage();
   if (snapshot_.forecast().hasNoOverlap && !snapshot_.hasOnlyStagedUploads())
     for (const Stretch& filled : filledMemory(program_.proof, snapshot_.forecast().inputs, range))
       snapshot_.skipUpload(filled.address, filled.size);
-  result_.stats.serialize = stopwatch_.lap();
+  result_.stats.serialize = stopwatch_.lap("serialize");
 
   const format::Code& code = chooseVersion(program_, snapshot_.forecast(), range);
   checkLocalsFit(program_, code, options);
   result_.stats.version = &code - program_.versions.data();
   built_ = &programs.get(subject, code);
-  result_.stats.build = stopwatch_.lap();
+  result_.stats.build = stopwatch_.lap("build");
 }
 
-std::optional<detail::Launched> Launch::run(Heap& heap, const cl::CommandQueue& queue) && {
+std::optional<detail::Launched> Launch::run(Heap& heap) && {
   Room room(program_, *built_->code, options_, range_.itemCount(), snapshot_.endAddress(), device_.maxAllocation,
             built_->appetite);
   const auto read = [&](std::span<const graph::Download> downloads) {
-    result_.stats.deserialize += stopwatch_.lap();
+    result_.stats.deserialize += stopwatch_.lap("deserialize");
     result_.stats.bytesFromDevice += heap.read(downloads);
-    result_.stats.download += stopwatch_.lap();
+    result_.stats.download += stopwatch_.lap("download");
   };
   const graph::Outcome outcome{read, room.arenaAddress()};
   for (;;) {
-    const format::HeapHeader header = attempt(heap, queue, room);
+    const format::HeapHeader header = attempt(heap, room);
     if (!header.fault.claimed) {
       built_->appetite = room.sizes();
       print(outcome, room, header.printedBytes);
@@ -73,22 +71,27 @@ std::optional<detail::Launched> Launch::run(Heap& heap, const cl::CommandQueue& 
   }
 }
 
-format::HeapHeader Launch::attempt(Heap& heap, const cl::CommandQueue& queue, const Room& room) {
+format::HeapHeader Launch::attempt(Heap& heap, const Room& room) {
   const Dispatch dispatch(program_, *built_, device_, range_, room);
   result_.group = dispatch.group();
   end_ = dispatch.endAddress();
-  checkFits(end_);
+  checkFits(program_.name, end_, device_);
   upload(heap, room);
   const Execution execution =
-      dispatch.start(queue, heap.buffer(), {snapshot_.selfAddress(), snapshot_.forecast().inputs},
+      dispatch.start(heap.queue(), heap.buffer(), {snapshot_.selfAddress(), snapshot_.forecast().inputs},
                      [&] { return readHeader(heap).fault.claimed != 0; });
   // A small read is the launch's only wait, so its time cannot be told from the kernel's.
   const format::HeapHeader header = snapshot_.fetch({[&](std::span<const graph::Download> downloads) {
     const bool isTimed = !Courier::isSmall(downloads);
-    if (isTimed) execution.last.wait();
-    stopwatch_.lap();
+    if (isTimed) {
+      heap.queue().finish();
+      stopwatch_.lap("execute");
+    }
     result_.stats.bytesFromDevice += heap.read(downloads);
-    if (isTimed) result_.stats.download += stopwatch_.lap();
+    if (isTimed)
+      result_.stats.download += stopwatch_.lap("download");
+    else
+      stopwatch_.lap("execute");
   }});
   result_.stats.execute += execution.duration();
   stopwatch_.lap();
@@ -101,29 +104,21 @@ void Launch::upload(Heap& heap, const Room& room) {
   result_.stats.bytesToDevice += heap.write(snapshot_.uploads());
   result_.stats.bytesToDevice += heap.send(snapshot_.rowUploads());
   if (program_.allocates) result_.stats.bytesToDevice += clearArena(heap, room);
-  result_.stats.upload += stopwatch_.lap();
-}
-
-void Launch::checkFits(std::uint64_t bytes) const {
-  if (bytes > device_.maxAllocation)
-    throw DeviceError(fmt::format("{} needs a buffer of {} bytes ({}), but the largest on {} is {} bytes ({})",
-                                  program_.name, bytes, core::bytesText(bytes), device_.name, device_.maxAllocation,
-                                  core::bytesText(device_.maxAllocation)));
+  result_.stats.upload += stopwatch_.lap("upload");
 }
 
 void Launch::finish(Heap& heap) {
   const std::vector<graph::Stream> rows = snapshot_.rowDownloads();
-  result_.stats.deserialize += stopwatch_.lap();
+  result_.stats.deserialize += stopwatch_.lap("deserialize");
   try {
-    result_.stats.bytesFromDevice += heap.read(snapshot_.directDownloads());
-    result_.stats.bytesFromDevice += heap.receive(rows);
+    result_.stats.bytesFromDevice += heap.read(snapshot_.directDownloads(), rows);
   } catch (const cl::Error& error) {
-    throw DeviceError(fmt::format("{}: {} in the final download, so array contents may be partly updated", device_.name,
-                                  failureText(error)));
+    heap.release();
+    throw finalDownloadError(device_, error);
   }
-  result_.stats.download += stopwatch_.lap();
+  result_.stats.download += stopwatch_.lap("download");
   result_.turnover = snapshot_.commit();
-  result_.stats.deserialize += stopwatch_.lap();
+  result_.stats.deserialize += stopwatch_.lap("deserialize");
 }
 
 }  // namespace rhizome::opencl

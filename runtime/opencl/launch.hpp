@@ -18,12 +18,11 @@ class Launch {
 
   /// The caller must have the heap and the kernel to itself. Gives nothing, and leaves the host as it was, if the
   /// rows were packed and the kernel changed the graph's shape.
-  std::optional<detail::Launched> run(Heap& heap, const cl::CommandQueue& queue) &&;
+  std::optional<detail::Launched> run(Heap& heap) &&;
 
  private:
   /// Returns the buffer's header, once the items have run or one has failed.
-  format::HeapHeader attempt(Heap& heap, const cl::CommandQueue& queue, const Room& room);
-  void checkFits(std::uint64_t bytes) const;
+  format::HeapHeader attempt(Heap& heap, const Room& room);
   void upload(Heap& heap, const Room& room);
   void finish(Heap& heap);
 

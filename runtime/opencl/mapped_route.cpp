@@ -1,6 +1,4 @@
 // Where the device's memory is the host's, mapping it is free, and any staging would be a second copy.
-#include <utility>
-
 #include "runtime/opencl/route.hpp"
 
 namespace rhizome::opencl {
@@ -8,7 +6,7 @@ namespace {
 
 class MappedRoute final : public Route {
  public:
-  explicit MappedRoute(cl::CommandQueue queue) : queue_(std::move(queue)) {}
+  explicit MappedRoute(Queue& queue) : queue_(queue) {}
 
   void send(const cl::Buffer& buffer, std::span<const graph::Stream> streams) override {
     copy(buffer, streams, CL_MAP_WRITE);
@@ -21,24 +19,24 @@ class MappedRoute final : public Route {
   void copy(const cl::Buffer& buffer, std::span<const graph::Stream> streams, cl_map_flags access) const {
     const std::uint64_t start = streams.front().address;
     const std::uint64_t end = streams.back().address + streams.back().size;
-    auto* const mapped = static_cast<std::byte*>(queue_.enqueueMapBuffer(buffer, CL_TRUE, access, start, end - start));
+    std::byte* const mapped = queue_.map(buffer, access, start, end - start);
     try {
-      std::vector<Window> windows;
+      Copying copying;
       for (const graph::Stream& stream : streams)
-        windows.push_back({&stream, 0, {mapped + (stream.address - start), stream.size}});
-      copyThrough(windows);
+        copying.add({&stream, 0, {mapped + (stream.address - start), stream.size}});
+      copying.run();
     } catch (...) {
-      queue_.enqueueUnmapMemObject(buffer, mapped);
+      queue_.unmap(buffer, mapped);
       throw;
     }
-    queue_.enqueueUnmapMemObject(buffer, mapped);
+    queue_.unmap(buffer, mapped);
   }
 
-  cl::CommandQueue queue_;
+  Queue& queue_;
 };
 
 }  // namespace
 
-std::unique_ptr<Route> mappedRoute(const cl::CommandQueue& queue) { return std::make_unique<MappedRoute>(queue); }
+std::unique_ptr<Route> mappedRoute(Queue& queue) { return std::make_unique<MappedRoute>(queue); }
 
 }  // namespace rhizome::opencl

@@ -23,6 +23,7 @@ Arithmetic arithmeticOf(const cl::Device& device) {
   return {.littleEndian = device.getInfo<CL_DEVICE_ENDIAN_LITTLE>() != CL_FALSE,
           .floatDenormals = (floats & CL_FP_DENORM) != 0,
           .exactDivision = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+          .ieeeFloats = (floats & CL_FP_ROUND_TO_NEAREST) != 0 && (floats & CL_FP_INF_NAN) != 0,
           .deviceFence = listsDeviceFence(device)};
 }
 

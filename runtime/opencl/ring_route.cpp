@@ -2,7 +2,6 @@
 // is pinned once, and every byte passes through it.
 #include <algorithm>
 #include <deque>
-#include <utility>
 
 #include "runtime/graph/memory.hpp"
 #include "runtime/opencl/pinned_memory.hpp"
@@ -15,45 +14,23 @@ constexpr std::size_t ringSlots = 3;
 constexpr std::uint64_t slotBytes = 16 << 20;
 
 /// Pinned memory, and the last transfer that used it.
-class PinnedSlot {
- public:
-  explicit PinnedSlot(const cl::CommandQueue& queue) : queue_(queue), memory_(queue, slotBytes) {}
+struct PinnedSlot {
+  explicit PinnedSlot(Queue& queue) : memory(queue, slotBytes) {}
 
-  [[nodiscard]] std::byte* bytes() const { return memory_.bytes(); }
-
-  void startUpload(const cl::Buffer& to, std::span<const Window> windows) {
-    for (const Window& window : windows)
-      queue_.enqueueWriteBuffer(to, CL_FALSE, window.address(), window.bytes.size(), window.bytes.data(), nullptr,
-                                &transfer_);
-    queue_.flush();
-  }
-
-  void startDownload(const cl::Buffer& from, std::span<const Window> windows) {
-    for (const Window& window : windows)
-      queue_.enqueueReadBuffer(from, CL_FALSE, window.address(), window.bytes.size(), window.bytes.data(), nullptr,
-                               &transfer_);
-    queue_.flush();
-  }
-
-  void await() {
-    if (transfer_()) std::exchange(transfer_, {}).wait();
-  }
-
- private:
-  const cl::CommandQueue& queue_;
-  PinnedMemory memory_;
-  cl::Event transfer_;
+  PinnedMemory memory;
+  Queue::Mark transfer = 0;
 };
 
 class RingRoute final : public Route {
  public:
-  explicit RingRoute(cl::CommandQueue queue) : queue_(std::move(queue)) {}
+  explicit RingRoute(Queue& queue) : queue_(queue) {}
 
   void send(const cl::Buffer& buffer, std::span<const graph::Stream> streams) override {
-    for (const auto& [slot, windows] : cutIntoLoads(streams)) {
-      slot->await();
-      copyThrough(windows);
-      slot->startUpload(buffer, windows);
+    for (const auto& [slot, windows, copying] : cutIntoLoads(streams)) {
+      queue_.await(slot->transfer);
+      copying.run();
+      for (const Window& window : windows) queue_.write(buffer, window.address(), window.bytes);
+      slot->transfer = queue_.flush();
     }
   }
 
@@ -61,10 +38,12 @@ class RingRoute final : public Route {
     const std::vector<Load> loads = cutIntoLoads(streams);
     std::size_t started = 0;
     for (std::size_t next = 0; next < loads.size(); ++next) {
-      for (; started < std::min(loads.size(), next + ringSlots); ++started)
-        loads[started].slot->startDownload(buffer, loads[started].windows);
-      loads[next].slot->await();
-      copyThrough(loads[next].windows);
+      for (; started < std::min(loads.size(), next + ringSlots); ++started) {
+        for (const Window& window : loads[started].windows) queue_.read(buffer, window.address(), window.bytes);
+        loads[started].slot->transfer = queue_.flush();
+      }
+      queue_.await(loads[next].slot->transfer);
+      loads[next].copying.run();
     }
   }
 
@@ -73,6 +52,7 @@ class RingRoute final : public Route {
   struct Load {
     PinnedSlot* slot;
     std::vector<Window> windows;
+    Copying copying;
   };
 
   /// Nothing overlaps the first load or the last, so even a short transfer is cut into several.
@@ -92,11 +72,13 @@ class RingRoute final : public Route {
     for (const graph::Stream& stream : streams) {
       for (std::uint64_t offset = 0; offset < stream.size;) {
         if (filled == loadBytes) {
-          loads.push_back({&slotAt(loads.size() % ringSlots), {}});
+          loads.push_back({&slotAt(loads.size() % ringSlots), {}, {}});
           filled = 0;
         }
         const std::uint64_t size = std::min(stream.size - offset, loadBytes - filled);
-        loads.back().windows.push_back({&stream, offset, {loads.back().slot->bytes() + filled, size}});
+        Load& load = loads.back();
+        load.windows.push_back({&stream, offset, {load.slot->memory.bytes() + filled, size}});
+        load.copying.add(load.windows.back());
         offset += size;
         filled = graph::alignUp(filled + size, windowAlignment);
       }
@@ -107,12 +89,12 @@ class RingRoute final : public Route {
   /// Slots are pinned as they are first needed.
   PinnedSlot& slotAt(std::size_t index) { return index < slots_.size() ? slots_[index] : slots_.emplace_back(queue_); }
 
-  cl::CommandQueue queue_;
+  Queue& queue_;
   std::deque<PinnedSlot> slots_;
 };
 
 }  // namespace
 
-std::unique_ptr<Route> ringRoute(const cl::CommandQueue& queue) { return std::make_unique<RingRoute>(queue); }
+std::unique_ptr<Route> ringRoute(Queue& queue) { return std::make_unique<RingRoute>(queue); }
 
 }  // namespace rhizome::opencl

@@ -9,6 +9,7 @@
 #include "format/heap.hpp"
 #include "rhizome/errors.hpp"
 #include "runtime/core/extents.hpp"
+#include "runtime/core/text.hpp"
 
 namespace rhizome::opencl {
 namespace {
@@ -50,7 +51,7 @@ format::ArenaHeader Room::arena() const {
 }
 
 std::uint64_t Room::outputAddress() const {
-  return start_ + (program_.allocates && !arenaElsewhere_ ? core::roundUp(arena().totalBytes(), partAlignment) : 0);
+  return start_ + (program_.allocates && arenaElsewhere_ == 0 ? core::roundUp(arena().totalBytes(), partAlignment) : 0);
 }
 
 std::uint64_t Room::scratchAddress() const {
@@ -72,6 +73,13 @@ std::optional<std::string> Room::grow(format::Reason::Kind lack, std::uint64_t w
   if (enlarge(sizes_.outputBytes, wanted, std::min(1024 * mebibyte, largestPart() - sizes_.arenaBytes)))
     return std::nullopt;
   return fmt::format("the launch printed more than {} bytes", sizes_.outputBytes);
+}
+
+void checkFits(std::string_view user, std::uint64_t bytes, const DeviceInfo& device) {
+  if (bytes > device.maxAllocation)
+    throw DeviceError(fmt::format("{} needs a buffer of {} bytes ({}), but the largest on {} is {} bytes ({})", user,
+                                  bytes, core::bytesText(bytes), device.name, device.maxAllocation,
+                                  core::bytesText(device.maxAllocation)));
 }
 
 void checkLocalsFit(const format::Program& program, const format::Code& code, const Options& options) {

@@ -6,6 +6,7 @@
 
 #include "format/arena.hpp"
 #include "format/catalog.hpp"
+#include "rhizome/device_info.hpp"
 #include "rhizome/options.hpp"
 #include "runtime/graph/transfers.hpp"
 
@@ -26,7 +27,9 @@ class Room {
 
   [[nodiscard]] const Appetite& sizes() const { return sizes_; }
   /// 0 for a kernel that does not allocate.
-  [[nodiscard]] std::uint64_t arenaAddress() const { return program_.allocates ? arenaElsewhere_.value_or(start_) : 0; }
+  [[nodiscard]] std::uint64_t arenaAddress() const {
+    return !program_.allocates ? 0 : arenaElsewhere_ != 0 ? arenaElsewhere_ : start_;
+  }
   /// For an arena that outlives the launch, and so takes none of this room.
   void useArenaAt(std::uint64_t address) { arenaElsewhere_ = address; }
   [[nodiscard]] format::ArenaHeader arena() const;
@@ -47,8 +50,11 @@ class Room {
   std::uint64_t start_;
   std::uint64_t limit_;
   Appetite sizes_;
-  std::optional<std::uint64_t> arenaElsewhere_;
+  std::uint64_t arenaElsewhere_ = 0;
 };
+
+/// Throws `DeviceError` if `user`, a kernel or a mirror, needs more than the device's largest buffer.
+void checkFits(std::string_view user, std::uint64_t bytes, const DeviceInfo& device);
 
 /// Throws `KernelFault` if the fixed frames alone pass the cap on the stack.
 void checkLocalsFit(const format::Program& program, const format::Code& code, const Options& options);

@@ -18,13 +18,15 @@ bool sharesHostMemory(const cl::Device& device) {
   return forced == "mapped";
 }
 
-void copyThrough(std::span<const Window> windows) {
-  std::vector<Window> tasks;
-  for (const auto& [stream, offset, bytes] : windows)
-    for (std::uint64_t done = 0; done < bytes.size(); done += graph::bytesPerTask)
-      tasks.push_back({stream, offset + done, bytes.subspan(done, std::min(graph::bytesPerTask, bytes.size() - done))});
-  graph::inParallel(tasks.size(), [&](std::uint64_t index) {
-    const auto& [stream, offset, bytes] = tasks[index];
+void Copying::add(const Window& window) {
+  const auto& [stream, offset, bytes] = window;
+  for (std::uint64_t done = 0; done < bytes.size(); done += graph::bytesPerTask)
+    tasks_.push_back({stream, offset + done, bytes.subspan(done, std::min(graph::bytesPerTask, bytes.size() - done))});
+}
+
+void Copying::run() const {
+  graph::inParallelOrAlone(tasks_.size(), [&](std::uint64_t index) {
+    const auto& [stream, offset, bytes] = tasks_[index];
     stream->copy(offset, bytes);
   });
 }

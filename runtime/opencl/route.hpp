@@ -5,11 +5,12 @@
 #include <vector>
 
 #include "runtime/graph/transfers.hpp"
-#include "runtime/opencl/api.hpp"
+#include "runtime/opencl/queue.hpp"
 
 namespace rhizome::opencl {
 
-/// Its lists are never empty. The streams' own memory is not used after a call has ended, even by an exception.
+/// Its lists are never empty. The streams' own memory is not used after a call has ended, even by an exception. Once it
+/// has copied a byte, only the driver can make it fail.
 class Route {
  public:
   virtual ~Route() = default;
@@ -18,9 +19,9 @@ class Route {
 };
 
 /// For a device that shares the host's memory: maps the buffer, and copies straight to it or from it.
-std::unique_ptr<Route> mappedRoute(const cl::CommandQueue& queue);
+std::unique_ptr<Route> mappedRoute(Queue& queue);
 /// For any other: copies through a ring of pinned memory, one slot of which is in transit while the next is filled.
-std::unique_ptr<Route> ringRoute(const cl::CommandQueue& queue);
+std::unique_ptr<Route> ringRoute(Queue& queue);
 
 /// Whether to take the mapped route. RHIZOME_TRANSFERS overrides what the device says of its memory.
 bool sharesHostMemory(const cl::Device& device);
@@ -34,7 +35,15 @@ struct Window {
   [[nodiscard]] std::uint64_t address() const { return stream->address + offset; }
 };
 
-/// Has the streams fill or empty their windows, in parallel.
-void copyThrough(std::span<const Window> windows);
+/// The copying through some windows, cut into tasks for all cores.
+class Copying {
+ public:
+  void add(const Window& window);
+  /// Has the streams fill or empty their windows.
+  void run() const;
+
+ private:
+  std::vector<Window> tasks_;
+};
 
 }  // namespace rhizome::opencl

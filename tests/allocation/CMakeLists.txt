@@ -1,12 +1,9 @@
 # Kernels that make and free objects, under AddressSanitizer: it reports what comes back leaked, freed twice, or from
 # the wrong `operator new`.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(allocation_tests ${sources})
-target_include_directories(allocation_tests PRIVATE "${PROJECT_SOURCE_DIR}")
+add_kernel_tests(allocation_tests ${sources})
 target_compile_options(allocation_tests PRIVATE -fsanitize=address -O0)
 target_link_options(allocation_tests PRIVATE -fsanitize=address)
-target_link_libraries(allocation_tests PRIVATE GTest::gmock GTest::gtest_main)
-rhizome_add_kernels(allocation_tests)
 add_test(NAME Allocation.IsCleanUnderAddressSanitizer COMMAND allocation_tests)
 # The leak checker crashes on the thread-local storage of a driver that was loaded late, unless it ignores it.
 set_tests_properties(Allocation.IsCleanUnderAddressSanitizer PROPERTIES

@@ -1,9 +1,6 @@
 # Kernels from source to result, on the device that RHIZOME_DEVICE names or else the best one.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(kernel_tests ${sources})
-target_include_directories(kernel_tests PRIVATE "${PROJECT_SOURCE_DIR}")
-target_link_libraries(kernel_tests PRIVATE GTest::gmock GTest::gtest_main)
-rhizome_add_kernels(kernel_tests)
+add_kernel_tests(kernel_tests ${sources})
 gtest_discover_tests(kernel_tests DISCOVERY_MODE PRE_TEST)
 
 # A CPU device takes the mapped route by itself.

@@ -1,5 +1,4 @@
 # The programs as users start them. The samples and the benchmark check their own results.
-find_package(Python3 REQUIRED)
 add_test(NAME Programs.rhizome-devices
   COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/devices_test.py" $<TARGET_FILE:rhizome-devices>)
 

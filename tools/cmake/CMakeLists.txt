@@ -20,3 +20,10 @@ install(EXPORT RhizomeTargets NAMESPACE Rhizome:: DESTINATION "${package}")
 write_basic_package_version_file(RhizomeConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES RhizomeConfig.cmake RhizomeKernels.cmake "${CMAKE_CURRENT_BINARY_DIR}/RhizomeConfigVersion.cmake"
   DESTINATION "${package}")
+
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_PREFIX BASE_DIRECTORY "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig"
+  OUTPUT_VARIABLE prefix_from_pkgconfig)
+configure_file(rhizome.pc.in rhizome.pc @ONLY)
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/rhizome.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+install(FILES "${PROJECT_SOURCE_DIR}/README.md" DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/rhizome")
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/rhizome")

@@ -95,12 +95,12 @@ llvm::SmallVector<format::Place, 2> Targets::places(std::uint64_t size) const {
   return found;
 }
 
-Origins::Origins(llvm::Function& kernel) : functions_(functionsCalledFrom(kernel)) {
+Origins::Origins(llvm::Function& kernel, Effort effort) : functions_(functionsCalledFrom(kernel)) {
   std::vector<llvm::Instruction*> instructions;
   for (llvm::Function* function : functions_)
     for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(function))
       llvm::append_range(instructions, llvm::make_pointer_range(*block));
-  for (restart(); hasChanged_ && areWritesKnown_;) {
+  for (restart(); hasChanged_ && (areWritesKnown_ || effort == Effort::Whole);) {
     hasChanged_ = false;
     for (llvm::Instruction* instruction : instructions) visit(*instruction);
     if (needsRestart_) restart();

@@ -32,8 +32,10 @@ struct Targets {
 
 class Origins {
  public:
-  /// Stops early if the kernel writes through a pointer that cannot be traced.
-  explicit Origins(llvm::Function& kernel);
+  /// Whether to go on once the kernel is seen to write through a pointer that cannot be traced.
+  enum class Effort : std::uint8_t { WhileWritesAreKnown, Whole };
+
+  explicit Origins(llvm::Function& kernel, Effort effort = Effort::WhileWritesAreKnown);
 
   bool areWritesKnown() const { return areWritesKnown_; }
   /// Those that the kernel may call, leaving out the allocator.

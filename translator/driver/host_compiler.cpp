@@ -34,7 +34,8 @@ HostCompiler identifyCompiler(const CompilerCommand& command) {
   if (answer.status != 0) throw UserError(llvm::StringRef(answer.output).rtrim().str());
 
   const std::string macros = readFile(folder.file("macros"));
-  if (!valueOfMacro(macros, "__GLIBCXX__")) throw commandError("Rhizome needs libstdc++ as the standard library");
+  if (!valueOfMacro(macros, "__GLIBCXX__"))
+    throw commandError("Rhizome needs libstdc++, not libc++ or another standard library");
   if (!valueOfMacro(macros, "__LP64__")) throw commandError("Rhizome needs a 64-bit target");
 
   HostCompiler host;

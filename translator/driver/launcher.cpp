@@ -32,7 +32,7 @@ std::string responseFile(const Words& words, const TemporaryFolder& folder) {
 
 /// Links twice. Only the linker knows which members of which archives belong to the program, so a trial link
 /// gathers their units; the real one adds the glue made from them.
-int linkProgram(const CompilerCommand& command, const Words& objects) {
+int linkProgram(const CompilerCommand& command, const Words& objects, bool explains) {
   const TemporaryFolder folder;
   const std::string output = command.output.empty() ? "a.out" : command.output;
   const std::string inputs = responseFile(joined(objects, command.otherInputs), folder);
@@ -45,7 +45,9 @@ int linkProgram(const CompilerCommand& command, const Words& objects) {
   const std::vector<Unit> units = HostObject(folder.file("trial")).units(output);
   Words arguments{inputs, "-o", output};
   if (llvm::any_of(units, [](const Unit& unit) { return !unit.roots.empty(); })) {
-    writeFile(folder.file("glue.o"), glueObject(translateProgram(units)));
+    std::string explanations;
+    writeFile(folder.file("glue.o"), glueObject(translateProgram(units, explains ? &explanations : nullptr)));
+    llvm::errs() << explanations;
     arguments.insert(arguments.begin(), folder.file("glue.o"));
   }
   const int status = runProgram(command.with(arguments));
@@ -53,14 +55,14 @@ int linkProgram(const CompilerCommand& command, const Words& objects) {
   return status;
 }
 
-int buildProgram(const CompilerCommand& command, const KernelOptions& options) {
+int buildProgram(const CompilerCommand& command, const KernelOptions& options, bool explains) {
   const TemporaryFolder folder;
   Words objects;
   for (const std::string& source : command.sources) {
     objects.push_back(folder.file(std::to_string(objects.size()) + ".o"));
     if (const int failure = compileSource(command, source, objects.back(), options)) return failure;
   }
-  return linkProgram(command, objects);
+  return linkProgram(command, objects, explains);
 }
 
 int buildObjects(const CompilerCommand& command, const KernelOptions& options) {
@@ -75,10 +77,10 @@ int buildObjects(const CompilerCommand& command, const KernelOptions& options) {
 
 }  // namespace
 
-int launchCompiler(const Words& launcher, const Words& words, const KernelOptions& options) {
+int launchCompiler(const Words& launcher, const Words& words, const KernelOptions& options, bool explains) {
   using enum CompilerCommand::Goal;
   const CompilerCommand command = parseCommand(launcher, words);
-  if (command.goal == Program) return buildProgram(command, options);
+  if (command.goal == Program) return buildProgram(command, options, explains);
   if (command.goal == Objects && !command.sources.empty()) return buildObjects(command, options);
   const Words added = command.goal == PrecompiledHeader ? addedFlags(command, identifyCompiler(command)) : Words();
   return runProgram(joined(joined(launcher, words), added));

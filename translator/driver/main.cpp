@@ -26,7 +26,7 @@ bool isSourceFile(const std::filesystem::path& word) {
 /// Where the compiler's command begins; `words.end()` if there is none. A launcher's options are one word each.
 Words::const_iterator findCompiler(const Words& words) {
   const auto first = std::ranges::find_if_not(words, [](const std::string& word) {
-    return word == "--unchecked" || word == "--fast-math" || word.starts_with("--launcher=");
+    return word == "--unchecked" || word == "--fast-math" || word == "--explain" || word.starts_with("--launcher=");
   });
   return first == words.end() || first->starts_with("-") || isSourceFile(*first) ? words.end() : first;
 }
@@ -47,6 +47,7 @@ int translate(const Words& words) {
   app.add_option("--compiler", request.compiler, "Follow this compiler's headers and layouts")->capture_default_str();
   app.add_flag("--emit-ir", request.emitIr, "Write the front end's LLVM IR instead");
   app.add_flag("--fastest", request.fastest, "Write each kernel's fastest version, not the one for any launch");
+  app.add_flag("--explain", request.explain, "List each kernel's fields, features and checks in loops, by line");
   app.add_flag("--unchecked", options.unchecked, "Drop the index, null and division checks");
   app.add_flag("--fast-math", options.fastMath, "Let the driver fuse and approximate");
   app.add_option("--launcher", launcher, "As --launcher=WORD, once for each word: run COMPILER through this");
@@ -55,7 +56,7 @@ int translate(const Words& words) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 1;
   }
-  if (compiler != words.end()) return launchCompiler(launcher, {compiler, words.end()}, options);
+  if (compiler != words.end()) return launchCompiler(launcher, {compiler, words.end()}, options, request.explain);
 
   if (ownEnd != words.end()) request.flags.assign(ownEnd + 1, words.end());
   const auto headers = std::filesystem::path(translatorPath()).parent_path() / RHIZOME_INCLUDE_FROM_BIN;

@@ -102,7 +102,7 @@ void linkInto(llvm::Module& program, const Unit& unit) {
 
 }  // namespace
 
-format::Catalog translateProgram(std::span<const Unit> units) {
+format::Catalog translateProgram(std::span<const Unit> units, std::string* explanations) {
   format::Catalog catalog;
   TableMerger tables(catalog);
   llvm::LLVMContext context;
@@ -111,7 +111,7 @@ format::Catalog translateProgram(std::span<const Unit> units) {
     tables.add(unit);
     linkInto(module, unit);
   }
-  lowerKernels(module, tables.requests(), catalog);
+  lowerKernels(module, tables.requests(), catalog, explanations);
   pruneCatalog(catalog);
   tables.refuseFaultyTypes();
   return catalog;

@@ -9,6 +9,7 @@
 namespace rhizome::translator {
 
 /// Throws `UserError` for a kernel that cannot run on a device, or a class that two units lay out differently.
-format::Catalog translateProgram(std::span<const Unit> units);
+/// Appends to `explanations`, unless that is null.
+format::Catalog translateProgram(std::span<const Unit> units, std::string* explanations = nullptr);
 
 }  // namespace rhizome::translator

@@ -45,7 +45,9 @@ std::string translateFile(const StandaloneRequest& request, const KernelOptions&
   if (request.emitIr) return llvm::formatv("{0}", *parsed.module);
   keepKernels(parsed.unit.roots, request);
   const Unit unit = packUnit(std::move(parsed), options);
-  return joinPrograms(translateProgram({&unit, 1}).programs, request.fastest);
+  std::string explanations;
+  const format::Catalog catalog = translateProgram({&unit, 1}, request.explain ? &explanations : nullptr);
+  return request.explain ? explanations : joinPrograms(catalog.programs, request.fastest);
 }
 
 }  // namespace rhizome::translator

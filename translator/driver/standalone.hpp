@@ -13,9 +13,10 @@ struct StandaloneRequest {
   std::string kernel;  ///< Empty for every kernel class in the file.
   bool emitIr = false;
   bool fastest = false;  ///< The last version of each kernel, not the first.
+  bool explain = false;
 };
 
-/// Returns OpenCL C, or the front end's IR.
+/// Returns OpenCL C, or the front end's IR, or an explanation of each kernel.
 std::string translateFile(const StandaloneRequest& request, const KernelOptions& options);
 
 }  // namespace rhizome::translator

@@ -2,6 +2,7 @@
 
 #include <llvm/Support/Path.h>
 
+#include "translator/support/conventions.hpp"
 #include "translator/support/llvm.hpp"
 
 namespace rhizome::translator {
@@ -98,7 +99,7 @@ Statement BlockWriter::leave(FlowEdge edge) {
 
 std::string BlockWriter::positionOf(const llvm::Instruction& instruction) const {
   const llvm::DILocation* location = instruction.getDebugLoc().get();
-  while (location && !program_.userFiles.contains(location->getFilename())) location = location->getInlinedAt();
+  location = innermostIn(program_.userFiles, location);
   if (!location || location->getLine() == 0) return "";
   std::string file = llvm::sys::path::filename(location->getFilename()).str();
   std::ranges::replace_if(file, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');

@@ -68,7 +68,7 @@ llvm::CallInst* FaultSites::guard(llvm::Instruction& instruction, llvm::Value* c
 
 llvm::ConstantInt* FaultSites::position(llvm::Module& module, const llvm::DILocation* location) {
   llvm::IRBuilder<> constants(module.getContext());
-  while (location && !userFiles_.contains(location->getFilename())) location = location->getInlinedAt();
+  location = innermostIn(userFiles_, location);
   if (!location) return constants.getInt32(format::none);
 
   // Code that the compiler wrote, or merged from several lines, has line 0.

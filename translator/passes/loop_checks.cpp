@@ -126,6 +126,9 @@ class LoopCopier {
     copyBlocks();
     for (llvm::BranchInst* check : plan_.lifted) dropExit(copyOf(*check));
     if (!plan_.deferred.empty()) defer();
+    llvm::MDNode* mark = llvm::MDNode::get(function_.getContext(), {});
+    for (llvm::BranchInst* check : plan_.lifted) check->setMetadata(liftedCheckMetadata, mark);
+    for (llvm::BranchInst* check : plan_.deferred) check->setMetadata(deferredCheckMetadata, mark);
   }
 
  private:

@@ -9,6 +9,9 @@
 #include "translator/analysis/reachability.hpp"
 #include "translator/analysis/uniformity.hpp"
 #include "translator/emit/opencl.hpp"
+#include "translator/explain/checks_in_loops.hpp"
+#include "translator/explain/explanation.hpp"
+#include "translator/explain/features.hpp"
 #include "translator/legalize/legalize.hpp"
 #include "translator/legalize/long_double.hpp"
 #include "translator/passes/arguments.hpp"
@@ -38,6 +41,7 @@
 #include "translator/passes/recursion.hpp"
 #include "translator/passes/refusals.hpp"
 #include "translator/passes/shared_memory.hpp"
+#include "translator/passes/simd.hpp"
 #include "translator/passes/statics.hpp"
 #include "translator/passes/type_infos.hpp"
 #include "translator/passes/uncaught.hpp"
@@ -64,6 +68,7 @@ void prepareFunction(llvm::Function& function, Dispatchers& dispatchers, FaultSi
   if (!isLibrary(function)) faults.addUserCode(function);
   recordVariableNames(function);
   runLlvmPasses(function, "sroa,lower-expect");
+  lowerSimd(function);
   lowerChecks(function, faults);
   dispatchers.lowerCalls(function);
   runLlvmPasses(function, "sccp,simplifycfg");
@@ -140,6 +145,7 @@ struct KernelContext {
   FaultSites& faults;
   format::Program& program;
   bool hasUniformBarriers;
+  Explanation* explanation;  ///< Null unless one was asked for.
 };
 
 void emitCode(llvm::Function& kernel, format::Program& program, format::Code& code) {
@@ -156,7 +162,7 @@ void emitCode(llvm::Function& kernel, format::Program& program, format::Code& co
 }
 
 void addVersion(const KernelModule& version, format::Premise premise, const KernelContext& context) {
-  const auto& [request, catalog, statics, faults, program, hasUniformBarriers] = context;
+  const auto& [request, catalog, statics, faults, program, hasUniformBarriers, explanation] = context;
   llvm::Module& module = *version.module;
   llvm::Function& kernel = *version.kernel;
   format::Code& code = program.versions.emplace_back();
@@ -172,6 +178,7 @@ void addVersion(const KernelModule& version, format::Premise premise, const Kern
     countPointerLoops(function);
   }
   checkpoint(module, "optimize");
+  if (explanation) explanation->checksInLoops.push_back(findChecksInLoops(kernel, catalog));
 
   lowerExceptions(module);
   giveItemVariablesAddresses(kernel);
@@ -223,7 +230,7 @@ void addFasterVersions(const KernelModule& faster, const KernelContext& context)
 }
 
 format::Program lowerKernel(llvm::Function& entry, const KernelRequest& request, const format::Catalog& catalog,
-                            StaticLayout& statics, FaultSites& faults) {
+                            StaticLayout& statics, FaultSites& faults, Explanation* explanation) {
   const KernelModule general = extractKernel(entry, request.name, withImplicitRoots(*entry.getParent(), {}));
   llvm::Module& module = *general.module;
   format::Program program;
@@ -240,7 +247,9 @@ format::Program lowerKernel(llvm::Function& entry, const KernelRequest& request,
 
   const KernelModule flat = copyOf(general);
   flatten(*flat.module);
-  const KernelContext context{request, catalog, statics, faults, program, areBarriersUniform(*flat.kernel)};
+  const KernelContext context{request,    catalog, statics, faults, program, areBarriersUniform(*flat.kernel),
+                              explanation};
+  if (explanation) *explanation = {findFields(*flat.kernel, catalog, request.type), findFeatures(*general.kernel), {}};
   addVersion(general, format::Premise::None, context);
   addFasterVersions(flat, context);
   llvm::sort(program.statics);
@@ -250,7 +259,8 @@ format::Program lowerKernel(llvm::Function& entry, const KernelRequest& request,
 
 }  // namespace
 
-void lowerKernels(llvm::Module& module, std::span<const KernelRequest> requests, format::Catalog& catalog) {
+void lowerKernels(llvm::Module& module, std::span<const KernelRequest> requests, format::Catalog& catalog,
+                  std::string* explanations) {
   llvm::SmallVector<llvm::Function*> entries;
   for (const KernelRequest& request : requests) entries.push_back(module.getFunction(request.entry));
 
@@ -258,8 +268,12 @@ void lowerKernels(llvm::Module& module, std::span<const KernelRequest> requests,
   prepareProgram(module, entries, catalog, faults);
   listUserFiles(module, faults);
   StaticLayout statics(catalog);
-  for (const auto& [entry, request] : llvm::zip(entries, requests))
-    catalog.programs.push_back(lowerKernel(*entry, request, catalog, statics, faults));
+  for (const auto& [entry, request] : llvm::zip(entries, requests)) {
+    Explanation explanation;
+    catalog.programs.push_back(
+        lowerKernel(*entry, request, catalog, statics, faults, explanations ? &explanation : nullptr));
+    if (explanations) *explanations += explanation.text(catalog.programs.back());
+  }
 }
 
 }  // namespace rhizome::translator

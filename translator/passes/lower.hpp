@@ -27,6 +27,8 @@ struct KernelRequest {
 /// Appends one program for each request, in order, to `catalog`, with the statics, symbols and messages they need.
 /// Expects the front end's IR, with `catalog.types` complete. Consumes the module's contents.
 /// Throws `UserError` for code that cannot run on a device.
-void lowerKernels(llvm::Module& module, std::span<const KernelRequest> requests, format::Catalog& catalog);
+/// Appends to `explanations`, unless that is null.
+void lowerKernels(llvm::Module& module, std::span<const KernelRequest> requests, format::Catalog& catalog,
+                  std::string* explanations = nullptr);
 
 }  // namespace rhizome::translator

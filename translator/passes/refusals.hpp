@@ -5,9 +5,6 @@
 
 namespace rhizome::translator {
 
-/// Function attribute of a switch that stands for a call through a pointer.
-inline constexpr llvm::StringLiteral dispatcherAttribute = "rhizome-dispatcher";
-
 /// Throws `UserError` if direct calls lead from one of `entries` to such code. Where only a dispatcher could lead
 /// there, a fault takes its place. Expects a module that holds only what the entries reach.
 void refuseHostOnlyCode(llvm::Module& module, llvm::ArrayRef<llvm::Function*> entries, FaultSites& faults);

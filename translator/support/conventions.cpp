@@ -59,6 +59,11 @@ llvm::StringSet<> userFilesOf(const llvm::Module& module) {
   return files;
 }
 
+const llvm::DILocation* innermostIn(const llvm::StringSet<>& files, const llvm::DILocation* location) {
+  while (location && !files.contains(location->getFilename())) location = location->getInlinedAt();
+  return location;
+}
+
 std::string positionText(const llvm::DILocation* location) {
   if (!location) return "rhizome-translate";
   return llvm::formatv("{0}:{1}:{2}", location->getFilename(), location->getLine(), location->getColumn());

@@ -48,6 +48,12 @@ inline constexpr llvm::StringLiteral guardPrefix = "_ZGV";
 /// See "translator/passes/fault_sites.hpp".
 inline constexpr llvm::StringLiteral faultName = "rhizome.fault";
 inline constexpr llvm::StringLiteral barrierName = "cl.barrier";
+/// Function attribute: a switch over the functions that an indirect call may mean.
+inline constexpr llvm::StringLiteral dispatcherAttribute = "rhizome-dispatcher";
+/// Metadata on a check in a loop that runs only once an item is known to fail. The copy of the loop that runs otherwise
+/// has the check before it, or makes it without a branch.
+inline constexpr llvm::StringLiteral liftedCheckMetadata = "rhizome.lifted";
+inline constexpr llvm::StringLiteral deferredCheckMetadata = "rhizome.deferred";
 
 // For the emitter.
 
@@ -87,6 +93,9 @@ void withhold(llvm::GlobalVariable& variable);
 
 /// The files that `userFilesMetadata` lists.
 llvm::StringSet<> userFilesOf(const llvm::Module& module);
+
+/// The first of `location`, and of the calls that it was inlined at, that lies in one of `files`; null if none does.
+const llvm::DILocation* innermostIn(const llvm::StringSet<>& files, const llvm::DILocation* location);
 
 /// "file:line:column".
 std::string positionText(const llvm::DILocation* location);

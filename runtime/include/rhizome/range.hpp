@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <optional>
 
+#include "rhizome/detail/requirements.hpp"
+
 namespace rhizome {
 
 /// A size or a position in three dimensions.

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 
+#include "rhizome/detail/requirements.hpp"
+
 #ifdef __RHIZOME_TRANSLATOR__
 #define RHIZOME_KERNEL [[clang::annotate("rhizome.kernel")]]
 #else

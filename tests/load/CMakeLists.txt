@@ -1,0 +1,48 @@
+# Many launches, many threads, large arrays and hostile bytes.
+find_package(spdlog REQUIRED)
+find_package(TBB REQUIRED)
+
+add_kernel_tests(load_tests launches_test.cpp sizes_test.cpp threads_test.cpp)
+gtest_discover_tests(load_tests DISCOVERY_MODE PRE_TEST TEST_FILTER -Huge.*)
+add_slow_test(Huge.ArraysAreRight load_tests --gtest_filter=Huge.*)
+
+# ThreadSanitizer must see the runtime's code too, so this links a copy of it.
+get_target_property(runtime_sources rhizome_runtime SOURCES)
+add_library(thread_checked_runtime SHARED EXCLUDE_FROM_ALL ${runtime_sources})
+foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS)
+  set_property(TARGET thread_checked_runtime PROPERTY ${property} $<TARGET_PROPERTY:rhizome_runtime,${property}>)
+endforeach()
+find_package(Boost REQUIRED CONFIG COMPONENTS context)
+find_package(OpenCL REQUIRED)
+target_link_libraries(thread_checked_runtime PRIVATE Boost::context OpenCL::OpenCL spdlog::spdlog TBB::tbb)
+target_include_directories(thread_checked_runtime PUBLIC "${PROJECT_SOURCE_DIR}/runtime/include")
+target_compile_options(thread_checked_runtime PUBLIC -fsanitize=thread -O0 -g1 -w)
+target_link_options(thread_checked_runtime PUBLIC -fsanitize=thread)
+add_kernel_tests(thread_checked_tests EXCLUDE_FROM_ALL threads_test.cpp)
+set_target_properties(thread_checked_tests PROPERTIES LINK_LIBRARIES "thread_checked_runtime;GTest::gmock;GTest::gtest_main")
+set_target_properties(thread_checked_runtime thread_checked_tests PROPERTIES
+  EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD_BATCH_SIZE 0)
+add_slow_test(Threads.AreCleanUnderThreadSanitizer thread_checked_tests)
+set_tests_properties(Threads.AreCleanUnderThreadSanitizer PROPERTIES
+  ENVIRONMENT "TSAN_OPTIONS=ignore_noninstrumented_modules=1:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/driver_races.txt;RHIZOME_TRACE=threads.json")
+
+# libFuzzer is Clang's, whichever compiler builds the rest. The library that is never built is for the linter.
+add_library(image_fuzzer_source OBJECT EXCLUDE_FROM_ALL image_fuzzer.cpp)
+target_link_libraries(image_fuzzer_source PRIVATE Rhizome::runtime rhizome_format)
+file(GLOB_RECURSE graph_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/runtime/graph/*.cpp")
+list(TRANSFORM graph_sources REPLACE ".+" "#include \"\\0\"\n" OUTPUT_VARIABLE includes)
+string(JOIN "" includes ${includes})
+file(CONFIGURE OUTPUT graph.cpp CONTENT "${includes}")
+set(flags -std=c++20 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+  -I "${PROJECT_SOURCE_DIR}" -I "${PROJECT_SOURCE_DIR}/runtime/include")
+add_custom_command(OUTPUT image_fuzzer
+  COMMAND "${RHIZOME_CLANG}" ${flags} -DFMT_HEADER_ONLY -c graph.cpp
+  COMMAND rhizome-translate "${RHIZOME_CLANG}" ${flags} "${CMAKE_CURRENT_SOURCE_DIR}/image_fuzzer.cpp" graph.o
+          $<TARGET_FILE:TBB::tbb> -o image_fuzzer
+  DEPENDS image_fuzzer.cpp ${graph_sources} rhizome-translate VERBATIM)
+add_custom_target(build_image_fuzzer DEPENDS image_fuzzer)
+# A forged image may say that a block has an owner when it has none.
+add_slow_test(Images.SurviveFuzzing ./image_fuzzer -max_total_time=60 -detect_leaks=0 -print_final_stats=1)
+set_tests_properties(Images.SurviveFuzzing PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+
+add_dependencies(slow_tests thread_checked_tests build_image_fuzzer)

@@ -1,0 +1,18 @@
+# Rhizome as someone else's project meets it, from an installed copy that has been moved.
+set(prefix "${CMAKE_CURRENT_BINARY_DIR}/moved")
+add_test(NAME Users.Install COMMAND sh -ec [[rm -rf installed moved; "$0" --install "$1" --prefix installed; mv installed moved]]
+  "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}")
+set_tests_properties(Users.Install PROPERTIES FIXTURES_SETUP installed)
+
+set(run Python3::Interpreter -B -m unittest)
+set(tests
+  packages_test.FindPackage packages_test.Makefile packages_test.DebianPackage packages_test.Refusals
+  packages_test.Configurations sources_test.Sources insight_test.Insight manual_test.Manual)
+foreach(test IN LISTS tests)
+  string(REGEX REPLACE ".*\\." "Users." name ${test})
+  add_test(NAME ${name} COMMAND ${run} ${test})
+  list(APPEND names ${name})
+endforeach()
+add_slow_test(Users.FetchContent ${run} packages_test.FetchContent)
+set_tests_properties(${names} Users.FetchContent PROPERTIES FIXTURES_REQUIRED installed
+  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" ENVIRONMENT "RHIZOME_PREFIX=${prefix};RHIZOME_BUILD=${PROJECT_BINARY_DIR}")
