@@ -1,7 +1,9 @@
 // The start of every `shared_ptr` control block in libstdc++.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
+#include <memory>
 
 #include "runtime/graph/memory.hpp"
 
@@ -14,5 +16,19 @@ struct Counts {
 
 /// Where its `Counts` are: after the vtable pointer.
 inline constexpr std::uint64_t countsOffset = sizeof(Address);
+
+/// Other threads may be changing them.
+inline Counts loadCounts(const std::byte* controlBlock) {
+  auto& counts = *reinterpret_cast<Counts*>(const_cast<std::byte*>(controlBlock + countsOffset));
+  return {std::atomic_ref(counts.strong).load(), std::atomic_ref(counts.weak).load()};
+}
+
+/// These give up one count of a control block on the host, as the destructors of smart pointers do.
+inline void releaseShare(Address controlBlock) {
+  reinterpret_cast<std::_Sp_counted_base<>*>(controlBlock)->_M_release();
+}
+inline void releaseWeakShare(Address controlBlock) {
+  reinterpret_cast<std::_Sp_counted_base<>*>(controlBlock)->_M_weak_release();
+}
 
 }  // namespace rhizome::graph

@@ -156,7 +156,7 @@ class ImageWriter final : private Draft {
       const Region& region = regions()[index];
       if (region.hold != Hold::Shared) continue;
       const Counts counts = inside[layout_.segmentOf(index)];
-      const bool isAlive = Memory().read<Counts>(region.address + countsOffset).strong > 0;
+      const bool isAlive = loadCounts(hostBytes(region.address)).strong > 0;
       const bool holdsRoot = layout_.segmentOf(index) == layout_.segmentOf(0);
       const Counts held{.strong = isAlive && (counts.strong == 0 || holdsRoot) ? 1 : 0, .weak = 1};
       store(bytesAt(placeOfRegion(index)) + countsOffset,

@@ -115,7 +115,7 @@ struct Rehearsal::State final : Memory {
       const std::uint32_t segment = layout.find(region.address);
       const Address original = std::exchange(region.address, cloneOf(layout, segment, region.address));
       if (region.hold == Hold::Shared) {
-        const auto [strong, weak] = Memory().read<Counts>(original + countsOffset);
+        const auto [strong, weak] = loadCounts(hostBytes(original));
         const Counts outside{strong - inside[original].strong, weak - inside[original].weak - (strong > 0 ? 1 : 0)};
         if (outside.strong > 0 || outside.weak > 0)
           holdings.retainers.push_back({region.address, region.plan->typeId, outside});

@@ -56,7 +56,7 @@ class EntryFinder final : private graph::Tracer {
 
   static bool isOwnedAlone(const Region& region) {
     if (region.hold != Hold::Shared) return region.isBlock();
-    return !region.isWeak && graph::Memory().read<graph::Counts>(region.address + graph::countsOffset).strong == 1;
+    return !region.isWeak && graph::loadCounts(graph::hostBytes(region.address)).strong == 1;
   }
 
   /// A pointer that no kernel uses may dangle.

@@ -1,26 +1,19 @@
 #include "runtime/mirror/ledger.hpp"
 
-#include <atomic>
-#include <memory>
-
 namespace rhizome::mirror {
 namespace {
 
 using graph::Hold;
 
-std::_Sp_counted_base<>* asControlBlock(Address address) { return reinterpret_cast<std::_Sp_counted_base<>*>(address); }
-
 }  // namespace
 
 graph::Counts hostCounts(const Resident& controlBlock) {
-  auto& counts = *reinterpret_cast<graph::Counts*>(controlBlock.host + graph::countsOffset);
-  return {std::atomic_ref(counts.strong).load(), std::atomic_ref(counts.weak).load() - 1};
+  const auto [strong, weak] = graph::loadCounts(graph::hostBytes(controlBlock.host));
+  return {strong, weak - 1};
 }
 
-void releaseShare(Address controlBlock) { asControlBlock(controlBlock)->_M_release(); }
-
 Ledger::~Ledger() {
-  for (const auto& [address, resident] : controlBlocks_) asControlBlock(address)->_M_weak_release();
+  for (const auto& [address, resident] : controlBlocks_) graph::releaseWeakShare(address);
 }
 
 Resident& Ledger::add(const Resident& resident) {
@@ -64,12 +57,12 @@ void Ledger::attach(Resident& resident) {
   byHost_.emplace_hint(byHost_.end(), resident.host, &resident);
   if (resident.hold != Hold::Shared) return;
   controlBlocks_.emplace(resident.host, &resident);
-  asControlBlock(resident.host)->_M_weak_add_ref();
+  reinterpret_cast<std::_Sp_counted_base<>*>(resident.host)->_M_weak_add_ref();
 }
 
 void Ledger::detach(Resident& resident) {
   byHost_.erase(resident.host);
-  if (controlBlocks_.erase(resident.host) != 0) asControlBlock(resident.host)->_M_weak_release();
+  if (controlBlocks_.erase(resident.host) != 0) graph::releaseWeakShare(resident.host);
 }
 
 Resident* Ledger::atHost(Address address) const {

@@ -108,7 +108,4 @@ class Ledger {
   std::multimap<Address, Anchor> anchors_;
 };
 
-/// Gives up one strong count of a control block on the host, as the destructor of a `shared_ptr` does.
-void releaseShare(Address controlBlock);
-
 }  // namespace rhizome::mirror

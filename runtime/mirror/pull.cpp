@@ -68,7 +68,7 @@ class Puller {
     adoptMadeBlocks();
     dropDead();
     for (const Recount& one : recounts)
-      if (one.isDying) releaseShare(one.host);
+      if (one.isDying) graph::releaseShare(one.host);
   }
 
  private:

@@ -33,6 +33,8 @@ void launchInEveryWay(const std::shared_ptr<const std::vector<int>>& terms) {
   DivideAll copied;
   DivideAll resident;
   for (std::size_t round = 0; round < rounds; ++round) {
+    appenders[0].terms = nullptr;  // Other threads are reading the count that this changes.
+    appenders[0].terms = terms;
     device.runEach(appenders);
     device.runAsync(copied, 8).get();
     mirror.run(resident, 8);

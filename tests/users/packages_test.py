@@ -60,6 +60,8 @@ class DebianPackage(Project):
         for library in set(re.findall(r"NEEDED +(\S+)", binaries)):
             if not library.startswith("librhizome"):
                 owners = re.findall(r"^([^:\s]+):", self.shell(f"dpkg-query --search '*/{library}'"), re.MULTILINE)
+                provided = self.shell(f"dpkg-query --show -f '${{Provides}},' {' '.join(owners)}")
+                owners += re.findall(r"lib[^ ,]+", provided)
                 self.assertTrue(set(owners) & set(depends), f"{library} comes with {owners}, not {depends}")
         headers = self.shell(f"dpkg-query --search $({CLANG} -print-resource-dir)/include/stddef.h")
         self.assertIn(headers.split(":")[0], depends)
