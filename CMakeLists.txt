@@ -32,6 +32,13 @@ add_library(rhizome_format INTERFACE)
 target_include_directories(rhizome_format INTERFACE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(rhizome_format INTERFACE cereal::cereal)
 
+find_package(MPI QUIET COMPONENTS C)
+option(RHIZOME_MPI "Build Rhizome::mpi" ${MPI_C_FOUND})
+if(RHIZOME_MPI)
+  find_package(MPI REQUIRED COMPONENTS C)
+endif()
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME core)
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 
 add_subdirectory(stdlib-cl)

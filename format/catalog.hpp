@@ -109,6 +109,7 @@ struct Program {
   bool allocates = false;  ///< Or frees. It needs an arena, and a `BlockHeader` before each of the host's blocks.
   bool prints = false;
   bool hasBarriers = false;
+  bool marksAtomics = false;
   std::vector<std::uint32_t> statics;  ///< Indices into `Catalog::statics`.
 
   /// The members that the kernel's code names, leaving out plain data and the library's own. Sorted, like the next two.
@@ -123,7 +124,7 @@ struct Program {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(name, versions, effects, proof, fastMath, allocates, prints, hasBarriers, statics, usedFields,
+    archive(name, versions, effects, proof, fastMath, allocates, prints, hasBarriers, marksAtomics, statics, usedFields,
             indexedFields, indexedSizes, downcastTypes, readsVtables);
   }
 };

@@ -20,6 +20,9 @@ struct Argument {
     Arena,        ///< The device address of an `ArenaHeader`, past every block that the host made.
     Output,       ///< The device address of the room for what the kernel prints.
     OutputBytes,
+    MarkedStart,  ///< The stretch whose atomic operations are marked ("format/marks.hpp").
+    MarkedBytes,
+    Marks,  ///< The device address of its marks.
     Input,  ///< `Effects::inputs[index]`, which has `size` bytes.
   };
 

@@ -1,6 +1,6 @@
 // The launch's one buffer, as the runtime lays it out and the device library sees it:
 //
-//   null zone | header | statics | the object graph | arena | printed output | group blocks | stacks
+//   null zone | header | statics | the object graph | marks | arena | printed output | group blocks | stacks
 //
 // A device pointer is an offset from the start of the buffer, so null is 0.
 #pragma once

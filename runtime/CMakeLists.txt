@@ -5,7 +5,7 @@ find_package(OpenCL REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(TBB REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp graph/*.cpp host/*.cpp mirror/*.cpp opencl/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp graph/*.cpp host/*.cpp mirror/*.cpp opencl/*.cpp split/*.cpp)
 add_library(rhizome_runtime SHARED ${sources})
 add_library(Rhizome::runtime ALIAS rhizome_runtime)
 set_target_properties(rhizome_runtime PROPERTIES OUTPUT_NAME rhizome EXPORT_NAME runtime
@@ -17,3 +17,7 @@ target_compile_definitions(rhizome_runtime PRIVATE RHIZOME_VERSION="${PROJECT_VE
 target_compile_options(rhizome_runtime PRIVATE -fno-semantic-interposition)
 target_link_libraries(rhizome_runtime PRIVATE
   "$<BUILD_INTERFACE:rhizome_format>" Boost::context nlohmann_json::nlohmann_json OpenCL::OpenCL spdlog::spdlog TBB::tbb)
+
+if(RHIZOME_MPI)
+  add_subdirectory(mpi)
+endif()

@@ -10,6 +10,8 @@
 #include "runtime/graph/module.hpp"
 #include "runtime/host/backend.hpp"
 #include "runtime/opencl/discovery.hpp"
+#include "runtime/opencl/room.hpp"
+#include "runtime/split/splitter.hpp"
 
 namespace rhizome {
 namespace {
@@ -48,6 +50,19 @@ Stats Device::launch(const detail::AnyKernel& kernel, const Range& range, const 
   if (range.itemCount() == 0) return {};
   return core::Journal(info().name, *kernel.root, range).record([&] {
     return backend_->run(kernel, range, options).stats;
+  });
+}
+
+Stats Device::launchEach(const detail::AnyBatch& batch, const Options& options) const {
+  if (batch.size == 0) return {};
+  const Range range = batch.size;
+  return core::Journal(info().name, *batch.kernel.root, range).record([&] {
+    try {
+      return backend_->run(batch.kernel, range, options).stats;
+    } catch (const opencl::TooLarge&) {
+      split::LocalCrew crew({*this});
+      return split::Splitter(crew).runEach(batch, options);
+    }
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cstdint>
 #include <functional>
@@ -83,6 +84,14 @@ const DeviceInfo& selectDevice(std::span<const DeviceInfo> devices, const std::s
                                const std::string& origin) {
   if (const DeviceInfo* found = findBySelector(devices, lowerCase(selector))) return *found;
   rejectChoice(devices, fmt::format("no device matches {} \"{}\"", origin, selector));
+}
+
+const DeviceInfo& deviceInTurn(std::span<const DeviceInfo> devices, const DeviceInfo& best, std::size_t place) {
+  std::vector<const DeviceInfo*> alike;
+  for (const DeviceInfo& device : devices)
+    if (device.type == best.type && device.platform == best.platform) alike.push_back(&device);
+  std::ranges::stable_sort(alike, std::greater(), [](const DeviceInfo* device) { return speedRank(*device); });
+  return *alike.at(place % alike.size());
 }
 
 const DeviceInfo& selectByIndices(std::span<const DeviceInfo> devices, const std::optional<std::string>& platform,

@@ -22,4 +22,8 @@ const DeviceInfo& selectDevice(std::span<const DeviceInfo> devices, const std::s
 const DeviceInfo& selectByIndices(std::span<const DeviceInfo> devices, const std::optional<std::string>& platform,
                                   const std::optional<std::string>& device);
 
+/// The device for the process at `place` on its machine. Those like `best`, of one type and platform, are taken in
+/// turn.
+const DeviceInfo& deviceInTurn(std::span<const DeviceInfo> devices, const DeviceInfo& best, std::size_t place);
+
 }  // namespace rhizome::core

@@ -4,18 +4,25 @@
 
 namespace rhizome::graph {
 
+std::vector<Stretch> usedPartsOfArena(const Outcome& outcome) {
+  format::ArenaHeader header{};
+  outcome.read(std::array{Download{outcome.arenaAddress, std::as_writable_bytes(std::span(&header, 1))}});
+  if (header.usedBytes(format::commonRegion) > header.commonBytes) rejectArena();
+  std::vector<Stretch> parts;
+  for (std::uint32_t region = 0; region <= format::commonRegion; ++region)
+    if (header.usedBytes(region) > 0)
+      parts.push_back({outcome.arenaAddress + header.regionOffset(region), header.usedBytes(region)});
+  return parts;
+}
+
 ArenaCopy::ArenaCopy(const Outcome& outcome) : start_(outcome.arenaAddress) {
   if (start_ == 0) return;
-  format::ArenaHeader header{};
-  outcome.read(std::array{Download{start_, std::as_writable_bytes(std::span(&header, 1))}});
-  if (header.usedBytes(format::commonRegion) > header.commonBytes) rejectArena();
-  bytes_ = std::make_unique_for_overwrite<std::byte[]>(header.regionOffset(format::commonRegion) +
-                                                       header.usedBytes(format::commonRegion));
+  const std::vector<Stretch> parts = usedPartsOfArena(outcome);
+  if (parts.empty()) return;
+  bytes_ = std::make_unique_for_overwrite<std::byte[]>(parts.back().end() - start_);
   std::vector<Download> rows;
-  for (std::uint32_t region = 0; region <= format::commonRegion; ++region) {
-    const Address address = start_ + header.regionOffset(region);
-    if (header.usedBytes(region) > 0) rows.push_back({address, {at(address), header.usedBytes(region)}});
-  }
+  rows.reserve(parts.size());
+  for (const auto& [address, size] : parts) rows.push_back({address, {at(address), size}});
   outcome.read(rows);
   for (const Download& row : rows) listBlocks(row);
 }

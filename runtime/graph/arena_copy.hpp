@@ -9,6 +9,9 @@
 
 namespace rhizome::graph {
 
+/// The rows of blocks in a launch's arena, by rising address.
+std::vector<Stretch> usedPartsOfArena(const Outcome& outcome);
+
 class ArenaCopy {
  public:
   ArenaCopy() = default;

@@ -35,6 +35,7 @@ class Blocks {
   void reserve(std::size_t count) { blocks_.reserve(count); }
   Address allocate(std::uint64_t size, BlockForm form);
   void adopt(const Block& block) { blocks_.push_back(block); }
+  void swap(Blocks& other) noexcept { blocks_.swap(other.blocks_); }
   void release() noexcept { blocks_ = {}; }
   template <class Test>
   void releaseIf(Test test) {

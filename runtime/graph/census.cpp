@@ -23,6 +23,8 @@ std::vector<Loan> loansOf(const Layout& layout) {
   return loans;
 }
 
+Census censusOf(Survey found) { return {Layout(std::move(found.regions)), {}, std::move(found.interiors)}; }
+
 /// Returns false if one of them cannot be a table after all.
 bool measureTables(Census& census) {
   const Layout& layout = census.layout;
@@ -43,13 +45,13 @@ bool measureTables(Census& census) {
 Census takeCensus(const Plans& plans, std::span<const Region> roots, Rows rows) {
   if (rows == Rows::Packed) {
     try {
-      Census census{Layout(survey(plans, Memory(), roots, Follow::AllButRows).regions), {}};
+      Census census = censusOf(survey(plans, Memory(), roots, Follow::AllButRows));
       if (measureTables(census)) return census;
     } catch (const GraphError&) {  // NOLINT(bugprone-empty-catch)
       // It may be about a pointer into a row. If not, the full survey says it again.
     }
   }
-  return {Layout(survey(plans, Memory(), roots).regions), {}};
+  return censusOf(survey(plans, Memory(), roots));
 }
 
 }  // namespace rhizome::graph

@@ -154,7 +154,10 @@ Part Paths::enterElement(Expression& path, const Rule& rule, const Step& step) c
 
 std::uint64_t Paths::positionOf(const Rule& rule, const Step& step) const {
   const Contents contents(rule, memory_, regions_[step.region].from);
-  std::uint64_t before = 0;
+  // A piece of a batch numbers its kernels as the whole batch does.
+  const Region& holder = regions_[regions_[step.region].parent];
+  const bool isBatch = holder.plan->type->libraryName == "rhizome::detail::Each";
+  std::uint64_t before = isBatch ? memory_.read(holder.address + holder.plan->type->fields.back().offset) : 0;
   for (const Region& run : contents.regions()) {
     if (step.address - run.address < run.size()) return before + (step.address - run.address) / run.plan->size;
     before += run.count;

@@ -40,7 +40,8 @@ bool isVirtualBase(const Field& field) { return field.role == Field::Role::Virtu
 /// The name that a path gives to `field` of `owner`. Users do not write the names of a library's private members.
 std::string_view visibleName(const format::Type& owner, const Field& field) {
   const bool isPrivate = !owner.libraryName.empty() && field.name.starts_with('_');
-  return isPrivate || owner.libraryName == "rhizome::detail::Each" ? std::string_view() : field.name;
+  const bool isOurs = owner.libraryName == "rhizome::detail::Each" || owner.libraryName == "rhizome::Monitor";
+  return isPrivate || isOurs ? std::string_view() : field.name;
 }
 
 const format::Type& syntheticType() {

@@ -24,7 +24,6 @@ ReadBack::ReadBack(Staging& staging, Results& results, const Outcome& outcome)
     noteCountChanges();
     allocateMadeBlocks();
     translatePointers(regions);
-    staging_.restorePointers();
   }
   for (const std::uint32_t index : placement_.direct()) {
     const Segment& segment = layout_.segments()[index];
@@ -33,9 +32,14 @@ ReadBack::ReadBack(Staging& staging, Results& results, const Outcome& outcome)
   }
 }
 
-Turnover ReadBack::commit() noexcept {
+void ReadBack::fillMadeBlocks() noexcept {
   for (const MadeBlock& block : results_.arena().blocks())
     if (block.host != 0) std::memcpy(hostBytes(block.host), results_.arena().at(block.address), block.size);
+}
+
+Turnover ReadBack::commit() noexcept {
+  if (hasReshaped()) staging_.restorePointers();
+  fillMadeBlocks();
   made_.release();
   for (const std::uint32_t index : placement_.order()) {
     const Segment& segment = layout_.segments()[index];
@@ -46,10 +50,36 @@ Turnover ReadBack::commit() noexcept {
     if (usedBytes(index) > segment.used)
       std::memcpy(host + segment.used, results_.staged(address + segment.used), usedBytes(index) - segment.used);
   }
-  for (const auto& [count, change] : countChanges_)
+  for (const auto& [count, change, isLast] : countChanges_)
     std::atomic_ref(*reinterpret_cast<std::int32_t*>(hostBytes(count))) += change;
   for (const auto& [block, size] : turnover_.freed) freeBlock(block.address, block.form);
   return std::move(turnover_);
+}
+
+void ReadBack::handOver(Changes& changes, const Outcome& outcome,
+                        const std::function<void(const Stretch&, Address)>& addDirect) {
+  const std::byte* const before = hasReshaped() ? staging_.restoredCopy() : staging_.bytes();
+  for (const std::uint32_t index : placement_.order()) {
+    const Segment& segment = layout_.segments()[index];
+    const Address address = placement_.addressOf(index);
+    const bool isDirect = Placement::isDirect(segment) && !segment.isConst && results_.mayHaveChanged(index);
+    if (!(isDirect || results_.cameBackStaged(index)) || results_.isFreed(index)) continue;
+    if (isDirect)
+      addDirect({address, segment.used}, segment.address);
+    else
+      changes.addFlips(segment.address, before + address, results_.staged(address), segment.used);
+    if (usedBytes(index) == segment.used) continue;
+    const std::span<std::byte> fresh = changes.allocate(usedBytes(index) - segment.used);
+    if (isDirect)
+      outcome.read(std::array{Download{address + segment.used, fresh}});
+    else
+      std::memcpy(fresh.data(), results_.staged(address + segment.used), fresh.size());
+    changes.fresh.push_back({segment.address + segment.used, fresh});
+  }
+  fillMadeBlocks();
+  changes.made.swap(made_);
+  changes.counts = std::move(countChanges_);
+  changes.freed = std::move(turnover_.freed);
 }
 
 /// Most kernels change only numbers. Then the bytes that changed mean the same on the host, and nothing is walked.
@@ -125,7 +155,7 @@ void ReadBack::noteCountChanges() {
       const Address count = staging_.deviceAddressOf(index) + offset;
       const auto before = load<std::int32_t>(staging_.bytes() + count);
       const auto after = load<std::int32_t>(results_.staged(count));
-      if (after != before) countChanges_.push_back({region.address + offset, after - before});
+      if (after != before) countChanges_.push_back({region.address + offset, after - before, after == 0});
       store(results_.staged(count), before);
     }
   }
@@ -163,7 +193,7 @@ void ReadBack::translatePointers(std::span<const Region> regions) {
 }
 
 std::uint64_t ReadBack::usedBytes(std::uint32_t segment) const {
-  return used_.empty() ? layout_.segments()[segment].used : used_[segment];
+  return hasReshaped() ? used_[segment] : layout_.segments()[segment].used;
 }
 
 }  // namespace rhizome::graph

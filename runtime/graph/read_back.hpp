@@ -2,8 +2,8 @@
 // changed is written to the host's objects.
 #pragma once
 
+#include "runtime/graph/changes.hpp"
 #include "runtime/graph/results.hpp"
-#include "runtime/graph/turnover.hpp"
 
 namespace rhizome::graph {
 
@@ -18,13 +18,14 @@ class ReadBack {
 
   [[nodiscard]] std::span<const Download> direct() const { return direct_; }
   Turnover commit() noexcept;
+  /// In place of the last two: says what they would do. `addDirect` must add the flips of a stretch of a large array,
+  /// given where that is on the host.
+  void handOver(Changes& changes, const Outcome& outcome,
+                const std::function<void(const Stretch&, Address)>& addDirect);
 
  private:
-  struct CountChange {
-    Address count;
-    std::int32_t change;
-  };
-
+  [[nodiscard]] bool hasReshaped() const { return !used_.empty(); }
+  void fillMadeBlocks() noexcept;
   [[nodiscard]] std::vector<Region> survivors() const;
   void noteGrowth(std::span<const Region> regions);
   void noteCountChanges();

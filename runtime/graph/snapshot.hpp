@@ -21,6 +21,10 @@ class Snapshot {
   Snapshot(const Snapshot&) = delete;
   Snapshot& operator=(const Snapshot&) = delete;
 
+  /// For a launch that is split, whose parts are read back one by one.
+  [[nodiscard]] Staging& staging() { return staging_; }
+  [[nodiscard]] const Staging& staging() const { return staging_; }
+
   [[nodiscard]] std::uint64_t selfAddress() const { return self_; }
   /// The first address after the graph; a multiple of 256.
   [[nodiscard]] std::uint64_t endAddress() const { return staging_.end(); }

@@ -17,6 +17,7 @@ Staging::Staging(const Plans& plans, Census census)
     : plans_(plans),
       layout_(std::move(census.layout)),
       tables_(std::move(census.tables)),
+      interiors_(std::move(census.interiors)),
       placement_(plans.module().catalog(), layout_, plans.program()->allocates),
       end_(placement_.end()) {
   for (Table& table : tables_) {
@@ -96,9 +97,19 @@ void Staging::translatePointers() {
   });
 }
 
-void Staging::restorePointers() {
+const std::byte* Staging::restoredCopy() {
+  const std::scoped_lock lock(restoring_);
+  if (!restored_) {
+    restored_ = scratchBytes(placement_.stagedEnd());
+    std::memcpy(restored_.get(), bytes(), placement_.stagedEnd());
+    restorePointersIn(restored_.get());
+  }
+  return restored_.get();
+}
+
+void Staging::restorePointersIn(std::byte* buffer) const noexcept {
   layout_.forEachPointer([&](const Pointer& pointer) {
-    store(bytes() + placement_.addressOf(pointer.segment) + pointer.offset, pointer.value);
+    store(buffer + placement_.addressOf(pointer.segment) + pointer.offset, pointer.value);
   });
 }
 

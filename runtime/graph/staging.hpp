@@ -2,6 +2,7 @@
 #pragma once
 
 #include <forward_list>
+#include <mutex>
 
 #include "format/arena.hpp"
 #include "runtime/graph/census.hpp"
@@ -14,10 +15,9 @@ namespace rhizome::graph {
 /// Stands for the device's memory from address 0.
 using StagingBuffer = ScratchBytes;
 
-/// Adds bytes of a staging buffer to a rising list. One longer transfer is cheaper than two that are close.
+/// Adds bytes of a staging buffer to a rising list.
 template <class Byte>
 void addStaged(std::vector<Extent<Byte>>& extents, std::byte* buffer, Address address, std::uint64_t size) {
-  constexpr std::uint64_t bridgedBytes = 16 * 1024;
   if (size == 0) return;
   if (!extents.empty()) {
     Extent<Byte>& last = extents.back();
@@ -40,6 +40,8 @@ class Staging {
   [[nodiscard]] Address deviceAddressOf(std::size_t region) const;
   /// Their rows lie after the segments, in the same order.
   [[nodiscard]] std::span<const Table> tables() const { return tables_; }
+  /// As in `Survey`.
+  [[nodiscard]] std::span<const Address> interiors() const { return interiors_; }
   /// The first address after the graph; a multiple of 256.
   [[nodiscard]] Address end() const { return end_; }
 
@@ -47,7 +49,9 @@ class Staging {
   std::vector<Upload> write();
   [[nodiscard]] std::byte* bytes() const { return buffer_.get(); }
   /// Gives the pointers in the buffer their host values again.
-  void restorePointers();
+  void restorePointers() noexcept { restorePointersIn(bytes()); }
+  /// The same in a copy, for a buffer that several devices start from.
+  [[nodiscard]] const std::byte* restoredCopy();
 
  private:
   Staging(const Plans& plans, Census census);
@@ -56,13 +60,17 @@ class Staging {
   void writeSegment(std::uint32_t index, std::vector<Upload>& uploads);
   void writeHeader(const Segment& segment, Address address, std::vector<Upload>& uploads);
   void translatePointers();
+  void restorePointersIn(std::byte* buffer) const noexcept;
 
   const Plans& plans_;
   Layout layout_;
   std::vector<Table> tables_;
+  std::vector<Address> interiors_;
   Placement placement_;
   Address end_;
   StagingBuffer buffer_;
+  std::mutex restoring_;
+  StagingBuffer restored_;
   std::forward_list<format::BlockHeader> directHeaders_;
 };
 

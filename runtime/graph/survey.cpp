@@ -32,10 +32,9 @@ class Surveyor final : public Tracer {
     Region child = region;
     child.parent = found_.regions.size() - 1;
     child.from = slot_;
-    if (child.hold == Hold::Interior && follow_ < Follow::Results)
-      interiors_.push_back(child);
-    else
-      frontier_.push(child, child);
+    if (child.hold != Hold::Interior || follow_ >= Follow::Results) return frontier_.push(child, child);
+    interiors_.push_back(child);
+    found_.interiors.push_back(child.address);
   }
 
  private:

@@ -26,6 +26,7 @@ struct Survey {
   /// region.
   Regions regions;
   ScratchVector<Share> shares;
+  std::vector<Address> interiors;  ///< The values of the pointers whose arrays had to be searched for.
 };
 
 /// `object`, and the variables and constants of the kernel that `plans` is for.

@@ -7,6 +7,17 @@
 
 namespace rhizome::graph {
 
+/// Of the device's buffer.
+struct Stretch {
+  std::uint64_t address = 0;
+  std::uint64_t size = 0;
+
+  [[nodiscard]] std::uint64_t end() const { return address + size; }
+};
+
+/// One longer transfer is cheaper than two that are this close.
+inline constexpr std::uint64_t bridgedBytes = 16 * 1024;
+
 /// Host bytes and their device address. Never empty; lists of them rise by address and do not overlap.
 template <class Byte>
 struct Extent {

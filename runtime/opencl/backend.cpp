@@ -30,19 +30,13 @@ class OpenclBackend final : public detail::Backend {
     });
   }
 
-  Workbench workbench() { return {info(), programs_, courier_, busy_}; }
+  Workbench workbench() { return {info(), programs_, courier_, busy_, heap_}; }
 
  private:
   std::optional<detail::Launched> launch(const graph::Subject& subject, const detail::AnyKernel& kernel,
                                          const Range& range, const Options& options, graph::Rows rows) {
     Launch launch(subject, programs_, info(), kernel.object, range, options, rows);
-    const std::scoped_lock lock(busy_);
-    try {
-      return std::move(launch).run(heap_);
-    } catch (const cl::Error&) {
-      heap_.release();  // It may have been left mapped, or never have had memory behind it.
-      throw;
-    }
+    return workbench().withHeap([&] { return std::move(launch).run(heap_); });
   }
 
   /// Packed rows cannot be freed one by one, and a launch that must be repeated should not have printed.

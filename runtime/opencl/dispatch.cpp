@@ -8,6 +8,19 @@
 #include "runtime/core/extents.hpp"
 
 namespace rhizome::opencl {
+namespace {
+
+std::uint64_t stackBytesIn(const Room& room) { return core::roundUp(room.sizes().stackBytes, format::stackAlignment); }
+
+Portion wholeOf(const Range& range, const format::Program& program, const BuiltKernel& built, const DeviceInfo& device,
+                const Room& room) {
+  const std::size_t limit =
+      range.group() ? built.maxGroupSize : std::min(built.maxGroupSize, itemsPerGroup(stackBytesIn(room)));
+  const Extent group = chooseGroup(range, program, *built.code, device, limit);
+  return {group, {{{0, 0, 0}, core::groupsCovering(range.size(), group)}}};
+}
+
+}  // namespace
 
 std::chrono::nanoseconds Execution::duration() const {
   return std::chrono::nanoseconds(last.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
@@ -16,37 +29,43 @@ std::chrono::nanoseconds Execution::duration() const {
 
 Dispatch::Dispatch(const format::Program& program, BuiltKernel& built, const DeviceInfo& device, const Range& range,
                    const Room& room)
+    : Dispatch(program, built, device, range.size(), wholeOf(range, program, built, device, room), room) {}
+
+Dispatch::Dispatch(const format::Program& program, BuiltKernel& built, const DeviceInfo& device, const Extent& size,
+                   const Portion& portion, const Room& room)
     : code_(*built.code),
       kernel_(built.kernel),
       room_(room),
-      stackBytes_(core::roundUp(room.sizes().stackBytes, format::stackAlignment)),
-      size_(range.size()),
-      group_(
-          chooseGroup(range, program, code_, device,
-                      range.group() ? built.maxGroupSize : std::min(built.maxGroupSize, itemsPerGroup(stackBytes_)))),
-      groupCount_(core::groupsCovering(size_, group_)),
-      waves_(groupCount_, groupsPerWave(device, code_.groupBlockBytes + stackBytes_ * core::volume(group_),
-                                        device.maxAllocation - std::min(device.maxAllocation, room.scratchAddress()))),
-      stacksAddress_(room.scratchAddress() + waves_.groupsInLargest() * code_.groupBlockBytes) {}
-
-std::uint64_t Dispatch::endAddress() const {
-  return stacksAddress_ + waves_.groupsInLargest() * core::volume(group_) * stackBytes_;
+      stackBytes_(stackBytesIn(room)),
+      size_(size),
+      group_(portion.group),
+      groupCount_(core::groupsCovering(size_, group_)) {
+  checkGroupFits(group_, program, device, built.maxGroupSize);
+  const std::size_t most = groupsPerWave(device, code_.groupBlockBytes + stackBytes_ * core::volume(group_),
+                                         device.maxAllocation - std::min(device.maxAllocation, room.scratchAddress()));
+  for (const Wave& box : portion.boxes)
+    mostGroups_ = std::max(mostGroups_, boxes_.emplace_back(box.groups, most, box.firstGroup).groupsInLargest());
+  stacksAddress_ = room.scratchAddress() + mostGroups_ * code_.groupBlockBytes;
 }
+
+std::uint64_t Dispatch::endAddress() const { return stacksAddress_ + mostGroups_ * core::volume(group_) * stackBytes_; }
 
 Execution Dispatch::start(Queue& queue, const cl::Buffer& heap, const Self& self,
                           const std::function<bool()>& hasFailed) const {
   kernel_.setArg(0, heap);
   if (code_.takesBufferTwice) kernel_.setArg(1, heap);
-  cl::Event first;
-  cl::Event last;
-  for (std::size_t index = 0; index < waves_.count(); ++index) {
-    // Asking drains the queue, so it is done ever more rarely.
-    if (std::has_single_bit(index) && hasFailed()) break;
-    setArguments(self, waves_[index]);
-    last = enqueue(queue, waves_[index]);
-    if (index == 0) first = last;
+  Execution execution;
+  std::size_t started = 0;
+  for (const Waves& waves : boxes_) {
+    for (std::size_t index = 0; index < waves.count(); ++index, ++started) {
+      // Asking drains the queue, so it is done ever more rarely.
+      if (std::has_single_bit(started) && hasFailed()) return execution;
+      setArguments(self, waves[index]);
+      execution.last = enqueue(queue, waves[index]);
+      if (started == 0) execution.first = execution.last;
+    }
   }
-  return {first, last};
+  return execution;
 }
 
 void Dispatch::setArguments(const Self& self, const Wave& wave) const {
@@ -65,6 +84,9 @@ void Dispatch::setArguments(const Self& self, const Wave& wave) const {
       case Kind::Arena: pass(room_.arenaAddress()); break;
       case Kind::Output: pass(room_.outputAddress()); break;
       case Kind::OutputBytes: pass(room_.sizes().outputBytes); break;
+      case Kind::MarkedStart: pass(self.marked.address); break;
+      case Kind::MarkedBytes: pass(self.marked.size); break;
+      case Kind::Marks: pass(self.marksAddress); break;
       case Kind::Input: kernel_.setArg(place++, argument.size, &self.inputs[argument.index]); break;
     }
   }

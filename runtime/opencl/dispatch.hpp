@@ -15,6 +15,8 @@ namespace rhizome::opencl {
 struct Self {
   std::uint64_t address = 0;
   std::span<const std::uint64_t> inputs;
+  graph::Stretch marked = {};  ///< Only in a part of a split launch.
+  std::uint64_t marksAddress = 0;
 };
 
 /// The first wave and the last.
@@ -31,6 +33,9 @@ class Dispatch {
   /// Throws `DeviceError` if the device cannot run groups of the range's size.
   Dispatch(const format::Program& program, BuiltKernel& built, const DeviceInfo& device, const Range& range,
            const Room& room);
+  /// Runs only some groups of a range of `size`.
+  Dispatch(const format::Program& program, BuiltKernel& built, const DeviceInfo& device, const Extent& size,
+           const Portion& portion, const Room& room);
 
   const Extent& group() const { return group_; }
 
@@ -51,7 +56,8 @@ class Dispatch {
   Extent size_;
   Extent group_;
   Extent groupCount_;
-  Waves waves_;
+  std::vector<Waves> boxes_;
+  std::size_t mostGroups_ = 0;  ///< In one wave.
   std::uint64_t stacksAddress_;
 };
 

@@ -17,16 +17,6 @@ namespace {
 constexpr std::size_t fullGroup = 256;
 constexpr std::size_t gpuLanes = 32;
 
-void checkGroupFits(const Extent& group, const format::Program& program, const DeviceInfo& device, std::size_t limit) {
-  if (core::volume(group) > limit)
-    throw DeviceError(fmt::format("a work-group of {} has {} items, but {} allows at most {} for {}",
-                                  core::extentText(group), core::volume(group), device.name, limit, program.name));
-  for (std::size_t d = 0; d < group.size(); ++d)
-    if (group[d] > device.maxGroupExtent[d])
-      throw DeviceError(fmt::format("a work-group of {} has {} items in dimension {}, but {} allows at most {}",
-                                    core::extentText(group), group[d], d, device.name, device.maxGroupExtent[d]));
-}
-
 /// Small launches get small groups, so that they still occupy every compute unit. There are few steps, because a CPU
 /// driver compiles the kernel again for each group size.
 std::size_t preferredGroupItems(std::size_t items, const DeviceInfo& device) {
@@ -46,6 +36,16 @@ std::size_t longestSide(std::size_t d, std::size_t size, const format::Code& cod
 }
 
 }  // namespace
+
+void checkGroupFits(const Extent& group, const format::Program& program, const DeviceInfo& device, std::size_t limit) {
+  if (core::volume(group) > limit)
+    throw DeviceError(fmt::format("a work-group of {} has {} items, but {} allows at most {} for {}",
+                                  core::extentText(group), core::volume(group), device.name, limit, program.name));
+  for (std::size_t d = 0; d < group.size(); ++d)
+    if (group[d] > device.maxGroupExtent[d])
+      throw DeviceError(fmt::format("a work-group of {} has {} items in dimension {}, but {} allows at most {}",
+                                    core::extentText(group), group[d], d, device.name, device.maxGroupExtent[d]));
+}
 
 Extent chooseGroup(const Range& range, const format::Program& program, const format::Code& code,
                    const DeviceInfo& device, std::size_t limit) {
@@ -68,7 +68,14 @@ Extent chooseGroup(const Range& range, const format::Program& program, const for
   return group;
 }
 
-Waves::Waves(const Extent& groupCount, std::size_t maxGroups) : groupCount_(groupCount) {
+std::size_t Portion::itemCount() const {
+  std::size_t groups = 0;
+  for (const Wave& box : boxes) groups += core::volume(box.groups);
+  return groups * core::volume(group);
+}
+
+Waves::Waves(const Extent& groupCount, std::size_t maxGroups, const Extent& first)
+    : groupCount_(groupCount), first_(first) {
   for (std::size_t d = 0; d < shape_.size(); ++d) {
     shape_[d] = std::min(groupCount[d], maxGroups);
     maxGroups /= shape_[d];
@@ -82,6 +89,7 @@ Wave Waves::operator[](std::size_t index) const {
   for (std::size_t d = 0; d < shape_.size(); ++d) {
     wave.firstGroup[d] *= shape_[d];
     wave.groups[d] = std::min(shape_[d], groupCount_[d] - wave.firstGroup[d]);
+    wave.firstGroup[d] += first_[d];
   }
   return wave;
 }

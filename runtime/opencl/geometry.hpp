@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 #include "format/catalog.hpp"
 #include "rhizome/device_info.hpp"
@@ -15,15 +16,27 @@ namespace rhizome::opencl {
 Extent chooseGroup(const Range& range, const format::Program& program, const format::Code& code,
                    const DeviceInfo& device, std::size_t limit);
 
+/// Throws `DeviceError` unless they allow `group`.
+void checkGroupFits(const Extent& group, const format::Program& program, const DeviceInfo& device, std::size_t limit);
+
 struct Wave {
   Extent firstGroup;
   Extent groups;
 };
 
+/// The groups of a launch that one device runs.
+struct Portion {
+  Extent group;
+  std::vector<Wave> boxes;
+
+  /// Counts the surplus items of the last groups too.
+  std::size_t itemCount() const;
+};
+
 class Waves {
  public:
-  /// Covers `groupCount` with as few waves of at most `maxGroups` as their shape allows.
-  Waves(const Extent& groupCount, std::size_t maxGroups);
+  /// Covers `groupCount` groups from `first` on with as few waves of at most `maxGroups` as their shape allows.
+  Waves(const Extent& groupCount, std::size_t maxGroups, const Extent& first = {});
 
   std::size_t count() const;
   Wave operator[](std::size_t index) const;
@@ -31,6 +44,7 @@ class Waves {
 
  private:
   Extent groupCount_;
+  Extent first_;
   Extent shape_{};
 };
 

@@ -22,4 +22,16 @@ void Heap::release() {
   buffer_ = cl::Buffer();
 }
 
+format::HeapHeader Heap::readHeader() {
+  format::HeapHeader header{};
+  read(std::array{graph::Download{format::headerAddress, std::as_writable_bytes(std::span(&header, 1))}});
+  return header;
+}
+
+std::size_t Heap::clearArena(const Room& room) {
+  const format::ArenaHeader header = room.arena();
+  queue().zero(buffer_, room.arenaAddress() + sizeof header, header.regionOffset(0) - sizeof header);
+  return write(std::array{graph::Upload{room.arenaAddress(), std::as_bytes(std::span(&header, 1))}});
+}
+
 }  // namespace rhizome::opencl

@@ -1,7 +1,9 @@
 // A device's buffer (see "format/heap.hpp"), and copies to and from it.
 #pragma once
 
+#include "format/heap.hpp"
 #include "runtime/opencl/courier.hpp"
+#include "runtime/opencl/room.hpp"
 
 namespace rhizome::opencl {
 
@@ -16,6 +18,10 @@ class Heap {
   void release();
   const cl::Buffer& buffer() const { return buffer_; }
   Queue& queue() { return courier_.queue(); }
+
+  format::HeapHeader readHeader();
+  /// Returns the number of bytes sent.
+  std::size_t clearArena(const Room& room);
 
   /// As in `Courier`.
   std::size_t write(std::span<const graph::Upload> uploads) { return courier_.write(buffer_, uploads); }

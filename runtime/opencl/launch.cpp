@@ -6,21 +6,6 @@
 #include "runtime/opencl/version.hpp"
 
 namespace rhizome::opencl {
-namespace {
-
-format::HeapHeader readHeader(Heap& heap) {
-  format::HeapHeader header{};
-  heap.read(std::array{graph::Download{format::headerAddress, std::as_writable_bytes(std::span(&header, 1))}});
-  return header;
-}
-
-std::size_t clearArena(Heap& heap, const Room& room) {
-  const format::ArenaHeader header = room.arena();
-  heap.queue().zero(heap.buffer(), room.arenaAddress() + sizeof header, header.regionOffset(0) - sizeof header);
-  return heap.write(std::array{graph::Upload{room.arenaAddress(), std::as_bytes(std::span(&header, 1))}});
-}
-
-}  // namespace
 
 Launch::Launch(const graph::Subject& subject, ProgramCache& programs, const DeviceInfo& device, void* object,
                const Range& range, const Options& options, graph::Rows rows)
@@ -33,7 +18,7 @@ Launch::Launch(const graph::Subject& subject, ProgramCache& programs, const Devi
   checkFits(program_.name, snapshot_.endAddress(), device);
   snapshot_.stage();
   if (snapshot_.forecast().hasNoOverlap && !snapshot_.hasOnlyStagedUploads())
-    for (const Stretch& filled : filledMemory(program_.proof, snapshot_.forecast().inputs, range))
+    for (const graph::Stretch& filled : filledMemory(program_.proof, snapshot_.forecast().inputs, range))
       snapshot_.skipUpload(filled.address, filled.size);
   result_.stats.serialize = stopwatch_.lap("serialize");
 
@@ -79,7 +64,7 @@ format::HeapHeader Launch::attempt(Heap& heap, const Room& room) {
   upload(heap, room);
   const Execution execution =
       dispatch.start(heap.queue(), heap.buffer(), {snapshot_.selfAddress(), snapshot_.forecast().inputs},
-                     [&] { return readHeader(heap).fault.claimed != 0; });
+                     [&] { return heap.readHeader().fault.claimed != 0; });
   // A small read is the launch's only wait, so its time cannot be told from the kernel's.
   const format::HeapHeader header = snapshot_.fetch({[&](std::span<const graph::Download> downloads) {
     const bool isTimed = !Courier::isSmall(downloads);
@@ -103,7 +88,7 @@ void Launch::upload(Heap& heap, const Room& room) {
   heap.reserve(end_);
   result_.stats.bytesToDevice += heap.write(snapshot_.uploads());
   result_.stats.bytesToDevice += heap.send(snapshot_.rowUploads());
-  if (program_.allocates) result_.stats.bytesToDevice += clearArena(heap, room);
+  if (program_.allocates) result_.stats.bytesToDevice += heap.clearArena(room);
   result_.stats.upload += stopwatch_.lap("upload");
 }
 

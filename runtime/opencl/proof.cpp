@@ -92,8 +92,8 @@ bool cannotFail(const format::Proof& proof, std::span<const std::uint64_t> input
   return Prover(proof, inputs, range).areEmpty(proof.failures);
 }
 
-std::vector<Stretch> filledMemory(const format::Proof& proof, std::span<const std::uint64_t> inputs,
-                                  const Range& range) {
+std::vector<graph::Stretch> filledMemory(const format::Proof& proof, std::span<const std::uint64_t> inputs,
+                                         const Range& range) {
   if (proof.fills.empty()) return {};
   const auto proverAt = [&](const Extent& item) { return Prover(proof, inputs, range, item); };
   const Prover all(proof, inputs, range);
@@ -107,7 +107,7 @@ std::vector<Stretch> filledMemory(const format::Proof& proof, std::span<const st
   }
 
   // Several stores, one for each member, may fill an element together.
-  std::vector<Stretch> filled;
+  std::vector<graph::Stretch> filled;
   for (const auto& [key, size] : sizes) {
     const auto [stride, start] = key;
     std::uint64_t covered = size;

@@ -77,9 +77,9 @@ std::optional<std::string> Room::grow(format::Reason::Kind lack, std::uint64_t w
 
 void checkFits(std::string_view user, std::uint64_t bytes, const DeviceInfo& device) {
   if (bytes > device.maxAllocation)
-    throw DeviceError(fmt::format("{} needs a buffer of {} bytes ({}), but the largest on {} is {} bytes ({})", user,
-                                  bytes, core::bytesText(bytes), device.name, device.maxAllocation,
-                                  core::bytesText(device.maxAllocation)));
+    throw TooLarge(fmt::format("{} needs a buffer of {} bytes ({}), but the largest on {} is {} bytes ({})", user,
+                               bytes, core::bytesText(bytes), device.name, device.maxAllocation,
+                               core::bytesText(device.maxAllocation)));
 }
 
 void checkLocalsFit(const format::Program& program, const format::Code& code, const Options& options) {
@@ -89,10 +89,16 @@ void checkLocalsFit(const format::Program& program, const format::Code& code, co
                       "", 0, 0);
 }
 
+std::string printedText(const graph::Outcome& outcome, const Room& room, std::uint64_t printedBytes) {
+  std::string text(std::min(printedBytes, room.sizes().outputBytes), '\0');
+  if (!text.empty())
+    outcome.read(std::array{graph::Download{room.outputAddress(), std::as_writable_bytes(std::span(text))}});
+  return text;
+}
+
 void print(const graph::Outcome& outcome, const Room& room, std::uint64_t printedBytes) {
-  std::vector<std::byte> text(std::min(printedBytes, room.sizes().outputBytes));
-  if (text.empty()) return;
-  outcome.read(std::array{graph::Download{room.outputAddress(), text}});
+  if (printedBytes == 0) return;
+  const std::string text = printedText(outcome, room, printedBytes);
   std::fwrite(text.data(), 1, text.size(), stdout);
 }
 

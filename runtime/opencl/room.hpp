@@ -7,6 +7,7 @@
 #include "format/arena.hpp"
 #include "format/catalog.hpp"
 #include "rhizome/device_info.hpp"
+#include "rhizome/errors.hpp"
 #include "rhizome/options.hpp"
 #include "runtime/graph/transfers.hpp"
 
@@ -53,13 +54,19 @@ class Room {
   std::uint64_t arenaElsewhere_ = 0;
 };
 
-/// Throws `DeviceError` if `user`, a kernel or a mirror, needs more than the device's largest buffer.
+class TooLarge : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
+
+/// Throws `TooLarge` if `user`, a kernel or a mirror, needs more than the device's largest buffer.
 void checkFits(std::string_view user, std::uint64_t bytes, const DeviceInfo& device);
 
 /// Throws `KernelFault` if the fixed frames alone pass the cap on the stack.
 void checkLocalsFit(const format::Program& program, const format::Code& code, const Options& options);
 
-/// Copies what a launch has printed to the standard output.
+std::string printedText(const graph::Outcome& outcome, const Room& room, std::uint64_t printedBytes);
+/// Copies that to the standard output.
 void print(const graph::Outcome& outcome, const Room& room, std::uint64_t printedBytes);
 
 }  // namespace rhizome::opencl

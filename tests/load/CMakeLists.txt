@@ -5,6 +5,7 @@ find_package(TBB REQUIRED)
 add_kernel_tests(load_tests launches_test.cpp sizes_test.cpp threads_test.cpp)
 gtest_discover_tests(load_tests DISCOVERY_MODE PRE_TEST TEST_FILTER -Huge.*)
 add_slow_test(Huge.ArraysAreRight load_tests --gtest_filter=Huge.*)
+set_tests_properties(Huge.ArraysAreRight PROPERTIES RUN_SERIAL ON)
 
 # ThreadSanitizer must see the runtime's code too, so this links a copy of it.
 get_target_property(runtime_sources rhizome_runtime SOURCES)

@@ -1,6 +1,7 @@
-// The passes for barriers and shared variables.
+// The passes for barriers, shared variables and atomics.
 #include "tests/translator/pass_fixture.hpp"
 #include "translator/analysis/reachability.hpp"
+#include "translator/passes/atomic_marks.hpp"
 #include "translator/passes/cooperation.hpp"
 #include "translator/passes/meeting.hpp"
 #include "translator/passes/shared_memory.hpp"
@@ -39,6 +40,29 @@ TEST_F(GroupPasses, PutOnlyEscapingVariablesInTheHeap) {
   EXPECT_EQ(sizes.blockBytes, 256U);
   EXPECT_THAT(text("kernel"), AllOf(HasInOrder({"@support.groupBlock(i64 256)", "ptr addrspace(3) @seen"}),
                                     Not(HasSubstr("@escaping"))));
+}
+
+TEST_F(GroupPasses, MarkEachAtomicThatAnotherPartMayUse) {
+  parse(R"(
+    @inGroup = global i32 0 #0
+    declare void @support.markAtomic(i64, i32)
+    define i32 @shared(ptr %p) {
+      atomicrmw add ptr %p, i32 1 monotonic
+      atomicrmw fadd ptr %p, double 1.0 monotonic
+      load atomic i8, ptr %p monotonic, align 1
+      %ticket = atomicrmw add ptr %p, i32 1 monotonic
+      ret i32 %ticket
+    }
+    define void @own(ptr %p) {
+      atomicrmw add ptr @inGroup, i32 1 monotonic
+      store i32 1, ptr %p
+      ret void
+    }
+    attributes #0 = { "rhizome-shared" })");
+  markAtomics(module());
+  // 0x42, 0x84, 0x11 and 0x48: the size, and then the kind.
+  EXPECT_THAT(text("shared"), HasInOrder({"i32 66)", "i32 132)", "i32 17)", "i32 72)"}));
+  EXPECT_THAT(text("own"), Not(HasSubstr("markAtomic")));
 }
 
 TEST_F(GroupPasses, SendEveryReturnThroughOneBarrier) {

@@ -8,6 +8,9 @@ set(run Python3::Interpreter -B -m unittest)
 set(tests
   packages_test.FindPackage packages_test.Makefile packages_test.DebianPackage packages_test.Refusals
   packages_test.Configurations sources_test.Sources insight_test.Insight manual_test.Manual)
+if(RHIZOME_MPI)
+  list(APPEND tests mpi_test.Mpi)
+endif()
 foreach(test IN LISTS tests)
   string(REGEX REPLACE ".*\\." "Users." name ${test})
   add_test(NAME ${name} COMMAND ${run} ${test})

@@ -15,11 +15,17 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/runtime/include/rhizome" "${PROJECT_BINA
 set(package "${CMAKE_INSTALL_LIBDIR}/cmake/Rhizome")
 install(TARGETS rhizome_runtime rhizome-translate EXPORT RhizomeTargets)
 install(TARGETS rhizome-devices)
-install(DIRECTORY "${PROJECT_SOURCE_DIR}/runtime/include/rhizome" TYPE INCLUDE)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/runtime/include/rhizome" TYPE INCLUDE PATTERN mpi.hpp EXCLUDE)
 install(EXPORT RhizomeTargets NAMESPACE Rhizome:: DESTINATION "${package}")
 write_basic_package_version_file(RhizomeConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES RhizomeConfig.cmake RhizomeKernels.cmake "${CMAKE_CURRENT_BINARY_DIR}/RhizomeConfigVersion.cmake"
   DESTINATION "${package}")
+if(RHIZOME_MPI)
+  install(TARGETS rhizome_mpi EXPORT RhizomeMpiTargets COMPONENT mpi)
+  install(FILES "${PROJECT_SOURCE_DIR}/runtime/include/rhizome/mpi.hpp"
+    DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/rhizome" COMPONENT mpi)
+  install(EXPORT RhizomeMpiTargets NAMESPACE Rhizome:: DESTINATION "${package}" COMPONENT mpi)
+endif()
 
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_PREFIX BASE_DIRECTORY "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig"
   OUTPUT_VARIABLE prefix_from_pkgconfig)

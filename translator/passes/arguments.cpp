@@ -17,6 +17,9 @@ format::Argument describeArgument(const llvm::Function& reader) {
                                            {"arena", Kind::Arena},
                                            {"output", Kind::Output},
                                            {"outputBytes", Kind::OutputBytes},
+                                           {"markedStart", Kind::MarkedStart},
+                                           {"markedBytes", Kind::MarkedBytes},
+                                           {"marks", Kind::Marks},
                                            {"groupBlocks", Kind::GroupBlocks},
                                            {"stacks", Kind::Stacks},
                                            {"stackBytes", Kind::StackBytes}};

@@ -15,6 +15,7 @@
 #include "translator/legalize/legalize.hpp"
 #include "translator/legalize/long_double.hpp"
 #include "translator/passes/arguments.hpp"
+#include "translator/passes/atomic_marks.hpp"
 #include "translator/passes/checks.hpp"
 #include "translator/passes/cooperation.hpp"
 #include "translator/passes/coroutines.hpp"
@@ -158,6 +159,7 @@ void emitCode(llvm::Function& kernel, format::Program& program, format::Code& co
     const format::Argument& argument = code.arguments.emplace_back(describeArgument(*reader));
     program.allocates |= argument.kind == format::Argument::Kind::Arena;
     program.prints |= argument.kind == format::Argument::Kind::Output;
+    program.marksAtomics |= argument.kind == format::Argument::Kind::Marks;
   }
 }
 
@@ -180,6 +182,7 @@ void addVersion(const KernelModule& version, format::Premise premise, const Kern
   checkpoint(module, "optimize");
   if (explanation) explanation->checksInLoops.push_back(findChecksInLoops(kernel, catalog));
 
+  markAtomics(module);
   lowerExceptions(module);
   giveItemVariablesAddresses(kernel);
   legalizeOperations(module);

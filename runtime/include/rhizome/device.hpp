@@ -46,11 +46,12 @@ class Device {
     return launch(detail::anyKernel(std::addressof(kernel)), range, options);
   }
 
-  /// Runs one work-item for each element of a range of kernels, or of raw or smart pointers to them.
+  /// Runs one work-item for each element of a range of kernels, or of raw or smart pointers to them. If they do not
+  /// fit the device at once they run in pieces, under the rules of a `DeviceGroup`.
   template <class Kernels>
   Stats runEach(Kernels&& kernels, const Options& options = {}) const {
     detail::Batch batch(kernels);
-    return run(batch.kernel(), batch.size(), options);
+    return launchEach(batch.any(), options);
   }
 
   /// `run` without waiting. The objects are the launch's until the future is ready; a temporary kernel is kept alive.
@@ -69,6 +70,7 @@ class Device {
   explicit Device(detail::Backend& backend) : backend_(&backend) {}
 
   Stats launch(const detail::AnyKernel& kernel, const Range& range, const Options& options) const;
+  Stats launchEach(const detail::AnyBatch& batch, const Options& options) const;
   std::future<Stats> launchAsync(const detail::AnyKernel& kernel, std::shared_ptr<const void> owner, const Range& range,
                                  const Options& options) const;
 

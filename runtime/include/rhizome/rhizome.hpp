@@ -3,6 +3,7 @@
 
 #include "rhizome/compare.hpp"
 #include "rhizome/device.hpp"
+#include "rhizome/device_group.hpp"
 #include "rhizome/device_info.hpp"
 #include "rhizome/errors.hpp"
 #include "rhizome/group.hpp"

@@ -42,6 +42,13 @@ AnyKernel anyKernel(Kernel* kernel) {
   return {&kernelRoot<Kernel>, const_cast<std::remove_const_t<Kernel>*>(kernel), &runRow<Kernel>};
 }
 
+/// An `Each` kernel, which can be cut into pieces.
+struct AnyBatch {
+  AnyKernel kernel;
+  std::size_t size;
+  std::shared_ptr<void> (*slice)(const void* each, std::size_t first, std::size_t count);
+};
+
 [[noreturn]] void rejectNullKernel(std::size_t index);
 
 /// The kernel that an element of a range is, or points to.
@@ -80,8 +87,15 @@ class Batch {
 
   Each<Element>& kernel() noexcept { return each_; }
   std::size_t size() const noexcept { return each_.kernels.size(); }
+  AnyBatch any() noexcept { return {anyKernel(&each_), size(), &slice}; }
+  static const Root& root() noexcept { return kernelRoot<Each<Element>>; }
 
  private:
+  static std::shared_ptr<void> slice(const void* each, std::size_t first, std::size_t count) {
+    return std::make_shared<Each<Element>>(
+        Each<Element>{static_cast<const Each<Element>*>(each)->kernels.subspan(first, count), first});
+  }
+
   std::vector<Pointer> pointers_;
   Each<Element> each_;
 };

@@ -36,12 +36,13 @@ inline RootOf<Kernel> kernelRoot;
 template <class Element>
 struct Each {
   std::span<Element> kernels;
+  std::size_t first = 0;  ///< In a piece of a batch: the id of the first kernel.
 
   void gpuMethod() {
     if constexpr (std::is_pointer_v<Element>)
-      kernels.data()[globalId()]->gpuMethod();
+      kernels.data()[globalId() - first]->gpuMethod();
     else
-      kernels.data()[globalId()].gpuMethod();
+      kernels.data()[globalId() - first].gpuMethod();
   }
 };
 

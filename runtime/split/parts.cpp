@@ -1,0 +1,134 @@
+#include "runtime/split/parts.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "rhizome/errors.hpp"
+#include "runtime/core/extents.hpp"
+#include "runtime/opencl/room.hpp"
+
+namespace rhizome::split {
+namespace {
+
+/// A kernel can observe its group, so all parts have the same. It is small enough for fine shares, and for any driver's
+/// limit on the kernel, which only that driver's process can ask for.
+Extent commonGroup(const Division& division, const Range& range) {
+  if (range.group()) return *range.group();
+  const format::Program& program = *division.subject.program;
+  const format::Code& code = *std::ranges::min_element(program.versions, {}, &format::Code::dimensions);
+  std::size_t limit =
+      std::clamp<std::size_t>(range.itemCount() / (8 * division.devices.size()), 1, code.growsStack ? 64 : 256);
+  limit = std::min(limit, opencl::itemsPerGroup(code.stackBytes));
+  const DeviceInfo* chooser = &division.devices.front();
+  for (const DeviceInfo& device : division.devices) {
+    limit = std::min({limit, device.maxGroupSize, device.maxGroupExtent[0], device.maxGroupExtent[1]});
+    if (device.type == DeviceType::Gpu) chooser = &device;
+  }
+  return opencl::chooseGroup(range, program, code, *chooser, limit);
+}
+
+/// An indexed pointer into memory that a piece only borrows may lead on into what another piece holds.
+bool knowsItsArrays(const graph::Staging& staging) {
+  const graph::Layout& layout = staging.layout();
+  return std::ranges::all_of(staging.interiors(), [&](graph::Address pointer) {
+    const std::uint32_t segment = layout.find(pointer);
+    if (segment == format::none) return false;
+    const graph::Region& owner = layout.regions()[layout.segments()[segment].owner];
+    return !owner.isBorrowed() || owner.isAwakened;
+  });
+}
+
+class Slicer {
+ public:
+  Slicer(const Division& division, const detail::AnyBatch& batch)
+      : division_(division),
+        program_(*division.subject.program),
+        batch_(batch),
+        group_(commonGroup(division, batch.size)[0]) {}
+
+  /// Gives nothing if the kernels cannot be taken apart.
+  std::vector<Part> run() && {
+    const std::size_t unit = group_;
+    const std::vector<std::size_t> starts = division_.pace.divide(core::divideRoundingUp(batch_.size, unit));
+    try {
+      for (std::size_t device = 0; device + 1 < starts.size(); ++device)
+        if (starts[device] < starts[device + 1])
+          add(device, starts[device] * unit, std::min(starts[device + 1] * unit, batch_.size));
+    } catch (const GraphError&) {
+      return {};  // It may be about an array of another piece. If not, the whole batch says it again.
+    }
+    for (std::size_t index = 0; index < parts_.size(); ++index) {
+      const auto [first, count] = spans_[index];
+      parts_[index].portion = {{group_, 1, 1},
+                               {{{first / group_, 0, 0}, {core::divideRoundingUp(count, group_), 1, 1}}}};
+    }
+    return std::move(parts_);
+  }
+
+ private:
+  void add(std::size_t device, std::size_t first, std::size_t end) {
+    const std::size_t count = end - first;
+    Part part = pieceOf(device, first, count);
+    const std::size_t pieces = count == 1 ? 1 : piecesFor(part, first);
+    if (pieces == 1) {
+      opencl::checkFits(program_.name, part.snapshot->endAddress(), division_.devices[device]);
+      parts_.push_back(std::move(part));
+      spans_.emplace_back(first, count);
+      return;
+    }
+    part = {};
+    const std::size_t length = core::divideRoundingUp(count, pieces);
+    group_ = std::min(group_, std::bit_floor(std::max<std::size_t>(length / 8, 1)));
+    const std::size_t step = length / group_ * group_;
+    for (; first < end; first += step) add(device, first, std::min(first + step, end));
+  }
+
+  [[nodiscard]] Part pieceOf(std::size_t device, std::size_t first, std::size_t count) const {
+    Part part{device, {}, batch_.slice(batch_.kernel.object, first, count), nullptr};
+    part.snapshot = std::make_shared<graph::Snapshot>(division_.subject, part.slice.get(), graph::Rows::Apart);
+    if (!knowsItsArrays(part.snapshot->staging())) throw GraphError("");
+    return part;
+  }
+
+  /// Marks may take as much again as the graph, and allocations or stacks need some of what is left.
+  [[nodiscard]] std::size_t piecesFor(const Part& part, std::size_t first) const {
+    const std::uint64_t most = division_.devices[part.device].maxAllocation / (program_.marksAtomics ? 2 : 1);
+    const std::uint64_t eighths = program_.allocates ? 4 : 7;
+    const std::uint64_t needed = part.snapshot->endAddress();
+    if (needed <= most / 8 * eighths) return 1;
+    // What one kernel reaches is in every piece, if they share it.
+    const std::uint64_t shared = pieceOf(part.device, first, 1).snapshot->endAddress();
+    if (shared >= most) return 2;
+    return core::divideRoundingUp(std::max(needed, shared + 1) - shared,
+                                  std::max<std::uint64_t>((most - shared) / 8 * eighths, 1));
+  }
+
+  const Division& division_;
+  const format::Program& program_;
+  const detail::AnyBatch& batch_;
+  std::size_t group_;  ///< A power of two, which divides the start of every piece.
+  std::vector<Part> parts_;
+  std::vector<std::pair<std::size_t, std::size_t>> spans_;  ///< For each part, its first kernel and their number.
+};
+
+}  // namespace
+
+std::vector<Part> Division::ofRange(void* kernel, const Range& range) const {
+  const Extent group = commonGroup(*this, range);
+  const auto snapshot = std::make_shared<graph::Snapshot>(subject, kernel, graph::Rows::Apart);
+  std::vector<std::vector<opencl::Wave>> boxes = pace.deal(core::groupsCovering(range.size(), group));
+  std::vector<Part> parts;
+  for (std::size_t device = 0; device < devices.size(); ++device) {
+    if (boxes[device].empty()) continue;
+    opencl::checkFits(subject.program->name, snapshot->endAddress(), devices[device]);
+    parts.push_back({device, {group, std::move(boxes[device])}, nullptr, snapshot});
+  }
+  return parts;
+}
+
+std::vector<Part> Division::ofBatch(const detail::AnyBatch& batch) const {
+  std::vector<Part> parts = Slicer(*this, batch).run();
+  return parts.empty() ? ofRange(batch.kernel.object, batch.size) : parts;
+}
+
+}  // namespace rhizome::split
