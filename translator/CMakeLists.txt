@@ -1,8 +1,15 @@
 find_package(CLI11 REQUIRED)
 find_library(RHIZOME_CLANG_LIBRARY NAMES clang-cpp libclang-cpp.so.19.1 PATHS "${LLVM_LIBRARY_DIR}" NO_DEFAULT_PATH REQUIRED)
 
+# Only these folders of LLVM's: libc++abi may have put a <cxxabi.h> beside them, which would hide libstdc++'s.
+set(llvm_headers "${CMAKE_CURRENT_BINARY_DIR}/llvm-headers")
+file(MAKE_DIRECTORY "${llvm_headers}")
+foreach(folder clang clang-c llvm llvm-c)
+  file(CREATE_LINK "${LLVM_INCLUDE_DIR}/${folder}" "${llvm_headers}/${folder}" SYMBOLIC)
+endforeach()
+
 add_library(rhizome_llvm INTERFACE)
-target_include_directories(rhizome_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_include_directories(rhizome_llvm SYSTEM INTERFACE "${llvm_headers}")
 target_link_libraries(rhizome_llvm INTERFACE LLVM rhizome_format)
 
 # One library for each stage, from the folder of the same name.
