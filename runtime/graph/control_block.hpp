@@ -16,12 +16,23 @@ struct Counts {
 
 /// Where its `Counts` are: after the vtable pointer.
 inline constexpr std::uint64_t countsOffset = sizeof(Address);
+inline constexpr std::uint64_t controlHeaderBytes = countsOffset + sizeof(Counts);
 
 /// Other threads may be changing them.
 inline Counts loadCounts(const std::byte* controlBlock) {
   auto& counts = *reinterpret_cast<Counts*>(const_cast<std::byte*>(controlBlock + countsOffset));
   return {std::atomic_ref(counts.strong).load(), std::atomic_ref(counts.weak).load()};
 }
+
+/// Copies its vtable pointer and its counts, and returns their size.
+inline std::uint64_t copyControlHeader(std::byte* to, const std::byte* controlBlock) {
+  store(to, load(controlBlock));
+  store(to + countsOffset, loadCounts(controlBlock));
+  return controlHeaderBytes;
+}
+
+/// Whether the byte at `offset` in a control block belongs to its counts.
+constexpr bool isInCounts(std::uint64_t offset) { return offset - countsOffset < sizeof(Counts); }
 
 /// These give up one count of a control block on the host, as the destructors of smart pointers do.
 inline void releaseShare(Address controlBlock) {

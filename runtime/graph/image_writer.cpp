@@ -18,14 +18,17 @@ void copyBits(const Part& part, const std::byte* from, std::byte* to) {
     to[bit / CHAR_BIT] |= from[bit / CHAR_BIT] & std::byte{1} << bit % CHAR_BIT;
 }
 
-/// Copies the numbers in `count` objects, and leaves the bytes between them as they are.
-void copyValues(const Plan& plan, std::uint64_t count, const std::byte* from, std::byte* to) {
+/// Copies the numbers in `count` objects, and leaves the bytes between them as they are. A control block's counts are
+/// not read, since other threads may be changing them.
+void copyValues(const Plan& plan, std::uint64_t count, const std::byte* from, std::byte* to,
+                bool isControlBlock = false) {
   if (plan.isDense) {
     std::memcpy(to, from, count * plan.size);
     return;
   }
   for (; count > 0; --count, from += plan.size, to += plan.size) {
-    for (const auto& [offset, size] : plan.selectors) std::memcpy(to + offset, from + offset, size);
+    for (const auto& [offset, size] : plan.selectors)
+      if (!isControlBlock || !isInCounts(offset)) std::memcpy(to + offset, from + offset, size);
     for (const Part& part : plan.parts) {
       if (part.bitWidth != 0)
         copyBits(part, from + part.offset, to + part.offset);
@@ -125,7 +128,7 @@ class ImageWriter final : private Draft {
     const Place place = placeOfRegion(index);
     if (region.size() == 0) return;
     std::byte* const to = bytesAt(place);
-    copyValues(*region.plan, region.count, hostBytes(region.address), to);
+    copyValues(*region.plan, region.count, hostBytes(region.address), to, region.hold == Hold::Shared);
     forEachWord(region, hostBytes(region.address),
                 [&](std::uint64_t offset, Word::Kind, Address value, Address) { store(to + offset, value); });
   }

@@ -23,6 +23,9 @@ enum class Hold : std::uint8_t {
   Mention,   ///< What an untouched span covers. It is not read unless an interior pointer leads into it.
 };
 
+/// A block from `operator new`, which its holder owns.
+constexpr bool isBlock(Hold hold) { return hold >= Hold::Storage && hold <= Hold::Shared; }
+
 /// Live objects of one type, side by side.
 struct Region {
   Address address = 0;
@@ -46,8 +49,7 @@ struct Region {
   [[nodiscard]] Address end() const { return address + size(); }
   [[nodiscard]] Address limit() const { return end() + spare; }
   [[nodiscard]] std::uint8_t alignmentBits() const { return std::countr_zero(plan->alignment); }
-  /// It starts a block from `operator new`, which its holder owns.
-  [[nodiscard]] bool isBlock() const { return hold >= Hold::Storage && hold <= Hold::Shared; }
+  [[nodiscard]] bool isBlock() const { return graph::isBlock(hold); }
   [[nodiscard]] bool isBorrowed() const { return hold >= Hold::Pointee; }
   /// It may be only a base of the object that is there.
   [[nodiscard]] bool isPolymorphic() const {

@@ -62,12 +62,8 @@ void Staging::writeSegment(std::uint32_t index, std::vector<Upload>& uploads) {
   if (placement_.headerBytes() != 0 && !segment.isStatic()) writeHeader(segment, address, uploads);
   if (segment.hold == Hold::Constant || segment.used == 0) return;
   if (Placement::isDirect(segment)) return uploads.push_back({address, {hostBytes(segment.address), segment.used}});
-  std::uint64_t done = 0;
-  if (segment.hold == Hold::Shared) {
-    store(bytes() + address, load(hostBytes(segment.address)));
-    store(bytes() + address + countsOffset, loadCounts(hostBytes(segment.address)));
-    done = countsOffset + sizeof(Counts);
-  }
+  const std::uint64_t done =
+      segment.hold == Hold::Shared ? copyControlHeader(bytes() + address, hostBytes(segment.address)) : 0;
   if (!layout_.regions()[segment.owner].isTable)
     copyInParallel(bytes() + address + done, hostBytes(segment.address + done), segment.used - done);
   addStaged(uploads, bytes(), address, segment.used);

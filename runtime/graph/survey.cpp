@@ -16,9 +16,14 @@ class Surveyor final : public Tracer {
   Surveyor(const Plans& plans, const Memory& memory, Follow follow) : plans_(plans), memory_(memory), follow_(follow) {}
 
   Survey run(std::span<const Region> roots) && {
-    for (const Region& root : roots) frontier_.push(root, root);
-    // An early search for arrays lets a pointer to the end of one be known as such.
-    while (!frontier_.holdsOnlyPointees()) visitNext();
+    // What a kernel has borrowed is a root of its results too, but a path from an owner gives it a better name.
+    const auto comesLater = [&](const Region& root) { return follow_ == Follow::Results && root.isBorrowed(); };
+    for (const bool isLater : {false, true}) {
+      for (const Region& root : roots)
+        if (comesLater(root) == isLater) frontier_.push(root, root);
+      // An early search for arrays lets a pointer to the end of one be known as such.
+      while (!frontier_.holdsOnlyPointees()) visitNext();
+    }
     do {
       encloseInteriors();
     } while (visitAll());

@@ -54,8 +54,6 @@ class PushedGraph final : public HostMemory {
   [[nodiscard]] bool admit(Region& region) const override { return region.hold != Hold::Interior; }
 };
 
-bool isBlock(const graph::Segment& segment) { return segment.hold >= Hold::Storage && segment.hold <= Hold::Shared; }
-
 bool isGone(Store& store, const Resident& resident) {
   const bool hasDied =
       resident.hold == Hold::Shared && !resident.hasExpired && store.deviceCounts(resident).strong == 0;
@@ -66,7 +64,7 @@ void refuseFreedParts(Store& store, const graph::Layout& layout) {
   for (const graph::Segment& segment : layout.segments()) {
     const Interval host = Interval::of(segment.address, segment.size);
     const Resident* const resident = store.ledger.holding(host);
-    if (!resident || isBlock(segment) || resident->onHost() == host || !isGone(store, *resident)) continue;
+    if (!resident || isBlock(segment.hold) || resident->onHost() == host || !isGone(store, *resident)) continue;
     graph::Paths(store.plans(), graph::Memory(), layout.regions())
         .refuseHolder(layout.regions()[segment.owner], graph::Obstacle(freedOnDevice));
   }
@@ -79,7 +77,7 @@ std::vector<Region> overwritten(Store& store, const graph::Layout& layout) {
     const Region& region = layout.regions()[index];
     const graph::Segment& segment = layout.segments()[layout.segmentOf(index)];
     const bool isShared = region.hold == Hold::Shared;
-    if (region.plan->isFlat() || (!isShared && (isBlock(segment) || !region.isBorrowed()))) continue;
+    if (region.plan->isFlat() || (!isShared && (isBlock(segment.hold) || !region.isBorrowed()))) continue;
     if (store.ledger.holding(bytesOf(region))) regions.push_back(onDevice(store.ledger, region));
   }
   return regions;
@@ -103,13 +101,13 @@ void clearTheWay(Store& store, const graph::Survey& found, const graph::Layout& 
     const Interval host = Interval::of(segment.address, segment.size);
     for (Resident* resident : store.ledger.overlapping(host)) {
       const bool isSame =
-          isBlock(segment) && resident->hold == segment.hold &&
+          isBlock(segment.hold) && resident->hold == segment.hold &&
           (resident->onHost() == host || (segment.hold != Hold::Storage && resident->onHost().contains(host)));
       if (isGone(store, *resident))
         old.residents.insert(resident);
       else if (isSame && old.residents.erase(resident) != 0)
         continue;
-      else if (resident->isBlock() && (isBlock(segment) || !resident->onHost().contains(host)) &&
+      else if (resident->isBlock() && (isBlock(segment.hold) || !resident->onHost().contains(host)) &&
                !old.residents.contains(resident))
         foreign.insert(resident);
     }

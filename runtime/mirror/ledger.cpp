@@ -1,11 +1,8 @@
 #include "runtime/mirror/ledger.hpp"
 
 namespace rhizome::mirror {
-namespace {
 
 using graph::Hold;
-
-}  // namespace
 
 graph::Counts hostCounts(const Resident& controlBlock) {
   const auto [strong, weak] = graph::loadCounts(graph::hostBytes(controlBlock.host));

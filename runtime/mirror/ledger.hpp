@@ -37,7 +37,7 @@ struct Resident {
   [[nodiscard]] Interval onDevice() const { return Interval::of(device, size); }
   /// From a host address to the device's; it may wrap around.
   [[nodiscard]] std::uint64_t shift() const { return device - host; }
-  [[nodiscard]] bool isBlock() const { return hold >= graph::Hold::Storage && hold <= graph::Hold::Shared; }
+  [[nodiscard]] bool isBlock() const { return graph::isBlock(hold); }
   [[nodiscard]] bool isStatic() const { return hold == graph::Hold::Variable || hold == graph::Hold::Constant; }
   [[nodiscard]] bool isHeld() const { return standing == Standing::Held; }
 };

@@ -97,7 +97,7 @@ class Sender {
       if (!isPush_ && omitted_.all.contains(host) && !arrival_.isNew[index] &&
           ledger_.alone.contains(part) == omitted_.opaque.contains(host))
         continue;
-      copy(host.within(Interval::of(segment.address, segment.used)), shift, segment.isPlain);
+      copy(host.within(Interval::of(segment.address, segment.used)), shift, segment);
       for (Intervals* set : {&ledger_.written, &ledger_.unsent, &ledger_.alone}) set->remove(part);
       for (const Interval& member : omitted_.all.inside(host)) ledger_.unsent.add(member.movedBy(shift));
       for (const Interval& member : omitted_.opaque.inside(host)) ledger_.alone.add(member.movedBy(shift));
@@ -114,12 +114,16 @@ class Sender {
     needsAnchor_[index] = hadAnchor || ledger_.unsent.inside(device) != missing || arrival_.isNew[index];
   }
 
-  void copy(Interval host, std::uint64_t shift, bool isPlain) {
+  void copy(Interval host, std::uint64_t shift, const Segment& segment) {
     if (host.start >= host.end) return;
-    if (isPlain && host.size() >= largeBytes)
-      direct_.push_back({host.start + shift, {graph::hostBytes(host.start), host.size()}});
-    else
-      std::memcpy(store_.replica.edit(host.movedBy(shift)), graph::hostBytes(host.start), host.size());
+    const std::byte* const from = graph::hostBytes(host.start);
+    if (segment.isPlain && host.size() >= largeBytes)
+      return direct_.push_back({host.start + shift, {from, host.size()}});
+    std::byte* const to = store_.replica.edit(host.movedBy(shift));
+    const bool hasCounts =
+        segment.hold == Hold::Shared && host.contains(Interval::of(segment.address, graph::controlHeaderBytes));
+    const std::uint64_t done = hasCounts ? graph::copyControlHeader(to, from) : 0;
+    std::memcpy(to + done, from + done, host.size() - done);
   }
 
   void translate(const graph::Pointer& pointer) {

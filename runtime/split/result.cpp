@@ -21,7 +21,7 @@ void addWanted(std::vector<Stretch>& wanted, std::uint64_t start, std::uint64_t 
 
 /// Reference counts have a rule of their own.
 bool isCount(const graph::Segment& segment, graph::Address host) {
-  return segment.hold == graph::Hold::Shared && host - segment.address - graph::countsOffset < sizeof(graph::Counts);
+  return segment.hold == graph::Hold::Shared && graph::isInCounts(host - segment.address);
 }
 
 std::vector<Marked> marksOf(const graph::Staging& staging, const Order& order, const Delta& delta) {

@@ -28,21 +28,26 @@ struct RHIZOME_KERNEL DivideAll {
 void launchInEveryWay(const std::shared_ptr<const std::vector<int>>& terms) {
   constexpr std::size_t rounds = 20;
   const Device device = testDevice();
+  static const DeviceGroup group({device, device});
   Mirror mirror(device);
   std::vector<AppendSum> appenders(2, {terms, {}});
   DivideAll copied;
   DivideAll resident;
+  AppendSum residentAppender{terms, {}};
   for (std::size_t round = 0; round < rounds; ++round) {
     appenders[0].terms = nullptr;  // Other threads are reading the count that this changes.
     appenders[0].terms = terms;
     device.runEach(appenders);
+    group.runEach(appenders);
     device.runAsync(copied, 8).get();
     mirror.run(resident, 8);
+    mirror.run(residentAppender);
     mirror.pull();
     EXPECT_THROW(device.run(DivideAll{.divisor = 0}, 8), KernelFault);
-    EXPECT_TRUE(RoundTrips(copied));
+    EXPECT_TRUE(RoundTrips(appenders));
   }
-  EXPECT_EQ(appenders[1].sums, std::vector<int>(rounds, 6));
+  EXPECT_EQ(appenders[1].sums, std::vector<int>(2 * rounds, 6));
+  EXPECT_EQ(residentAppender.sums, std::vector<int>(rounds, 6));
   EXPECT_THAT(copied.values, ::testing::Each(1 << (30 - rounds)));
   EXPECT_EQ(resident.values, copied.values);
 }

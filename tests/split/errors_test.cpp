@@ -9,7 +9,19 @@ namespace {
 
 constexpr std::size_t sharers = 64;
 
-enum class Way { Monitor, Ticket, Maximum, SumAndRead, LastId, Halves, BitField, Append, FreeAndWrite, FreeTwice };
+enum class Way {
+  Monitor,
+  Ticket,
+  Maximum,
+  SumAndRead,
+  LastId,
+  Halves,
+  BitField,
+  Append,
+  FreeAndWrite,
+  FreeTwice,
+  Static
+};
 
 /// Only its first and last items act, and they are never in one part.
 struct RHIZOME_KERNEL Share {
@@ -38,6 +50,7 @@ struct RHIZOME_KERNEL Share {
       case Way::Append: return values.push_back(4);
       case Way::FreeAndWrite: item == 0 ? box.reset() : void((*box)[1] = 5); return;
       case Way::FreeTwice: return box.reset();
+      case Way::Static: static const int firstToCome = item; own[item] = firstToCome;
     }
   }
 };
@@ -48,6 +61,7 @@ TEST(Sharing, OfAMonitorOrAnotherAtomicIsRefusedByName) {
   EXPECT_THAT(refusalOf(Way::Monitor), AllOf(HasSubstr("'shared.monitor'"), HasSubstr("as a monitor or an atomic")));
   for (const Way way : {Way::Ticket, Way::Maximum, Way::SumAndRead})
     EXPECT_THAT(refusalOf(way), HasSubstr("cannot merge 'shared.counter'"));
+  EXPECT_THAT(refusalOf(Way::Static), HasSubstr("gpuMethod()::firstToCome'"));
 }
 
 TEST(Sharing, OfAPlainValueIsRefusedByName) {
@@ -73,7 +87,7 @@ struct RHIZOME_KERNEL WriteThrough {
   void gpuMethod() { *target = 1 + static_cast<int>(globalId()); }
 };
 
-TEST(Sharing, InABatchNamesTheKernelByItsOwnIndex) {
+TEST(Sharing, BetweenTheKernelsOfABatchIsRefused) {
   std::vector<int> targets(sharers);
   std::vector<WriteThrough> kernels;
   for (int& target : targets) kernels.push_back({&target});
@@ -81,8 +95,24 @@ TEST(Sharing, InABatchNamesTheKernelByItsOwnIndex) {
   EXPECT_THAT(messageOf<GraphError>([&] { team.runEach(kernels); }),
               ::testing::AnyOf(HasSubstr("*[0].target"), HasSubstr("*[63].target")));
   EXPECT_THAT(targets, ::testing::Each(0));
+}
 
-  std::vector<WriteThrough*> pointers{&kernels[0], nullptr};
+struct RHIZOME_KERNEL LeaveUntypedBytes {
+  void* state = nullptr;
+
+  void gpuMethod() {
+    if (globalId() + 1 == globalSize()) state = std::malloc(8);
+  }
+};
+
+TEST(Failures, NameAKernelByItsIndexInTheWholeBatch) {
+  std::vector<LeaveUntypedBytes> kernels(sharers);
+  EXPECT_THAT(messageOf<GraphError>([&] { team.runEach(kernels); }), HasSubstr("[63].state"));
+}
+
+TEST(Failures, BeforeAnyPartRunsReachEveryRank) {
+  WriteThrough kernel;
+  std::vector<WriteThrough*> pointers{&kernel, nullptr};
   if (!team.isLeader()) pointers.clear();
   EXPECT_THAT(messageOf<GraphError>([&] { team.runEach(pointers); }), HasSubstr("kernels[1] is a null pointer"));
   EXPECT_THAT(messageOf<GraphError>([&] { team.run(Awkward(), 8); }), HasSubstr("cannot copy 'anything'"));

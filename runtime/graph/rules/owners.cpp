@@ -6,7 +6,7 @@ namespace rhizome::graph {
 namespace {
 
 bool hasOwners(const Memory& memory, Address controlBlock) {
-  return loadCounts(memory.at(controlBlock, countsOffset + sizeof(Counts))).strong > 0;
+  return loadCounts(memory.at(controlBlock, controlHeaderBytes)).strong > 0;
 }
 
 /// A pointer and its deleter. What the user's own deleter would do is unknown, so its object is only borrowed.
