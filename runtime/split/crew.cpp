@@ -12,6 +12,7 @@ LocalCrew::LocalCrew(std::vector<Device> devices) : devices_(std::move(devices))
 
 std::vector<Delta> LocalCrew::perform(const graph::Subject& subject, std::span<const Task* const> tasks) {
   std::vector<std::future<Delta>> running;
+  running.reserve(tasks.size());
   for (std::size_t index = 0; index < tasks.size(); ++index)
     running.push_back(std::async(index == 0 || !tasks[index] ? std::launch::deferred : std::launch::async, [&, index] {
       return tasks[index] ? split::perform(devices_[index], subject, *tasks[index]) : Delta();

@@ -89,8 +89,8 @@ struct RHIZOME_KERNEL WriteThrough {
 
 TEST(Sharing, BetweenTheKernelsOfABatchIsRefused) {
   std::vector<int> targets(sharers);
-  std::vector<WriteThrough> kernels;
-  for (int& target : targets) kernels.push_back({&target});
+  std::vector<WriteThrough> kernels(sharers);
+  for (std::size_t index = 0; index < sharers; ++index) kernels[index].target = &targets[index];
   kernels.back().target = &targets.front();
   EXPECT_THAT(messageOf<GraphError>([&] { team.runEach(kernels); }),
               ::testing::AnyOf(HasSubstr("*[0].target"), HasSubstr("*[63].target")));
