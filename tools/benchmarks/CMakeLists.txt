@@ -43,11 +43,11 @@ endif()
 target_compile_definitions(benchmark_harness PRIVATE CUDA_PEER="${cuda_peer}")
 
 add_executable(rhizome-host-benchmark host.cpp harness/measure.cpp)
-target_link_libraries(rhizome-host-benchmark PRIVATE fmt::fmt TBB::tbb)
+target_link_libraries(rhizome-host-benchmark PRIVATE CLI11::CLI11 fmt::fmt TBB::tbb)
 rhizome_add_kernels(rhizome-host-benchmark)
 
 add_executable(rhizome-scaling scaling.cpp)
-target_link_libraries(rhizome-scaling PRIVATE fmt::fmt)
+target_link_libraries(rhizome-scaling PRIVATE CLI11::CLI11 fmt::fmt)
 rhizome_add_kernels(rhizome-scaling)
 
 if(RHIZOME_MPI)

@@ -3,7 +3,7 @@
 #include <oneapi/tbb/blocked_range.h>
 #include <oneapi/tbb/parallel_for.h>
 
-#include <string_view>
+#include <CLI/CLI.hpp>
 
 #include "tools/benchmarks/harness/measure.hpp"
 
@@ -64,12 +64,10 @@ void printRatios(const Setup& setup) {
 }  // namespace rhizome::benchmark::on_host
 
 int main(int argc, char** argv) {
-  const bool quick = argc == 2 && std::string_view(argv[1]) == "--quick";
-  if (argc > 1 && !quick) {
-    fmt::print(stderr,
-               "usage: rhizome-host-benchmark [--quick]\n--quick uses small inputs, to check the results only.\n");
-    return 2;
-  }
+  bool quick = false;
+  CLI::App app("Times kernels on Device::host() beside a plain parallel loop.");
+  app.add_flag("--quick", quick, "Only check the results, on small inputs");
+  CLI11_PARSE(app, argc, argv);
   try {
     using rhizome::benchmark::Scale;
     rhizome::benchmark::on_host::printRatios({rhizome::Device::host(), quick ? Scale::Quick : Scale::Cpu, 21, nullptr});

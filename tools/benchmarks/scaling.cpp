@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <malloc.h>
 
+#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -115,11 +116,10 @@ void printScaling(const char* name, long length) {
 
 int main(int argc, char** argv) {
   namespace benchmark = rhizome::benchmark;
-  const long nodes = argc > 1 ? std::strtol(argv[1], nullptr, 10) : 1'000'000;
-  if (argc > 2 || nodes <= 0) {
-    fmt::print(stderr, "usage: rhizome-scaling [NODES]\nNODES is the shorter length, 1000000 by default.\n");
-    return 2;
-  }
+  long nodes = 1'000'000;
+  CLI::App app("Times serialize and deserialize on a list, and on one ten times as long.");
+  app.add_option("nodes", nodes, "The shorter length")->check(CLI::PositiveNumber)->capture_default_str();
+  CLI11_PARSE(app, argc, argv);
   try {
     fmt::print("Medians of {} rounds.\n\n{:>23}{:>16}{:>16}{:>16}{:>16}\n", benchmark::rounds, "nodes", "serialize ms",
                "deserialize ms", "image MB", "peak MB");
