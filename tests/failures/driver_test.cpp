@@ -11,18 +11,18 @@ namespace {
 /// Returns the function that was failed, if the launch came to it. `mayRecover` is for calls that the result can do
 /// without: a spare query, loading a cached program, or tidying a mirror after a pull.
 template <class Kernel, class Launch>
-const char* launchWithFailure(std::size_t ordinal, Failing way, bool mayRecover, Launch launch) {
+const char* launchWithFailure(const DriverCall& call, bool mayRecover, Launch launch) {
   static const Kernel expected = resultOnHost<Kernel>();
   Kernel kernel;
   std::string message;
-  failDriverCall(ordinal, way);
+  failDriverCall(call);
   try {
     launch(kernel);
   } catch (const DeviceError& error) {
     message = error.what();
   }
   const char* const failed = stopFailing();
-  SCOPED_TRACE(::testing::Message() << "call " << ordinal << ", " << failed << ": " << message);
+  SCOPED_TRACE(::testing::Message() << "call " << call.ordinal << ", " << failed << ": " << message);
   if (message.empty()) {
     EXPECT_TRUE(!failed || mayRecover);
     EXPECT_TRUE(kernel == expected);
@@ -56,9 +56,10 @@ std::set<std::string> failEachCall(void (*launch)(Kernel&), Failing way, bool ma
   Kernel warmUp;
   launch(warmUp);
   std::set<std::string> functions;
-  for (std::size_t ordinal = 0; const char* failed = launchWithFailure<Kernel>(ordinal, way, mayRecover, launch);
-       ++ordinal)
-    functions.insert(failed);
+  // How often a launch waits depends on timing, so one count of all calls could step over some.
+  for (const std::string_view function : driverFunctions())
+    for (DriverCall call{function, 0, way}; launchWithFailure<Kernel>(call, mayRecover, launch); ++call.ordinal)
+      functions.emplace(function);
   return functions;
 }
 
@@ -83,7 +84,7 @@ TEST(DriverErrorsDeathTest, WhileOpeningAndBuildingCanBeTriedAgain) {
   enum : int { Going = 10, Wrong, Launching };
   const auto tryOnce = [](std::size_t ordinal) {
     listDevices();
-    const char* const failed = launchWithFailure<Rescale>(ordinal, Failing::AtOnce, true, runOnDevice<Rescale>);
+    const char* const failed = launchWithFailure<Rescale>({{}, ordinal, Failing::AtOnce}, true, runOnDevice<Rescale>);
     const bool isLaunching = !failed || failed == std::string("clSetKernelArg");
     std::_Exit(HasFailure() ? Wrong : isLaunching ? Launching : Going);
   };

@@ -9,19 +9,21 @@
 #include <tuple>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace rhizome::testing {
 namespace {
 
 cl_icd_dispatch driver;
 cl_icd_dispatch layer;
-std::optional<std::size_t> callsToPass;
-Failing failingWay;
+std::vector<std::string_view> functions;
+std::optional<DriverCall> doomed;
 const char* failedFunction;
 
-bool isTurnOf(const char* function) {
-  if (!callsToPass || (*callsToPass)-- != 0) return false;
-  callsToPass.reset();
+bool isTurnOf(const char* function, Failing way) {
+  if (!doomed || doomed->way != way || (!doomed->function.empty() && doomed->function != function)) return false;
+  if (doomed->ordinal-- != 0) return false;
+  doomed.reset();
   failedFunction = function;
   return true;
 }
@@ -44,7 +46,7 @@ struct Hook<Function> {
   static Result call(Arguments... arguments) {
     const std::tuple all{arguments...};
     [[maybe_unused]] auto last = std::get<sizeof...(Arguments) - 1>(all);
-    if (failingWay == Failing::AtOnce && isTurnOf(name)) {
+    if (isTurnOf(name, Failing::AtOnce)) {
       if constexpr (std::is_pointer_v<Result>) {
         if (last) *last = CL_OUT_OF_RESOURCES;
         return nullptr;
@@ -53,7 +55,7 @@ struct Hook<Function> {
       }
     }
     if constexpr (std::is_same_v<decltype(last), cl_event*>) {
-      if (failingWay == Failing::Later && isTurnOf(name)) {
+      if (isTurnOf(name, Failing::Later)) {
         if (last) *last = failedEvent(std::get<0>(all));
         return CL_SUCCESS;
       }
@@ -74,6 +76,7 @@ cl_int describeDevice(cl_device_id device, cl_device_info what, std::size_t size
 void installHooks() {
 #define INTERCEPT(function)                           \
   Hook<&cl_icd_dispatch::function>::name = #function; \
+  functions.emplace_back(#function);                  \
   layer.function = Hook<&cl_icd_dispatch::function>::call
   INTERCEPT(clBuildProgram);
   INTERCEPT(clCreateBuffer);
@@ -104,13 +107,12 @@ void installHooks() {
 
 }  // namespace
 
-void failDriverCall(std::size_t ordinal, Failing way) {
-  callsToPass = ordinal;
-  failingWay = way;
-}
+std::span<const std::string_view> driverFunctions() { return functions; }
+
+void failDriverCall(const DriverCall& call) { doomed = call; }
 
 const char* stopFailing() {
-  callsToPass.reset();
+  doomed.reset();
   return std::exchange(failedFunction, nullptr);
 }
 

@@ -4,6 +4,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
+#include <string_view>
 
 namespace rhizome::testing {
 
@@ -12,8 +14,15 @@ enum class Failing : std::uint8_t {
   Later,   ///< The command is accepted and never runs, and its event has that status.
 };
 
-/// Counts from 0, from now on, the calls that can fail in that way.
-void failDriverCall(std::size_t ordinal, Failing way);
+struct DriverCall {
+  std::string_view function;  ///< Empty for any.
+  std::size_t ordinal = 0;    ///< From 0, among the coming calls of that function that can fail in that way.
+  Failing way = Failing::AtOnce;
+};
+
+/// The functions that can be failed, once the loader has started.
+std::span<const std::string_view> driverFunctions();
+void failDriverCall(const DriverCall& call);
 /// Returns the function that was failed; null if there were too few calls.
 const char* stopFailing();
 
