@@ -3,7 +3,6 @@ find_package(spdlog REQUIRED)
 find_package(TBB REQUIRED)
 
 add_kernel_tests(load_tests launches_test.cpp sizes_test.cpp threads_test.cpp)
-target_link_libraries(load_tests PRIVATE TBB::tbb)
 gtest_discover_tests(load_tests DISCOVERY_MODE PRE_TEST TEST_FILTER -Huge.*)
 add_slow_test(Huge.ArraysAreRight load_tests --gtest_filter=Huge.*)
 set_tests_properties(Huge.ArraysAreRight PROPERTIES RUN_SERIAL ON)
@@ -20,9 +19,11 @@ target_link_libraries(thread_checked_runtime PRIVATE Boost::context OpenCL::Open
 target_include_directories(thread_checked_runtime PUBLIC "${PROJECT_SOURCE_DIR}/runtime/include")
 target_compile_options(thread_checked_runtime PUBLIC -fsanitize=thread -O0 -g1 -w)
 target_link_options(thread_checked_runtime PUBLIC -fsanitize=thread)
+add_library(no_workers OBJECT EXCLUDE_FROM_ALL no_workers.cpp)
+target_link_libraries(no_workers PUBLIC TBB::tbb)
 add_kernel_tests(thread_checked_tests EXCLUDE_FROM_ALL threads_test.cpp)
 set_target_properties(thread_checked_tests PROPERTIES
-  LINK_LIBRARIES "thread_checked_runtime;GTest::gmock;GTest::gtest_main;TBB::tbb")
+  LINK_LIBRARIES "thread_checked_runtime;no_workers;GTest::gmock;GTest::gtest_main")
 set_target_properties(thread_checked_runtime thread_checked_tests PROPERTIES
   EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD_BATCH_SIZE 0)
 add_slow_test(Threads.AreCleanUnderThreadSanitizer thread_checked_tests)

@@ -1,6 +1,4 @@
 // Eight threads share one `Device` from before it is opened.
-#include <oneapi/tbb/global_control.h>
-
 #include <latch>
 #include <memory>
 #include <numeric>
@@ -55,8 +53,6 @@ void launchInEveryWay(const std::shared_ptr<const std::vector<int>>& terms) {
 
 TEST(Threads, ShareADeviceAndWhatTheyOnlyRead) {
   constexpr int threadCount = 8;
-  // ThreadSanitizer cannot see how oneTBB hands work to its own threads, so each thread does all of its work itself.
-  const tbb::global_control noWorkers(tbb::global_control::max_allowed_parallelism, 1);
   const auto terms = std::make_shared<const std::vector<int>>(std::vector{1, 2, 3});
   std::latch start(threadCount);
   std::vector<std::jthread> threads(threadCount);
