@@ -70,8 +70,11 @@ std::string Namer::unique(llvm::StringRef hint) {
   std::string stem = identifierFrom(hint);
   if (isReserved(stem)) stem = isReserved(stem + "_") ? "my_" + stem : stem + "_";
   std::string name = stem;
-  while (isReserved(name) || !taken_.try_emplace(name, 1).second)
+  while (isReserved(name) || !taken_.try_emplace(name, 1).second) {
     name = stem + (llvm::isDigit(stem.back()) ? "_" : "") + std::to_string(++taken_[stem]);
+    // Every number may give a reserved name, as with "P2" and "P3". None starts with "my_" and ends in a digit.
+    if (isReserved(name)) name = "my_" + name;
+  }
   return name;
 }
 
