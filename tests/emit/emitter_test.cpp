@@ -1,6 +1,8 @@
 // How the emitter's output reads. semantics_test.cpp and random_flow_test.cpp check what it computes.
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "tests/support/ir.hpp"
 #include "translator/emit/literals.hpp"
 #include "translator/emit/namer.hpp"
@@ -49,7 +51,7 @@ define void @run() {
 typedef float __attribute__((may_alias)) Float;
 
 kernel void run(global uchar* heap, ulong values) {
-  ulong i = get_global_id(0);
+  ulong i = (ulong)get_global_id(0);
   at(Float, values)[i * 2 + 1] *= 0.5f;
 }
 )");
@@ -113,6 +115,28 @@ define void @run() {
   EXPECT_THAT(program.source, AllOf(HasSubstr("cl_khr_fp64"), HasSubstr("FP_CONTRACT OFF"),
                                     HasSubstr("  deviceFence();\n  atom_add(")));
   EXPECT_THAT(emitRun(text, true).source, Not(HasSubstr("FP_CONTRACT")));
+}
+
+TEST(Emitter, FencesLocalMemoryToo) {
+  const std::string source = emitRun(R"(
+define void @run() {
+  fence seq_cst
+  ret void
+})")
+                                 .source;
+  EXPECT_THAT(source, AllOf(HasSubstr("#define ALL_MEMORY (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)\n"),
+                            HasSubstr("mem_fence(ALL_MEMORY)"), HasSubstr("fence(ALL_MEMORY, memory_order_seq_cst"),
+                            HasSubstr("fence(ALL_MEMORY, memory_order_acq_rel"), HasSubstr("  deviceFence();")));
+}
+
+TEST(Emitter, WidensIdsBeforeComputingWithThem) {
+  for (const std::string query :
+       {"get_global_id", "get_global_offset", "get_global_size", "get_local_id", "get_local_size", "get_group_id"}) {
+    const std::string callee = "i64 @cl." + query;
+    EXPECT_THAT(written("declare " + callee + "(i32) memory(none)\n define void @f() {\n %id = call " + callee +
+                        "(i32 0)\n %less = add i64 %id, -5\n store i64 %less, ptr null\n ret void\n}"),
+                HasSubstr("(ulong)" + query + "(0) - 5"));
+  }
 }
 
 TEST(Emitter, WritesACountedLoopWithAnEarlyExit) {
@@ -356,6 +380,29 @@ TEST(Namer, KeepsTheSourcesNamesWhereOpenclAllows) {
                                                        {"", "v"},
                                                        {"__range1", "range1"}};
   for (const auto& [hint, name] : names) EXPECT_EQ(namer.unique(hint), name);
+}
+
+TEST(Namer, NumbersACapitalWithoutMakingAMacroOfIt) {
+  Namer namer;
+  for (const char* name : {"P", "my_P2", "my_P3"}) EXPECT_EQ(namer.unique("P"), name);
+}
+
+TEST(Namer, FindsANewNameHoweverOftenAHintIsRepeated) {
+  std::vector<std::string> hints = {"", "CL", "my_P", "mul", "int2x", "float", "get_x_t", "vload", "a_event", "größe"};
+  const std::string letters = "AMPVZaltv_029";
+  for (const char first : letters) {
+    hints.push_back({first});
+    for (const char second : letters) hints.push_back({first, second});
+  }
+  Namer namer;
+  std::set<std::string> names;
+  for (const std::string& hint : hints) {
+    for (int turn = 0; turn < 25; ++turn) {
+      const std::string name = namer.unique(hint);
+      EXPECT_TRUE(names.insert(name).second) << name;
+      EXPECT_THAT(name, Not(::testing::MatchesRegex("[A-Z][A-Z0-9_]+|mul24|int2x2")));
+    }
+  }
 }
 
 }  // namespace

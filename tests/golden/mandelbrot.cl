@@ -14,18 +14,18 @@ static void recordFault(global uchar* heap, int reason, int position, ulong firs
   if (v != 0) return;
   *at(Int, 260) = reason;
   *at(Int, 264) = position;
-  *at(ULong, 272) = get_global_id(0);
-  *at(ULong, 280) = get_global_id(1);
-  *at(ULong, 288) = get_global_id(2);
+  *at(ULong, 272) = (ulong)get_global_id(0);
+  *at(ULong, 280) = (ulong)get_global_id(1);
+  *at(ULong, 288) = (ulong)get_global_id(2);
   *at(ULong, 296) = first;
   *at(ULong, 304) = second;
   *at(ULong, 312) = third;
 }
 
 kernel void Mandelbrot(global uchar* heap, ulong globalSizeX, ulong self, ulong globalSizeY) {
-  if (get_global_id(0) >= globalSizeX || get_global_id(1) >= globalSizeY) return;
-  ulong column = get_global_id(0);  // mandelbrot.cpp:11
-  ulong row = get_global_id(1);  // mandelbrot.cpp:12
+  if ((ulong)get_global_id(0) >= globalSizeX || (ulong)get_global_id(1) >= globalSizeY) return;
+  ulong column = (ulong)get_global_id(0);  // mandelbrot.cpp:11
+  ulong row = (ulong)get_global_id(1);  // mandelbrot.cpp:12
   double pixelSize = at(Double, self)[2];  // mandelbrot.cpp:13
   double re = *at(Double, self) + pixelSize * (double)column;
   double im = at(Double, self)[1] - pixelSize * (double)row;  // mandelbrot.cpp:14

@@ -14,9 +14,9 @@ static void recordFault(global uchar* heap, int reason, int position, ulong firs
   if (v != 0) return;
   *at(Int, 260) = reason;
   *at(Int, 264) = position;
-  *at(ULong, 272) = get_global_id(0);
-  *at(ULong, 280) = get_global_id(1);
-  *at(ULong, 288) = get_global_id(2);
+  *at(ULong, 272) = (ulong)get_global_id(0);
+  *at(ULong, 280) = (ulong)get_global_id(1);
+  *at(ULong, 288) = (ulong)get_global_id(2);
   *at(ULong, 296) = first;
   *at(ULong, 304) = second;
   *at(ULong, 312) = third;
@@ -40,8 +40,8 @@ __attribute__((noinline)) static double norm(global uchar* heap, ulong row) {
 }
 
 kernel void RowNorms(global uchar* heap, ulong self, ulong globalSizeX) {
-  if (get_global_id(0) >= globalSizeX) return;
-  ulong i = get_global_id(0);  // row_norms.cpp:22
+  if ((ulong)get_global_id(0) >= globalSizeX) return;
+  ulong i = (ulong)get_global_id(0);  // row_norms.cpp:22
   ulong rows = *at(ULong, self);  // row_norms.cpp:23
   ulong size = (long)(at(ULong, self)[1] - rows) / 24;
   if (size <= i) {

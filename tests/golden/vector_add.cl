@@ -13,17 +13,17 @@ static void recordFault(global uchar* heap, int reason, int position, ulong firs
   if (v != 0) return;
   *at(Int, 260) = reason;
   *at(Int, 264) = position;
-  *at(ULong, 272) = get_global_id(0);
-  *at(ULong, 280) = get_global_id(1);
-  *at(ULong, 288) = get_global_id(2);
+  *at(ULong, 272) = (ulong)get_global_id(0);
+  *at(ULong, 280) = (ulong)get_global_id(1);
+  *at(ULong, 288) = (ulong)get_global_id(2);
   *at(ULong, 296) = first;
   *at(ULong, 304) = second;
   *at(ULong, 312) = third;
 }
 
 kernel void VectorAdd(global uchar* heap, ulong self, ulong globalSizeX) {
-  if (get_global_id(0) >= globalSizeX) return;
-  ulong i = get_global_id(0);  // vector_add.cpp:9
+  if ((ulong)get_global_id(0) >= globalSizeX) return;
+  ulong i = (ulong)get_global_id(0);  // vector_add.cpp:9
   ulong a = *at(ULong, self);  // vector_add.cpp:10
   ulong size = (long)(at(ULong, self)[1] - a) >> 2;
   if (size <= i) {

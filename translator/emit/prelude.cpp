@@ -7,13 +7,15 @@
 namespace rhizome::translator {
 namespace {
 
+/// A C++ fence orders all memory, and OpenCL's only the address spaces that its flags name.
 constexpr llvm::StringLiteral deviceFenceMacro = R"(
+#define ALL_MEMORY (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #if __OPENCL_C_VERSION__ < 200
-#define deviceFence() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#define deviceFence() mem_fence(ALL_MEMORY)
 #elif __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_atomic_order_seq_cst)
-#define deviceFence() atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_seq_cst, memory_scope_device)
+#define deviceFence() atomic_work_item_fence(ALL_MEMORY, memory_order_seq_cst, memory_scope_device)
 #else
-#define deviceFence() atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acq_rel, memory_scope_device)
+#define deviceFence() atomic_work_item_fence(ALL_MEMORY, memory_order_acq_rel, memory_scope_device)
 #endif
 )";
 

@@ -173,6 +173,8 @@ Expression ValueWriter::builtinCall(const llvm::CallInst& call) {
     return callOf(
         program_.prelude.atomicSum(call.getType(), call.getArgOperand(0)->getType()->getPointerAddressSpace()),
         std::move(arguments));
+  // These return `size_t`, which has 32 bits on some devices.
+  if (name.starts_with("get_")) return castTo("ulong", callOf(name.str(), std::move(arguments)), Sign::Unsigned);
   const bool isUnsigned = name == "abs" || call.getType()->isIntegerTy(1);
   return callOf(name.str(), std::move(arguments),
                 !isIntegral(call.getType()) ? Sign::None : (isUnsigned ? Sign::Unsigned : sign));
