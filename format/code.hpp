@@ -72,6 +72,8 @@ struct Code {
   /// each item of a wave having a stack of its own.
   std::uint64_t stackBytes = 0;
   bool growsStack = false;  ///< It recurses or has variable-length arrays, so `stackBytes` is only the least it needs.
+  /// Of the private variables that a CPU driver must keep for each item while the group waits at a barrier.
+  std::uint64_t barrierPrivateBytes = 0;
   std::uint64_t sharedBytes = 0;  ///< Of OpenCL's local memory.
   /// What each group of a wave needs in the buffer, for shared variables whose address escapes.
   std::uint64_t groupBlockBytes = 0;
@@ -81,7 +83,7 @@ struct Code {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(entry, source, arguments, needs, dimensions, stackBytes, growsStack, sharedBytes, groupBlockBytes, mayFail,
-            premise, takesBufferTwice);
+            premise, takesBufferTwice, barrierPrivateBytes);
   }
 };
 

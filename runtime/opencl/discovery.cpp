@@ -11,6 +11,7 @@
 #include "rhizome/errors.hpp"
 #include "runtime/core/log.hpp"
 #include "runtime/opencl/backend.hpp"
+#include "runtime/opencl/thread_stacks.hpp"
 
 namespace rhizome::opencl {
 namespace {
@@ -99,7 +100,10 @@ class Inventory {
   detail::Backend& backendOf(const DeviceInfo& info) {
     const std::scoped_lock lock(mutex_);
     Slot& slot = slots_.at(info.selector);
-    if (!slot.backend) slot.backend = openBackend(slot.device, info);
+    if (!slot.backend) {
+      const LargeThreadStacks stacks;
+      slot.backend = openBackend(slot.device, info);
+    }
     return *slot.backend;
   }
 
@@ -111,6 +115,7 @@ class Inventory {
 
   Inventory() {
     const KeepDivisionSignal keep;
+    const LargeThreadStacks stacks;
     std::vector<cl::Platform> found;
     skipOnFailure("every OpenCL platform", [&] { cl::Platform::get(&found); });
     for (std::size_t index = 0; index < found.size(); ++index)

@@ -6,6 +6,7 @@
 
 #include "format/heap.hpp"
 #include "runtime/core/extents.hpp"
+#include "runtime/opencl/thread_stacks.hpp"
 
 namespace rhizome::opencl {
 namespace {
@@ -41,6 +42,7 @@ Dispatch::Dispatch(const format::Program& program, BuiltKernel& built, const Dev
       group_(portion.group),
       groupCount_(core::groupsCovering(size_, group_)) {
   checkGroupFits(group_, program, device, built.maxGroupSize);
+  checkThreadStackFits(core::volume(group_), program, built, device);
   const std::size_t most = groupsPerWave(device, code_.groupBlockBytes + stackBytes_ * core::volume(group_),
                                          device.maxAllocation - std::min(device.maxAllocation, room.scratchAddress()));
   for (const Wave& box : portion.boxes)

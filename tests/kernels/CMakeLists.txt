@@ -3,6 +3,15 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_kernel_tests(kernel_tests ${sources})
 gtest_discover_tests(kernel_tests DISCOVERY_MODE PRE_TEST)
 
+# glibc gives threads the limit of the stack, or 2 MiB if there is none. PoCL's basic device has no threads of its own.
+set(with_stack sh -ec [[ulimit -s "$0" && exec "$@"]])
+add_test(NAME PrivateMemory.AlsoWithSmallThreads COMMAND ${with_stack} 2048 $<TARGET_FILE:kernel_tests>
+  --gtest_filter=PrivateMemory.OfTheLargest*)
+add_test(NAME PrivateMemory.AlsoOnTheLaunchingThread COMMAND ${with_stack} 4096 $<TARGET_FILE:kernel_tests>
+  --gtest_filter=PrivateMemory.PastThe*)
+set_tests_properties(PrivateMemory.AlsoOnTheLaunchingThread PROPERTIES ENVIRONMENT "POCL_DEVICES=basic;RHIZOME_DEVICE=cpu"
+  FAIL_REGULAR_EXPRESSION SKIPPED)
+
 # A CPU device takes the mapped route by itself.
 add_test(NAME Transfers.AlsoTakeTheRing COMMAND kernel_tests --gtest_filter=Transfers.*:Mirrors.Pull*)
 set_tests_properties(Transfers.AlsoTakeTheRing PROPERTIES ENVIRONMENT RHIZOME_TRANSFERS=ring)

@@ -10,7 +10,7 @@
 namespace rhizome::translator {
 namespace {
 
-/// CPU drivers keep the private memory of a whole group on one thread's stack, and crash when it does not fit.
+/// PoCL keeps the private memory of a whole group on one thread's stack; see "runtime/opencl/thread_stacks.hpp".
 constexpr std::uint64_t privateBudget = 6 << 10;
 
 std::uint64_t sizeOfLocal(const llvm::AllocaInst& local) { return *local.getAllocationSize(local.getDataLayout()); }
@@ -108,6 +108,12 @@ std::uint64_t placeLocals(llvm::Function& kernel) {
     if (!function.isDeclaration()) bytes = std::max(bytes, layout.frameEnd(function));
   bytes = llvm::alignTo(bytes, format::stackAlignment);
   if (growsStack(*kernel.getParent())) layout.startGrowingPart(bytes);
+  return bytes;
+}
+
+std::uint64_t privateBytesOf(llvm::Function& kernel) {
+  std::uint64_t bytes = 0;
+  for (const llvm::AllocaInst* local : instructionsIn<llvm::AllocaInst>(kernel)) bytes += sizeOfLocal(*local);
   return bytes;
 }
 

@@ -9,4 +9,7 @@ namespace rhizome::translator {
 /// Expects legal operations and locals of fixed size, outside recursion. Returns the size of the fixed frames.
 std::uint64_t placeLocals(llvm::Function& kernel);
 
+/// The size of the kernel function's own private variables, once they are placed.
+std::uint64_t privateBytesOf(llvm::Function& kernel);
+
 }  // namespace rhizome::translator

@@ -204,6 +204,7 @@ void addVersion(const KernelModule& version, format::Premise premise, const Kern
   code.sharedBytes = shared.localBytes;
   code.groupBlockBytes = shared.blockBytes;
   code.stackBytes = placeLocals(kernel);
+  code.barrierPrivateBytes = waits ? privateBytesOf(kernel) : 0;
   code.growsStack = growsStack(module);
   llvm::SmallVector<llvm::GlobalValue*> roots{&kernel};
   if (program.readsVtables) roots.append(hostVtables(module));
