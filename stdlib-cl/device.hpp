@@ -24,6 +24,11 @@ std::size_t clGroupId(unsigned dimension) noexcept asm("cl.get_group_id");
 
 inline format::HeapHeader& header() { return *reinterpret_cast<format::HeapHeader*>(format::headerAddress); }
 
+/// For an item that waits for another. The translator knows a waiting loop by this load, so it must be inlined there.
+[[gnu::always_inline]] inline bool hasLaunchFailed() {
+  return __atomic_load_n(&header().fault.claimed, __ATOMIC_RELAXED) != 0;
+}
+
 /// The item's place among those that were enqueued with it.
 inline std::size_t indexInWave() {
   const auto along = [](unsigned dimension) { return clGlobalId(dimension) - clGlobalOffset(dimension); };

@@ -5,7 +5,8 @@
 
 namespace rhizome {
 
-detail::Entry detail::enterMonitor(std::uint32_t& owner, std::uint32_t& holder, std::uint32_t& waited) noexcept {
+[[gnu::always_inline]] detail::Entry detail::enterMonitor(std::uint32_t& owner, std::uint32_t& holder,
+                                                          std::uint32_t& waited) noexcept {
   const std::uint32_t me = static_cast<std::uint32_t>(device::indexInWave()) | 1U << 31;
   std::uint32_t seen = 0;
   if (__atomic_compare_exchange_n(&owner, &seen, me, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
@@ -18,8 +19,7 @@ detail::Entry detail::enterMonitor(std::uint32_t& owner, std::uint32_t& holder, 
   constexpr std::uint32_t patience = 1U << 30;
   waited = seen == holder ? waited + 1 : 1;
   holder = seen;
-  if (waited % 64 == 0 &&
-      (waited == patience || __atomic_load_n(&device::header().fault.claimed, __ATOMIC_RELAXED) != 0))
+  if (waited % 64 == 0 && (waited == patience || device::hasLaunchFailed()))
     rhizomeFault("another work-item never left a monitor; take monitors in one order, and call no barrier inside one");
   return Entry::Refused;
 }

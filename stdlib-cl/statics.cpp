@@ -9,24 +9,31 @@ struct Guard {
   std::uint32_t isHeld;
 };
 
+// These two take the place of `__cxa_guard_acquire`, in the loop of "translator/passes/waiting_loops.hpp".
+int tryGuard(Guard* guard) noexcept asm("rhizome.tryGuard");
+bool mustWait(Guard* guard, std::uint32_t& turns) noexcept asm("rhizome.mustWait");
+
+/// Returns 1 if this item now holds the guard, and must initialise the static.
+int tryGuard(Guard* guard) noexcept {
+  if (__atomic_exchange_n(&guard->isHeld, 1, __ATOMIC_ACQUIRE) != 0) return 0;
+  if (__atomic_load_n(&guard->isDone, __ATOMIC_ACQUIRE) == 0) return 1;
+  __atomic_store_n(&guard->isHeld, 0, __ATOMIC_RELEASE);
+  return 0;
+}
+
+[[gnu::always_inline]] bool mustWait(Guard* guard, std::uint32_t& turns) noexcept {
+  if (__atomic_load_n(&guard->isDone, __ATOMIC_ACQUIRE) != 0) return false;
+  // A holder that has failed never finishes, and one that the device does not schedule must not hang it.
+  constexpr std::uint32_t patience = 1U << 28;
+  if (hasLaunchFailed() || ++turns == patience)
+    rhizomeFault("another work-item did not finish initialising a static; call its function once on the host first");
+  return true;
+}
+
 extern "C" {
 
 /// The host's value would make reference counts non-atomic.
 extern const char __libc_single_threaded = 0;
-
-int __cxa_guard_acquire(Guard* guard) noexcept {
-  // Where work-items run in lockstep, the holder cannot go on while another waits. That must not hang the device.
-  constexpr std::uint32_t patience = 1U << 28;
-  for (std::uint32_t turn = 0; turn < patience; ++turn) {
-    if (__atomic_load_n(&guard->isDone, __ATOMIC_ACQUIRE) != 0) return 0;
-    if (__atomic_load_n(&header().fault.claimed, __ATOMIC_RELAXED) != 0) break;  // The holder may be gone.
-    if (__atomic_exchange_n(&guard->isHeld, 1, __ATOMIC_ACQUIRE) != 0) continue;
-    if (__atomic_load_n(&guard->isDone, __ATOMIC_ACQUIRE) == 0) return 1;
-    __atomic_store_n(&guard->isHeld, 0, __ATOMIC_RELEASE);
-    return 0;
-  }
-  rhizomeFault("another work-item did not finish initialising a static; call its function once on the host first");
-}
 
 void __cxa_guard_release(Guard* guard) noexcept {
   __atomic_store_n(&guard->isDone, 1, __ATOMIC_RELEASE);

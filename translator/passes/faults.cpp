@@ -2,6 +2,7 @@
 
 #include "translator/analysis/reachability.hpp"
 #include "translator/passes/fault_sites.hpp"
+#include "translator/passes/waiting_loops.hpp"
 #include "translator/support/rewriting.hpp"
 
 namespace rhizome::translator {
@@ -26,6 +27,8 @@ void returnIfFailed(llvm::CallBase& call) {
 void lowerFaults(llvm::Function& kernel) {
   llvm::Module& module = *kernel.getParent();
   llvm::Function* fault = module.getFunction(faultName);
+  llvm::MapVector<llvm::Function*, llvm::SmallVector<llvm::ReturnInst*>> ends;
+  for (llvm::Function* function : callersOf({fault})) ends[function] = instructionsIn<llvm::ReturnInst>(*function);
 
   for (llvm::Function* function : callersOf({fault})) {
     forgetPromises(*function);
@@ -40,6 +43,7 @@ void lowerFaults(llvm::Function& kernel) {
     site->eraseFromParent();
     returnInsteadOf(end);
   }
+  for (const auto& [function, returns] : ends) keepFaultsInWaitingLoops(*function, returns);
 }
 
 }  // namespace rhizome::translator

@@ -49,6 +49,7 @@
 #include "translator/passes/variable_names.hpp"
 #include "translator/passes/variadics.hpp"
 #include "translator/passes/vtables.hpp"
+#include "translator/passes/waiting_loops.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/support/llvm_passes.hpp"
@@ -107,6 +108,7 @@ void prepareProgram(llvm::Module& module, llvm::ArrayRef<llvm::Function*> entrie
   linkDeviceLibrary(module);
   defineMissingTypeInfos(module);
   dropHostDetails(module);
+  shapeWaitingLoops(module);
   markCooperativeCode(module);
   foldOnDevice(module);
   splitCoroutines(module);

@@ -45,13 +45,14 @@ class Visit {
   /// keeps compilers from moving it behind.
   template <class Work>
   void perform(Work work) {
-    for (volatile bool done = false; !done;) {
-      const Entry entry = enterMonitor(owner_, holder_, waited_);
-      if (entry == Entry::Refused) continue;
-      const Exit exit{owner_, entry};
-      work();
-      done = true;
-    }
+    volatile bool done = false;
+    do {
+      if (const Entry entry = enterMonitor(owner_, holder_, waited_); entry != Entry::Refused) {
+        const Exit exit{owner_, entry};
+        work();
+        done = true;
+      }
+    } while (!done);
   }
 
  private:
