@@ -19,6 +19,36 @@ std::exception_ptr makeException(const std::string& message) {
     return std::make_exception_ptr(Exception());
 }
 
+/// Leaves a variant that it is put in without a value. Its member keeps libstdc++ from building it elsewhere first.
+struct Unconstructible {
+  Unconstructible() { throw std::exception(); }
+  std::string text;
+};
+
+template <class Action>
+std::exception_ptr thrownIfSaying(const std::string& message, Action action) {
+  try {
+    action();
+  } catch (const std::exception& error) {
+    if (error.what() == message) return std::current_exception();
+  }
+  return nullptr;
+}
+
+/// Only libstdc++ can give this class a message, so it is made to throw each of its own in turn.
+std::exception_ptr makeBadVariantAccess(const std::string& message) {
+  std::variant<int, Unconstructible> variant;
+  const auto get = [&] { static_cast<void>(std::get<1>(variant)); };
+  if (std::exception_ptr wrongIndex = thrownIfSaying(message, get)) return wrongIndex;
+  thrownIfSaying(message, [&] { variant.emplace<1>(); });
+  if (std::exception_ptr valueless = thrownIfSaying(message, get)) return valueless;
+  if (std::exception_ptr visited = thrownIfSaying(message, [&] { std::visit([](const auto&) {}, variant); }))
+    return visited;
+  if (std::exception_ptr visited = thrownIfSaying(message, [&] { std::visit<void>([](const auto&) {}, variant); }))
+    return visited;
+  return std::make_exception_ptr(std::bad_variant_access());
+}
+
 }  // namespace
 
 std::exception_ptr libraryException(std::string_view type, const std::string& message) {
@@ -41,7 +71,7 @@ std::exception_ptr libraryException(std::string_view type, const std::string& me
       {"std::bad_function_call", makeException<std::bad_function_call>},
       {"std::bad_weak_ptr", makeException<std::bad_weak_ptr>},
       {"std::bad_optional_access", makeException<std::bad_optional_access>},
-      {"std::bad_variant_access", makeException<std::bad_variant_access>},
+      {"std::bad_variant_access", makeBadVariantAccess},
   };
   const auto found = makers.find(type);
   return found == makers.end() ? nullptr : found->second(message);

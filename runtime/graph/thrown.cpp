@@ -63,8 +63,8 @@ class ExceptionCopier final : private Memory {
     constexpr std::string_view prefix = "typeinfo for ";
     if (name.starts_with(prefix)) name.erase(0, prefix.size());
     if (libraryException(name, "")) {
-      const bool hasMessage =
-          name.ends_with("_error") || name == "std::invalid_argument" || name == "std::out_of_range";
+      const bool hasMessage = name.ends_with("_error") || name == "std::invalid_argument" ||
+                              name == "std::out_of_range" || name == "std::bad_variant_access";
       return libraryException(name, hasMessage ? messageAt(object + messageOffset) : "");
     }
     try {

@@ -68,4 +68,9 @@ namespace std {
 using namespace rhizome::device;
 RHIZOME_CHARCONV(float)
 RHIZOME_CHARCONV(double)
+
+/// For C++26's `to_string`.
+to_chars_result to_chars(char* first, char* last, long double value) noexcept {
+  return to_chars(first, last, static_cast<double>(value));
+}
 }  // namespace std

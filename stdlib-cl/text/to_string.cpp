@@ -1,5 +1,5 @@
-// std::to_string for floating-point numbers. The definitions in libstdc++'s header, which these replace, would bring
-// all of `printf` into the kernel.
+// std::to_string for floating-point numbers before C++26. The definitions in libstdc++'s header, which these replace,
+// would bring all of `printf` into the kernel.
 #include <cfloat>
 #include <string>
 

@@ -24,6 +24,29 @@ TEST_F(Kernels, TheDeviceLibraryDefinesWorkItemFunctions) {
   EXPECT_THAT(supportFunctions(module()), Contains(&function("support.recordFault")));
 }
 
+TEST_F(Kernels, TheDeviceLibraryReplacesOnlyTheToStringThatUsesPrintf) {
+  parse(R"(
+    declare { ptr, i32 } @_ZSt8to_charsPcS_d(ptr, ptr, double)
+    declare i32 @sprintf(ptr, ptr, ...)
+    define void @writeShortest(ptr %text, double %value) {
+      call { ptr, i32 } @_ZSt8to_charsPcS_d(ptr %text, ptr %text, double %value)
+      ret void
+    }
+    define linkonce_odr void @_ZNSt7__cxx119to_stringEd(ptr %text, double %value) {
+      call void @writeShortest(ptr %text, double %value)
+      ret void
+    }
+    define linkonce_odr void @_ZNSt7__cxx119to_stringEf(ptr %text, float %value) {
+      call i32 (ptr, ptr, ...) @sprintf(ptr %text, ptr null)
+      ret void
+    })");
+  linkDeviceLibrary(module());
+  EXPECT_THAT(text("_ZNSt7__cxx119to_stringEd"), HasSubstr("@writeShortest"));
+  EXPECT_THAT(text("_ZNSt7__cxx119to_stringEf"),
+              AllOf(Not(HasSubstr("@sprintf")), Not(HasSubstr("@_ZNSt7__cxx119to_stringEd("))));
+  EXPECT_FALSE(function("_ZSt8to_charsPcS_e").isDeclaration());
+}
+
 TEST_F(Kernels, HostDetailsAreDropped) {
   parse(R"(
     $base = comdat any

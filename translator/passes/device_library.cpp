@@ -3,6 +3,7 @@
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Linker/Linker.h>
 
+#include "translator/analysis/reachability.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/errors.hpp"
 
@@ -32,6 +33,18 @@ void carryNotes(const llvm::Module& program, llvm::GlobalObject& definition) {
     if (const llvm::StringRef note = noteOf(*declaration, kind); !note.empty()) setNote(definition, kind, note);
 }
 
+/// Since C++26, `std::to_string` gives the shortest digits, through `std::to_chars`, under the same symbol. The
+/// library's stands in only for the older one, which prints "%f".
+void keepShortestToString(llvm::Module& program, llvm::Module& library) {
+  for (const std::string type : {"f", "d", "e"}) {
+    const std::string symbol = "_ZNSt7__cxx119to_stringE" + type;
+    llvm::Function* own = program.getFunction(symbol);
+    llvm::Function* toChars = program.getFunction("_ZSt8to_charsPcS_" + type);
+    if (own && toChars && reachableFrom({own}).contains(toChars))
+      library.getFunction(symbol)->setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+}
+
 }  // namespace
 
 void linkDeviceLibrary(llvm::Module& module) {
@@ -41,6 +54,7 @@ void linkDeviceLibrary(llvm::Module& module) {
   library->setTargetTriple(module.getTargetTriple());
   library->setDataLayout(module.getDataLayout());
   if (llvm::NamedMDNode* flags = library->getModuleFlagsMetadata()) library->eraseNamedMetadata(flags);
+  keepShortestToString(module, *library);
 
   for (llvm::Function& function : *library) {
     if (!function.isDeclaration()) function.addFnAttr(libraryAttribute);
