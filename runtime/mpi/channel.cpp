@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
 
 #include "rhizome/errors.hpp"
+#include "runtime/core/log.hpp"
 
 namespace rhizome::mpi {
 namespace {
@@ -22,9 +24,27 @@ bool isRunning() {
 
 }  // namespace
 
+void checkThreadLevel() {
+  int level = MPI_THREAD_SINGLE;
+  int isMain = 0;
+  MPI_Query_thread(&level);
+  MPI_Is_thread_main(&isMain);
+  if (level >= (isMain != 0 ? MPI_THREAD_FUNNELED : MPI_THREAD_SERIALIZED)) return;
+  static std::array<std::once_flag, 2> warned;
+  std::call_once(warned[isMain != 0], [&] {
+    core::logger().warn(isMain != 0
+                            ? "launches start threads, so a Cluster needs MPI_Init_thread with MPI_THREAD_FUNNELED"
+                            : "a Cluster outside MPI's main thread needs MPI_Init_thread with MPI_THREAD_SERIALIZED");
+  });
+}
+
 Channel::Channel(MPI_Comm communicator) : drain_(std::make_unique_for_overwrite<std::byte[]>(chunkBytes)) {
   if (!isRunning()) throw Error("a Cluster needs MPI: make it between MPI_Init and MPI_Finalize");
   if (communicator == MPI_COMM_NULL) throw Error("a Cluster cannot be made of MPI_COMM_NULL");
+  int isInter = 0;
+  MPI_Comm_test_inter(communicator, &isInter);
+  if (isInter != 0)
+    throw Error("a Cluster cannot be made of an inter-communicator; join its groups with MPI_Intercomm_merge");
   MPI_Comm_dup(communicator, &communicator_);
   // After a failed transfer the ranks could not agree on what had happened.
   MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_ARE_FATAL);

@@ -19,9 +19,13 @@ struct Message {
   graph::ScratchBytes storage;
 };
 
+/// Warns, once, if MPI was started with too low a thread level for a launch from this thread. It is no error, since
+/// common MPI libraries work all the same.
+void checkThreadLevel();
+
 class Channel {
  public:
-  /// Collective. Throws `Error` if MPI is not running.
+  /// Collective. Throws `Error` if MPI is not running, or `communicator` is not one group of ranks.
   explicit Channel(MPI_Comm communicator);
   Channel(const Channel&) = delete;
   Channel& operator=(const Channel&) = delete;

@@ -44,6 +44,7 @@ class Cluster::State {
   /// Rank 0 calls `lead`, while the others serve its rounds. Then all return its result, or throw its error.
   template <class Lead>
   Stats together(const detail::Root* kernel, Lead lead) {
+    mpi::checkThreadLevel();
     if (channel.rank() != 0) return follow(kernel);
     mpi::Notice notice;
     std::exception_ptr exception;

@@ -20,6 +20,14 @@ set_property(TEST Split.InPiecesOnTwoDevices Split.InPiecesOn3Ranks APPEND PROPE
 add_slow_test(Huge.MessagesPassTwoGibibytes ${mpirun} 2 $<TARGET_FILE:split_tests> --cluster --gtest_filter=Huge.*)
 set_tests_properties(Huge.MessagesPassTwoGibibytes PROPERTIES RUN_SERIAL ON)
 
+add_executable(communicator_tests communicators/main.cpp)
+target_compile_options(communicator_tests PRIVATE ${unoptimised})
+target_include_directories(communicator_tests PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(communicator_tests PRIVATE Rhizome::mpi GTest::gmock)
+foreach(level Single Funneled Serialized)
+  add_test(NAME Communicators.At${level}Level COMMAND ${mpirun} 2 $<TARGET_FILE:communicator_tests> ${level})
+endforeach()
+
 if(RHIZOME_SAMPLES)
   add_test(NAME Programs.rhizome-cluster-benchmark COMMAND ${mpirun} 2 $<TARGET_FILE:rhizome-cluster-benchmark> --quick)
 endif()

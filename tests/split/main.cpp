@@ -15,7 +15,8 @@ int main(int argc, char** argv) {
     team.group.emplace(devices);
     return RUN_ALL_TESTS();
   }
-  MPI_Init(&argc, &argv);
+  int threadLevel = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threadLevel);
   std::cout << team.cluster.emplace().device().info() << '\n';
   const int status = RUN_ALL_TESTS();
   team.cluster.reset();

@@ -112,7 +112,8 @@ int main(int argc, char** argv) {
   app.add_option("--rounds", rounds, "How many times to run each")->check(CLI::PositiveNumber);
   app.add_flag("--quick", isQuick, "Only check the results, on small inputs");
   CLI11_PARSE(app, argc, argv);
-  MPI_Init(&argc, &argv);
+  int threadLevel = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threadLevel);
   rhizome::benchmark::runAll(rounds, isQuick);
   return MPI_Finalize();
 }
