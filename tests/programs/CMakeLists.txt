@@ -10,6 +10,10 @@ if(RHIZOME_SAMPLES)
   endforeach()
   add_test(NAME Programs.KeepTheirKernelsOnDisk
     COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/cache_test.py" $<TARGET_FILE:sample-vector_add>)
+  if(CMAKE_GENERATOR STREQUAL Ninja)
+    add_test(NAME Programs.TheDemoBuildsAllThatIsInstalled COMMAND Python3::Interpreter
+      "${CMAKE_CURRENT_SOURCE_DIR}/demo_test.py" "${CMAKE_MAKE_PROGRAM}" "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
+  endif()
   add_test(NAME Programs.rhizome-benchmark COMMAND rhizome-benchmark --quick --rounds 1)
   add_test(NAME Programs.rhizome-host-benchmark COMMAND rhizome-host-benchmark --quick)
   add_test(NAME Programs.rhizome-scaling COMMAND rhizome-scaling 1000)

@@ -15,6 +15,9 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/runtime/include/rhizome" "${PROJECT_BINA
 set(package "${CMAKE_INSTALL_LIBDIR}/cmake/Rhizome")
 install(TARGETS rhizome_runtime rhizome-translate EXPORT RhizomeTargets)
 install(TARGETS rhizome-devices)
+# All that must be built before `cmake --install`, for a build of less than everything.
+add_custom_target(rhizome_installable)
+add_dependencies(rhizome_installable rhizome_runtime rhizome-translate rhizome-devices)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/runtime/include/rhizome" TYPE INCLUDE PATTERN mpi.hpp EXCLUDE)
 install(EXPORT RhizomeTargets NAMESPACE Rhizome:: DESTINATION "${package}")
 write_basic_package_version_file(RhizomeConfigVersion.cmake COMPATIBILITY SameMinorVersion)
@@ -22,6 +25,7 @@ install(FILES RhizomeConfig.cmake RhizomeKernels.cmake "${CMAKE_CURRENT_BINARY_D
   DESTINATION "${package}")
 if(RHIZOME_MPI)
   install(TARGETS rhizome_mpi EXPORT RhizomeMpiTargets COMPONENT mpi)
+  add_dependencies(rhizome_installable rhizome_mpi)
   install(FILES "${PROJECT_SOURCE_DIR}/runtime/include/rhizome/mpi.hpp"
     DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/rhizome" COMPONENT mpi)
   install(EXPORT RhizomeMpiTargets NAMESPACE Rhizome:: DESTINATION "${package}" COMPONENT mpi)
