@@ -4,6 +4,7 @@
 // runtime's knowledge, which finds its members here by name.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -63,6 +64,10 @@ struct TemplateArgument {
   }
 };
 
+/// Calls `add` for each span that `rhizome::Arrays<T>::of` gives for `object`.
+using ListArrays = void(const void* object, void* context,
+                        void (*add)(void* context, const void* data, std::size_t bytes));
+
 struct Type {
   std::string key;   ///< Unique in the program: equal keys in two files are one type.
   std::string name;  ///< For messages.
@@ -83,11 +88,12 @@ struct Type {
   bool hasTrivialDestructor = true;
   SymbolId vtable = none;
   std::uint64_t vtableSize = 0;
+  SymbolId arrays = none;  ///< A `ListArrays` on the host, if the class has a specialization of `rhizome::Arrays`.
 
   template <class Archive>
   void serialize(Archive& archive) {
     archive(key, name, kind, size, alignment, element, elementIsConst, count, fields, libraryName, arguments,
-            hasVtablePointer, hasTrivialDestructor, vtable, vtableSize);
+            hasVtablePointer, hasTrivialDestructor, vtable, vtableSize, arrays);
   }
 };
 

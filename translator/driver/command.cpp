@@ -104,6 +104,10 @@ class CommandReader {
       command_.output = argument.getValue();
     } else if (kind.matches(option::OPT_c)) {
       compilesOnly_ = true;
+    } else if (kind.matches(option::OPT_s)) {
+      command_.stripsSymbols = true;
+    } else if (isAnyOf(argument, {option::OPT_Wl_COMMA, option::OPT_Xlinker})) {
+      readLinkerOptions(argument, words);
     } else if (kind.hasFlag(option::LinkerInput)) {
       llvm::append_range(command_.otherInputs, words);
     } else {
@@ -130,6 +134,22 @@ class CommandReader {
       command_.sources.push_back(path.str());
     else
       llvm::append_range(command_.otherInputs, byName ? Words{path.str()} : Words{"-x", language_, path.str()});
+  }
+
+  void readLinkerOptions(const llvm::opt::Arg& argument, llvm::ArrayRef<const char*> words) {
+    Words kept;
+    for (const llvm::StringRef value : argument.getValues()) {
+      if (llvm::is_contained({"-s", "--strip-all", "-strip-all"}, value))
+        command_.stripsSymbols = true;
+      else if (llvm::is_contained({"-x", "--discard-all", "-discard-all"}, value))
+        command_.stripsLocalSymbols = true;
+      else
+        kept.push_back(value.str());
+    }
+    if (kept.size() == argument.getNumValues())
+      llvm::append_range(command_.otherInputs, words);
+    else if (!kept.empty())
+      command_.otherInputs.push_back("-Wl," + llvm::join(kept, ","));
   }
 
   void readFlag(const llvm::opt::Arg& argument, llvm::ArrayRef<const char*> words) {

@@ -24,6 +24,9 @@ struct CompilerCommand {
   std::string output;
   std::string dependencyFile;
   bool wantsDebugInfo = false;
+  /// The linker's `-s` and `-x`. They are kept from it, because the translator reads the symbols before it strips them.
+  bool stripsSymbols = false;
+  bool stripsLocalSymbols = false;
 
   /// The launcher, the compiler, `flags` and `more`.
   Words with(const Words& more) const;

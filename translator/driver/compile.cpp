@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <future>
 
+#include "translator/driver/host_code.hpp"
 #include "translator/driver/host_compiler.hpp"
 #include "translator/driver/host_layouts.hpp"
 #include "translator/driver/host_spelling.hpp"
@@ -52,6 +53,9 @@ Words addedFlags(const CompilerCommand& command, const HostCompiler& host) {
   Words flags{"-fno-lto", "-ffp-contract=off"};
   if (!host.isClang) flags.emplace_back("-fno-toplevel-reorder");
   if (host.isClang && host.majorVersion >= 17) flags.emplace_back("-fkeep-persistent-storage-variables");
+  // A variable can be padded only if it has a section of its own, which is known by its name.
+  flags.emplace_back("-fdata-sections");
+  if (host.isClang) flags.emplace_back("-funique-section-names");
   // Layouts are checked against the debug information, which must describe every class in this very object.
   llvm::append_range(flags, Words{"-g2", "-gno-split-dwarf", "-fno-debug-types-section",
                                   host.isClang ? "-fstandalone-debug" : "-femit-class-debug-always"});
@@ -101,6 +105,8 @@ int compileSource(const CompilerCommand& command, const std::string& source, con
   edit.stripDebugInfo = !command.wantsDebugInfo;
   edit.suffix = suffix;
   edit.exported = exportLocalSymbols(parsed, compiled, suffix);
+  edit.padVariables = true;
+  parsed.unit.hostBitcode = extractHostCode(parsed, compiled, suffix);
   edit.units = encodeUnit(packUnit(std::move(parsed), options));
   compiled.rewrite(edit);
   unfinished.releaseFile();

@@ -8,6 +8,7 @@
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "format/encoding.hpp"
+#include "translator/driver/host_code.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/support/llvm.hpp"
 
@@ -26,8 +27,10 @@ llvm::Constant* defineAddresses(llvm::Module& module, llvm::ArrayRef<std::string
   llvm::IRBuilder<> types(module.getContext());
   std::vector<llvm::Constant*> addresses;
   for (const std::string& symbol : symbols) {
-    auto* reference = llvm::cast<llvm::GlobalValue>(module.getOrInsertGlobal(symbol, types.getInt8Ty()));
-    reference->setLinkage(llvm::GlobalValue::ExternalWeakLinkage);
+    llvm::GlobalValue* reference = module.getNamedValue(symbol);  // The host code may define or need it.
+    if (!reference)
+      reference = new llvm::GlobalVariable(module, types.getInt8Ty(), false, llvm::GlobalValue::ExternalWeakLinkage,
+                                           nullptr, symbol);
     addresses.push_back(reference);
   }
   auto* type = llvm::ArrayType::get(types.getPtrTy(), addresses.size());
@@ -43,6 +46,8 @@ llvm::Function* defineCall(llvm::Module& module, llvm::StringRef callee, llvm::C
   builder.CreateRetVoid();
   return caller;
 }
+
+}  // namespace
 
 std::string compileForHost(llvm::Module& module) {
   llvm::InitializeNativeTarget();
@@ -66,11 +71,10 @@ std::string compileForHost(llvm::Module& module) {
   return std::string(bytes);
 }
 
-}  // namespace
-
-std::string glueObject(const format::Catalog& catalog) {
+std::string glueObject(const format::Catalog& catalog, std::span<const Unit> units) {
   llvm::LLVMContext context;
   llvm::Module module("rhizome-glue", context);
+  linkHostCode(units, catalog, module);
   const std::string encoded = format::encode(catalog);
   llvm::Constant* glue = defineConstant(
       module, "rhizome.glue",

@@ -9,6 +9,7 @@
 #include "translator/driver/host_compiler.hpp"
 #include "translator/driver/object_file.hpp"
 #include "translator/driver/program.hpp"
+#include "translator/driver/variable_table.hpp"
 #include "translator/support/llvm.hpp"
 
 namespace rhizome::translator {
@@ -46,13 +47,11 @@ int linkProgram(const CompilerCommand& command, const Words& objects, bool expla
   Words arguments{inputs, "-o", output};
   if (llvm::any_of(units, [](const Unit& unit) { return !unit.roots.empty(); })) {
     std::string explanations;
-    writeFile(folder.file("glue.o"), glueObject(translateProgram(units, explains ? &explanations : nullptr)));
+    writeFile(folder.file("glue.o"), glueObject(translateProgram(units, explains ? &explanations : nullptr), units));
     llvm::errs() << explanations;
     arguments.insert(arguments.begin(), folder.file("glue.o"));
   }
-  const int status = runProgram(command.with(arguments));
-  if (status == 0 && llvm::sys::fs::is_regular_file(output)) HostObject(output).rewrite({});
-  return status;
+  return linkWithVariableTable(command, arguments, output, HostObject(folder.file("trial")));
 }
 
 int buildProgram(const CompilerCommand& command, const KernelOptions& options, bool explains) {

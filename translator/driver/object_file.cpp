@@ -7,6 +7,7 @@
 #include <llvm/Support/StringSaver.h>
 
 #include "translator/driver/failure.hpp"
+#include "translator/driver/variable_padding.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -39,6 +40,11 @@ llvm::StringSet<> HostObject::symbolsWithout(std::uint32_t flag) const {
   return names;
 }
 
+bool HostObject::hasSection(llvm::StringRef name) const {
+  return llvm::any_of(file().sections(),
+                      [&](llvm::object::SectionRef section) { return require(section.getName(), path_) == name; });
+}
+
 std::vector<Unit> HostObject::units(const std::string& nameInMessages) const {
   for (const llvm::object::SectionRef section : file().sections())
     if (require(section.getName(), path_) == llvm::StringRef(unitSectionName))
@@ -50,6 +56,10 @@ void HostObject::rewrite(const ObjectEdit& edit) {
   llvm::objcopy::ConfigManager config;
   config.Common.InputFilename = config.Common.OutputFilename = path_;
   config.Common.StripDebug = edit.stripDebugInfo;
+  config.Common.StripAllGNU = edit.stripSymbols;
+  if (edit.stripLocalSymbols) config.Common.DiscardMode = llvm::objcopy::DiscardType::All;
+  for (const auto& section : edit.replacedSections)
+    config.Common.UpdateSection.emplace_back(section.getKey(), llvm::MemoryBuffer::getMemBuffer(section.getValue()));
   // Clang's table of significant addresses counts symbols, whose order is about to change.
   for (const llvm::StringRef section : {llvm::StringRef(unitSectionName), llvm::StringRef(".llvm_addrsig")})
     llvm::cantFail(config.Common.ToRemove.addMatcher(exactly(section)));
@@ -61,9 +71,12 @@ void HostObject::rewrite(const ObjectEdit& edit) {
   config.ELF.SymbolsToSetVisibility.emplace_back(llvm::objcopy::NameMatcher(), llvm::ELF::STV_HIDDEN);
   for (const llvm::StringRef name : edit.exported.keys()) exportSymbol(name, names.save(name + edit.suffix), config);
 
+  const std::string padded = edit.padVariables ? withPaddedVariables(file()) : "";
+  const llvm::MemoryBufferRef bytes(edit.padVariables ? llvm::StringRef(padded) : file().getData(), path_);
+  const auto input = require(llvm::object::ObjectFile::createObjectFile(bytes), path_);
   auto permissions = require(llvm::FilePermissionsApplier::create(path_), path_);
   const auto write = [&](llvm::raw_ostream& stream) {
-    return llvm::objcopy::executeObjcopyOnBinary(config, *binary_.getBinary(), stream);
+    return llvm::objcopy::executeObjcopyOnBinary(config, *input, stream);
   };
   require(llvm::writeToOutput(path_, write), path_);
   require(permissions.apply(path_), path_);

@@ -16,7 +16,11 @@ struct ObjectEdit {
   /// Local symbols that become visible to the rest of the link, under their name and `suffix`.
   llvm::StringSet<> exported;
   std::string suffix;
+  llvm::StringMap<std::string> replacedSections;  ///< New contents, by name. In a program they must keep their size.
+  bool padVariables = false;                      ///< See "variable_padding.hpp".
   bool stripDebugInfo = false;
+  bool stripSymbols = false;
+  bool stripLocalSymbols = false;
 };
 
 class HostObject {
@@ -27,6 +31,7 @@ class HostObject {
   const llvm::object::ObjectFile& file() const { return *binary_.getBinary(); }
   llvm::StringSet<> localSymbols() const;
   llvm::StringSet<> definedSymbols() const;
+  bool hasSection(llvm::StringRef name) const;
   std::vector<Unit> units(const std::string& nameInMessages) const;
 
   /// Replaces the file. This object goes on showing the old one.

@@ -50,16 +50,20 @@ class TableMerger {
     for (format::Field& field : type.fields) renumber(field.type);
     for (format::TemplateArgument& argument : type.arguments) renumber(argument.type);
     if (type.vtable != format::none) type.vtable = symbolId(unit.symbols[type.vtable]);
+    if (type.arrays != format::none) type.arrays = symbolId(unit.symbols[type.arrays]);
     return type;
   }
 
-  /// A type that is incomplete in one unit has no size there.
+  /// A type that is incomplete in one unit has no size there, and only some units may see its `rhizome::Arrays`.
   void merge(format::Type type, format::Type& known) {
     if (known.size != 0 && type.size != 0 && !haveOneLayout(known, type))
       faults_.try_emplace(type.key, commandError("'" + type.name + "' is defined differently in two source files; " +
                                                  "give each its own name, or compile both with the same macros")
                                         .what());
-    if (known.size == 0) known = std::move(type);
+    if (known.size == 0)
+      known = std::move(type);
+    else if (known.arrays == format::none)
+      known.arrays = type.arrays;
   }
 
   void addRoot(const UnitRoot& root, const Unit& unit) {

@@ -5,6 +5,13 @@
 
 namespace rhizome::translator {
 
+/// Null if `scope` is null, or has no such declaration.
+template <class Declaration>
+Declaration* lookUp(const clang::DeclContext* scope, llvm::StringRef name) {
+  if (!scope) return nullptr;
+  return scope->lookup(&scope->getParentASTContext().Idents.get(name)).find_first<Declaration>();
+}
+
 /// True if it is written in a system header or in one of Rhizome's.
 bool isFromLibrary(const clang::Decl& declaration);
 

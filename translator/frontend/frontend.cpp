@@ -3,6 +3,7 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Frontend/Utils.h>
 
+#include "translator/frontend/array_listers.hpp"
 #include "translator/frontend/clang.hpp"
 #include "translator/frontend/declarations.hpp"
 #include "translator/frontend/gcc_layout.hpp"
@@ -46,10 +47,12 @@ class SourceConsumer : public Recorder, clang::ASTMutationListener {
     const std::vector<FoundRoot> roots =
         findRoots(compiler_.getSema(), source_.allKernels ? allDeclarations() : std::vector<clang::Decl*>());
     if (failed()) return;
+    const std::vector<ArrayLister> listers = instantiateArrayListers(compiler_.getSema(), classes_);
+    if (failed()) return;
     std::erase_if(classes_, std::mem_fn(&clang::Decl::isInvalidDecl));
     const MemberMarks marks(classes_);
     const std::vector<clang::Decl*> declarations = allDeclarations();
-    generate(ast, declarations, roots);
+    generate(ast, declarations, roots, listers);
     if (!failed()) markSharedVariables(*generator_);
     if (failed()) return;
 
@@ -58,6 +61,7 @@ class SourceConsumer : public Recorder, clang::ASTMutationListener {
     addNotes(*generator_, ast, declarations, source_.host, types);
     for (const FoundRoot& root : roots) result_.unit.roots.push_back(describeRoot(root, types));
     for (const clang::CXXRecordDecl* record : classes_) types.describeIfDynamic(*record);
+    for (const ArrayLister& lister : listers) describeLister(lister, types);
     result_.module.reset(generator_->ReleaseModule());
     result_.module->setModuleInlineAsm("");
   }
@@ -65,13 +69,14 @@ class SourceConsumer : public Recorder, clang::ASTMutationListener {
  private:
   bool failed() const { return compiler_.getDiagnostics().hasErrorOccurred(); }
 
-  void generate(clang::ASTContext& ast, llvm::ArrayRef<clang::Decl*> declarations,
-                const std::vector<FoundRoot>& roots) {
+  void generate(clang::ASTContext& ast, llvm::ArrayRef<clang::Decl*> declarations, const std::vector<FoundRoot>& roots,
+                const std::vector<ArrayLister>& listers) {
     generator_->Initialize(ast);
     if (!source_.host.isClang) adoptGccNames(declarations, source_.host.abiVersion, *generator_);
     replay(*generator_);
     for (const FoundRoot& root : roots)
       if (root.entry) generator_->GetAddrOfGlobal(root.entry, /*isForDefinition=*/false);
+    for (const ArrayLister& lister : listers) generator_->GetAddrOfGlobal(lister.function, /*isForDefinition=*/false);
     generator_->HandleTranslationUnit(ast);
     if (!source_.host.isClang && !failed()) markLocalTypeNames(*generator_->GetModule());
   }
@@ -86,6 +91,13 @@ class SourceConsumer : public Recorder, clang::ASTMutationListener {
       described.entry = exportEntry(*generator_->GetModule()->getFunction(generator_->GetMangledName(root.entry)));
     }
     return described;
+  }
+
+  void describeLister(const ArrayLister& lister, TypeTable& types) const {
+    const format::TypeId type = types.describe(lister.type);
+    llvm::Function& function = *generator_->GetModule()->getFunction(generator_->GetMangledName(lister.function));
+    result_.unit.types[type].arrays = result_.unit.symbols.size();
+    result_.unit.symbols.push_back(exportEntry(function));
   }
 
   /// Linking would drop an entry that nothing calls, and rename an internal one.

@@ -7,12 +7,6 @@
 namespace rhizome::translator {
 namespace {
 
-template <class Declaration>
-Declaration* lookUp(const clang::DeclContext* scope, llvm::StringRef name) {
-  if (!scope) return nullptr;
-  return scope->lookup(&scope->getParentASTContext().Idents.get(name)).find_first<Declaration>();
-}
-
 bool isAnnotated(const clang::CXXRecordDecl& type) {
   const auto isKernelMark = [](const clang::AnnotateAttr* mark) { return mark->getAnnotation() == "rhizome.kernel"; };
   const auto isAnnotatedBase = [](const clang::CXXBaseSpecifier& base) {

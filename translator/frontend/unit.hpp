@@ -42,10 +42,11 @@ struct Unit {
   bool unchecked = false;
   bool fastMath = false;
   std::string bitcode;
+  std::string hostBitcode;  ///< See "translator/driver/host_code.hpp".
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(types, symbols, roots, typeFaults, unchecked, fastMath, bitcode);
+    archive(types, symbols, roots, typeFaults, unchecked, fastMath, bitcode, hostBitcode);
   }
 };
 

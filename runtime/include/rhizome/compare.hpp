@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "rhizome/arrays.hpp"
 #include "rhizome/detail/roots.hpp"
 #include "rhizome/report.hpp"
 

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "rhizome/arrays.hpp"
 #include "rhizome/detail/roots.hpp"
 
 namespace rhizome {

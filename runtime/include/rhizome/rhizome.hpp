@@ -1,6 +1,7 @@
 // Everything that a program needs to write kernels, run them and check their results.
 #pragma once
 
+#include "rhizome/arrays.hpp"
 #include "rhizome/compare.hpp"
 #include "rhizome/device.hpp"
 #include "rhizome/device_group.hpp"

@@ -1,0 +1,14 @@
+// Keeps the address just past a variable from being the address of the next one.
+#pragma once
+
+#include <llvm/Object/ObjectFile.h>
+
+#include <string>
+
+namespace rhizome::translator {
+
+/// The bytes of `object`, with one more in each section that `-fdata-sections` made for a variable. Sections that the
+/// user named stay as they are, since a program may treat their contents as one array.
+std::string withPaddedVariables(const llvm::object::ObjectFile& object);
+
+}  // namespace rhizome::translator
