@@ -11,7 +11,8 @@ namespace rhizome::format {
 
 struct VariableExtent {
   std::uint64_t start = 0;  ///< As linked: the file's load bias is to be added.
-  std::uint64_t size = 0;
+  std::uint64_t size : 63 = 0;
+  std::uint64_t isPadded : 1 = 0;  ///< Nothing else starts where it ends.
 };
 
 /// The note's name, with its terminator. Its descriptor is the 64-bit distance from the note's start to the table.

@@ -89,24 +89,26 @@ std::optional<StaticObject> exportedVariableHolding(Address address, std::uint64
   return answer.variable;
 }
 
-std::optional<StaticObject> variableHolding(Address address) {
+/// With `needsOwnEnd`, not a constant that a literal may follow directly.
+std::optional<StaticObject> variableHolding(Address address, bool needsOwnEnd) {
   const std::optional<LoadedSegment> segment = loadedSegmentAt(address);
   if (!segment) return std::nullopt;
+  const bool needsPadding = needsOwnEnd && !(segment->flags & PF_W);
   const auto table = variableTableOf(*segment);
-  if (!table) return exportedVariableHolding(address, segment->unloadCount);
+  if (!table) return needsPadding ? std::nullopt : exportedVariableHolding(address, segment->unloadCount);
   const Address linked = address - segment->loadBias;
   const auto next = std::ranges::upper_bound(*table, linked, {}, &format::VariableExtent::start);
   if (next == table->begin()) return std::nullopt;
   const format::VariableExtent& variable = *std::prev(next);
-  if (linked - variable.start >= variable.size) return std::nullopt;
+  if (linked - variable.start >= variable.size || (needsPadding && !variable.isPadded)) return std::nullopt;
   return StaticObject{segment->loadBias + variable.start, variable.size};
 }
 
 }  // namespace
 
 std::optional<StaticObject> staticObjectAt(Address address) {
-  std::optional<StaticObject> variable = variableHolding(address);
-  if (!variable) variable = variableHolding(address - 1);
+  std::optional<StaticObject> variable = variableHolding(address, /*needsOwnEnd=*/false);
+  if (!variable) variable = variableHolding(address - 1, /*needsOwnEnd=*/true);
   if (!variable || !__asan_region_is_poisoned) return variable;
   // Clang counts a variable's red zone in the size of its symbol.
   if (const void* redZone = __asan_region_is_poisoned(hostBytes(variable->start), variable->size))

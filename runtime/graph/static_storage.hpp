@@ -17,6 +17,8 @@ struct StaticObject {
 
 /// The variable or named constant that holds `address`, else the one that ends there. All those of a file that the
 /// translator linked are known, and the exported ones of other files; thread-local ones are not.
+///
+/// A literal may start where a constant of an untranslated file ends, so that address is not taken for its end.
 std::optional<StaticObject> staticObjectAt(Address address);
 
 /// The read-only segment of a loaded executable or library that holds `address`. String literals lie there.

@@ -93,6 +93,24 @@ TEST_P(StaticStorage, FollowsLibrariesAsTheyAreLoaded) {
   EXPECT_EQ(outputOf(compiler() + "k.cpp $RUNTIME; ./a.out"), "");
 }
 
+TEST_P(StaticStorage, DoesNotTakeALiteralForTheEndOfAnUnpaddedConstant) {
+  write("plain.s", R"(
+    .section .rodata
+    .globl constant, literal
+    .type constant, @object
+    .size constant, 4
+    constant: .long 1
+    literal: .asciz "text"
+    .section .note.GNU-stack, "", @progbits
+  )");
+  write("k.cpp", R"(
+    #include "checks.hpp"
+    extern const int constant;
+    extern const char literal[];
+    int main() { CHECK(isKnown(constant) && !staticObjectAt(addressOf(literal))); })");
+  EXPECT_EQ(outputOf("g++ -c plain.s; " + compiler() + "k.cpp plain.o $RUNTIME; ./a.out"), "");
+}
+
 TEST_P(StaticStorage, LeavesNamedSectionsAndGarbageAlone) {
   write("k.cpp", R"(
     [[gnu::section("entries"), gnu::used]] long first = 1;

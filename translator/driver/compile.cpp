@@ -12,6 +12,7 @@
 #include "translator/driver/host_layouts.hpp"
 #include "translator/driver/host_spelling.hpp"
 #include "translator/driver/host_symbols.hpp"
+#include "translator/driver/variable_padding.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/support/llvm.hpp"
 
@@ -106,6 +107,8 @@ int compileSource(const CompilerCommand& command, const std::string& source, con
   edit.suffix = suffix;
   edit.exported = exportLocalSymbols(parsed, compiled, suffix);
   edit.padVariables = true;
+  for (const std::string& name : paddedVariablesOf(compiled.file()))
+    parsed.unit.paddedVariables.push_back(edit.exported.contains(name) ? name + suffix : name);
   parsed.unit.hostBitcode = extractHostCode(parsed, compiled, suffix);
   edit.units = encodeUnit(packUnit(std::move(parsed), options));
   compiled.rewrite(edit);

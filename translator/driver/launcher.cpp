@@ -51,7 +51,7 @@ int linkProgram(const CompilerCommand& command, const Words& objects, bool expla
     llvm::errs() << explanations;
     arguments.insert(arguments.begin(), folder.file("glue.o"));
   }
-  return linkWithVariableTable(command, arguments, output, HostObject(folder.file("trial")));
+  return linkWithVariableTable(command, arguments, output, HostObject(folder.file("trial")), units);
 }
 
 int buildProgram(const CompilerCommand& command, const KernelOptions& options, bool explains) {

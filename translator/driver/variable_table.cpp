@@ -18,7 +18,7 @@ constexpr llvm::StringLiteral tableSectionName = ".variable_table";
 constexpr std::size_t spareEntries = 64;
 
 /// Sorted. Symbols that overlap, such as aliases, count as one.
-std::vector<format::VariableExtent> variablesOf(const HostObject& program) {
+std::vector<format::VariableExtent> variablesOf(const HostObject& program, const llvm::StringSet<>& padded) {
   const llvm::object::ObjectFile& file = program.file();
   const std::string path = file.getFileName().str();
   std::vector<format::VariableExtent> symbols;
@@ -26,7 +26,8 @@ std::vector<format::VariableExtent> variablesOf(const HostObject& program) {
     if (symbol.getELFType() != llvm::ELF::STT_OBJECT || symbol.getSize() == 0) continue;
     const llvm::object::section_iterator section = require(symbol.getSection(), path);
     if (section != file.section_end() && (llvm::object::ELFSectionRef(*section).getFlags() & llvm::ELF::SHF_ALLOC))
-      symbols.push_back({require(symbol.getAddress(), path), symbol.getSize()});
+      symbols.push_back(
+          {require(symbol.getAddress(), path), symbol.getSize(), padded.contains(require(symbol.getName(), path))});
   }
   std::ranges::sort(symbols, {}, &format::VariableExtent::start);
   std::vector<format::VariableExtent> variables;
@@ -34,7 +35,8 @@ std::vector<format::VariableExtent> variablesOf(const HostObject& program) {
     if (variables.empty() || symbol.start >= variables.back().start + variables.back().size)
       variables.push_back(symbol);
     else
-      variables.back().size = std::max(variables.back().size, symbol.start + symbol.size - variables.back().start);
+      variables.back().size =
+          std::max<std::uint64_t>(variables.back().size, symbol.start + symbol.size - variables.back().start);
   }
   return variables;
 }
@@ -77,12 +79,14 @@ std::string emptyTableObject(std::size_t capacity) {
 }  // namespace
 
 int linkWithVariableTable(const CompilerCommand& command, const Words& arguments, const std::string& output,
-                          const HostObject& trial) {
+                          const HostObject& trial, std::span<const Unit> units) {
   const TemporaryFolder folder;
-  const bool isTranslated = trial.hasSection(unitSectionName);
+  const bool isTranslated = !units.empty();
+  llvm::StringSet<> padded;
+  for (const Unit& unit : units) padded.insert(unit.paddedVariables.begin(), unit.paddedVariables.end());
   Words words = arguments;
   if (isTranslated) words.insert(words.begin(), folder.file("variables.o"));
-  for (std::size_t capacity = variablesOf(trial).size() + spareEntries;;) {
+  for (std::size_t capacity = variablesOf(trial, padded).size() + spareEntries;;) {
     if (isTranslated) writeFile(words.front(), emptyTableObject(capacity));
     const int status = runProgram(command.with(words));
     if (status != 0 || !llvm::sys::fs::is_regular_file(output)) return status;
@@ -92,7 +96,7 @@ int linkWithVariableTable(const CompilerCommand& command, const Words& arguments
     edit.stripSymbols = command.stripsSymbols;
     edit.stripLocalSymbols = command.stripsLocalSymbols;
     if (program.hasSection(tableSectionName)) {
-      const std::vector<format::VariableExtent> variables = variablesOf(program);
+      const std::vector<format::VariableExtent> variables = variablesOf(program, padded);
       if (variables.size() > capacity) {
         capacity = variables.size();
         continue;

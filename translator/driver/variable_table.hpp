@@ -4,6 +4,8 @@
 // relocations, and keeps nothing alive that the linker would drop.
 #pragma once
 
+#include <span>
+
 #include "translator/driver/command.hpp"
 #include "translator/driver/object_file.hpp"
 
@@ -12,6 +14,6 @@ namespace rhizome::translator {
 /// Runs the final link of `output`, fills the table, and then removes the units and strips what the command asked for.
 /// The `trial` link tells how much room to reserve. Returns the linker's exit status.
 int linkWithVariableTable(const CompilerCommand& command, const Words& arguments, const std::string& output,
-                          const HostObject& trial);
+                          const HostObject& trial, std::span<const Unit> units);
 
 }  // namespace rhizome::translator

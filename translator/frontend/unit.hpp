@@ -39,6 +39,7 @@ struct Unit {
   std::vector<std::string> symbols;
   std::vector<UnitRoot> roots;
   std::vector<TypeFault> typeFaults;
+  std::vector<std::string> paddedVariables;  ///< Linker names.
   bool unchecked = false;
   bool fastMath = false;
   std::string bitcode;
@@ -46,7 +47,7 @@ struct Unit {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(types, symbols, roots, typeFaults, unchecked, fastMath, bitcode, hostBitcode);
+    archive(types, symbols, roots, typeFaults, paddedVariables, unchecked, fastMath, bitcode, hostBitcode);
   }
 };
 
