@@ -42,6 +42,7 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME core)
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 
 add_subdirectory(stdlib-cl)
+add_subdirectory(interposer)
 add_subdirectory(translator)
 add_subdirectory(runtime)
 add_subdirectory(tools/devices)

@@ -44,6 +44,11 @@ set_source_files_properties(passes/device_library.cpp PROPERTIES
   COMPILE_DEFINITIONS "RHIZOME_STDLIB_BITCODE=\"${stdlib}\"" OBJECT_DEPENDS "${stdlib}"
   SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
+add_dependencies(rhizome_driver rhizome_interposer)
+set_source_files_properties(driver/interposer.cpp PROPERTIES
+  COMPILE_DEFINITIONS "RHIZOME_INTERPOSER_FOLDER=\"${PROJECT_BINARY_DIR}/interposer\""
+  OBJECT_DEPENDS "${interposer_objects}" SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
+
 file(RELATIVE_PATH include_from_bin "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 add_executable(rhizome-translate driver/main.cpp)
 target_link_libraries(rhizome-translate PRIVATE rhizome_driver CLI11::CLI11)

@@ -1,8 +1,9 @@
 #include "runtime/graph/blocks.hpp"
 
-#include <algorithm>
 #include <cstdlib>
 #include <new>
+
+#include "runtime/graph/heap_blocks.hpp"
 
 namespace rhizome::graph {
 namespace {
@@ -12,20 +13,30 @@ using Source = format::BlockHeader::Form;
 std::align_val_t alignmentOf(BlockForm form) { return std::align_val_t{std::size_t{1} << form.alignmentBits}; }
 bool isOverAligned(BlockForm form) { return alignmentOf(form) > std::align_val_t{__STDCPP_DEFAULT_NEW_ALIGNMENT__}; }
 
+/// Not `aligned_alloc`, which wants the size rounded up: the size that is noted must be the block's own.
 void* allocateLikeC(std::uint64_t size, BlockForm form) {
-  const std::size_t alignment = std::max(static_cast<std::size_t>(alignmentOf(form)), alignof(std::max_align_t));
-  void* const block = std::aligned_alloc(alignment, alignUp(std::max<std::uint64_t>(size, 1), alignment));
+  void* block = nullptr;
+  if (!isOverAligned(form))
+    block = std::malloc(size);
+  else if (posix_memalign(&block, static_cast<std::size_t>(alignmentOf(form)), size) != 0)
+    block = nullptr;
   if (!block) throw std::bad_alloc();
   return block;
+}
+
+void* allocateWithNew(std::uint64_t size, BlockForm form) {
+  const bool isArray = form.source == Source::Array;
+  if (!isOverAligned(form)) return isArray ? ::operator new[](size) : ::operator new(size);
+  return isArray ? ::operator new[](size, alignmentOf(form)) : ::operator new(size, alignmentOf(form));
 }
 
 }  // namespace
 
 Address allocateBlock(std::uint64_t size, BlockForm form) {
   if (form.source == Source::Malloc) return addressOf(allocateLikeC(size, form));
-  const bool isArray = form.source == Source::Array;
-  if (!isOverAligned(form)) return addressOf(isArray ? ::operator new[](size) : ::operator new(size));
-  return addressOf(isArray ? ::operator new[](size, alignmentOf(form)) : ::operator new(size, alignmentOf(form)));
+  const Address block = addressOf(allocateWithNew(size, form));
+  noteHeapBlockForm({block, size, form.source});
+  return block;
 }
 
 void freeBlock(Address address, BlockForm form) noexcept {

@@ -3,10 +3,12 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
+#include "translator/driver/allocation_sizes.hpp"
 #include "translator/driver/compile.hpp"
 #include "translator/driver/failure.hpp"
 #include "translator/driver/glue.hpp"
 #include "translator/driver/host_compiler.hpp"
+#include "translator/driver/interposer.hpp"
 #include "translator/driver/object_file.hpp"
 #include "translator/driver/program.hpp"
 #include "translator/driver/variable_table.hpp"
@@ -43,15 +45,19 @@ int linkProgram(const CompilerCommand& command, const Words& objects, bool expla
     llvm::errs() << outcome.output;
     return outcome.status;
   }
-  const std::vector<Unit> units = HostObject(folder.file("trial")).units(output);
+  const HostObject trialProgram(folder.file("trial"));
+  const std::vector<Unit> units = trialProgram.units(output);
   Words arguments{inputs, "-o", output};
   if (llvm::any_of(units, [](const Unit& unit) { return !unit.roots.empty(); })) {
     std::string explanations;
-    writeFile(folder.file("glue.o"), glueObject(translateProgram(units, explains ? &explanations : nullptr), units));
+    const format::Catalog catalog = translateProgram(units, explains ? &explanations : nullptr);
+    writeFile(folder.file("glue.o"), glueObject(catalog, units));
     llvm::errs() << explanations;
     arguments.insert(arguments.begin(), folder.file("glue.o"));
+    if (needsAllocationSizes(catalog))
+      llvm::append_range(arguments, interposerArguments(command, trialProgram, folder));
   }
-  return linkWithVariableTable(command, arguments, output, HostObject(folder.file("trial")), units);
+  return linkWithVariableTable(command, arguments, output, trialProgram, units);
 }
 
 int buildProgram(const CompilerCommand& command, const KernelOptions& options, bool explains) {

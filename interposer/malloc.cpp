@@ -1,0 +1,130 @@
+// The C library's allocation functions. Each forwards to the next definition, and notes the block.
+#include <malloc.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+#include "interposer/notes.hpp"
+#include "interposer/symbols.hpp"
+
+namespace rhizome::interposer {
+namespace {
+
+/// What each pointer to a next definition starts as, since `malloc` is called before any constructor.
+template <auto& next, class... Arguments>
+auto findAndCall(Arguments... arguments) noexcept {
+  findNextMalloc();
+  return next(arguments...);
+}
+
+void* (*nextCalloc)(std::size_t, std::size_t);
+void* (*nextRealloc)(void*, std::size_t);
+void* (*nextAlignedAlloc)(std::size_t, std::size_t);
+void* (*nextMemalign)(std::size_t, std::size_t);
+int (*nextPosixMemalign)(void**, std::size_t, std::size_t);
+void* (*nextValloc)(std::size_t);
+void* (*nextPvalloc)(std::size_t);
+
+template <class Function>
+void find(Function*& next, const char* name) {
+  next = reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+}
+
+[[gnu::noinline]] void freeWatched(void* block) noexcept {
+  forget(block);
+  nextFree(block);
+}
+
+/// Moves the block, so that its watcher is told only on success, and yet before the address can be used again.
+void* reallocateWatched(void* block, std::size_t oldSize, std::size_t size) {
+  void* const moved = note(nextMalloc(size), size, Form::Malloc);
+  if (!moved) return nullptr;
+  std::memcpy(moved, block, std::min(size, std::max(oldSize, malloc_usable_size(block))));
+  freeWatched(block);
+  return moved;
+}
+
+void* reallocate(void* block, std::size_t size) {
+  const std::uint8_t mark = table.markAt(addressOf(block));
+  const std::uint64_t oldSize = mark != 0 ? table.sizeAt(addressOf(block), mark) : 0;
+  if ((mark & HeapTable::watchedFlag) != 0 && size != 0) return reallocateWatched(block, oldSize, size);
+  forget(block);
+  void* const moved = findAndCall<nextRealloc>(block, size);
+  if (!moved && size != 0 && mark != 0) note(block, oldSize, HeapTable::formOf(mark));
+  return note(moved, size, Form::Malloc);
+}
+
+}  // namespace
+
+void* (*nextMalloc)(std::size_t) noexcept = findAndCall<nextMalloc, std::size_t>;
+void (*nextFree)(void*) noexcept = findAndCall<nextFree, void*>;
+
+// All at once, on the first call of any. That precedes the second thread, whose creation allocates. A later `dlsym`
+// might free an earlier error's text, and so come back here.
+void findNextMalloc() noexcept {
+  if (nextPvalloc) [[likely]]
+    return;
+  find(nextMalloc, "malloc");
+  find(nextFree, "free");
+  find(nextCalloc, "calloc");
+  find(nextRealloc, "realloc");
+  find(nextAlignedAlloc, "aligned_alloc");
+  find(nextMemalign, "memalign");
+  find(nextPosixMemalign, "posix_memalign");
+  find(nextValloc, "valloc");
+  find(nextPvalloc, "pvalloc");
+  // Another module stands before this one, so these notes would never be read.
+  if (moduleOf(dlsym(RTLD_DEFAULT, "malloc")) != thisModule()) table.isAbandoned = true;
+}
+
+}  // namespace rhizome::interposer
+
+using namespace rhizome::interposer;
+
+extern "C" {
+
+RHIZOME_INTERPOSED void* malloc(std::size_t size) noexcept { return note(nextMalloc(size), size, Form::Malloc); }
+
+RHIZOME_INTERPOSED void free(void* block) noexcept {
+  return forgetUnlessWatched(block) ? nextFree(block) : freeWatched(block);
+}
+
+RHIZOME_INTERPOSED void* calloc(std::size_t count, std::size_t size) noexcept {
+  return note(findAndCall<nextCalloc>(count, size), count * size, Form::Malloc);
+}
+
+RHIZOME_INTERPOSED void* realloc(void* block, std::size_t size) noexcept { return reallocate(block, size); }
+
+RHIZOME_INTERPOSED void* reallocarray(void* block, std::size_t count, std::size_t size) noexcept {
+  std::size_t bytes = 0;
+  if (!__builtin_mul_overflow(count, size, &bytes)) return realloc(block, bytes);
+  errno = ENOMEM;
+  return nullptr;
+}
+
+RHIZOME_INTERPOSED void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
+  return note(findAndCall<nextAlignedAlloc>(alignment, size), size, Form::Malloc);
+}
+
+RHIZOME_INTERPOSED void* memalign(std::size_t alignment, std::size_t size) noexcept {
+  return note(findAndCall<nextMemalign>(alignment, size), size, Form::Malloc);
+}
+
+RHIZOME_INTERPOSED int posix_memalign(void** block, std::size_t alignment, std::size_t size) noexcept {
+  const int error = findAndCall<nextPosixMemalign>(block, alignment, size);
+  if (error == 0) note(*block, size, Form::Malloc);
+  return error;
+}
+
+RHIZOME_INTERPOSED void* valloc(std::size_t size) noexcept {
+  return note(findAndCall<nextValloc>(size), size, Form::Malloc);
+}
+
+RHIZOME_INTERPOSED void* pvalloc(std::size_t size) noexcept {
+  const std::size_t page = getpagesize();
+  return note(findAndCall<nextPvalloc>(size), (size + page - 1) / page * page, Form::Malloc);
+}
+
+}  // extern "C"

@@ -1,0 +1,158 @@
+// Every `operator new` and `operator delete`. Each forwards to the next definition, and notes the block.
+#include <new>
+
+#include "format/allocator_symbols.hpp"
+#include "interposer/notes.hpp"
+#include "interposer/symbols.hpp"
+
+namespace rhizome::interposer {
+namespace {
+
+/// Whose operators come next.
+enum class Provider : std::uint8_t {
+  Unknown,
+  /// libstdc++'s, over this module's `malloc`. They are skipped, which pays for much of the noting.
+  Library,
+  /// Those of the allocator, such as jemalloc, or libstdc++'s over the program's `malloc`. Their blocks are whole.
+  Allocator,
+  /// Some other replacement, which may hand out parts of blocks. Only what it takes from `malloc` is noted.
+  Other,
+};
+
+std::atomic<Provider> knownProvider;
+
+Provider findProvider() {
+  if (findNextMalloc) findNextMalloc();
+  if (!definesFirst(RTLD_DEFAULT, format::newSymbols) || !definesFirst(RTLD_DEFAULT, format::deleteSymbols))
+    return Provider::Other;
+  const void* const library = moduleOf(dlsym(RTLD_NEXT, "_ZSt15get_new_handlerv"));
+  const void* const allocator = moduleOf(dlsym(RTLD_NEXT, "malloc"));
+  bool isAllLibrary = true;
+  for (const std::span<const char* const> symbols :
+       {std::span<const char* const>(format::newSymbols), std::span<const char* const>(format::deleteSymbols)}) {
+    for (const char* name : symbols) {
+      const void* const module = moduleOf(dlsym(RTLD_NEXT, name));
+      if (module != library && module != allocator) return Provider::Other;
+      isAllLibrary &= module == library;
+    }
+  }
+  const bool ownsMalloc = findNextMalloc && definesFirst(RTLD_DEFAULT, format::mallocSymbols);
+  return isAllLibrary && ownsMalloc ? Provider::Library : Provider::Allocator;
+}
+
+Provider provider() {
+  if (knownProvider.load(std::memory_order_acquire) == Provider::Unknown) [[unlikely]]
+    knownProvider = findProvider();
+  return knownProvider.load(std::memory_order_relaxed);
+}
+
+bool skipsNext() { return knownProvider.load(std::memory_order_acquire) == Provider::Library; }
+
+/// A linker name as a template argument.
+template <std::size_t length>
+struct Symbol {
+  constexpr Symbol(const char (&text)[length]) { std::copy_n(text, length, name); }
+  char name[length];
+};
+
+template <Symbol symbol, class Function>
+Function* next() {
+  static std::atomic<Function*> found;
+  if (!found.load(std::memory_order_relaxed)) [[unlikely]]
+    found = reinterpret_cast<Function*>(dlsym(RTLD_NEXT, symbol.name));
+  return found.load(std::memory_order_relaxed);
+}
+
+template <Symbol symbol, Form form, class... More>
+[[gnu::noinline]] void* forwardNew(std::size_t size, More... more) {
+  const bool isWhole = provider() != Provider::Other;
+  void* const block = next<symbol, void*(std::size_t, More...)>()(size, more...);
+  if (isWhole) return note(block, size, form);
+  if (tableInUse) tableInUse->setForm(addressOf(block), size, form);
+  return block;
+}
+
+/// If `malloc` fails, the next definition calls the new-handler or throws.
+template <Symbol symbol, Form form>
+void* allocate(std::size_t size) {
+  if (skipsNext()) [[likely]]
+    if (void* const block = nextMalloc(size)) [[likely]]
+      return note(block, size, form);
+  return forwardNew<symbol, form>(size);
+}
+
+template <Symbol symbol, class... More>
+[[gnu::noinline]] void forwardDelete(void* block, More... more) noexcept {
+  if (provider() != Provider::Other && !forgetUnlessWatched(block)) forget(block);
+  next<symbol, void(void*, More...) noexcept>()(block, more...);
+}
+
+template <Symbol symbol, class... More>
+void deallocate(void* block, More... more) noexcept {
+  if (skipsNext() && forgetUnlessWatched(block)) [[likely]]
+    return nextFree(block);
+  forwardDelete<symbol, More...>(block, more...);
+}
+
+using Alignment = std::align_val_t;
+using Nothrow = const std::nothrow_t&;
+
+}  // namespace
+
+bool operatorsNoteBlocks() noexcept { return provider() != Provider::Other; }
+
+}  // namespace rhizome::interposer
+
+using namespace rhizome::interposer;
+
+RHIZOME_INTERPOSED void* operator new(std::size_t size) { return allocate<"_Znwm", Form::Object>(size); }
+RHIZOME_INTERPOSED void* operator new[](std::size_t size) { return allocate<"_Znam", Form::Array>(size); }
+RHIZOME_INTERPOSED void* operator new(std::size_t size, Nothrow tag) noexcept {
+  return forwardNew<"_ZnwmRKSt9nothrow_t", Form::Object, Nothrow>(size, tag);
+}
+RHIZOME_INTERPOSED void* operator new[](std::size_t size, Nothrow tag) noexcept {
+  return forwardNew<"_ZnamRKSt9nothrow_t", Form::Array, Nothrow>(size, tag);
+}
+RHIZOME_INTERPOSED void* operator new(std::size_t size, Alignment alignment) {
+  return forwardNew<"_ZnwmSt11align_val_t", Form::Object, Alignment>(size, alignment);
+}
+RHIZOME_INTERPOSED void* operator new[](std::size_t size, Alignment alignment) {
+  return forwardNew<"_ZnamSt11align_val_t", Form::Array, Alignment>(size, alignment);
+}
+RHIZOME_INTERPOSED void* operator new(std::size_t size, Alignment alignment, Nothrow tag) noexcept {
+  return forwardNew<"_ZnwmSt11align_val_tRKSt9nothrow_t", Form::Object, Alignment, Nothrow>(size, alignment, tag);
+}
+RHIZOME_INTERPOSED void* operator new[](std::size_t size, Alignment alignment, Nothrow tag) noexcept {
+  return forwardNew<"_ZnamSt11align_val_tRKSt9nothrow_t", Form::Array, Alignment, Nothrow>(size, alignment, tag);
+}
+
+RHIZOME_INTERPOSED void operator delete(void* block) noexcept { deallocate<"_ZdlPv">(block); }
+RHIZOME_INTERPOSED void operator delete[](void* block) noexcept { deallocate<"_ZdaPv">(block); }
+RHIZOME_INTERPOSED void operator delete(void* block, std::size_t size) noexcept { deallocate<"_ZdlPvm">(block, size); }
+RHIZOME_INTERPOSED void operator delete[](void* block, std::size_t size) noexcept {
+  deallocate<"_ZdaPvm">(block, size);
+}
+RHIZOME_INTERPOSED void operator delete(void* block, Nothrow tag) noexcept {
+  deallocate<"_ZdlPvRKSt9nothrow_t", Nothrow>(block, tag);
+}
+RHIZOME_INTERPOSED void operator delete[](void* block, Nothrow tag) noexcept {
+  deallocate<"_ZdaPvRKSt9nothrow_t", Nothrow>(block, tag);
+}
+RHIZOME_INTERPOSED void operator delete(void* block, Alignment alignment) noexcept {
+  deallocate<"_ZdlPvSt11align_val_t">(block, alignment);
+}
+RHIZOME_INTERPOSED void operator delete[](void* block, Alignment alignment) noexcept {
+  deallocate<"_ZdaPvSt11align_val_t">(block, alignment);
+}
+RHIZOME_INTERPOSED void operator delete(void* block, std::size_t size, Alignment alignment) noexcept {
+  deallocate<"_ZdlPvmSt11align_val_t">(block, size, alignment);
+}
+RHIZOME_INTERPOSED void operator delete[](void* block, std::size_t size, Alignment alignment) noexcept {
+  deallocate<"_ZdaPvmSt11align_val_t">(block, size, alignment);
+}
+RHIZOME_INTERPOSED void operator delete(void* block, Alignment alignment, Nothrow tag) noexcept {
+  deallocate<"_ZdlPvSt11align_val_tRKSt9nothrow_t", Alignment, Nothrow>(block, alignment, tag);
+}
+RHIZOME_INTERPOSED void operator delete[](void* block, Alignment alignment, Nothrow tag) noexcept {
+  deallocate<"_ZdaPvSt11align_val_tRKSt9nothrow_t", Alignment, Nothrow>(block, alignment, tag);
+}

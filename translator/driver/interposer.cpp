@@ -1,0 +1,102 @@
+#include "translator/driver/interposer.hpp"
+
+#include <llvm/Object/ELFObjectFile.h>
+
+#include "format/allocator_symbols.hpp"
+#include "translator/driver/failure.hpp"
+#include "translator/support/llvm.hpp"
+
+/// Defines `nameObject()`, which returns the bytes of `file`.
+#define RHIZOME_EMBED(name, file)                                                                        \
+  asm(".pushsection .rodata\n" #name "Begin: .incbin \"" RHIZOME_INTERPOSER_FOLDER "/" file "\"\n" #name \
+      "End:\n.popsection");                                                                              \
+  extern "C" const char name##Begin[], name##End[];                                                      \
+  static llvm::StringRef name##Object() { return {name##Begin, static_cast<std::size_t>(name##End - name##Begin)}; }
+
+RHIZOME_EMBED(notes, "notes.o")
+RHIZOME_EMBED(startup, "startup.o")
+RHIZOME_EMBED(sanitizers, "sanitizers.o")
+RHIZOME_EMBED(malloc, "malloc.o")
+RHIZOME_EMBED(operators, "operators.o")
+RHIZOME_EMBED(wrappedOperators, "wrapped_operators.o")
+
+namespace rhizome::translator {
+namespace {
+
+using Symbols = llvm::ArrayRef<const char*>;
+
+/// Each of these has an allocator that must be called directly.
+constexpr const char* sanitizerSymbols[] = {"__asan_init", "__tsan_init", "__lsan_init", "__msan_init",
+                                            "__hwasan_init"};
+
+/// From both symbol tables, since a stripped program has only the dynamic one.
+class LinkedSymbols {
+ public:
+  explicit LinkedSymbols(const HostObject& program) {
+    const auto& file = llvm::cast<llvm::object::ELFObjectFileBase>(program.file());
+    for (const auto& table : {file.symbols(), file.getDynamicSymbolIterators()}) {
+      for (const llvm::object::ELFSymbolRef& symbol : table) {
+        const bool isDefined = !(require(symbol.getFlags(), "a symbol") & llvm::object::SymbolRef::SF_Undefined);
+        isDefined_[require(symbol.getName(), "a symbol").split('@').first] |= isDefined;
+      }
+    }
+  }
+
+  bool mentionsAny(Symbols names) const {
+    return llvm::any_of(names, [&](const char* name) { return isDefined_.contains(name); });
+  }
+  bool definesAny(Symbols names) const {
+    return llvm::any_of(names, [&](const char* name) { return isDefined_.lookup(name); });
+  }
+
+ private:
+  llvm::StringMap<bool> isDefined_;
+};
+
+bool hasWordWith(const CompilerCommand& command, llvm::StringRef part) {
+  return llvm::any_of(command.with(command.otherInputs), [&](llvm::StringRef word) { return word.contains(part); });
+}
+
+}  // namespace
+
+Words interposerArguments(const CompilerCommand& command, const HostObject& trial, const TemporaryFolder& folder) {
+  Words arguments{"-x", "none"};
+  const auto add = [&](const std::string& name, llvm::StringRef bytes) {
+    arguments.push_back(folder.file("rhizome-" + name + ".o"));
+    writeFile(arguments.back(), bytes.str());
+  };
+  const auto pass = [&](const std::string& option, Symbols names) {
+    for (const char* name : names) arguments.push_back("-Wl," + option + "=" + name);
+  };
+  add("notes", notesObject());
+  add("startup", startupObject());
+  add("sanitizers", sanitizersObject());
+
+  const LinkedSymbols symbols(trial);
+  const bool isLibrary = llvm::is_contained(command.flags, "-shared") || llvm::is_contained(command.flags, "--shared");
+  const bool hasOwnMalloc = symbols.definesAny(format::mallocSymbols);
+  const bool hasOwnOperators = symbols.definesAny(format::newSymbols) || symbols.definesAny(format::deleteSymbols);
+  // A version script may hide the definitions. The library's own calls would then bypass an allocator before it.
+  const bool mayInterpose = !symbols.mentionsAny(sanitizerSymbols) &&
+                            !(isLibrary && (hasOwnMalloc || hasWordWith(command, "version-script")));
+
+  // Exporting also keeps -Bsymbolic from binding a library's own calls to these definitions.
+  if (mayInterpose && !hasOwnMalloc) {
+    add("malloc", mallocObject());
+    pass("--export-dynamic-symbol", format::mallocSymbols);
+  }
+  if (mayInterpose && !hasOwnOperators) {
+    add("operators", operatorsObject());
+    pass("--export-dynamic-symbol", format::newSymbols);
+    pass("--export-dynamic-symbol", format::deleteSymbols);
+  } else {
+    add("wrapped-operators", wrappedOperatorsObject());
+    pass("--wrap", format::newSymbols);
+    // Wrapped calls no longer make the linker take a definition from an archive.
+    for (const char* name : format::newSymbols)
+      if (symbols.definesAny(name)) pass("--undefined", name);
+  }
+  return arguments;
+}
+
+}  // namespace rhizome::translator

@@ -1,0 +1,13 @@
+// Adds the interposer, which notes the sizes of heap blocks, to a link.
+#pragma once
+
+#include "translator/driver/command.hpp"
+#include "translator/driver/object_file.hpp"
+
+namespace rhizome::translator {
+
+/// Writes the parts that suit the program into `folder`, and returns what to pass to the linker. That must follow the
+/// program's own inputs, or an allocator in an archive would no longer be taken. `trial` is the program without them.
+Words interposerArguments(const CompilerCommand& command, const HostObject& trial, const TemporaryFolder& folder);
+
+}  // namespace rhizome::translator
