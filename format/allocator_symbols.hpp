@@ -8,6 +8,11 @@ namespace rhizome::format {
 inline constexpr std::array mallocSymbols{"malloc",        "free",     "calloc",         "realloc", "reallocarray",
                                           "aligned_alloc", "memalign", "posix_memalign", "valloc",  "pvalloc"};
 
+/// Defined with those, although the allocator may lack them.
+inline constexpr std::array sizedFreeSymbols{"free_sized", "free_aligned_sized", "sdallocx"};
+
+inline constexpr std::array jemallocSymbols{"mallocx", "dallocx", "rallocx", "xallocx"};
+
 inline constexpr std::array newSymbols{"_Znwm",
                                        "_Znam",
                                        "_ZnwmRKSt9nothrow_t",

@@ -38,22 +38,13 @@ void find(Function*& next, const char* name) {
 }
 
 /// Moves the block, so that its watcher is told only on success, and yet before the address can be used again.
-void* reallocateWatched(void* block, std::size_t oldSize, std::size_t size) {
+void* reallocateWatched(void* block, std::size_t size) {
+  const std::size_t oldSize = table.sizeAt(addressOf(block), table.markAt(addressOf(block)));
   void* const moved = note(nextMalloc(size), size, Form::Malloc);
   if (!moved) return nullptr;
   std::memcpy(moved, block, std::min(size, std::max(oldSize, malloc_usable_size(block))));
   freeWatched(block);
   return moved;
-}
-
-void* reallocate(void* block, std::size_t size) {
-  const std::uint8_t mark = table.markAt(addressOf(block));
-  const std::uint64_t oldSize = mark != 0 ? table.sizeAt(addressOf(block), mark) : 0;
-  if ((mark & HeapTable::watchedFlag) != 0 && size != 0) return reallocateWatched(block, oldSize, size);
-  forget(block);
-  void* const moved = findAndCall<nextRealloc>(block, size);
-  if (!moved && size != 0 && mark != 0) note(block, oldSize, HeapTable::formOf(mark));
-  return note(moved, size, Form::Malloc);
 }
 
 }  // namespace
@@ -95,7 +86,11 @@ RHIZOME_INTERPOSED void* calloc(std::size_t count, std::size_t size) noexcept {
   return note(findAndCall<nextCalloc>(count, size), count * size, Form::Malloc);
 }
 
-RHIZOME_INTERPOSED void* realloc(void* block, std::size_t size) noexcept { return reallocate(block, size); }
+RHIZOME_INTERPOSED void* realloc(void* block, std::size_t size) noexcept {
+  if ((table.markAt(addressOf(block)) & HeapTable::watchedFlag) != 0 && size != 0)
+    return reallocateWatched(block, size);
+  return noteResized(block, size, [&] { return findAndCall<nextRealloc>(block, size); });
+}
 
 RHIZOME_INTERPOSED void* reallocarray(void* block, std::size_t count, std::size_t size) noexcept {
   std::size_t bytes = 0;
@@ -126,5 +121,13 @@ RHIZOME_INTERPOSED void* pvalloc(std::size_t size) noexcept {
   const std::size_t page = getpagesize();
   return note(findAndCall<nextPvalloc>(size), (size + page - 1) / page * page, Form::Malloc);
 }
+
+// Libraries call these three on blocks from `malloc` wherever they find them defined. A size is only a hint.
+
+RHIZOME_INTERPOSED void free_sized(void* block, std::size_t) noexcept { free(block); }
+
+RHIZOME_INTERPOSED void free_aligned_sized(void* block, std::size_t, std::size_t) noexcept { free(block); }
+
+RHIZOME_INTERPOSED void sdallocx(void* block, std::size_t, int) noexcept { free(block); }
 
 }  // extern "C"

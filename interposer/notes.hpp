@@ -60,5 +60,16 @@ inline void markSmall(HeapTable::Region& region, std::uint64_t start, std::size_
 /// Must come before the allocator has the block back, since another thread may be given it at once.
 void forget(const void* block) noexcept;
 
+/// Notes the outcome of `resize`, which acts as `realloc` does. The old note must go first, and returns on failure.
+template <class Resize>
+void* noteResized(void* block, std::size_t size, Resize resize) {
+  const std::uint8_t mark = table.markAt(addressOf(block));
+  const std::uint64_t oldSize = mark != 0 ? table.sizeAt(addressOf(block), mark) : 0;
+  forget(block);
+  void* const moved = resize();
+  if (!moved && size != 0 && mark != 0) note(block, oldSize, HeapTable::formOf(mark));
+  return note(moved, size, Form::Malloc);
+}
+
 }  // namespace rhizome::interposer
 #pragma GCC visibility pop

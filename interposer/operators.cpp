@@ -48,21 +48,6 @@ Provider provider() {
 
 bool skipsNext() { return knownProvider.load(std::memory_order_acquire) == Provider::Library; }
 
-/// A linker name as a template argument.
-template <std::size_t length>
-struct Symbol {
-  constexpr Symbol(const char (&text)[length]) { std::copy_n(text, length, name); }
-  char name[length];
-};
-
-template <Symbol symbol, class Function>
-Function* next() {
-  static std::atomic<Function*> found;
-  if (!found.load(std::memory_order_relaxed)) [[unlikely]]
-    found = reinterpret_cast<Function*>(dlsym(RTLD_NEXT, symbol.name));
-  return found.load(std::memory_order_relaxed);
-}
-
 template <Symbol symbol, Form form, class... More>
 [[gnu::noinline]] void* forwardNew(std::size_t size, More... more) {
   const bool isWhole = provider() != Provider::Other;

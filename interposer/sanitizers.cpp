@@ -43,7 +43,8 @@ bool hookSanitizer() noexcept {
   if (Dl_info self; dladdr(&table, &self) != 0 && !dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
     dlerror();
   table.isAbandoned = false;
-  table.lacksNeighbours = false;
+  // ThreadSanitizer leaves no gap between blocks, and does not report the aligned ones.
+  table.lacksNeighbours = !__asan_init;
   return __sanitizer_install_malloc_and_free_hooks(__asan_init ? noteForAddressSanitizer : noteForThreadSanitizer,
                                                    forget) != 0;
 }

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <atomic>
 #include <span>
 
 #pragma GCC visibility push(hidden)
@@ -23,6 +24,22 @@ inline const void* thisModule() {
 /// Whether a search of `scope`, a handle for `dlsym`, finds each of `symbols` in this module.
 inline bool definesFirst(void* scope, std::span<const char* const> symbols) {
   return std::ranges::all_of(symbols, [&](const char* name) { return moduleOf(dlsym(scope, name)) == thisModule(); });
+}
+
+/// A linker name as a template argument.
+template <std::size_t length>
+struct Symbol {
+  constexpr Symbol(const char (&text)[length]) { std::copy_n(text, length, name); }
+  char name[length];
+};
+
+/// The definition that this module's stands before, or null.
+template <Symbol symbol, class Function>
+Function* next() {
+  static std::atomic<Function*> found;
+  if (!found.load(std::memory_order_relaxed)) [[unlikely]]
+    found = reinterpret_cast<Function*>(dlsym(RTLD_NEXT, symbol.name));
+  return found.load(std::memory_order_relaxed);
 }
 
 // Weak, and so null unless the link added the file that defines them.

@@ -48,11 +48,10 @@ std::optional<Address> nearbyBlockStart(const HeapTable& table, Address address)
   return std::nullopt;
 }
 
-std::optional<HeapBlock> blockHolding(const HeapTable& table, Address address) {
-  if (const std::optional<Address> start = nearbyBlockStart(table, address))
-    return blockIfHolding(table, *start, address);
-  // A block is at least as long as its level's spacing, so it covers the hint before `address` or the one after.
-  for (unsigned level = 0; level < HeapTable::hintLevels; ++level) {
+/// A block is at least as long as its level's spacing, so it covers the hint before `address` or the one after.
+template <unsigned firstLevel, unsigned endLevel>
+std::optional<HeapBlock> hintedBlock(const HeapTable& table, Address address) {
+  for (unsigned level = firstLevel; level < endLevel; ++level) {
     for (const Address near : {address, address + (Address{1} << HeapTable::spacingBits(level))}) {
       HeapTable::Region* const region = table.regionAt(near);
       const Address start = region ? region->hint(level, near).load(std::memory_order_relaxed) : 0;
@@ -61,6 +60,15 @@ std::optional<HeapBlock> blockHolding(const HeapTable& table, Address address) {
     }
   }
   return std::nullopt;
+}
+
+std::optional<HeapBlock> blockHolding(const HeapTable& table, Address address) {
+  // The largest blocks come first, since reading the untouched shadow in the middle of one costs a page fault.
+  constexpr unsigned topLevel = HeapTable::hintLevels - 1;
+  if (const std::optional<HeapBlock> block = hintedBlock<topLevel, topLevel + 1>(table, address)) return block;
+  if (const std::optional<Address> start = nearbyBlockStart(table, address))
+    return blockIfHolding(table, *start, address);
+  return hintedBlock<0, topLevel>(table, address);
 }
 
 /// The flags of the watched blocks. `free` calls in here, perhaps while the program's own `operator delete` holds a

@@ -1,6 +1,9 @@
 #include "translator/driver/interposer.hpp"
 
 #include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Support/Regex.h>
+
+#include <set>
 
 #include "format/allocator_symbols.hpp"
 #include "translator/driver/failure.hpp"
@@ -17,6 +20,7 @@ RHIZOME_EMBED(notes, "notes.o")
 RHIZOME_EMBED(startup, "startup.o")
 RHIZOME_EMBED(sanitizers, "sanitizers.o")
 RHIZOME_EMBED(malloc, "malloc.o")
+RHIZOME_EMBED(jemalloc, "jemalloc.o")
 RHIZOME_EMBED(operators, "operators.o")
 RHIZOME_EMBED(wrappedOperators, "wrapped_operators.o")
 
@@ -36,28 +40,61 @@ class LinkedSymbols {
     const auto& file = llvm::cast<llvm::object::ELFObjectFileBase>(program.file());
     for (const auto& table : {file.symbols(), file.getDynamicSymbolIterators()}) {
       for (const llvm::object::ELFSymbolRef& symbol : table) {
-        const bool isDefined = !(require(symbol.getFlags(), "a symbol") & llvm::object::SymbolRef::SF_Undefined);
-        isDefined_[require(symbol.getName(), "a symbol").split('@').first] |= isDefined;
+        const std::uint32_t flags = require(symbol.getFlags(), "a symbol");
+        const llvm::StringRef name = require(symbol.getName(), "a symbol").split('@').first;
+        if (!(flags & llvm::object::SymbolRef::SF_Undefined))
+          defined_.insert(name);
+        else if (!(flags & llvm::object::SymbolRef::SF_Weak))
+          imported_.insert(name);
+        if (symbol.getELFType() == llvm::ELF::STT_FUNC) functions_.insert(name);
       }
     }
   }
 
-  bool mentionsAny(Symbols names) const {
-    return llvm::any_of(names, [&](const char* name) { return isDefined_.contains(name); });
-  }
-  bool definesAny(Symbols names) const {
-    return llvm::any_of(names, [&](const char* name) { return isDefined_.lookup(name); });
-  }
+  bool definesAny(Symbols names) const { return hasAny(defined_, names); }
+  bool importsAny(Symbols names) const { return hasAny(imported_, names); }
+  /// An import that no library defines has no type.
+  bool hasFunctionAmong(Symbols names) const { return hasAny(functions_, names); }
 
  private:
-  llvm::StringMap<bool> isDefined_;
+  static bool hasAny(const llvm::StringSet<>& set, Symbols names) {
+    return llvm::any_of(names, [&](const char* name) { return set.contains(name); });
+  }
+
+  llvm::StringSet<> defined_;
+  llvm::StringSet<> imported_;
+  llvm::StringSet<> functions_;
 };
 
 bool hasWordWith(const CompilerCommand& command, llvm::StringRef part) {
   return llvm::any_of(command.with(command.otherInputs), [&](llvm::StringRef word) { return word.contains(part); });
 }
 
+std::set<std::string> neededLibraries(const HostObject& program) {
+  const auto& file = llvm::cast<llvm::object::ELF64LEObjectFile>(program.file()).getELFFile();
+  const std::string subject = program.file().getFileName().str();
+  std::set<std::string> names;
+  for (const auto& section : require(file.sections(), subject)) {
+    if (section.sh_type != llvm::ELF::SHT_DYNAMIC) continue;
+    const llvm::StringRef strings = require(file.getLinkAsStrtab(section), subject);
+    for (const auto& entry : require(file.dynamicEntries(), subject))
+      if (entry.getTag() == llvm::ELF::DT_NEEDED) names.emplace(strings.data() + entry.getVal());
+  }
+  return names;
+}
+
 }  // namespace
+
+bool lostLibrary(const HostObject& trial, const HostObject& program) {
+  return !std::ranges::includes(neededLibraries(program), neededLibraries(trial));
+}
+
+Words withoutAsNeeded(Words words) {
+  const llvm::Regex option("(^|,)--?as-needed(,|$)");
+  for (std::string& word : words)
+    while (option.match(word)) word = option.sub("\\1--no-as-needed\\2", word);
+  return words;
+}
 
 Words interposerArguments(const CompilerCommand& command, const HostObject& trial, const TemporaryFolder& folder) {
   Words arguments{"-x", "none"};
@@ -76,14 +113,18 @@ Words interposerArguments(const CompilerCommand& command, const HostObject& tria
   const bool isLibrary = llvm::is_contained(command.flags, "-shared") || llvm::is_contained(command.flags, "--shared");
   const bool hasOwnMalloc = symbols.definesAny(format::mallocSymbols);
   const bool hasOwnOperators = symbols.definesAny(format::newSymbols) || symbols.definesAny(format::deleteSymbols);
+  const bool isSanitized = symbols.definesAny(sanitizerSymbols) || symbols.importsAny(sanitizerSymbols);
   // A version script may hide the definitions. The library's own calls would then bypass an allocator before it.
-  const bool mayInterpose = !symbols.mentionsAny(sanitizerSymbols) &&
-                            !(isLibrary && (hasOwnMalloc || hasWordWith(command, "version-script")));
+  const bool mayInterpose = !isSanitized && !(isLibrary && (hasOwnMalloc || hasWordWith(command, "version-script")));
 
   // Exporting also keeps -Bsymbolic from binding a library's own calls to these definitions.
   if (mayInterpose && !hasOwnMalloc) {
     add("malloc", mallocObject());
     pass("--export-dynamic-symbol", format::mallocSymbols);
+    pass("--export-dynamic-symbol", format::sizedFreeSymbols);
+    // Not for a weak reference, which asks whether jemalloc is there.
+    if (symbols.importsAny(format::jemallocSymbols) && symbols.hasFunctionAmong(format::jemallocSymbols))
+      add("jemalloc", jemallocObject());
   }
   if (mayInterpose && !hasOwnOperators) {
     add("operators", operatorsObject());

@@ -10,4 +10,9 @@ namespace rhizome::translator {
 /// program's own inputs, or an allocator in an archive would no longer be taken. `trial` is the program without them.
 Words interposerArguments(const CompilerCommand& command, const HostObject& trial, const TemporaryFolder& folder);
 
+/// Whether `program` lacks a shared library that `trial` has. Under `--as-needed`, gold and lld drop an allocator all
+/// of whose functions the interposer defines.
+bool lostLibrary(const HostObject& trial, const HostObject& program);
+Words withoutAsNeeded(Words words);
+
 }  // namespace rhizome::translator

@@ -48,16 +48,26 @@ int linkProgram(const CompilerCommand& command, const Words& objects, bool expla
   const HostObject trialProgram(folder.file("trial"));
   const std::vector<Unit> units = trialProgram.units(output);
   Words arguments{inputs, "-o", output};
+  bool interposes = false;
   if (llvm::any_of(units, [](const Unit& unit) { return !unit.roots.empty(); })) {
     std::string explanations;
     const format::Catalog catalog = translateProgram(units, explains ? &explanations : nullptr);
     writeFile(folder.file("glue.o"), glueObject(catalog, units));
     llvm::errs() << explanations;
     arguments.insert(arguments.begin(), folder.file("glue.o"));
-    if (needsAllocationSizes(catalog))
-      llvm::append_range(arguments, interposerArguments(command, trialProgram, folder));
+    interposes = needsAllocationSizes(catalog);
+    if (interposes) llvm::append_range(arguments, interposerArguments(command, trialProgram, folder));
   }
-  return linkWithVariableTable(command, arguments, output, trialProgram, units);
+  int status = linkWithVariableTable(command, arguments, output, trialProgram, units);
+  if (status == 0 && interposes && llvm::sys::fs::is_regular_file(output) &&
+      lostLibrary(trialProgram, HostObject(output))) {
+    // It has the same name, so `arguments` stay right.
+    responseFile(withoutAsNeeded(joined(joined({"-Wl,--no-as-needed"}, objects), command.otherInputs)), folder);
+    CompilerCommand keeping = command;
+    keeping.flags = withoutAsNeeded(command.flags);
+    status = linkWithVariableTable(keeping, withoutAsNeeded(arguments), output, trialProgram, units);
+  }
+  return status;
 }
 
 int buildProgram(const CompilerCommand& command, const KernelOptions& options, bool explains) {
