@@ -16,6 +16,7 @@ if(RHIZOME_SAMPLES)
   endif()
   add_test(NAME Programs.rhizome-benchmark COMMAND rhizome-benchmark --quick --rounds 1)
   add_test(NAME Programs.rhizome-host-benchmark COMMAND rhizome-host-benchmark --quick)
+  add_test(NAME Programs.rhizome-allocation-benchmark COMMAND rhizome-allocation-benchmark 1)
   add_test(NAME Programs.rhizome-scaling COMMAND rhizome-scaling 1000)
 endif()
 

@@ -50,6 +50,8 @@ add_executable(rhizome-scaling scaling.cpp)
 target_link_libraries(rhizome-scaling PRIVATE CLI11::CLI11 fmt::fmt)
 rhizome_add_kernels(rhizome-scaling)
 
+add_subdirectory(allocation)
+
 if(RHIZOME_MPI)
   add_executable(rhizome-cluster-benchmark cluster.cpp harness/measure.cpp)
   target_link_libraries(rhizome-cluster-benchmark PRIVATE Rhizome::mpi CLI11::CLI11 fmt::fmt)
