@@ -1,4 +1,6 @@
 // Every `operator new` and `operator delete`. Each forwards to the next definition, and notes the block.
+#include <cstdlib>
+#include <cstring>
 #include <new>
 
 #include "format/allocator_symbols.hpp"
@@ -21,6 +23,12 @@ enum class Provider : std::uint8_t {
 
 std::atomic<Provider> knownProvider;
 
+/// Memcheck replaces libstdc++'s operators in place, and reports a block of theirs that goes to `free`.
+bool isUnderMemcheck() {
+  const char* const preloaded = std::getenv("LD_PRELOAD");
+  return preloaded && std::strstr(preloaded, "vgpreload_memcheck");
+}
+
 Provider findProvider() {
   if (findNextMalloc) findNextMalloc();
   if (!definesFirst(RTLD_DEFAULT, format::newSymbols) || !definesFirst(RTLD_DEFAULT, format::deleteSymbols))
@@ -37,7 +45,7 @@ Provider findProvider() {
     }
   }
   const bool ownsMalloc = findNextMalloc && definesFirst(RTLD_DEFAULT, format::mallocSymbols);
-  return isAllLibrary && ownsMalloc ? Provider::Library : Provider::Allocator;
+  return isAllLibrary && ownsMalloc && !isUnderMemcheck() ? Provider::Library : Provider::Allocator;
 }
 
 Provider provider() {

@@ -150,8 +150,8 @@ TEST(HeapBlocks, StayRightWhileThreadsReuseOneAnothersMemory) {
     }
     for (const HeapBlock& block : blocks) std::free(hostBytes(block.start));
   };
-  std::vector<std::thread> threads;
-  for (unsigned seed = 0; seed < 4; ++seed) threads.emplace_back(work, seed);
+  std::array<std::thread, 4> threads;
+  for (unsigned seed = 0; seed < threads.size(); ++seed) threads[seed] = std::thread(work, seed);
   for (std::thread& thread : threads) thread.join();
   for (std::atomic<void*>& block : handedOver) std::free(block);
 }
