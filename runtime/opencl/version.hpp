@@ -1,4 +1,4 @@
-// Picks the fastest version of a kernel that is right for a launch.
+// Picks the fastest version of a kernel that is right for a launch, up to `RHIZOME_MAX_VERSION`.
 #pragma once
 
 #include "rhizome/range.hpp"
