@@ -1,0 +1,104 @@
+#include "judge.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <rhizome/errors.hpp>
+
+namespace random_kernels {
+namespace {
+
+constexpr std::size_t fastestVersion = 2;
+/// An interpreter would spend most of its time on the few launches that are larger.
+constexpr std::size_t mostSimulatedItems = 1000;
+
+/// Empty if there is none.
+std::string differenceBetween(const Observation& expected, const Observation& actual) {
+  for (std::size_t index = 0; index < expected.parts.size(); ++index) {
+    const Part& part = expected.parts[index];
+    if (part.bytes == actual.parts[index].bytes) continue;
+    const std::size_t byte = std::ranges::mismatch(part.bytes, actual.parts[index].bytes).in1 - part.bytes.begin();
+    return "element " + std::to_string(byte / part.elementBytes) + " of " + part.name;
+  }
+  return "";
+}
+
+const char* nameOf(Way way) {
+  constexpr std::array names{"the host", "the host, backwards", "run", "Mirror", "DeviceGroup"};
+  return names.at(static_cast<std::size_t>(way));
+}
+
+class Judge {
+ public:
+  Judge(const Case& kernel, std::size_t graph, const rhizome::DeviceGroup& group, Tally& tally)
+      : kernel_(kernel), graph_(graph), group_(group), tally_(tally), expected_(perform(Way::Forward).observation) {}
+
+  void run() {
+    if (expected_.itemCount > mostSimulatedItems && group_.devices().front().info().platform == "Oclgrind") {
+      ++tally_.skippedGraphs;
+      return;
+    }
+    if (const Trial backward = perform(Way::Backward); !differenceBetween(expected_, backward.observation).empty())
+      return report(tally_.failed, backward, "FAILED", "the generator has made a kernel whose items race");
+    for (const Way way : {Way::Run, Way::Mirror, Way::Group}) {
+      for (std::size_t cap = fastestVersion;;) {
+        setenv("RHIZOME_MAX_VERSION", std::to_string(cap).c_str(), 1);
+        const Trial trial = perform(way);
+        assess(trial);
+        // The last is for a release that does not know the variable.
+        if (trial.error || trial.version == 0 || trial.version > cap) break;
+        cap = trial.version - 1;
+      }
+    }
+  }
+
+ private:
+  Trial perform(Way way, int launchCount = Trial().launchCount) const {
+    Trial trial{
+        .graphSeed = kernel_.seed * 1'000'003 + graph_, .way = way, .group = &group_, .launchCount = launchCount};
+    kernel_.perform(trial);
+    return trial;
+  }
+
+  void assess(const Trial& trial) try {
+    if (trial.error) std::rethrow_exception(trial.error);
+    ++tally_.byVersion.at(trial.version);
+    const std::string difference = differenceBetween(expected_, trial.observation);
+    if (difference.empty())
+      ++tally_.agreed;
+    else
+      report(tally_.differed, trial, "DIFFERS", "version " + std::to_string(trial.version) + ", in " + difference);
+  } catch (const rhizome::GraphError& error) {
+    // A launch that is refused must change nothing.
+    const std::string difference =
+        differenceBetween(perform(Way::Forward, trial.finishedCount).observation, trial.observation);
+    if (!difference.empty())
+      report(tally_.differed, trial, "DIFFERS", "after a refusal, in " + difference);
+    else if (expected_.invitesRefusal)
+      ++tally_.refusedAsDocumented;
+    else
+      report(tally_.refusedOtherwise, trial, "refused", error.what());
+  } catch (const std::exception& error) {
+    report(tally_.failed, trial, "FAILED", error.what());
+  }
+
+  void report(std::size_t& count, const Trial& trial, const char* verdict, const std::string& detail) const {
+    ++count;
+    std::printf("kernel %lu graph %zu %s with %s: %s [%s]\n", kernel_.seed, graph_, verdict, nameOf(trial.way),
+                detail.c_str(), expected_.description.c_str());
+  }
+
+  const Case& kernel_;
+  std::size_t graph_;
+  const rhizome::DeviceGroup& group_;
+  Tally& tally_;
+  Observation expected_;
+};
+
+}  // namespace
+
+void judge(const Case& kernel, std::size_t graph, const rhizome::DeviceGroup& group, Tally& tally) {
+  Judge(kernel, graph, group, tally).run();
+}
+
+}  // namespace random_kernels

@@ -1,0 +1,23 @@
+// What a program of random kernels has found so far.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+namespace random_kernels {
+
+/// A trial is one kernel on one graph, in one way and with one cap on its version.
+struct Tally {
+  std::size_t agreed = 0;
+  std::size_t differed = 0;
+  std::size_t failed = 0;  ///< Threw anything but a `GraphError`.
+  std::size_t crashed = 0;
+  std::size_t refusedAsDocumented = 0;
+  std::size_t refusedOtherwise = 0;
+  std::size_t skippedGraphs = 0;
+  std::array<std::size_t, 3> byVersion{};  ///< The trials that ran to the end.
+
+  std::size_t wrongCount() const { return differed + failed + crashed; }
+};
+
+}  // namespace random_kernels
