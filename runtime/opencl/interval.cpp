@@ -50,6 +50,7 @@ Interval combine(const format::Bound& bound, const Interval& first, const Interv
   const Interval all = Interval::everything(bound.bits, bound.isSigned);
   const Interval left = first.readAs(bound.isSigned);
   const Interval right = second.readAs(bound.isSigned);
+  const bool areSingle = left.width() == 0 && right.width() == 0;
   switch (bound.kind) {
     case BoundKind::Add: return fromCorners(first, second, std::plus());
     case BoundKind::Subtract: return fromCorners(first, second, std::minus());
@@ -57,6 +58,7 @@ Interval combine(const format::Bound& bound, const Interval& first, const Interv
     case BoundKind::Divide: return right.low > 0 ? fromCorners(left, right, std::divides()) : all;
     case BoundKind::Remainder:
       if (right.low <= 0) return all;
+      if (areSingle) return fromCorners(left, right, std::modulus());
       return Interval{std::min<Wide>(left.low, 0), std::max<Wide>(left.high, 0), left.bits}.within(1 - right.high,
                                                                                                    right.high - 1);
     case BoundKind::ShiftLeft:
@@ -65,7 +67,9 @@ Interval combine(const format::Bound& bound, const Interval& first, const Interv
     case BoundKind::ShiftRight:
       if (right.low < 0 || right.high >= bound.bits) return all;
       return fromCorners(left, right, [](Wide value, Wide count) { return value >> count; });
-    case BoundKind::And: return {0, std::min(left.high, right.high), left.bits};
+    case BoundKind::And:
+      if (areSingle) return fromCorners(left, right, std::bit_and());
+      return {0, std::min(left.high, right.high), left.bits};
     case BoundKind::Or: {
       const auto bits = std::bit_width(static_cast<std::uint64_t>(std::max(left.high, right.high)));
       return {0, (Wide{1} << bits) - 1, left.bits};
@@ -85,15 +89,20 @@ Interval induce(const Interval& guess, const Interval& start, const Interval& ne
   if (start.isEmpty()) return start;
   const Interval values = hull(start.readAs(isSigned), next.readAs(isSigned));
   const Interval limits = guess.readAs(isSigned);
-  return limits.low <= values.low && values.high <= limits.high ? values : Interval::everything(start.bits);
+  // `next` says nothing of the values that reading the guess has added.
+  const bool isBorneOut = limits.width() == guess.width() && limits.low <= values.low && values.high <= limits.high;
+  return isBorneOut ? values : Interval::everything(start.bits);
 }
 
-Interval inStep(const Interval& values, const Interval& counter, const Interval& step) {
-  const bool mayWrap = counter.width() == Interval::everything(counter.bits).width();
-  if (mayWrap || step.width() != 0 || step.low <= 0) return values;
-  const Wide first = counter.readAs(true).low;
+Interval inStep(const Interval& values, const Interval& counter, const Interval& start, const Interval& step) {
+  // A value may be the same throughout a launch, and yet be known only roughly.
+  if (start.width() != 0 || step.width() != 0) return values;
+  const Wide first = start.readAs(true).low;
+  const Wide stride = step.readAs(true).low;
+  const bool mayWrap = counter.readAs(true).high + stride > Interval::everything(counter.bits, true).high;
+  if (mayWrap || stride <= 0) return values;
   const Interval met = values.readAs(true).within(first, counter.readAs(true).high);
-  return met.isEmpty() ? met : met.within(met.low, met.high - (met.high - first) % step.low);
+  return met.isEmpty() ? met : met.within(met.low, met.high - (met.high - first) % stride);
 }
 
 }  // namespace rhizome::opencl

@@ -1,4 +1,5 @@
-// Interval arithmetic on integers that wrap, for the operations of "format/bounds.hpp".
+// Interval arithmetic on integers that wrap, for the operations of "format/bounds.hpp". A result holds every value
+// that can occur. Where nothing narrower is sure, it is all the values of its width.
 #pragma once
 
 #include <algorithm>
@@ -42,8 +43,8 @@ Interval hull(const Interval& left, const Interval& right);
 /// Applies a kind of bound that has two operands, neither of them empty.
 Interval combine(const format::Bound& bound, const Interval& first, const Interval& second);
 
-/// As `Bound::Kind::Induction` and `InStep`.
+/// As `Bound::Kind::Induction` and `InStep`. `start` holds the counter's first value.
 Interval induce(const Interval& guess, const Interval& start, const Interval& next, bool isSigned);
-Interval inStep(const Interval& values, const Interval& counter, const Interval& step);
+Interval inStep(const Interval& values, const Interval& counter, const Interval& start, const Interval& step);
 
 }  // namespace rhizome::opencl

@@ -17,7 +17,7 @@ class Prover {
   /// For all the items of `range`, or for the one with the global id `item`.
   Prover(const format::Proof& proof, std::span<const std::uint64_t> inputs, const Range& range,
          std::optional<Extent> item = std::nullopt)
-      : inputs_(inputs), range_(range), item_(item) {
+      : bounds_(proof.bounds), inputs_(inputs), range_(range), item_(item) {
     known_.reserve(proof.bounds.size());
     for (const Bound& bound : proof.bounds)
       known_.push_back((bound.operands.empty() ? leaf(bound) : compound(bound)).tidied());
@@ -56,12 +56,16 @@ class Prover {
     // An expression with no value is never reached.
     if (std::ranges::any_of(bound.operands, [&](std::uint32_t index) { return known_[index].isEmpty(); }))
       return {0, -1, bound.bits};
-    if (bound.kind == Bound::Kind::InStep) return inStep(operand(0), operand(1), operand(2));
+    if (bound.kind == Bound::Kind::InStep) {
+      const Bound& counter = bounds_[bound.operands[1]];
+      return inStep(operand(0), operand(1), known_[counter.operands[1]], operand(2));
+    }
     if (bound.kind != Bound::Kind::Convert) return combine(bound, operand(0), operand(1));
     const Interval source = bound.bits > operand(0).bits ? operand(0).readAs(bound.isSigned) : operand(0);
     return {source.low, source.high, bound.bits};
   }
 
+  std::span<const Bound> bounds_;
   std::span<const std::uint64_t> inputs_;
   const Range& range_;
   std::optional<Extent> item_;

@@ -1,4 +1,5 @@
 // Works out a kernel's formulas ("format/bounds.hpp") for one launch. `inputs` are the values of `Effects::inputs`.
+// When the intervals are too wide to tell, a check may fail and no memory is filled.
 #pragma once
 
 #include <span>
