@@ -43,6 +43,21 @@ std::optional<std::pair<BoundKind, bool>> operationOf(unsigned opcode) {
   }
 }
 
+/// The dimension of `groupId(d)`, which adds the first group of the wave to the group's id within it.
+std::optional<std::uint64_t> dimensionOfGroupId(const Instruction& sum) {
+  if (sum.getOpcode() != Instruction::Add) return std::nullopt;
+  for (unsigned side = 0; side < 2; ++side) {
+    const auto* first = llvm::dyn_cast<llvm::CallBase>(sum.getOperand(side));
+    const auto* id = llvm::dyn_cast<llvm::CallBase>(sum.getOperand(1 - side));
+    if (!first || !id || calleeName(*id) != "cl.get_group_id") continue;
+    const auto* dimension = llvm::dyn_cast<llvm::ConstantInt>(id->getArgOperand(0));
+    if (dimension && dimension->getZExtValue() < 3 &&
+        calleeName(*first) == std::string("arg.firstGroup") + "XYZ"[dimension->getZExtValue()])
+      return dimension->getZExtValue();
+  }
+  return std::nullopt;
+}
+
 /// Which way a loop's variable seems to go: it stays so to its first value.
 ICmpInst::Predicate courseOf(const llvm::Value& next) {
   const auto* step = llvm::dyn_cast<llvm::BinaryOperator>(&next);
@@ -93,6 +108,8 @@ Formula Bounds::define(llvm::Value& value, const Fact* known) {
   }
   if (llvm::isa<llvm::CastInst>(instruction) && isBoundable(instruction->getOperand(0)->getType()))
     return formulas.convert(operand(0), widthOf(value), llvm::isa<llvm::SExtInst>(instruction));
+  if (const std::optional<std::uint64_t> dimension = dimensionOfGroupId(*instruction))
+    return formulas.leaf(BoundKind::GroupId, widthOf(value), *dimension);
   const auto operation = operationOf(instruction->getOpcode());
   if (!operation) return any(value);
   const Formula left = operand(0);
@@ -104,11 +121,10 @@ Formula Bounds::defineCall(llvm::CallBase& call) {
       {"cl.get_global_id", BoundKind::GlobalId}, {"cl.get_local_id", BoundKind::LocalId},
       {"cl.get_group_id", BoundKind::GroupId},   {"cl.get_local_size", BoundKind::GroupSize},
       {"arg.globalSize", BoundKind::GlobalSize}, {"arg.groupCount", BoundKind::GroupCount}};
+  if (!call.getCalledFunction()) return any(call);
   if (const std::optional<std::uint32_t> input = inputIndex(*call.getCalledFunction()))
     return formulas.leaf(BoundKind::Input, widthOf(call), *input);
   const llvm::StringRef name = calleeName(call);
-  // It is only ever added to the group's id in its wave, which is bounded as if there were one wave.
-  if (name.starts_with("arg.firstGroup")) return formulas.leaf(BoundKind::Constant, widthOf(call));
   const auto query = queries.find(name.rtrim("XYZ"));
   if (query == queries.end()) return any(call);
   if (call.arg_empty()) return formulas.leaf(query->second, widthOf(call), name.back() - 'X');
@@ -119,7 +135,9 @@ Formula Bounds::defineCall(llvm::CallBase& call) {
 }
 
 Formula Bounds::defineParameter(llvm::Argument& parameter) {
-  if (!parameter.getParent()->hasLocalLinkage() || parameter.getType()->isPointerTy()) return any(parameter);
+  const llvm::Function& function = *parameter.getParent();
+  const bool hasUnseenCallers = !function.hasLocalLinkage() || function.hasAddressTaken();
+  if (hasUnseenCallers || parameter.getType()->isPointerTy()) return any(parameter);
   std::optional<Formula> all;
   for (llvm::CallBase* call : callsOf(parameter.getParent())) {
     const Formula given = of(*call->getArgOperand(parameter.getArgNo()), facts.at(*call->getParent()));
@@ -214,7 +232,7 @@ std::optional<Formula> Bounds::witnesses(llvm::Value& condition, bool outcome, c
   if (comparison && !isBoundable(comparison->getOperand(0)->getType())) return std::nullopt;
   llvm::Value* tested = comparison ? comparison->getOperand(0) : &condition;
   // A part of an object is null only if the object is.
-  if (comparison && llvm::isa<llvm::ConstantPointerNull>(comparison->getOperand(1)))
+  if (comparison && comparison->isEquality() && llvm::isa<llvm::ConstantPointerNull>(comparison->getOperand(1)))
     tested = tested->stripInBoundsOffsets();
   const Formula left = of(*tested, known);
   const Formula right = comparison ? of(*comparison->getOperand(1), known) : formulas.leaf(BoundKind::Constant, 1);

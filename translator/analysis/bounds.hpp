@@ -1,5 +1,8 @@
 // Bounds a kernel's integers in terms of its range and its inputs. LLVM's scalar evolution knows neither, and gives up
 // on loops whose step is not constant.
+//
+// A value that it cannot follow may be anything: a load, a call, a parameter with unseen callers, or the end of a chain
+// that is too long. Its only guess, the direction of a loop's counter, is checked by each launch.
 #pragma once
 
 #include "translator/analysis/facts.hpp"

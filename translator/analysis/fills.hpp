@@ -1,4 +1,5 @@
 // Finds the stores with which every work-item overwrites an element of its own, so that a launch need not send it.
+// A store is left out, and its memory sent, unless its address is linear in the ids and each way past it has a formula.
 #pragma once
 
 #include "translator/analysis/bounds.hpp"

@@ -1,4 +1,5 @@
-// Builds the formulas of "format/bounds.hpp", and keeps track of which are worth working out.
+// Builds the formulas of "format/bounds.hpp", and keeps track of which are worth working out. What is not
+// known is `Kind::Any`.
 #pragma once
 
 #include "format/bounds.hpp"
@@ -12,7 +13,7 @@ struct Formula {
   std::uint32_t index = 0;
   bool hasFloor = false;
   bool hasCeiling = false;
-  bool isFixed = false;  ///< It has one value in a launch.
+  bool isFixed = false;  ///< It has one value in a launch, though the launch may find a wider interval for it.
 
   bool isTight() const { return hasFloor && hasCeiling; }
 };

@@ -1,4 +1,5 @@
-// The turns of a loop, as LLVM's scalar evolution counts them.
+// The turns of a loop, as LLVM's scalar evolution counts them. Where that cannot, there is no count, and the loop stays
+// as it is.
 #pragma once
 
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>

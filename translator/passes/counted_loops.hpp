@@ -6,7 +6,8 @@
 
 namespace rhizome::translator {
 
-/// Ends each inner loop that compares pointers by a count of its turns instead. Expects optimised code.
+/// Ends each inner loop that compares pointers by a count of its turns instead. A loop with a second exit, or
+/// without a count, stays as it is. Expects optimised code.
 void countPointerLoops(llvm::Function& function);
 
 }  // namespace rhizome::translator

@@ -11,7 +11,8 @@ namespace rhizome::translator {
 /// - In a loop that only reads, any other check merely steers that turn's loads to a harmless place. If one has failed,
 ///   the original loop then runs from the start, and reports it.
 ///
-/// Expects optimised code, which is not optimised again.
+/// Any other check, and any loop whose length is not known, stays as it is. Expects optimised code, which is not
+/// optimised again.
 void liftChecksFromLoops(llvm::Function& function);
 
 }  // namespace rhizome::translator

@@ -1,4 +1,5 @@
-// Takes out the checks that a launch can settle beforehand, from its range and the kernel's inputs.
+// Takes out the checks that a launch can settle beforehand, from its range and the kernel's inputs. A check
+// stays if no formula says when it fails.
 #pragma once
 
 #include "translator/analysis/bounds.hpp"

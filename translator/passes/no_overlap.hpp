@@ -1,4 +1,5 @@
 // Tells LLVM what `format::Premise::NoOverlap` grants: which accesses are apart, and which memory never changes.
+// An access that could not be traced is left unmarked, and so may alias any other.
 #pragma once
 
 #include "format/catalog.hpp"
