@@ -2,6 +2,7 @@
 
 #include "runtime/graph/page_table.hpp"
 #include "runtime/graph/survey.hpp"
+#include "runtime/mirror/sole_shares.hpp"
 
 namespace rhizome::mirror {
 namespace {
@@ -14,6 +15,7 @@ class EntryFinder final : private graph::Tracer {
   EntryFinder(Store& store, bool onlyOwned) : store_(store), ledger_(store.ledger), onlyOwned_(onlyOwned) {}
 
   Estate run(const Region& object) && {
+    if (onlyOwned_) soleShares_ = soleSharesOf(store_, object);
     pending_.push_back({object, true});
     while (!pending_.empty()) {
       const auto [region, mayEnter] = pending_.back();
@@ -54,9 +56,9 @@ class EntryFinder final : private graph::Tracer {
       pending_.emplace_back(region, !isSlotHeld_ || region.hold == Hold::Shared);
   }
 
-  static bool isOwnedAlone(const Region& region) {
+  [[nodiscard]] bool isOwnedAlone(const Region& region) const {
     if (region.hold != Hold::Shared) return region.isBlock();
-    return !region.isWeak && graph::loadCounts(graph::hostBytes(region.address)).strong == 1;
+    return !region.isWeak && soleShares_.contains(region.address);
   }
 
   /// A pointer that no kernel uses may dangle.
@@ -109,6 +111,7 @@ class EntryFinder final : private graph::Tracer {
   bool onlyOwned_;
   std::vector<std::pair<Region, bool>> pending_;  ///< With whether no entry leads to it already.
   graph::AddressSet visited_;
+  std::set<Address> soleShares_;
   Estate found_;
   // Of the slot being traced.
   bool isInEntry_ = false;
