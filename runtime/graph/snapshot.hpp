@@ -37,7 +37,8 @@ class Snapshot {
   [[nodiscard]] std::span<const Upload> uploads() const { return uploads_; }
   [[nodiscard]] std::vector<Stream> rowUploads() const;
   [[nodiscard]] bool hasOnlyStagedUploads() const { return staging_.placement().direct().empty(); }
-  /// Spares the upload of bytes that the kernel will overwrite unread, if they lie within one large array.
+  /// Spares the upload of bytes that the kernel will overwrite unread, if they lie within one large array; otherwise
+  /// all are sent. A repeated attempt overwrites them again, and nothing of a failed one comes back.
   void skipUpload(Address address, std::uint64_t size);
 
   /// Downloads the buffer's header and the staged results, in one request.

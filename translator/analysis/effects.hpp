@@ -1,4 +1,6 @@
 // What a kernel reads and writes ("format/effects.hpp"), and which of its instructions do so.
+//
+// If one write cannot be traced, nothing is known. If a read cannot, it gets no scope, and no write counts as unread.
 #pragma once
 
 #include "format/effects.hpp"

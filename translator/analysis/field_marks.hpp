@@ -1,4 +1,8 @@
 // The front end marks each access of a data member with `llvm.ptr.annotation`. This reads the marks.
+//
+// Where the front end cannot tell which member is meant, as in a copy or a cast of a whole object, it notes all that
+// could be ("translator/frontend/hidden_uses.hpp"). A label is dropped only if its class has no table, and so is in no
+// graph.
 #pragma once
 
 #include "format/catalog.hpp"

@@ -3,6 +3,7 @@
 
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 
+#include "translator/analysis/member_indices.hpp"
 #include "translator/analysis/touches.hpp"
 #include "translator/support/conventions.hpp"
 
@@ -27,7 +28,7 @@ bool carriesPointers(const llvm::Type* type) {
   return type->isPointerTy() || llvm::any_of(type->subtypes(), carriesPointers);
 }
 
-/// An index into a member array stays within it. One of a single element may stand for a longer one.
+/// Takes each index to be within its array. One of a single element may stand for a longer one.
 Offsets distanceOf(const llvm::GetElementPtrInst& step) {
   const llvm::DataLayout& layout = step.getDataLayout();
   Offsets distance;
@@ -95,7 +96,8 @@ llvm::SmallVector<format::Place, 2> Targets::places(std::uint64_t size) const {
   return found;
 }
 
-Origins::Origins(llvm::Function& kernel, Effort effort) : functions_(functionsCalledFrom(kernel)) {
+Origins::Origins(llvm::Function& kernel, Effort effort)
+    : functions_(functionsCalledFrom(kernel)), boundedSteps_(findBoundedSteps(functions_)) {
   std::vector<llvm::Instruction*> instructions;
   for (llvm::Function* function : functions_)
     for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(function))
@@ -112,6 +114,7 @@ void Origins::restart() {
   indices_.clear();
   targets_.clear();
   contents_.clear();
+  numberHolders_.clear();
   exactLoads_.clear();
   needsRestart_ = false;
   hasChanged_ = true;
@@ -151,9 +154,10 @@ void Origins::visitCall(llvm::CallBase& call) {
     if (!carriesPointers(parameter.getType())) continue;
     const Targets given = of(*call.getArgOperand(parameter.getArgNo()));
     widen(targets_[&parameter], parameter.hasByValAttr() ? localTarget(parameter) : given);
-    if (parameter.hasByValAttr())
-      widen(contents_[&parameter],
-            beneath(given, call.getDataLayout().getTypeAllocSize(parameter.getParamByValType()), false));
+    if (!parameter.hasByValAttr()) continue;
+    widen(contents_[&parameter],
+          beneath(given, call.getDataLayout().getTypeAllocSize(parameter.getParamByValType()), false));
+    if (holdsNumbers(given)) noteNumbers(localTarget(parameter));
   }
 }
 
@@ -166,10 +170,17 @@ void Origins::visitWrite(llvm::Instruction& instruction, llvm::Value& destinatio
   if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
     llvm::Value& value = *store->getValueOperand();
     const bool isNarrowNumber = isTypedAccess(*store) && !value.getType()->isIntegerTy(64);
-    if (isNarrowNumber || llvm::isa<llvm::ConstantData>(value)) return;
+    if (llvm::isa<llvm::ConstantData>(value)) return;
+    if (isNarrowNumber) return noteNumbers(written);
     if (value.getType()->isPointerTy()) stored = of(value);
   } else if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&instruction)) {
-    stored = beneath(of(*copy->getRawSource()), touchesOf(*copy).back().size, false);
+    const Targets source = of(*copy->getRawSource());
+    stored = beneath(source, touchesOf(*copy).back().size, false);
+    // The assignment of a class keeps numbers as such. Any other copy may put a pointer together from them.
+    if (holdsNumbers(source) && copy->hasMetadata(llvm::LLVMContext::MD_tbaa_struct))
+      noteNumbers(written);
+    else if (holdsNumbers(source))
+      stored.isUnknown = true;
   } else if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
              call && isAllocator(*call->getCalledFunction())) {
     return;
@@ -177,12 +188,21 @@ void Origins::visitWrite(llvm::Instruction& instruction, llvm::Value& destinatio
   for (llvm::Value* local : written.locals) widen(contents_[local], stored);
 }
 
+bool Origins::holdsNumbers(const Targets& address) const {
+  return llvm::any_of(address.locals, [&](const llvm::Value* local) { return numberHolders_.contains(local); });
+}
+
+void Origins::noteNumbers(const Targets& address) {
+  for (const llvm::Value* local : address.locals) hasChanged_ |= numberHolders_.insert(local).second;
+}
+
 Targets Origins::resultOf(llvm::Instruction& instruction) {
   if (llvm::isa<llvm::AllocaInst>(instruction)) return localTarget(instruction);
   if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) return loaded(*load);
   if (auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction)) {
     Targets moved = of(*step->getPointerOperand());
-    const Offsets distance = mayReachEnd(*step) ? Offsets::anywhere() : distanceOf(*step);
+    const Offsets distance =
+        !boundedSteps_.contains(step) || mayReachEnd(*step) ? Offsets::anywhere() : distanceOf(*step);
     for (auto& [origin, offsets] : moved.origins)
       offsets = offsets.isBounded && distance.isBounded
                     ? Offsets{offsets.low + distance.low, offsets.high + distance.high}
@@ -218,7 +238,9 @@ Targets Origins::loaded(llvm::LoadInst& load) {
     return originTarget(intern({Origin::Kind::Pointee, places[0]}, isTypedAccess(load)), {});
   }
   if (exactLoads_.contains(&load)) needsRestart_ |= roamingLoads_.insert(&load).second;
-  return beneath(address, size, isTypedAccess(load));
+  Targets found = beneath(address, size, isTypedAccess(load));
+  found.isUnknown |= !isTypedAccess(load) && holdsNumbers(address);
+  return found;
 }
 
 Targets Origins::beneath(const Targets& address, std::uint64_t size, bool isTyped) {

@@ -1,5 +1,8 @@
 // Traces each pointer of a kernel to its origins: the paths that lead to it from the kernel's object, or from a
 // variable.
+//
+// A pointer that is made from numbers, in one piece or in several, or that comes from code without a body, is unknown.
+// One whose offset is not proved may be anywhere in what its origin points into.
 #pragma once
 
 #include "format/effects.hpp"
@@ -55,6 +58,8 @@ class Origins {
   void visit(llvm::Instruction& instruction);
   void visitCall(llvm::CallBase& call);
   void visitWrite(llvm::Instruction& instruction, llvm::Value& destination);
+  bool holdsNumbers(const Targets& address) const;
+  void noteNumbers(const Targets& address);
   Targets resultOf(llvm::Instruction& instruction);
   Targets loaded(llvm::LoadInst& load);
   /// The pointers in `size` bytes at `address`.
@@ -64,10 +69,12 @@ class Origins {
   void widen(Targets& known, const Targets& more) { hasChanged_ |= known.add(more); }
 
   FunctionSet functions_;
+  llvm::DenseSet<const llvm::Value*> boundedSteps_;
   std::vector<Entry> entries_;
   std::map<format::Origin, std::uint32_t> indices_;
-  std::map<const llvm::Value*, Targets> targets_;   ///< A function's are those of its result.
-  std::map<const llvm::Value*, Targets> contents_;  ///< Of locals.
+  std::map<const llvm::Value*, Targets> targets_;     ///< A function's are those of its result.
+  std::map<const llvm::Value*, Targets> contents_;    ///< Of locals.
+  llvm::DenseSet<const llvm::Value*> numberHolders_;  ///< Locals with numbers that may be pieces of a pointer.
   llvm::DenseSet<const llvm::LoadInst*> exactLoads_;
   llvm::DenseSet<const llvm::LoadInst*> roamingLoads_;  ///< They seemed to read one word, and then read others.
   bool hasChanged_ = false;

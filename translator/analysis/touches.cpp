@@ -15,6 +15,30 @@ llvm::StringRef accessType(const llvm::Instruction& instruction) {
   return name ? name->getString() : "";
 }
 
+bool isNumberType(llvm::StringRef type) {
+  return !type.empty() && type != "omnipotent char" && !type.ends_with("pointer");
+}
+
+/// Whether a floating-point value may be no more than some bytes on their way, as in a `memcpy` of a pointer.
+bool mayBeBytes(const llvm::Value& stored) {
+  llvm::SetVector<const llvm::Value*> sources;
+  sources.insert(&stored);
+  for (std::size_t next = 0; next < sources.size(); ++next) {
+    const llvm::Value* value = sources[next];
+    if (llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::InsertElementInst, llvm::ExtractElementInst,
+                  llvm::ShuffleVectorInst, llvm::FreezeInst>(value)) {
+      for (const llvm::Value* operand : llvm::cast<llvm::User>(value)->operand_values())
+        if (operand->getType()->isFPOrFPVectorTy()) sources.insert(operand);
+    } else if (const auto* call = llvm::dyn_cast<llvm::CallBase>(value)) {
+      if (!call->getCalledFunction()->isDeclaration()) return true;
+    } else if (llvm::isa<llvm::BitCastInst>(value) ||
+               !llvm::isa<llvm::ConstantData, llvm::BinaryOperator, llvm::UnaryOperator, llvm::CastInst>(value)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 llvm::SmallVector<Touch, 2> touchesOfCall(llvm::CallBase& call) {
   if (auto* block = llvm::dyn_cast<llvm::MemIntrinsic>(&call)) {
     const auto* length = llvm::dyn_cast<llvm::ConstantInt>(block->getLength());
@@ -58,9 +82,9 @@ bool isTypedAccess(const llvm::Instruction& instruction) {
     return update->isFloatingPointOperation() || update->getType()->isIntegerTy(32);
   const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
   if (!store) return false;
-  const llvm::Type* stored = store->getValueOperand()->getType();
-  return stored->isFPOrFPVectorTy() ||
-         (stored->isIntegerTy() && !type.empty() && type != "omnipotent char" && !type.ends_with("pointer"));
+  const llvm::Value& stored = *store->getValueOperand();
+  if (stored.getType()->isFPOrFPVectorTy()) return isNumberType(type) || !mayBeBytes(stored);
+  return stored.getType()->isIntegerTy() && isNumberType(type);
 }
 
 bool isAllocator(const llvm::Function& function) {

@@ -14,6 +14,48 @@
 namespace rhizome::translator {
 namespace {
 
+/// Marks a load that items may make at different moments, between which another may write.
+constexpr llvm::StringLiteral unsteadyMetadata = "rhizome.unsteady";
+
+bool decidesABranch(const llvm::Instruction& start) {
+  llvm::SetVector<const llvm::User*> users;
+  users.insert(&start);
+  for (std::size_t next = 0; next < users.size(); ++next) {
+    if (llvm::isa<llvm::BranchInst, llvm::SwitchInst>(users[next])) return true;
+    users.insert(users[next]->user_begin(), users[next]->user_end());
+  }
+  return false;
+}
+
+/// Without a lock, a load between two barriers sees one value or is a race. A lock is an atomic operation that an item
+/// waits on, and what it guards may differ for each item up to the next barrier.
+void markLoadsUnderLocks(llvm::Function& kernel) {
+  llvm::SmallVector<llvm::Function*> atomicUsers;
+  for (llvm::Function& function : *kernel.getParent())
+    if (llvm::any_of(llvm::instructions(function), std::mem_fn(&llvm::Instruction::isAtomic)))
+      atomicUsers.push_back(&function);
+  FunctionSet lockers = callersOf(atomicUsers);
+  lockers.insert(atomicUsers.begin(), atomicUsers.end());
+
+  llvm::SetVector<llvm::Instruction*> after;
+  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    if (call ? lockers.contains(call->getCalledFunction()) : instruction.isAtomic() && decidesABranch(instruction))
+      after.insert(&instruction);
+  }
+  for (std::size_t next = 0; next < after.size(); ++next) {
+    llvm::Instruction& instruction = *after[next];
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    if (call && calleeName(*call) == barrierName) continue;
+    if (llvm::isa<llvm::LoadInst>(instruction))
+      instruction.setMetadata(unsteadyMetadata, llvm::MDNode::get(kernel.getContext(), {}));
+    if (!instruction.isTerminator())
+      after.insert(instruction.getNextNode());
+    else
+      for (llvm::BasicBlock* block : llvm::successors(&instruction)) after.insert(&block->front());
+  }
+}
+
 /// Tells LLVM's analysis which values are a work-item's own.
 class WorkGroupTarget : public llvm::TargetTransformInfoImplCRTPBase<WorkGroupTarget> {
  public:
@@ -25,11 +67,14 @@ class WorkGroupTarget : public llvm::TargetTransformInfoImplCRTPBase<WorkGroupTa
     if (const auto* call = llvm::dyn_cast<llvm::CallBase>(value))
       return !call->doesNotAccessMemory() || !call->getCalledFunction()->isDeclaration() ||
              llvm::is_contained({"cl.get_global_id", "cl.get_local_id"}, calleeName(*call));
-    const auto* load = llvm::dyn_cast<llvm::LoadInst>(value);
-    const auto* variable = load ? llvm::dyn_cast<llvm::GlobalVariable>(load->getPointerOperand()) : nullptr;
     const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
-    return llvm::isa<llvm::AllocaInst>(value) || (variable && variable->isThreadLocal()) ||
-           (instruction && instruction->isAtomic());
+    if (!instruction) return false;
+    const auto isItemsOwn = [](const llvm::Value* operand) {
+      const auto* constant = llvm::dyn_cast<llvm::Constant>(operand);
+      return constant && constant->isThreadDependent();
+    };
+    return llvm::isa<llvm::AllocaInst>(value) || llvm::any_of(instruction->operand_values(), isItemsOwn) ||
+           instruction->isAtomic() || instruction->isVolatile() || instruction->hasMetadata(unsteadyMetadata);
   }
 };
 
@@ -72,6 +117,7 @@ bool areBarriersUniform(llvm::Function& kernel) {
   for (llvm::BasicBlock& block : sound)
     if (isFaultBlock(block)) block.getTerminator()->getPrevNode()->eraseFromParent();
   runLlvmPasses(sound, "dce,simplifycfg");
+  markLoadsUnderLocks(sound);
   const bool areUniform = hasUniformBarriers(sound);
   sound.eraseFromParent();
   return areUniform;
