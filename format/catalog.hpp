@@ -98,6 +98,34 @@ struct Position {
   }
 };
 
+/// How a kernel may use untyped storage, such as an array of bytes, for objects that hold pointers. Storage that is
+/// provably a work-item's or a group's own does not count.
+struct StorageUse {
+  bool readsHostBytes = false;   ///< It may take the host's bytes for such an object.
+  bool writesHostBytes = false;  ///< It may leave one in them.
+  bool writesNewBytes = false;   ///< It may leave one in a block that it allocates.
+  bool holdsFunctions = false;   ///< The pointers may be to functions.
+  bool isUnaligned = false;      ///< It copies such objects as bytes, so they may lie at any address.
+  Effects places;  ///< If they are known, they have a write to each piece of the host's storage that it uses.
+
+  [[nodiscard]] bool usesHostBytes() const { return readsHostBytes || writesHostBytes; }
+  [[nodiscard]] bool writes() const { return writesHostBytes || writesNewBytes; }
+
+  /// Leaves the places as they are.
+  void add(const StorageUse& more) {
+    readsHostBytes |= more.readsHostBytes;
+    writesHostBytes |= more.writesHostBytes;
+    writesNewBytes |= more.writesNewBytes;
+    holdsFunctions |= more.holdsFunctions;
+    isUnaligned |= more.isUnaligned;
+  }
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(readsHostBytes, writesHostBytes, writesNewBytes, holdsFunctions, isUnaligned, places);
+  }
+};
+
 /// One kernel class, translated.
 struct Program {
   std::string name;  ///< Of the class, for messages.
@@ -110,6 +138,9 @@ struct Program {
   bool prints = false;
   bool hasBarriers = false;
   bool marksAtomics = false;
+  StorageUse storageUse;
+  /// The trees and hash tables that it searches with a comparator or a hash that may depend on addresses. Sorted.
+  std::vector<TypeId> addressKeyedTypes;
   std::vector<std::uint32_t> statics;  ///< Indices into `Catalog::statics`.
 
   /// The members that the kernel's code names, leaving out plain data and the library's own. Sorted, like the next two.
@@ -126,6 +157,7 @@ struct Program {
   void serialize(Archive& archive) {
     archive(name, versions, effects, proof, fastMath, allocates, prints, hasBarriers, marksAtomics, statics, usedFields,
             indexedFields, indexedSizes, downcastTypes, readsVtables);
+    archive(storageUse, addressKeyedTypes);
   }
 };
 
@@ -150,10 +182,11 @@ struct Catalog {
   std::vector<Function> functions;
   std::vector<Reason> reasons;
   std::vector<Position> positions;
+  std::vector<TypeId> addressKeyedTypes;  ///< As in `Program`, for all translated code, the host's included.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(symbols, types, roots, programs, statics, functions, reasons, positions);
+    archive(symbols, types, roots, programs, statics, functions, reasons, positions, addressKeyedTypes);
   }
 };
 

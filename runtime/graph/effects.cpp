@@ -29,15 +29,19 @@ bool meet(const Footprint& first, const Footprint& second) {
 
 class Forecaster {
  public:
-  Forecaster(const format::Catalog& catalog, const format::Program& program, const Residents& residents, Address self)
-      : catalog_(catalog), program_(program), effects_(program.effects), residents_(residents), self_(self) {}
+  Forecaster(const format::Catalog& catalog, const format::Program& program, const format::Effects& effects,
+             const Residents& residents, Address self)
+      : catalog_(catalog), program_(program), effects_(effects), residents_(residents), self_(self) {}
 
   Forecast run() {
     targets_.reserve(effects_.origins.size());
     for (const Origin& origin : effects_.origins)
       if (!follow(origin, targets_.emplace_back())) return {};
+    if (std::ranges::any_of(effects_.accesses, [&](const Access& access) { return leavesItsSegment(access.place); }))
+      return {};
 
-    Forecast result{.writes = {.isAnywhere = false, .parts = {}, .wholes = {}}, .hasNoOverlap = true, .inputs = {}};
+    Forecast result{
+        .writes = {.isAnywhere = false, .parts = {}, .wholes = {}, .storage = {}}, .hasNoOverlap = true, .inputs = {}};
     result.writes.wholes.resize(residents_.segmentCount());
     for (const Access& write : effects_.accesses) {
       if (write.kind != Access::Kind::Write) continue;
@@ -108,7 +112,12 @@ class Forecaster {
     return isKnown;
   }
 
-  /// A place outside its object, as through a null pointer, is one that a sound launch does not touch.
+  /// Nothing says that the kernel avoids such a place, nor what lies there.
+  bool leavesItsSegment(const format::Place& place) const {
+    return place.isBounded() && targets_[place.origin].address != 0 && footprintOf(place).exact.size != place.size;
+  }
+
+  /// It is empty for a null pointer, through which an access is a fault.
   Footprint footprintOf(const format::Place& place) const {
     const Target& target = targets_[place.origin];
     if (!place.isBounded()) return {{}, &target.segments};
@@ -156,7 +165,17 @@ bool Writes::mayChange(std::uint32_t segment) const {
 
 Forecast forecast(const format::Catalog& catalog, const format::Program& program, const Residents& residents,
                   Address self) {
-  return program.effects.isKnown ? Forecaster(catalog, program, residents, self).run() : Forecast();
+  const auto follow = [&](const format::Effects& effects) {
+    return effects.isKnown ? Forecaster(catalog, program, effects, residents, self).run() : Forecast();
+  };
+  Forecast result = follow(program.effects);
+  // Paths through pointers hold only if the kernel leaves those alone.
+  const format::Effects& places = program.storageUse.places;
+  const auto isRoot = [](const Origin& origin) { return origin.kind < Origin::Kind::Pointee; };
+  if (result.writes.isAnywhere && !std::ranges::all_of(places.origins, isRoot)) return result;
+  for (const Writes::Change change : follow(places).writes.wholes)
+    result.writes.storage.push_back(change != Writes::Change::None);
+  return result;
 }
 
 }  // namespace rhizome::graph

@@ -1,4 +1,7 @@
 // Follows a kernel's paths ("format/effects.hpp") through the objects of one launch.
+//
+// If a path leads to an unknown value or out of its segment, or a write may change it, there is no forecast: the
+// general version runs, and all that it reaches may have changed.
 #pragma once
 
 #include <functional>
@@ -43,7 +46,9 @@ struct Writes {
   bool isAnywhere = true;      ///< In all that the kernel reaches. Then the next two are empty.
   std::vector<Part> parts;     ///< Of segments.
   std::vector<Change> wholes;  ///< By segment.
+  std::vector<bool> storage;   ///< By segment: whether `format::StorageUse` means it. Empty if it may mean any.
 
+  [[nodiscard]] bool mayHoldObjects(std::uint32_t segment) const { return storage.empty() || storage[segment]; }
   [[nodiscard]] bool mayChange(std::uint32_t segment) const;
 };
 

@@ -57,7 +57,11 @@ class ImageWriter final : private Draft {
     placeBlocks();
     forEachRegion([&](std::uint32_t index) { copy(index); });
     forEachRegion([&](std::uint32_t index) {
-      forEachSlot(regions()[index], [&](const Rule& rule, Address slot) { rule.tidy(slot, *this); });
+      forEachSlot(regions()[index], [&](const Rule& rule, Address slot) {
+        if (rule.breaksInImage() && Contents(rule, Memory(), slot).count() != 0)
+          Paths(plans_, Memory(), regions()).refuse(index, slot, Obstacle(keyedByAddress));
+        rule.tidy(slot, *this);
+      });
     });
     recount();
     relocate();

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "runtime/graph/byte_storage.hpp"
 #include "runtime/graph/control_block.hpp"
 #include "runtime/graph/parallel.hpp"
 #include "runtime/graph/path.hpp"
@@ -20,10 +21,13 @@ ReadBack::ReadBack(Staging& staging, Results& results, const Outcome& outcome)
     results_.addUnchanged();
     results_.fetchArena(outcome);
     const Regions regions = survey(staging_.plans(), results_, survivors(), Follow::Results).regions;
+    refuseDeviceObjectsInBytes(staging, results, outcome, regions);
     noteGrowth(regions);
     noteCountChanges();
     allocateMadeBlocks();
     translatePointers(regions);
+  } else {
+    refuseDeviceObjectsInBytes(staging, results, outcome, {});
   }
   for (const std::uint32_t index : placement_.direct()) {
     const Segment& segment = layout_.segments()[index];

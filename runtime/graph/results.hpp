@@ -20,6 +20,7 @@ class Results final : public Aftermath {
   void fetchArena(const Outcome& outcome) { arena_ = ArenaCopy(outcome); }
 
   [[nodiscard]] format::HeapHeader header() const { return load<format::HeapHeader>(staged(format::headerAddress)); }
+  [[nodiscard]] const Writes& writes() const { return writes_; }
   [[nodiscard]] bool mayHaveChanged(std::uint32_t segment) const { return writes_.mayChange(segment); }
   [[nodiscard]] bool cameBackStaged(std::uint32_t segment) const;
   /// What the device says of a block of the host's. Only a kernel that allocates has these.

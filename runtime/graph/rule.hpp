@@ -16,6 +16,9 @@ class Obstacle : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+inline constexpr const char* keyedByAddress =
+    "its keys hold addresses, which a copy would put out of order; key it by an index or a name";
+
 /// Receives what rules find.
 class Tracer {
  public:
@@ -72,6 +75,8 @@ class Rule {
   /// A variant's index, or the number of bits.
   [[nodiscard]] virtual std::uint64_t selection(const Memory& /*memory*/, Address /*at*/) const { return 0; }
   [[nodiscard]] virtual RowForm rowForm() const { return {}; }
+  /// Whether its contents may be compared, but would be out of order in a copy that the host goes on to search.
+  [[nodiscard]] virtual bool breaksInImage() const { return false; }
   /// Removes from the copy of the host's object at `at` the traces of its history, such as spare capacity.
   virtual void tidy(Address /*at*/, Draft& /*draft*/) const {}
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/graph/byte_storage.hpp"
 #include "runtime/graph/staged_residents.hpp"
 #include "runtime/graph/thrown.hpp"
 
@@ -15,6 +16,8 @@ Snapshot::Snapshot(const Subject& subject, void* kernel, Rows rows)
 void Snapshot::stage() {
   uploads_ = staging_.write();
   forecast_ = graph::forecast(module_->catalog(), *staging_.plans().program(), StagedResidents(staging_), self_);
+  refuseHostObjectsInBytes(staging_.plans(), staging_.layout(),
+                           [&](std::uint32_t segment) { return forecast_.writes.mayHoldObjects(segment); });
 }
 
 void Snapshot::skipUpload(Address address, std::uint64_t size) {

@@ -1,6 +1,7 @@
 #include "runtime/mirror/intake.hpp"
 
 #include "runtime/graph/path.hpp"
+#include "runtime/mirror/byte_storage.hpp"
 #include "runtime/mirror/departures.hpp"
 #include "runtime/mirror/device_graph.hpp"
 #include "runtime/mirror/placing.hpp"
@@ -142,6 +143,7 @@ void push(Store& store, std::span<const Region> entries) {
   graph::Survey found = graph::survey(store.plans(), PushedGraph(store.ledger), entries, graph::Follow::Results);
   Arrival arrival{graph::Layout(std::move(found.regions)), {}, {}};
   refuseFreedParts(store, arrival.layout);
+  refuseHostObjectsInBytes(store, arrival.layout);
   clearTheWay(store, found, arrival.layout);
   place(store, arrival);
   if (send(store, arrival, Send::Everything)) ++store.ledger.generation;

@@ -42,7 +42,7 @@ void Ledger::setHold(Resident& resident, Hold hold) {
 }
 
 void Ledger::merge(Resident& part, std::uint64_t distance) {
-  for (Intervals* set : {&written, &unsent, &alone}) set->move(part.onDevice(), distance);
+  for (Intervals* set : {&written, &unsent, &alone, &storage}) set->move(part.onDevice(), distance);
   const auto first = anchors_.lower_bound(part.device);
   const std::vector<std::pair<Address, Anchor>> moved(first, anchors_.lower_bound(part.onDevice().end));
   remove(part);

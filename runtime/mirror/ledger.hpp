@@ -90,6 +90,7 @@ class Ledger {
   Intervals written;  ///< The device may have changed them since the host last had them.
   Intervals unsent;   ///< Their value has not been given to the device. A launch that needs them takes the host's.
   Intervals alone;    ///< Unsent, and not to be written on the host.
+  Intervals storage;  ///< Kernels may use the bytes among them for objects with pointers.
   /// Changes when a launch can no longer rely on what an earlier one found.
   std::uint64_t generation = 0;
 

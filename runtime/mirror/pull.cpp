@@ -4,6 +4,7 @@
 
 #include "rhizome/errors.hpp"
 #include "runtime/graph/path.hpp"
+#include "runtime/mirror/byte_storage.hpp"
 #include "runtime/mirror/departures.hpp"
 #include "runtime/mirror/reckoning.hpp"
 #include "runtime/opencl/backend.hpp"
@@ -48,6 +49,7 @@ class Puller {
         regions_(reckoning.reached.regions) {}
 
   void run() {
+    refuseDeviceObjectsInBytes(store_, device_, regions_);
     for (auto& [address, block] : device_.madeBlocks())
       if (block.use != MadeBlock::Use::Unreached) block.host = made_.allocate(block.size, block.form);
     listDeliveries();

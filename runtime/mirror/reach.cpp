@@ -78,6 +78,9 @@ const Reach::Outlook& Reach::outlook(bool& isNew) {
   Outlook& made = outlook_.emplace(Outlook{});
   if (isComplete_) made.forecast = graph::forecast(store_.view.module().catalog(), program_, *this, self_);
   const graph::Writes& writes = made.forecast.writes;
+  if (program_.storageUse.usesHostBytes())
+    for (std::uint32_t index = 0; index < segments_.size(); ++index)
+      if (writes.mayHoldObjects(index)) store_.ledger.storage.add(segments_[index].room);
   made.writesPointers = writes.isAnywhere;
   const auto add = [&](Interval bytes, std::uint32_t segment, graph::Writes::Change change) {
     if (change == graph::Writes::Change::None) return;

@@ -1,6 +1,7 @@
 #include "runtime/mirror/routines.hpp"
 
 #include "rhizome/errors.hpp"
+#include "runtime/mirror/byte_storage.hpp"
 #include "runtime/mirror/departures.hpp"
 
 namespace rhizome::mirror {
@@ -34,6 +35,7 @@ Routine* Routines::find(const detail::MirroredKernel& call) {
   }
   for (auto next = routines_.begin(); next != routines_.end() && !next->parameters->empty(); ++next) {
     if (next->root != call.kernel.root || !next->parameters->fit(call)) continue;
+    if (next->subject.program->storageUse.readsHostBytes) return nullptr;  // Its new bytes must be searched.
     routines_.splice(routines_.begin(), routines_, next);
     next->parameters->refresh(call);
     return &*next;
@@ -68,8 +70,9 @@ Routine& Routines::add(const detail::MirroredKernel& call) {
   routine.subject = subject;
   routine.self = object.start + arrival.homes[arrival.layout.segmentOf(0)]->shift();
   bool isNew = false;
-  routine.parameters.emplace(store_, call, arrival,
-                             routine.reach.emplace(store_, subject, routine.self).outlook(isNew).writes);
+  const Reach::Outlook& outlook = routine.reach.emplace(store_, subject, routine.self).outlook(isNew);
+  if (subject.program->storageUse.readsHostBytes) refuseHostObjectsInBytes(store_, arrival.layout, arrival.homes);
+  routine.parameters.emplace(store_, call, arrival, outlook.writes);
   store_.replica.flush();
   if (routine.parameters->empty()) {
     held_[{call.kernel.root, call.kernel.object}] = &routine;
@@ -99,6 +102,9 @@ Prospect Routines::prospectOf(Routine& routine) {
     routine.tangle = nullptr;
   }
   routine.isDisturbed = false;
+
+  if (routine.subject.program->storageUse.usesHostBytes() && routine.isStale)
+    store_.ledger.storage.add({0, ~Address{}});
 
   static const Reach::Outlook unknown;
   bool isNew = false;

@@ -74,7 +74,9 @@ View::View(std::shared_ptr<const graph::Module> module) : module_(std::move(modu
 bool View::include(const format::Program& program) {
   if (!included_.insert(&program).second) return false;
   all_.readsVtables = all_.readsVtables || program.readsVtables;
-  const std::array grown{unite(all_.usedFields, program.usedFields), unite(all_.indexedFields, program.indexedFields),
+  all_.storageUse.add(program.storageUse);
+  const std::array grown{unite(all_.addressKeyedTypes, program.addressKeyedTypes),
+                         unite(all_.usedFields, program.usedFields), unite(all_.indexedFields, program.indexedFields),
                          unite(all_.indexedSizes, program.indexedSizes),
                          unite(all_.downcastTypes, program.downcastTypes)};
   if (plans_ && std::ranges::count(grown, true) == 0) return false;

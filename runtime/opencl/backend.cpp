@@ -42,6 +42,7 @@ class OpenclBackend final : public detail::Backend {
   /// Packed rows cannot be freed one by one, and a launch that must be repeated should not have printed.
   bool mayPackRows(const format::Program& program) {
     const std::scoped_lock lock(noting_);
+    if (program.storageUse.readsHostBytes || program.storageUse.writes()) return false;  // Rows are not searched.
     return !program.allocates && !program.prints && !reshapers_.contains(&program);
   }
 

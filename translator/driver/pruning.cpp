@@ -63,13 +63,18 @@ void pruneTypes(format::Catalog& catalog) {
     renumber(variable.type);
     renumber(variable.thrownType);
   }
+  const auto renumberAll = [&](std::vector<format::TypeId>& types) {
+    for (format::TypeId& type : types) renumber(type);
+    std::erase(types, format::none);
+  };
+  renumberAll(catalog.addressKeyedTypes);
   for (format::Program& program : catalog.programs) {
+    renumberAll(program.addressKeyedTypes);
     for (std::vector<format::FieldId>* fields : {&program.usedFields, &program.indexedFields}) {
       for (format::FieldId& field : *fields) renumber(field.type);
       std::erase_if(*fields, [](format::FieldId field) { return field.type == format::none; });
     }
-    for (format::TypeId& type : program.downcastTypes) renumber(type);
-    std::erase(program.downcastTypes, format::none);
+    renumberAll(program.downcastTypes);
   }
 }
 

@@ -14,6 +14,7 @@
 #include "translator/frontend/recorder.hpp"
 #include "translator/frontend/roots.hpp"
 #include "translator/frontend/shared_variables.hpp"
+#include "translator/frontend/storage_casts.hpp"
 #include "translator/frontend/type_table.hpp"
 #include "translator/support/errors.hpp"
 
@@ -52,12 +53,14 @@ class SourceConsumer : public Recorder, clang::ASTMutationListener {
     std::erase_if(classes_, std::mem_fn(&clang::Decl::isInvalidDecl));
     const MemberMarks marks(classes_);
     const std::vector<clang::Decl*> declarations = allDeclarations();
+    wrapStorageCasts(ast, declarations);
     generate(ast, declarations, roots, listers);
     if (!failed()) markSharedVariables(*generator_);
     if (failed()) return;
 
     TypeTable types(ast, *generator_, source_.uniqueSuffix, result_);
     marks.label(*generator_->GetModule(), types);
+    markStorageCasts(*generator_->GetModule());
     addNotes(*generator_, ast, declarations, source_.host, types);
     for (const FoundRoot& root : roots) result_.unit.roots.push_back(describeRoot(root, types));
     for (const clang::CXXRecordDecl* record : classes_) types.describeIfDynamic(*record);

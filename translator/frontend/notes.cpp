@@ -5,6 +5,7 @@
 #include "translator/frontend/argument_order.hpp"
 #include "translator/frontend/declarations.hpp"
 #include "translator/frontend/hidden_uses.hpp"
+#include "translator/frontend/key_searches.hpp"
 #include "translator/support/conventions.hpp"
 
 namespace rhizome::translator {
@@ -96,6 +97,7 @@ void addNotes(clang::CodeGenerator& generator, clang::ASTContext& ast, llvm::Arr
     noteFunction(function, declaration, host);
     const auto* written = llvm::dyn_cast_or_null<clang::FunctionDecl>(declaration);
     if (!written || function.empty()) continue;
+    noteKeySearch(function, *written, types);
     for (const clang::QualType thrown : noteHiddenUses(function, *written, types))
       noteThrownType(generator, thrown, ast, types);
     if (!host.isClang && !isLibrary(function)) setNotes(function, warningsMetadata, order.warningsFor(*written));

@@ -4,9 +4,11 @@
 
 #include <llvm/IR/Verifier.h>
 
+#include "translator/analysis/address_keys.hpp"
 #include "translator/analysis/fills.hpp"
 #include "translator/analysis/indexed_pointers.hpp"
 #include "translator/analysis/reachability.hpp"
+#include "translator/analysis/storage_use.hpp"
 #include "translator/analysis/uniformity.hpp"
 #include "translator/emit/opencl.hpp"
 #include "translator/explain/checks_in_loops.hpp"
@@ -54,6 +56,7 @@
 #include "translator/support/errors.hpp"
 #include "translator/support/llvm_passes.hpp"
 #include "translator/support/rewriting.hpp"
+#include "translator/support/storage_marks.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -246,6 +249,9 @@ format::Program lowerKernel(llvm::Function& entry, const KernelRequest& request,
   reportUncaught(*general.kernel, faults);
   keepOnly(module, reachableFrom(withImplicitRoots(module, general.kernel)));
   program.readsVtables = readsVtables(reachableFrom({general.kernel}));
+  program.addressKeyedTypes = findAddressKeyedTypes(module, catalog, Unsearched::Sound);
+  program.storageUse = findStorageUse(*general.kernel);
+  eraseStorageMarks(module);
   noteFieldUses(module, catalog, program);
   eraseFieldMarks(module);
   if (request.options.unchecked) dropChecks(module);
@@ -270,6 +276,7 @@ void lowerKernels(llvm::Module& module, std::span<const KernelRequest> requests,
   llvm::SmallVector<llvm::Function*> entries;
   for (const KernelRequest& request : requests) entries.push_back(module.getFunction(request.entry));
 
+  catalog.addressKeyedTypes = findAddressKeyedTypes(module, catalog, Unsearched::InDoubt);
   FaultSites faults(catalog);
   prepareProgram(module, entries, catalog, faults);
   listUserFiles(module, faults);

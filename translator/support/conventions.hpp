@@ -36,6 +36,8 @@ inline constexpr llvm::StringLiteral fieldMarkPrefix = "rhizome.field:";
 inline constexpr llvm::StringLiteral usedFieldsMetadata = "rhizome.uses";
 /// Metadata `!{!"key", ...}` on a function: the classes without a vtable that it casts to a derived class.
 inline constexpr llvm::StringLiteral downcastsMetadata = "rhizome.downcasts";
+/// Metadata `!{!"KEY FUNCTOR"}` on a member of a tree or hash table: the keys of those two types.
+inline constexpr llvm::StringLiteral keySearchMetadata = "rhizome.search";
 /// Metadata `!{!"text", ...}` on a function: warnings to print if a kernel reaches it.
 inline constexpr llvm::StringLiteral warningsMetadata = "rhizome.warnings";
 /// Variable attribute: declared `RHIZOME_SHARED`.

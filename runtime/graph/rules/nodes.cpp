@@ -1,8 +1,39 @@
 #include "runtime/graph/rules/nodes.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace rhizome::graph {
+namespace {
+
+bool isKeyedByAddress(const PlanBuilder& builder) {
+  if (builder.plans().isIdle()) return false;
+  const format::Program* program = builder.plans().program();
+  return dependsOnAddresses(builder.types(), builder.self().argument(0).type) ||
+         (program && std::ranges::binary_search(program->addressKeyedTypes, builder.self().typeId()));
+}
+
+/// Whether a part of the key refers to an object that it does not own.
+bool refersElsewhere(std::span<const format::Type> types, format::TypeId key) {
+  std::set<format::TypeId> seen{format::none};
+  for (std::vector<format::TypeId> pending{key}; !pending.empty();) {
+    const format::TypeId id = pending.back();
+    pending.pop_back();
+    if (!seen.insert(id).second) continue;
+    const format::Type& type = types[id];
+    const Describe describe = ruleFor(type.libraryName);
+    if (type.kind == format::Kind::Pointer || type.kind == format::Kind::Reference || describe == describeSpan ||
+        describe == describeStringView || describe == describeInitializerList)
+      return true;
+    pending.push_back(type.element);
+    for (const format::TemplateArgument& argument : type.arguments) pending.push_back(argument.type);
+    if (!describe)
+      for (const format::Field& field : type.fields) pending.push_back(field.type);
+  }
+  return false;
+}
+
+}  // namespace
 
 const Plan& nodePlan(PlanBuilder& builder, format::TypeId links, format::TypeId value, bool hasHash) {
   const format::Type& valueType = builder.types()[value];
@@ -28,12 +59,13 @@ void addLinks(PlanBuilder& builder, const Member& links) {
 
 AssociationRule::AssociationRule(PlanBuilder& builder, Shape ofMap, Shape ofSet)
     : Rule(builder.self().argument(0).type == builder.self().argument(1).type ? ofSet : ofMap),
-      isKeyedByAddress_(!builder.plans().isIdle() &&
-                        dependsOnAddresses(builder.types(), builder.self().argument(0).type)) {}
+      isKeyedByAddress_(isKeyedByAddress(builder)),
+      breaksInImage_(
+          std::ranges::binary_search(builder.plans().module().catalog().addressKeyedTypes, builder.self().typeId()) &&
+          refersElsewhere(builder.types(), builder.self().argument(0).type)) {}
 
 void AssociationRule::requireMovableKeys() const {
-  if (isKeyedByAddress_)
-    throw Obstacle("its keys hold addresses, which a copy would put out of order; key it by an index or a name");
+  if (isKeyedByAddress_) throw Obstacle(keyedByAddress);
 }
 
 }  // namespace rhizome::graph

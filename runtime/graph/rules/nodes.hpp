@@ -13,6 +13,9 @@ void addLinks(PlanBuilder& builder, const Member& links);
 
 /// A map or a set. Its key is the first template argument, and its element the second.
 class AssociationRule : public Rule {
+ public:
+  [[nodiscard]] bool breaksInImage() const override { return breaksInImage_; }
+
  protected:
   AssociationRule(PlanBuilder& builder, Shape ofMap, Shape ofSet);
 
@@ -21,6 +24,7 @@ class AssociationRule : public Rule {
 
  private:
   bool isKeyedByAddress_;
+  bool breaksInImage_;
 };
 
 }  // namespace rhizome::graph

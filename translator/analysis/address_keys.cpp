@@ -1,0 +1,157 @@
+#include "translator/analysis/address_keys.hpp"
+
+#include "translator/analysis/reachability.hpp"
+#include "translator/support/conventions.hpp"
+#include "translator/support/llvm_passes.hpp"
+#include "translator/support/storage_marks.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+/// These look at addresses only to allocate, or to find their way in one array.
+bool worksByValue(const llvm::Function& function) {
+  if (!isLibrary(function)) return false;
+  if (!function.getName().starts_with("_Z")) return true;
+  const std::string name = sourceName(function);
+  constexpr llvm::StringLiteral prefixes[] = {
+      "operator new",      "operator delete",  "rhizome::device::", "__gnu_cxx::",   "std::__cxx11::basic_string<",
+      "std::char_traits<", "std::_Hash_bytes", "std::__throw_",     "std::vector<",  "std::basic_string_view<",
+      "std::deque<",       "std::allocator<",  "std::sort<",        "std::reverse<", "std::stable_sort<",
+      "std::copy<",        "std::from_chars"};
+  return llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return llvm::StringRef(name).starts_with(prefix); });
+}
+
+const llvm::Value* baseOf(const llvm::Value* pointer) {
+  for (;;) {
+    const auto* step = llvm::dyn_cast<llvm::GEPOperator>(pointer);
+    if (!step) return pointer;
+    pointer = step->getPointerOperand();
+  }
+}
+
+/// Whether a loop moves `pointer` through an array.
+bool isCursor(const llvm::Value* pointer) {
+  const auto* merged = llvm::dyn_cast<llvm::PHINode>(baseOf(pointer));
+  return merged && llvm::any_of(merged->incoming_values(), [](const llvm::Value* next) {
+           return baseOf(next) != next && llvm::isa<llvm::PHINode>(baseOf(next));
+         });
+}
+
+bool isEquality(const llvm::User* user) {
+  const auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(user);
+  return comparison && comparison->isEquality();
+}
+
+/// Clang names the subtraction of two pointers, which C++ allows only within one array. A test of alignment picks the
+/// way to a result, and not the result.
+bool hidesAddress(const llvm::User* user) {
+  namespace match = llvm::PatternMatch;
+  if (match::match(user, match::m_Sub(match::m_PtrToInt(match::m_Value()), match::m_PtrToInt(match::m_Value()))))
+    return user->getName().starts_with("sub.ptr.sub");
+  const llvm::APInt* mask = nullptr;
+  constexpr std::uint64_t widestLoad = 64;
+  if (match::match(user, match::m_And(match::m_Value(), match::m_APInt(mask))))
+    return mask->ult(widestLoad) && llvm::all_of(user->users(), isEquality);
+  return isEquality(user);
+}
+
+bool readsAddress(const llvm::Instruction& instruction) {
+  if (instruction.hasMetadata(llvm::LLVMContext::MD_nosanitize)) return false;  // It only serves a check.
+  if (llvm::isa<llvm::PtrToIntInst>(instruction)) return !llvm::all_of(instruction.users(), hidesAddress);
+  if ((storageMarkOf(instruction) & exposesObject) != 0) return !llvm::all_of(instruction.users(), isEquality);
+  const auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(&instruction);
+  if (!comparison || comparison->isEquality() || !comparison->getOperand(0)->getType()->isPointerTy()) return false;
+  const llvm::Value* left = comparison->getOperand(0);
+  const llvm::Value* right = comparison->getOperand(1);
+  return baseOf(left) != baseOf(right) && !isCursor(left) && !isCursor(right);
+}
+
+class AddressReaders {
+ public:
+  explicit AddressReaders(llvm::Module& module) : module_(module) {}
+
+  /// The functor is among the callees of `search` that return a number.
+  bool isCalledBy(llvm::Function& search) {
+    llvm::SetVector<std::pair<llvm::Function*, unsigned>> reached;  // With whether the caller works by value.
+    for (llvm::CallBase* call : instructionsIn<llvm::CallBase>(search))
+      if (call->getType()->isIntegerTy())
+        for (llvm::Function* callee : calleesOf(*call))
+          if (!callee || noteOf(*callee, keySearchMetadata) != noteOf(search, keySearchMetadata))
+            reached.insert({callee, false});
+    for (std::size_t next = 0; next < reached.size();) {
+      const auto [function, isInsideValueCode] = reached[next++];
+      if (!function) return true;
+      const bool isDispatcher = function->hasFnAttribute(dispatcherAttribute);
+      const bool isByValue = (isInsideValueCode && (isLibrary(*function) || isDispatcher)) || worksByValue(*function);
+      if (!isByValue && !isDispatcher && readsAddresses(*function)) return true;
+      for (llvm::CallBase* call : instructionsIn<llvm::CallBase>(*function))
+        for (llvm::Function* callee : calleesOf(*call))
+          if (callee || !isByValue) reached.insert({callee, isByValue});
+    }
+    return false;
+  }
+
+ private:
+  /// Null stands for code that cannot be seen.
+  llvm::SmallVector<llvm::Function*> calleesOf(const llvm::CallBase& call) const {
+    if (llvm::Function* callee = call.getCalledFunction()) return {callee};
+    const std::optional<llvm::OperandBundleUse> signature = call.getOperandBundle(llvm::LLVMContext::OB_kcfi);
+    llvm::SmallVector<llvm::Function*> callees;
+    for (llvm::Function& function : module_) {
+      if (function.getFunctionType() != call.getFunctionType() || !function.hasAddressTaken()) continue;
+      const llvm::MDNode* own = function.getMetadata(llvm::LLVMContext::MD_kcfi_type);
+      if (!signature || (own && llvm::mdconst::extract<llvm::Constant>(own->getOperand(0)) == signature->Inputs[0]))
+        callees.push_back(&function);
+    }
+    if (callees.empty()) callees.push_back(nullptr);
+    return callees;
+  }
+
+  bool readsAddresses(llvm::Function& function) {
+    // Intrinsics, and the translator's own built-ins, have a dot in their names.
+    if (function.isDeclaration()) return !isLibrary(function) && !function.getName().contains('.');
+    const auto [known, isNew] = readers_.try_emplace(&function, false);
+    if (!isNew) return known->second;
+    llvm::ValueToValueMapTy copies;
+    llvm::Function& promoted = *llvm::CloneFunction(&function, copies);
+    runLlvmPasses(promoted, "sroa");
+    known->second = llvm::any_of(llvm::instructions(promoted), readsAddress);
+    promoted.eraseFromParent();
+    return known->second;
+  }
+
+  llvm::Module& module_;
+  std::map<const llvm::Function*, bool> readers_;
+};
+
+/// The comparator or the hash of a container; null for any other type.
+const format::Type* functorOf(const format::Type& type, const format::Catalog& catalog) {
+  const bool isTree = type.libraryName == "std::_Rb_tree";
+  const std::size_t index = isTree ? 3 : 5;
+  if ((!isTree && type.libraryName != "std::_Hashtable") || index >= type.arguments.size()) return nullptr;
+  return &catalog.types[type.arguments[index].type];
+}
+
+}  // namespace
+
+std::vector<format::TypeId> findAddressKeyedTypes(llvm::Module& module, const format::Catalog& catalog,
+                                                  Unsearched unsearched) {
+  llvm::StringMap<llvm::SmallVector<llvm::Function*>> searches;
+  for (llvm::Function& function : module)
+    if (const llvm::StringRef note = noteOf(function, keySearchMetadata); !note.empty())
+      searches[note].push_back(&function);
+
+  AddressReaders readers(module);
+  std::vector<format::TypeId> found;
+  for (const auto& [id, type] : llvm::enumerate(catalog.types)) {
+    const format::Type* functor = functorOf(type, catalog);
+    if (!functor) continue;
+    const auto& callers = searches[catalog.types[type.arguments[0].type].key + " " + functor->key];
+    if (callers.empty() ? unsearched == Unsearched::InDoubt && functor->libraryName.empty()
+                        : llvm::any_of(callers, [&](llvm::Function* search) { return readers.isCalledBy(*search); }))
+      found.push_back(id);
+  }
+  return found;
+}
+
+}  // namespace rhizome::translator
