@@ -4,7 +4,9 @@
 #include "rhizome/errors.hpp"
 #include "runtime/core/backend.hpp"
 #include "runtime/core/journal.hpp"
+#include "runtime/graph/claim.hpp"
 #include "runtime/graph/rehearsal.hpp"
+#include "runtime/graph/snapshot.hpp"
 #include "runtime/host/backend.hpp"
 
 namespace rhizome {
@@ -15,7 +17,14 @@ Report detail::verify(const Device& device, const AnyKernel& kernel, const Range
     throw DeviceError("verify needs an OpenCL device, but was given the host; comparing it with itself proves nothing");
   if (range.itemCount() == 0) return {};
 
-  graph::Rehearsal rehearsal(graph::findSubject(kernel.root), kernel.object);
+  // Another launch must not come between the clone and the comparison.
+  const graph::Subject subject = graph::findSubject(kernel.root);
+  graph::Claim claim;
+  std::optional<graph::Snapshot> snapshot;
+  claim.take([&] { return std::vector{&snapshot.emplace(subject, kernel.object, graph::Rows::Apart)}; });
+  snapshot.reset();
+
+  graph::Rehearsal rehearsal(subject, kernel.object);
   // The device goes first: an overrun is a clean fault there, but would corrupt the host's memory.
   Launched launched;
   core::Journal(device.info().name, *kernel.root, range).record([&] {

@@ -31,7 +31,8 @@ struct Changes {
   std::vector<Patch> fresh;  ///< New contents for what was spare capacity.
   std::vector<CountChange> counts;
   std::vector<Turnover::Entry> freed;
-  Blocks made;  ///< Filled in already, though nothing points to them yet.
+  bool hasReshaped = false;  ///< It changes pointers, or frees blocks.
+  Blocks made;               ///< Filled in already, though nothing points to them yet.
   std::pmr::monotonic_buffer_resource storage;
 
   std::span<std::byte> allocate(std::size_t size) { return {static_cast<std::byte*>(storage.allocate(size, 1)), size}; }

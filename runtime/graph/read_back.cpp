@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "runtime/graph/byte_storage.hpp"
+#include "runtime/graph/claim.hpp"
 #include "runtime/graph/control_block.hpp"
 #include "runtime/graph/parallel.hpp"
 #include "runtime/graph/path.hpp"
@@ -42,6 +43,7 @@ void ReadBack::fillMadeBlocks() noexcept {
 }
 
 Turnover ReadBack::commit() noexcept {
+  const ShapeLock lock(hasReshaped() || !turnover_.freed.empty());
   if (hasReshaped()) staging_.restorePointers();
   fillMadeBlocks();
   made_.release();
@@ -81,6 +83,7 @@ void ReadBack::handOver(Changes& changes, const Outcome& outcome,
     changes.fresh.push_back({segment.address + segment.used, fresh});
   }
   fillMadeBlocks();
+  changes.hasReshaped = hasReshaped() || !turnover_.freed.empty();
   changes.made.swap(made_);
   changes.counts = std::move(countChanges_);
   changes.freed = std::move(turnover_.freed);

@@ -84,15 +84,19 @@ std::uint64_t Table::forEachRow(std::uint64_t batch, Visit&& visit) const {
 
 std::optional<Table> Table::measure(const Layout& layout, std::uint32_t region, std::span<const Loan> loans) {
   Table table(layout.regions()[region], region);
+  table.hostRanges_.resize(table.batchStarts_.size() - 1);
   std::atomic<bool> isLent = false;
   std::atomic<bool> hasInlineRows = false;
   try {
     inParallel(table.batchStarts_.size() - 1, [&](std::uint64_t batch) {
       bool isAnyInline = false;
+      Loan range{~Address{}, 0};
       table.batchStarts_[batch + 1] = table.forEachRow(batch, [&](const Row& row) {
         isAnyInline = isAnyInline || row.isInline;
         if (meetsLoan(loans, row.host, row.host + row.size) && !row.isInline) isLent = true;
+        if (!row.isInline) range = {std::min(range.first, row.host), std::max(range.last, row.host + row.size - 1)};
       });
+      table.hostRanges_[batch] = range;
       if (isAnyInline) hasInlineRows = true;
     });
   } catch (const Obstacle&) {

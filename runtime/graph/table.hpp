@@ -25,6 +25,9 @@ class Table {
   /// Whether some rows lie in the objects themselves, as short strings do.
   [[nodiscard]] bool hasInlineRows() const { return hasInlineRows_; }
 
+  /// Together they hold the rows on the host, and perhaps other memory in between. Some may be empty.
+  [[nodiscard]] std::span<const Loan> hostRanges() const { return hostRanges_; }
+
   /// Of the packed rows, on the device.
   [[nodiscard]] Address address() const { return address_; }
   [[nodiscard]] std::uint64_t size() const { return batchStarts_.back(); }
@@ -54,6 +57,7 @@ class Table {
   std::uint32_t region_;
   bool hasInlineRows_ = false;
   Address address_ = 0;
+  std::vector<Loan> hostRanges_;            ///< By batch.
   std::vector<std::uint64_t> batchStarts_;  ///< Where each batch's packed rows start, and then where the last end.
 };
 

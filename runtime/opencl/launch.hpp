@@ -4,6 +4,7 @@
 #include "format/heap.hpp"
 #include "runtime/core/backend.hpp"
 #include "runtime/core/stopwatch.hpp"
+#include "runtime/graph/claim.hpp"
 #include "runtime/graph/snapshot.hpp"
 #include "runtime/opencl/dispatch.hpp"
 #include "runtime/opencl/heap.hpp"
@@ -12,7 +13,7 @@ namespace rhizome::opencl {
 
 class Launch {
  public:
-  /// Serializes the graph and builds the kernel, for which it need not have the device to itself.
+  /// Claims and serializes the graph and builds the kernel, for which it must not hold the device.
   Launch(const graph::Subject& subject, ProgramCache& programs, const DeviceInfo& device, void* object,
          const Range& range, const Options& options, graph::Rows rows);
 
@@ -33,7 +34,8 @@ class Launch {
   const Range& range_;
   const Options& options_;
   core::Stopwatch stopwatch_;
-  graph::Snapshot snapshot_;
+  std::optional<graph::Snapshot> snapshot_;
+  graph::Claim claim_;
   std::uint64_t end_ = 0;  ///< Of the part of the buffer in use.
   detail::Launched result_;
 };

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "rhizome/errors.hpp"
+#include "runtime/graph/claim.hpp"
 #include "runtime/graph/control_block.hpp"
 #include "runtime/graph/parallel.hpp"
 #include "runtime/graph/scalars.hpp"
@@ -51,13 +52,20 @@ void apply(graph::Changes& changes) noexcept {
   changes.made.release();
 }
 
-void commit(const ResultList& results, const std::map<graph::Address, Tally>& tallies) noexcept {
+void applyAll(const ResultList& results, const std::map<graph::Address, Tally>& tallies) noexcept {
+  const graph::ShapeLock lock(
+      std::ranges::any_of(results, [](const auto& result) { return result->changes.hasReshaped; }));
   for (const auto& result : results) apply(result->changes);
   for (const auto& [count, tally] : tallies)
     std::atomic_ref(*reinterpret_cast<std::int32_t*>(graph::hostBytes(count))) +=
         tally.change + (tally.leavesOneToHost() ? 1 : 0);
   for (const auto& result : results)
     for (const auto& [block, size] : result->changes.freed) graph::freeBlock(block.address, block.form);
+}
+
+void commit(const ResultList& results, const std::map<graph::Address, Tally>& tallies) noexcept {
+  applyAll(results, tallies);
+  // The user's destructors may run here, so other launches are no longer held back.
   for (const auto& [count, tally] : tallies) {
     if (!tally.leavesOneToHost()) continue;
     const bool isStrong = count == tally.controlBlock + graph::countsOffset + offsetof(graph::Counts, strong);

@@ -6,6 +6,7 @@
 
 #include "rhizome/errors.hpp"
 #include "runtime/core/stopwatch.hpp"
+#include "runtime/graph/claim.hpp"
 #include "runtime/graph/parallel.hpp"
 #include "runtime/opencl/fault.hpp"
 #include "runtime/split/delta.hpp"
@@ -46,7 +47,6 @@ class SplitLaunch {
     for (std::size_t device = 0; device < waiting_.size(); ++device) {
       if (waiting_[device].empty()) continue;
       const Part& part = waiting_[device].front();
-      if (part.snapshot->uploads().empty()) part.snapshot->stage();
       tasks[device] = {orderFor(*part.snapshot, range_, part.portion, options_, isAlone_), part.snapshot->uploads()};
       given[device] = &tasks[device];
     }
@@ -113,6 +113,13 @@ class SplitLaunch {
   std::string printed_;
 };
 
+std::vector<graph::Snapshot*> snapshotsOf(std::span<const Part> parts) {
+  std::vector<graph::Snapshot*> snapshots;
+  for (const Part& part : parts)
+    if (snapshots.empty() || snapshots.back() != part.snapshot.get()) snapshots.push_back(part.snapshot.get());
+  return snapshots;
+}
+
 }  // namespace
 
 Splitter::Splitter(Crew& crew) : crew_(crew), shares_(crew.devices().size()) {
@@ -130,7 +137,10 @@ Stats Splitter::launch(const detail::AnyKernel& kernel, const Range& range, cons
   const Pace known = pace;
   lock.unlock();
 
-  launch.run(divide(Division{subject, crew_.devices(), known}));
+  std::vector<Part> parts;
+  graph::Claim claim;
+  claim.take([&] { return snapshotsOf(parts = divide(Division{subject, crew_.devices(), known})); });
+  launch.run(std::move(parts));
   launch.commit();
 
   lock.lock();
