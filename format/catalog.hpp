@@ -2,8 +2,8 @@
 #pragma once
 
 #include <array>
-#include <compare>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +11,7 @@
 #include "format/bounds.hpp"
 #include "format/code.hpp"
 #include "format/effects.hpp"
+#include "format/pointer_uses.hpp"
 #include "format/types.hpp"
 
 namespace rhizome::format {
@@ -44,19 +45,6 @@ struct Function {
   }
 };
 
-/// One of `Type::fields`.
-struct FieldId {
-  TypeId type = none;
-  std::uint32_t index = 0;
-
-  auto operator<=>(const FieldId&) const = default;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(type, index);
-  }
-};
-
 /// Why a work-item may fail.
 struct Reason {
   enum class Kind : std::uint8_t {
@@ -66,6 +54,7 @@ struct Reason {
     OutputFull,
     Exception,         ///< The first value is the address of the object, which follows a `ThrownHeader`.
     LibraryException,  ///< The host throws an `exceptionType`, one of `libraryExceptions`, with the message.
+    OutOfRange,        ///< A pointer left a `GuardedRange`. The first value is an address in that range.
   };
 
   Kind kind = Kind::Fault;
@@ -131,6 +120,8 @@ struct Program {
   std::string name;  ///< Of the class, for messages.
   /// The first is right for any launch. Each later one is faster, and assumes more than the one before.
   std::vector<Code> versions;
+  /// The first version with a check on every pointer, for a launch with `GuardedRange`s. Absent if it indexes none.
+  std::optional<Code> guarded;
   Effects effects;
   Proof proof;
   bool fastMath = false;
@@ -143,21 +134,15 @@ struct Program {
   std::vector<TypeId> addressKeyedTypes;
   std::vector<std::uint32_t> statics;  ///< Indices into `Catalog::statics`.
 
-  /// The members that the kernel's code names, leaving out plain data and the library's own. Sorted, like the next two.
+  /// The members that the kernel's code names, leaving out plain data and the library's own. Sorted.
   std::vector<FieldId> usedFields;
-  std::vector<FieldId> indexedFields;  ///< The raw pointers that it treats as arrays.
-  /// For raw pointers that are not members, such as a container's elements: the sizes of the elements that it indexes.
-  /// 1 stands for anything but a class.
-  std::vector<std::uint64_t> indexedSizes;
-  /// Classes without a vtable that it casts to a derived class, so that a pointer to one may mean a larger object.
-  std::vector<TypeId> downcastTypes;
+  PointerUses pointers;
   bool readsVtables = false;  ///< Then every vtable that has a definition is among its statics.
 
   template <class Archive>
   void serialize(Archive& archive) {
     archive(name, versions, effects, proof, fastMath, allocates, prints, hasBarriers, marksAtomics, statics, usedFields,
-            indexedFields, indexedSizes, downcastTypes, readsVtables);
-    archive(storageUse, addressKeyedTypes);
+            pointers, guarded, readsVtables, storageUse, addressKeyedTypes);
   }
 };
 
@@ -183,10 +168,12 @@ struct Catalog {
   std::vector<Reason> reasons;
   std::vector<Position> positions;
   std::vector<TypeId> addressKeyedTypes;  ///< As in `Program`, for all translated code, the host's included.
+  /// The string literals with zeros inside, whose ends no search would find. Each has its terminator.
+  std::vector<std::string> binaryLiterals;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(symbols, types, roots, programs, statics, functions, reasons, positions, addressKeyedTypes);
+    archive(symbols, types, roots, programs, statics, functions, reasons, positions, addressKeyedTypes, binaryLiterals);
   }
 };
 

@@ -1,6 +1,7 @@
 // The launch's one buffer, as the runtime lays it out and the device library sees it:
 //
-//   null zone | header | statics | the object graph | marks | arena | printed output | group blocks | stacks
+//   null zone | header | statics | the object graph | guarded ranges | marks | arena | printed output | group blocks |
+//   stacks
 //
 // A device pointer is an offset from the start of the buffer, so null is 0.
 #pragma once
@@ -19,10 +20,23 @@ struct FaultRecord {
   std::uint64_t values[3];  ///< What the reason's message refers to.
 };
 
-/// All zeros at the start of a launch.
+/// What was sent of memory whose extent the host does not know, such as an array on its stack.
+struct GuardedRange {
+  std::uint64_t start;
+  std::uint64_t end;
+};
+
+/// Where the `GuardedRange`s of a launch lie, by rising address.
+struct GuardedRanges {
+  std::uint64_t address;
+  std::uint64_t count;
+};
+
+/// All zeros at the start of a launch, but for the guarded ranges.
 struct HeapHeader {
   FaultRecord fault;
   std::uint64_t printedBytes;
+  GuardedRanges guardedRanges;
 };
 
 /// Nothing lives below the header, so that a stray use of a null pointer damages nothing.

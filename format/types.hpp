@@ -4,6 +4,7 @@
 // runtime's knowledge, which finds its members here by name.
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -49,6 +50,19 @@ struct Field {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(name, type, role, offset, bitOffset, bitWidth, isConst);
+  }
+};
+
+/// One of `Type::fields`.
+struct FieldId {
+  TypeId type = none;
+  std::uint32_t index = 0;
+
+  auto operator<=>(const FieldId&) const = default;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(type, index);
   }
 };
 

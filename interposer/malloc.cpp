@@ -40,7 +40,7 @@ void find(Function*& next, const char* name) {
 /// Moves the block, so that its watcher is told only on success, and yet before the address can be used again.
 void* reallocateWatched(void* block, std::size_t size) {
   const std::size_t oldSize = table.sizeAt(addressOf(block), table.markAt(addressOf(block)));
-  void* const moved = note(nextMalloc(size), size, Form::Malloc);
+  void* const moved = note(nextMalloc(padded(size)), size, Form::Malloc);
   if (!moved) return nullptr;
   std::memcpy(moved, block, std::min(size, std::max(oldSize, malloc_usable_size(block))));
   freeWatched(block);
@@ -66,6 +66,7 @@ void findNextMalloc() noexcept {
   find(nextPosixMemalign, "posix_memalign");
   find(nextValloc, "valloc");
   find(nextPvalloc, "pvalloc");
+  if (moduleOf(reinterpret_cast<void*>(nextMalloc)) != moduleOf(dlsym(RTLD_NEXT, "gnu_get_libc_version"))) padding = 1;
   // Another module stands before this one, so these notes would never be read.
   if (moduleOf(dlsym(RTLD_DEFAULT, "malloc")) != thisModule()) table.isAbandoned = true;
 }
@@ -76,20 +77,24 @@ using namespace rhizome::interposer;
 
 extern "C" {
 
-RHIZOME_INTERPOSED void* malloc(std::size_t size) noexcept { return note(nextMalloc(size), size, Form::Malloc); }
+RHIZOME_INTERPOSED void* malloc(std::size_t size) noexcept {
+  return note(nextMalloc(padded(size)), size, Form::Malloc);
+}
 
 RHIZOME_INTERPOSED void free(void* block) noexcept {
   return forgetUnlessWatched(block) ? nextFree(block) : freeWatched(block);
 }
 
 RHIZOME_INTERPOSED void* calloc(std::size_t count, std::size_t size) noexcept {
-  return note(findAndCall<nextCalloc>(count, size), count * size, Form::Malloc);
+  std::size_t bytes = 0;
+  if (__builtin_mul_overflow(count, size, &bytes)) bytes = SIZE_MAX;
+  return note(findAndCall<nextCalloc>(1UL, padded(bytes)), bytes, Form::Malloc);
 }
 
 RHIZOME_INTERPOSED void* realloc(void* block, std::size_t size) noexcept {
   if ((table.markAt(addressOf(block)) & HeapTable::watchedFlag) != 0 && size != 0)
     return reallocateWatched(block, size);
-  return noteResized(block, size, [&] { return findAndCall<nextRealloc>(block, size); });
+  return noteResized(block, size, [&] { return findAndCall<nextRealloc>(block, size == 0 ? 0 : padded(size)); });
 }
 
 RHIZOME_INTERPOSED void* reallocarray(void* block, std::size_t count, std::size_t size) noexcept {
@@ -100,21 +105,21 @@ RHIZOME_INTERPOSED void* reallocarray(void* block, std::size_t count, std::size_
 }
 
 RHIZOME_INTERPOSED void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
-  return note(findAndCall<nextAlignedAlloc>(alignment, size), size, Form::Malloc);
+  return note(findAndCall<nextAlignedAlloc>(alignment, padded(size)), size, Form::Malloc);
 }
 
 RHIZOME_INTERPOSED void* memalign(std::size_t alignment, std::size_t size) noexcept {
-  return note(findAndCall<nextMemalign>(alignment, size), size, Form::Malloc);
+  return note(findAndCall<nextMemalign>(alignment, padded(size)), size, Form::Malloc);
 }
 
 RHIZOME_INTERPOSED int posix_memalign(void** block, std::size_t alignment, std::size_t size) noexcept {
-  const int error = findAndCall<nextPosixMemalign>(block, alignment, size);
+  const int error = findAndCall<nextPosixMemalign>(block, alignment, padded(size));
   if (error == 0) note(*block, size, Form::Malloc);
   return error;
 }
 
 RHIZOME_INTERPOSED void* valloc(std::size_t size) noexcept {
-  return note(findAndCall<nextValloc>(size), size, Form::Malloc);
+  return note(findAndCall<nextValloc>(padded(size)), size, Form::Malloc);
 }
 
 RHIZOME_INTERPOSED void* pvalloc(std::size_t size) noexcept {

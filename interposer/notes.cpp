@@ -67,6 +67,7 @@ bool tryToNote(std::uint64_t start, std::size_t size, Form form) {
 
 constinit HeapTable table{};
 constinit HeapTable* tableInUse = nullptr;
+constinit std::size_t padding = 0;
 
 void* noteSlowly(void* block, std::size_t size, Form form) noexcept {
   // With a block missing, its start could be taken for the end of its neighbour.

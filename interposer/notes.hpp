@@ -1,6 +1,7 @@
 // Writes the heap table. This runs inside `malloc`, so it takes no lock and allocates nothing from the heap.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 #include "format/heap_table.hpp"
@@ -15,6 +16,12 @@ using Form = HeapTable::Form;
 extern constinit HeapTable table;
 /// The table that the runtime reads, which may be another module's. Null if there is none.
 extern constinit HeapTable* tableInUse;
+
+/// Added to each request, so that the end of one block is never the start of another. glibc needs none: it keeps a
+/// header between its blocks.
+extern constinit std::size_t padding;
+
+inline std::size_t padded(std::size_t size) { return std::max(size + padding, size); }
 
 inline std::uint64_t addressOf(const void* block) { return reinterpret_cast<std::uint64_t>(block); }
 

@@ -54,12 +54,19 @@ Provider provider() {
   return knownProvider.load(std::memory_order_relaxed);
 }
 
+/// What the next operators are told of a size. A sized `delete` must tell them the same.
+std::size_t requested(std::size_t size) { return provider() == Provider::Allocator ? std::max(size + 1, size) : size; }
+template <class Tag>
+const Tag& requested(const Tag& tag) {
+  return tag;
+}
+
 bool skipsNext() { return knownProvider.load(std::memory_order_acquire) == Provider::Library; }
 
 template <Symbol symbol, Form form, class... More>
 [[gnu::noinline]] void* forwardNew(std::size_t size, More... more) {
   const bool isWhole = provider() != Provider::Other;
-  void* const block = next<symbol, void*(std::size_t, More...)>()(size, more...);
+  void* const block = next<symbol, void*(std::size_t, More...)>()(requested(size), more...);
   if (isWhole) return note(block, size, form);
   if (tableInUse) tableInUse->setForm(addressOf(block), size, form);
   return block;
@@ -69,7 +76,7 @@ template <Symbol symbol, Form form, class... More>
 template <Symbol symbol, Form form>
 void* allocate(std::size_t size) {
   if (skipsNext()) [[likely]]
-    if (void* const block = nextMalloc(size)) [[likely]]
+    if (void* const block = nextMalloc(padded(size))) [[likely]]
       return note(block, size, form);
   return forwardNew<symbol, form>(size);
 }
@@ -77,7 +84,7 @@ void* allocate(std::size_t size) {
 template <Symbol symbol, class... More>
 [[gnu::noinline]] void forwardDelete(void* block, More... more) noexcept {
   if (provider() != Provider::Other && !forgetUnlessWatched(block)) forget(block);
-  next<symbol, void(void*, More...) noexcept>()(block, more...);
+  next<symbol, void(void*, More...) noexcept>()(block, requested(more)...);
 }
 
 template <Symbol symbol, class... More>

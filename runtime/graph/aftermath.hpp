@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/graph/made_block.hpp"
+#include "runtime/graph/rule.hpp"
 
 namespace rhizome::graph {
 
@@ -16,6 +17,12 @@ class Aftermath : public Memory {
   [[nodiscard]] std::optional<std::uint64_t> arrayLength(Address address, const Plan& element) const override {
     const MadeBlock* const block = madeAt(address);
     return block ? block->lengthAt(address, element) : std::nullopt;
+  }
+  /// A made block says for itself, in `admit`, whether it is an array.
+  void reachArray(const Region& pointer, Tracer& tracer) const override {
+    if (pointer.isPolymorphic() || !madeAt(pointer.address)) return;
+    tracer.reach(
+        {.address = pointer.address, .plan = pointer.plan, .hold = Hold::Interior, .isConst = pointer.isConst});
   }
 };
 

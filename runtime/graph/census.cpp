@@ -23,7 +23,7 @@ std::vector<Loan> loansOf(const Layout& layout) {
   return loans;
 }
 
-Census censusOf(Survey found) { return {Layout(std::move(found.regions)), {}, std::move(found.interiors)}; }
+Census censusOf(Survey found) { return {Layout(std::move(found.regions)), {}, std::move(found.unbounded)}; }
 
 /// Returns false if one of them cannot be a table after all.
 bool measureTables(Census& census) {

@@ -12,7 +12,7 @@ enum class Rows : std::uint8_t { Apart, Packed };
 struct Census {
   Layout layout;
   std::vector<Table> tables;  ///< By rising region.
-  std::vector<Address> interiors;
+  std::vector<Address> unbounded;
 };
 
 /// There are no tables if anything but their own containers leads to their rows. Throws `GraphError`.

@@ -47,11 +47,11 @@ struct Changes {
   }
 };
 
-/// Toggles in `to` the bits that are set in `flips`. Words without any are not written.
+/// Toggles in `to` the bits that are set in `flips`. Bytes without any are not written: another thread may own them.
 inline void flipBits(std::byte* to, std::span<const std::byte> flips) noexcept {
   std::size_t done = 0;
   for (; done + sizeof(Address) <= flips.size(); done += sizeof(Address))
-    if (const Address word = load(&flips[done])) store(to + done, load(to + done) ^ word);
+    if (const Address word = load(&flips[done])) writeChangedBytes(to + done, word, load(to + done) ^ word);
   for (; done < flips.size(); ++done)
     if (flips[done] != std::byte()) to[done] ^= flips[done];
 }

@@ -4,9 +4,12 @@
 #include <climits>
 
 #include "rhizome/compare.hpp"
+#include "runtime/graph/array_pairs.hpp"
+#include "runtime/graph/coverage.hpp"
 #include "runtime/graph/frontier.hpp"
 #include "runtime/graph/matching.hpp"
 #include "runtime/graph/numbers.hpp"
+#include "runtime/graph/pointee_check.hpp"
 #include "runtime/graph/sharing.hpp"
 #include "runtime/graph/survey.hpp"
 #include "runtime/graph/values.hpp"
@@ -24,25 +27,31 @@ struct Walk {
   const Memory& memory;
   Regions visited;
   Visits visits{visited};
+  PointeeCheck check;
   Contents contents;  ///< Of the slot in hand.
 };
 
 class Comparer {
  public:
   Comparer(const Plans& plans, const Side& expected, const Side& actual, const ComparisonSetup& setup)
-      : plans_(plans), setup_(setup), expected_(expected.memory), actual_(actual.memory) {
+      : plans_(plans),
+        setup_(setup),
+        expected_(expected.memory),
+        actual_(actual.memory),
+        arrays_(plans, expected, actual) {
     for (std::size_t index = 0; index < expected.roots.size(); ++index)
       if (expected.roots[index].hold != Hold::Constant) push(expected.roots[index], actual.roots[index]);
   }
 
   Report run() {
-    while (const auto next = frontier_.pop()) visit(next->first, next->second);
+    do {
+      while (const auto next = frontier_.pop()) visit(next->first, next->second);
+    } while (pushArrays());
+    // What an interior pointer leads to was compared only if the graph holds it, which a survey insists on.
+    if (metInterior_ && plans_.isWhole()) arrays_.survey();
     if (mayShare_) reportSharing();
     return {std::move(first_), count_, largestUlps_};
   }
-
-  /// Whether some pointer was not followed, on the understanding that it leads into something else.
-  [[nodiscard]] bool metInteriorPointer() const { return metInterior_; }
 
  private:
   void push(const Region& expected, const Region& actual) { frontier_.push(expected, {expected, actual}); }
@@ -54,8 +63,14 @@ class Comparer {
     const auto pair = [&](std::uint64_t back, std::uint64_t size) {
       pairings_.push_back({expected.address - back, actual.address - back, size, expected.from, expected.parent});
     };
-    const bool isActualEnd = actual_.visits.isEndOfArray(actual);
-    if (expected_.visits.isEndOfArray(expected) || isActualEnd) return pair(1, 1);
+    using Target = PointeeCheck::Target;
+    actual.isUnproven = expected.isUnproven;
+    const Target target = std::min(targetOf(expected_, expected), targetOf(actual_, actual));
+    if (target == Target::Nothing) return;
+    if (plans_.isWhole() && (expected.hold == Hold::Interior || (expected.isIndexed && target != Target::Allocation)))
+      pointers_.emplace_back(expected, actual);
+    if (target == Target::Position) return pair(1, 1);
+    expected.isUnproven = expected.isUnproven || (expected.isIndexed && target == Target::Object);
     if (expected.isPolymorphic() && !completeBoth(expected, actual)) return;
     if (expected.isBorrowed() && setup_.onBorrowed) setup_.onBorrowed(expected, actual);
     if (expected.hold == Hold::Interior) return pair(0, 1);
@@ -64,7 +79,40 @@ class Comparer {
     if (!expected_.visits.isNew(expected) || !isActualNew) return;
     expected_.visited.push_back(expected);
     actual_.visited.push_back(actual);
-    compareElements(*expected.plan, expected.address, actual.address, expected.count);
+    const std::uint64_t shift = actual.address - expected.address;
+    if (expected.hold != Hold::View || expected.count < Coverage::fewestElements || expected.size() == 0)
+      return compareRegion(expected, shift);
+    for (const Region& part : coverage_.add(expected, shift)) compareRegion(part, shift);
+  }
+
+  static PointeeCheck::Target targetOf(Walk& walk, const Region& region) {
+    using Target = PointeeCheck::Target;
+    if (walk.visits.isEndOfArray(region)) return Target::Position;
+    const bool isInDoubt = region.hold == Hold::Pointee && (region.isIndexed || region.isUnproven);
+    return isInDoubt && !walk.visits.hasMet(region) ? walk.check.targetOf(region) : Target::Object;
+  }
+
+  void compareRegion(Region expected, std::uint64_t shift) {
+    const Address start = expected.address;
+    expected_.check.noteDeclaredArrays(expected);
+    expected.address += shift;
+    actual_.check.noteDeclaredArrays(expected);
+    compareElements(*expected.plan, start, start + shift, expected.count);
+  }
+
+  /// Goes on to the rest of the arrays behind the raw pointers met so far. Returns whether there were any such.
+  bool pushArrays() {
+    if (pointers_.empty()) return false;
+    for (const auto& [expected, actual] : std::exchange(pointers_, {})) {
+      const ArrayPair arrays = arrays_.around(expected, actual);
+      for (const auto& [left, right] : arrays.common) push(left, right);
+      if (arrays.expectedCount == arrays.actualCount) continue;
+      const auto text = [](std::uint64_t count) { return "an array of " + std::to_string(count); };
+      report([&, &pointer = expected] {
+        return Difference{holderOf(pointer.parent, pointer.from), text(arrays.expectedCount), text(arrays.actualCount)};
+      });
+    }
+    return true;
   }
 
   /// Returns whether their dynamic types agree.
@@ -212,6 +260,7 @@ class Comparer {
       Region expected = takeFirst(left, count);
       expected.parent = expected_.visited.size() - 1;
       expected.from = slot;
+      expected.isUnproven = expected.isUnproven || (!expected.isBlock() && expected_.visited.back().isUnproven);
       if (expected.isCoOwned)
         frontier_.pushOwned({expected, takeFirst(right, count)});
       else
@@ -261,6 +310,9 @@ class Comparer {
   Walk expected_;
   Walk actual_;
   Frontier<std::pair<Region, Region>> frontier_;
+  Coverage coverage_;
+  ArrayPairs arrays_;
+  std::vector<std::pair<Region, Region>> pointers_;  ///< Those whose arrays are yet to be compared.
   std::vector<Pairing> pairings_;
   std::vector<Pairing> displaced_;  ///< Equal strings, of which only one keeps its letters in itself.
   bool mayShare_ = false;
@@ -274,12 +326,7 @@ class Comparer {
 }  // namespace
 
 Report compareGraphs(const Plans& plans, const Side& expected, const Side& actual, const ComparisonSetup& setup) {
-  Comparer comparer(plans, expected, actual, setup);
-  Report report = comparer.run();
-  // What such a pointer leads to was compared only if the graph holds it, which a survey insists on.
-  if (comparer.metInteriorPointer() && plans.isWhole())
-    for (const Side* side : {&expected, &actual}) survey(plans, side->memory, side->roots);
-  return report;
+  return Comparer(plans, expected, actual, setup).run();
 }
 
 }  // namespace rhizome::graph

@@ -1,113 +1,177 @@
 #include "runtime/graph/enclosures.hpp"
 
 #include <algorithm>
-#include <map>
-#include <set>
 
-#include "runtime/graph/survey.hpp"
+#include "runtime/graph/texts.hpp"
 
 namespace rhizome::graph {
 namespace {
 
-/// The outermost of some regions, by address.
-class Outermost {
- public:
-  /// Takes all regions, or only those of one type.
-  explicit Outermost(std::span<const Region> regions, format::TypeId type = format::none) {
-    std::vector<const Region*> sorted;
-    for (const Region& region : regions)
-      if (type == format::none || region.plan->typeId == type) sorted.push_back(&region);
-    std::ranges::sort(sorted, {}, [](const Region* region) {
-      return std::tuple(region->address, ~region->limit(), region->hold, region);
-    });
-    for (const Region* region : sorted)
-      if (regions_.empty() || region->limit() > regions_.back()->limit()) regions_.push_back(region);
-  }
+using Form = format::BlockHeader::Form;
 
-  [[nodiscard]] const Region* holding(Address address) const {
-    const auto after = std::ranges::upper_bound(regions_, address, {}, &Region::address);
-    return after != regions_.begin() && address < after[-1]->limit() ? after[-1] : nullptr;
-  }
+/// Up to this much more than a class declares costs a launch less to send than to check.
+constexpr std::uint64_t mostUndeclaredBytes = 4096;
 
- private:
-  std::vector<const Region*> regions_;
-};
-
-class Encloser {
- public:
-  Encloser(const Plans& plans, const Memory& memory, std::span<const Region> known)
-      : plans_(plans), memory_(memory), known_(known), outermost_(known) {}
-
-  /// For a pointer to a byte of some region.
-  bool enclose(const Region& pointer) { return encloseAt(pointer, pointer.address, /*needsEvidence=*/false); }
-  /// For a pointer just past one. That may as well be the start of an unknown neighbour, so it takes evidence.
-  bool encloseEnd(const Region& pointer) { return encloseAt(pointer, pointer.address - 1, /*needsEvidence=*/true); }
-
-  [[nodiscard]] std::vector<Region> takeAdditions() { return std::move(additions_); }
-
- private:
-  bool encloseAt(const Region& pointer, Address byte, bool needsEvidence) {
-    const Region* outer = outermost_.holding(byte);
-    const bool isFixed = outer && !outer->isBorrowed();
-    const bool isComplete = isFixed && (pointer.plan->isFlat() || outer->plan == pointer.plan);
-    const Region* dormant = isComplete || plans_.isWhole() ? nullptr : dormantOfType(format::none).holding(byte);
-    if (dormant && (!outer || dormant->size() > outer->size())) outer = dormant;
-    // A lone pointee of the same type is one element of the very array whose length is in question.
-    if (!outer || (outer->hold == Hold::Pointee && outer->size() <= pointer.plan->size)) return false;
-    if (needsEvidence && !outer->isBlock() && !entered_.contains(outer)) return false;
-
-    entered_.insert(outer);
-    if (outer == dormant) awaken(*dormant, pointer);
-    if (!isComplete && !pointer.plan->isFlat()) addElements(pointer, byte);
-    return true;
-  }
-
-  /// The objects that the pointer steps through hold pointers themselves, and may lie in an untouched member.
-  void addElements(const Region& pointer, Address byte) {
-    if (plans_.isWhole()) return;
-    if (const Region* array = dormantOfType(pointer.plan->typeId).holding(byte)) return awaken(*array, pointer);
-    if (byte != pointer.address) return;
-    additions_.push_back(pointer);
-    additions_.back().hold = Hold::Pointee;
-  }
-
-  void awaken(const Region& dormant, const Region& pointer) {
-    if (!awakened_.insert(&dormant).second) return;
-    const Region adopted = plans_.adopt(dormant);
-    additions_.push_back({.address = adopted.address,
-                          .plan = adopted.plan,
-                          .count = adopted.count,
-                          .from = pointer.from,
-                          .parent = pointer.parent,
-                          .hold = Hold::View,
-                          .isConst = dormant.isConst,
-                          .isAwakened = true});
-  }
-
-  const Outermost& dormantOfType(format::TypeId type) {
-    if (dormantByType_.empty()) dormant_ = surveyDormant(plans_, memory_, known_).regions;
-    return dormantByType_.try_emplace(type, dormant_, type).first->second;
-  }
-
-  const Plans& plans_;
-  const Memory& memory_;
-  std::span<const Region> known_;
-  Outermost outermost_;
-  Regions dormant_;
-  std::map<format::TypeId, Outermost> dormantByType_;
-  std::set<const Region*> entered_;
-  std::set<const Region*> awakened_;
-  std::vector<Region> additions_;
-};
+/// Whether `pointer` leads to a base or a member of the objects in `outer`, and not to one of those objects.
+bool isToPartOf(const Region& pointer, const Region& outer) {
+  return outer.plan->typeId != pointer.plan->typeId && (outer.plan->size > pointer.plan->size || !outer.plan->isFlat());
+}
 
 }  // namespace
 
-std::vector<Region> enclose(const Plans& plans, const Memory& memory, std::span<const Region> known,
-                            std::vector<Region>& pointers) {
-  Encloser encloser(plans, memory, known);
-  std::erase_if(pointers, [&](const Region& pointer) { return encloser.enclose(pointer); });
-  std::erase_if(pointers, [&](const Region& pointer) { return encloser.encloseEnd(pointer); });
-  return encloser.takeAdditions();
+std::vector<Region> Enclosures::nextRegions() {
+  for (std::vector<Region>* pointers : {&nested_, &flat_, &unresolved_})
+    if (additions_.empty()) resolveAll(*pointers);
+  if (additions_.empty()) return extendTexts(plans_, check_.probe(), std::exchange(texts_, {}));
+  return std::exchange(additions_, {});
+}
+
+void Enclosures::resolveAll(std::vector<Region>& pointers) {
+  if (pointers.empty()) return;
+  indexFound();
+  for (const Region& pointer : std::exchange(pointers, {})) {
+    if (resolve(pointer)) continue;
+    if (pointer.hold == Hold::Interior) {
+      unresolved_.push_back(pointer);
+      continue;
+    }
+    unbounded_.push_back(pointer.address);
+    if (pointsToLetters(pointer)) texts_.push_back(pointer);
+  }
+}
+
+bool Enclosures::resolve(const Region& pointer) {
+  const std::optional<Allocation> allocation = allocationAt(pointer.address);
+  if (takeDeclared(pointer, allocation)) return true;
+  if (allocation) {
+    const Address byte = std::min(pointer.address, allocation->end - 1);
+    return takeOwned(pointer, byte) || takeAllocation(pointer, *allocation) || takeBorrowed(pointer, byte);
+  }
+  if (takeOwned(pointer, pointer.address) || takeBorrowed(pointer, pointer.address)) return true;
+  // It may be the end of an array. A variable or a view may as well be followed by an unknown neighbour.
+  const Address before = pointer.address - 1;
+  const Region* const outer = owned_.holding(before);
+  if (outer ? outer->isBlock() : dormantBlocks_.holding(before) != nullptr) return takeOwned(pointer, before);
+  if (!outer) return pointer.hold == Hold::Interior && takeBorrowed(pointer, before);
+  unbounded_.push_back(before);
+  return pointer.hold == Hold::Interior && pointer.plan->size != 0;
+}
+
+bool Enclosures::takeDeclared(const Region& pointer, const std::optional<Allocation>& allocation) {
+  if (pointer.hold == Hold::View) return false;
+  std::optional<Allocation> array = check_.declaredArrayAt(pointer.address);
+  if (!array) {
+    // The end of the capacity keeps its distance from the elements.
+    array = allocation && plans_.isWhole() ? check_.declaredArrayBefore(pointer.address, *allocation) : std::nullopt;
+    if (!array || pointer.address != allocation->end) return false;
+    additions_.push_back(reachedByIndexing(pointer, array->start, *pointer.plan, 0));
+    additions_.back().spare = pointer.address - array->start;
+    return true;
+  }
+  const bool isNearlyAll =
+      allocation && allocation->end - allocation->start <= array->end - array->start + mostUndeclaredBytes;
+  if (!plans_.isWhole() && isNearlyAll && pointer.plan->isFlat()) return false;
+  addOnce(pointer, *array, Elements::Alive);
+  unbounded_.push_back(pointer.address);
+  return true;
+}
+
+bool Enclosures::takeOwned(const Region& pointer, Address byte) {
+  if (const Region* const outer = owned_.holding(byte)) {
+    addElements(pointer, *outer);
+    return true;
+  }
+  if (plans_.isWhole()) return false;
+  indexDormant();
+  const Region* const block = dormantBlocks_.holding(byte);
+  if (!block) return false;
+  if (pointer.hold == Hold::Interior || pointer.plan->isFlat() || !isToPartOf(pointer, *block)) awaken(*block, pointer);
+  addElements(pointer, *block);
+  return true;
+}
+
+bool Enclosures::takeAllocation(const Region& pointer, const Allocation& allocation) {
+  // Bytes alone would not do for what an image must give a type, nor for an object of an unknown derived class.
+  if (plans_.isWhole() ? pointer.plan->size == 0 : plans_.program()->pointers.castsDown(pointer.plan->typeId))
+    return false;
+  const Region* const outer = borrowed_.holding(std::min(pointer.address, allocation.end - 1));
+  if (outer && isToPartOf(pointer, *outer) && (plans_.isWhole() || !pointer.plan->isFlat())) return false;
+  const bool isThere = outer && allocation.liesWithin(outer->address, outer->end());
+  if (isThere && (pointer.isConst || !outer->isConst) && (pointer.plan->isFlat() || outer->plan == pointer.plan))
+    return true;
+  // The rest of a container is no part of the value of a pointer to one of its elements.
+  const bool isElement = allocation.heapForm == Form::Object && pointer.address != allocation.start;
+  if (plans_.isWhole() && isElement && pointer.hold != Hold::Interior) return false;
+  addOnce(pointer, allocation, Elements::Unknown);
+  return true;
+}
+
+/// What other pointers and views lead to has no known bounds, but may give this one's objects their type.
+bool Enclosures::takeBorrowed(const Region& pointer, Address byte) {
+  const Region* outer = borrowed_.holding(byte);
+  const Region* const view = dormantViews_.holding(byte);
+  if (view && (!outer || view->size() > outer->size())) awaken(*(outer = view), pointer);
+  // A lone pointee of the same type is one element of the very array whose length is in question.
+  if (!outer || (outer->hold == Hold::Pointee && outer->size() <= pointer.plan->size)) return false;
+  addElements(pointer, *outer);
+  unbounded_.push_back(byte);
+  if (pointsToLetters(pointer) && !isToPartOf(pointer, *outer)) texts_.push_back(pointer);
+  return true;
+}
+
+/// The objects that the pointer steps through hold pointers themselves, which `outer` may not know of.
+void Enclosures::addElements(const Region& pointer, const Region& outer) {
+  if (pointer.plan->isFlat() || outer.plan == pointer.plan) return;
+  const std::optional<Region> bytes = bytesAround(pointer, outer);
+  if (bytes && isNew(bytes->address + (pointer.address - bytes->address) % pointer.plan->size, *pointer.plan, false))
+    std::ranges::copy(arrays_.objectsInBytes(pointer, *bytes), std::back_inserter(additions_));
+  if (plans_.isWhole()) return;
+  indexDormant();
+  if (const Region* const array = dormantArrays_[pointer.plan->typeId].holding(pointer.address))
+    return awaken(*array, pointer);
+  if (pointer.hold != Hold::Interior || pointer.address + pointer.plan->size > outer.end()) return;
+  additions_.push_back(pointer);
+  additions_.back().hold = Hold::Pointee;
+}
+
+void Enclosures::awaken(const Region& dormant, const Region& pointer) {
+  const Region adopted = plans_.adopt(dormant);
+  Region array = reachedByIndexing(pointer, adopted.address, *adopted.plan, adopted.count);
+  array.spare = dormant.spare;
+  array.isConst = dormant.isConst && pointer.isConst;
+  array.isDiffed = dormant.hold == Hold::Mention && !array.isConst;
+  array.isWhole = dormant.isBlock();
+  if (isNew(array.address + array.size(), *dormant.plan, array.isConst)) additions_.push_back(array);
+}
+
+void Enclosures::addOnce(const Region& pointer, const Allocation& memory, Elements elements) {
+  // Pointers that are out of step with one another see different elements.
+  const std::uint64_t phase = (pointer.address - memory.start) % std::max<std::uint64_t>(pointer.plan->size, 1);
+  if (isNew(memory.start + phase, *pointer.plan, pointer.isConst))
+    std::ranges::copy(arrays_.cover(pointer, memory, elements), std::back_inserter(additions_));
+}
+
+bool Enclosures::isNew(Address start, const Plan& plan, bool isConst) {
+  return added_.emplace(start, &plan, isConst && !plans_.isWhole()).second;
+}
+
+void Enclosures::indexFound() {
+  for (; indexedCount_ < found_.size(); ++indexedCount_) {
+    const Region& region = found_[indexedCount_];
+    if (region.hold != Hold::Inline) (region.isBorrowed() && !region.isWhole ? borrowed_ : owned_).add(region);
+  }
+}
+
+void Enclosures::indexDormant() {
+  const std::span<const Region> dormant = dormant_();
+  for (; dormantCount_ < dormant.size(); ++dormantCount_) {
+    const Region& region = dormant[dormantCount_];
+    if (region.isBlock()) dormantBlocks_.add(region);
+    if (region.hold == Hold::Mention) dormantViews_.add(region);
+    if ((region.count > 1 || region.isMemberArray) && region.parent != format::none &&
+        region.plan->typeId != format::none)
+      if (!plans_.of(region.plan->typeId).isFlat()) dormantArrays_[region.plan->typeId].add(region);
+  }
 }
 
 }  // namespace rhizome::graph

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "format/arena.hpp"
 #include "runtime/graph/control_block.hpp"
 #include "runtime/graph/hash.hpp"
 #include "runtime/graph/parallel.hpp"
@@ -34,8 +35,10 @@ struct ImageHeader {
 struct BlockRecord {
   std::uint64_t size;
   std::uint32_t skew;  ///< How far past its alignment it starts.
-  std::uint16_t alignmentBits;
-  std::uint16_t isOwned;  ///< A container or smart pointer in the graph frees it.
+  std::uint8_t alignmentBits;
+  format::BlockHeader::Form form;
+  std::uint8_t isOwned;  ///< A container or smart pointer in the graph frees it.
+  std::uint8_t isArray;  ///< It is what a raw pointer's allocation held.
 };
 
 struct Relocation {

@@ -1,10 +1,12 @@
 // `deserialize`: checks an image, gives each of its blocks memory of its own, and points the pointers there.
 #include <fmt/format.h>
 
+#include <map>
 #include <utility>
 
 #include "rhizome/errors.hpp"
 #include "rhizome/image.hpp"
+#include "runtime/graph/heap_blocks.hpp"
 #include "runtime/graph/image_format.hpp"
 #include "runtime/graph/teardown.hpp"
 
@@ -18,12 +20,29 @@ class DeserializedGraph final : public detail::GraphOwner {
   DeserializedGraph(const DeserializedGraph&) = delete;
   DeserializedGraph& operator=(const DeserializedGraph&) = delete;
   ~DeserializedGraph() override {
+    forgetFreedArrays();
     if (root) tearDown(idle, Memory(), holdings);
   }
+
+  /// A class that manages its own array, such as a matrix, frees it when it is resized.
+  void forgetFreedArrays() {
+    std::erase_if(arrays, [](const auto& array) { return !*array.second.isFreed; });
+    holdings.blocks.releaseIf([&](Address block) { return arrays.contains(block); });
+    std::erase_if(holdings.objects, [&](const Region& object) {
+      const auto next = arrays.upper_bound(object.address);
+      return next != arrays.begin() && object.address < std::prev(next)->second.end;
+    });
+  }
+
+  struct WatchedArray {
+    Address end;
+    std::shared_ptr<const std::atomic<bool>> isFreed;
+  };
 
   std::shared_ptr<const Module> module;
   const Plans& idle;
   Holdings holdings;
+  std::map<Address, WatchedArray> arrays;
 };
 
 /// Records in an image, which need not be aligned.
@@ -56,7 +75,7 @@ class ImageReader {
 
     auto graph = std::make_unique<DeserializedGraph>(subject_);
     Blocks owned;
-    copyBlocks(owned, graph->holdings.blocks);
+    copyBlocks(owned, *graph);
     inParallelRuns(relocations.size(), recordsPerTask, [&](std::uint64_t first, std::uint64_t end) {
       for (; first < end; ++first) relocate(relocations[first]);
     });
@@ -97,18 +116,19 @@ class ImageReader {
     return {taken};
   }
 
-  void copyBlocks(Blocks& owned, Blocks& loose) {
+  void copyBlocks(Blocks& owned, DeserializedGraph& graph) {
+    Blocks& loose = graph.holdings.blocks;
     constexpr unsigned mostAlignmentBits = 28;
     copies_.reserve(blocks_.size());
     owned.reserve(blocks_.size());
     loose.reserve(blocks_.size());
     for (std::size_t index = 0; index < blocks_.size(); ++index) {
-      const auto [size, skew, alignmentBits, isOwned] = blocks_[index];
+      const auto [size, skew, alignmentBits, form, isOwned, isArray] = blocks_[index];
       check(alignmentBits <= mostAlignmentBits && skew >> alignmentBits == 0);
-      check(size <= data_.size());
+      check(size <= data_.size() && form <= format::BlockHeader::Form::Malloc);
       const std::byte* const source = std::exchange(data_, data_.subspan(size)).data();
-      const Address address =
-          (isOwned ? owned : loose).allocate(skew + size, {static_cast<std::uint8_t>(alignmentBits)}) + skew;
+      const Address address = (isOwned ? owned : loose).allocate(skew + size, {alignmentBits, form}) + skew;
+      if (isArray && heapBlockAt(address)) graph.arrays[address] = {address + size, watchHeapBlock(address)};
       std::memcpy(hostBytes(address), source, size);
       copies_.push_back({address, source});
     }

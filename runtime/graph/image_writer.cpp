@@ -42,6 +42,12 @@ void copyValues(const Plan& plan, std::uint64_t count, const std::byte* from, st
   }
 }
 
+BlockRecord recordOf(const Segment& segment, const Region& owner) {
+  if (owner.isBlock()) return {segment.used, 0, owner.alignmentBits(), owner.form, 1, 0};
+  if (owner.isAwakened) return {segment.size, 0, arrayAlignmentBits(segment), owner.form, 0, 1};
+  return {segment.used, static_cast<std::uint32_t>(segment.skew()), segment.alignmentBits, {}, 0, 0};
+}
+
 template <class Records>
 void appendRecords(std::vector<std::byte>& image, const Records& records) {
   const std::span<const std::byte> bytes = std::as_bytes(std::span(records));
@@ -102,10 +108,8 @@ class ImageWriter final : private Draft {
       if (place.block != format::none || owner.isNeedless) continue;
       segments_.push_back(layout_.segmentOf(index));
       place.block = blocks_.size();
-      blocks_.push_back(owner.isBlock() ? BlockRecord{segment.used, 0, owner.alignmentBits(), 1}
-                                        : BlockRecord{segment.used, static_cast<std::uint32_t>(segment.skew()),
-                                                      segment.alignmentBits, 0});
-      starts_.push_back(std::exchange(size, size + segment.used));
+      blocks_.push_back(recordOf(segment, owner));
+      starts_.push_back(std::exchange(size, size + blocks_.back().size));
     }
     // Room that is reserved and never touched costs nothing.
     dataStart_ = sizeof(ImageHeader) + std::span(blocks_).size_bytes();

@@ -89,12 +89,15 @@ void Layout::add(std::uint32_t index) {
   segment.alignmentBits = std::max(segment.alignmentBits, region.alignmentBits());
   segment.isPlain = segment.isPlain && region.plan->isPlain();
   segment.isConst = segment.isConst && (region.isConst || region.hold == Hold::Inline);
+  segment.isDiffed = (segment.isDiffed || region.isDiffed) && claimOf(segment.hold) < claimOf(Hold::Storage);
+  segment.isWhole = segment.isWhole || region.isWhole || claimOf(region.hold) >= claimOf(Hold::Storage) ||
+                    (region.hold == Hold::Root && !region.isIndexed);
 }
 
 /// A pointer just past an array may be its end, or may point to a neighbour. Keeping the two adjacent serves both.
 bool Layout::continuesLastSegment(const Region& region) const {
   if (segments_.empty() || region.address > segments_.back().end()) return false;
-  if (region.address < segments_.back().end()) return true;
+  if (region.address < segments_.back().end() || (region.isBorrowed() && region.limit() == region.address)) return true;
   if (region.hold != Hold::Pointee || claimOf(segments_.back().hold) != claimOf(Hold::Pointee)) return false;
   const Region& last = regions_[lastOutermost_];
   return (last.hold == Hold::View && last.plan == region.plan) || endsWithArrayOf(*last.plan, *region.plan);

@@ -2,6 +2,7 @@
 // an address lies in.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <vector>
@@ -20,7 +21,9 @@ struct Segment {
   std::uint8_t alignmentBits = 0;
   Hold hold = Hold::Root;  ///< The owner's.
   bool isPlain = true;
-  bool isConst = true;  ///< It was reached only as const, so it may be read-only.
+  bool isConst = true;    ///< It was reached only as const, so it may be read-only.
+  bool isDiffed = false;  ///< As in `Region`.
+  bool isWhole = false;   ///< The graph itself shows that it is all of a block, a variable or a kernel object.
 
   [[nodiscard]] Address end() const { return address + size; }
   [[nodiscard]] std::uint64_t alignment() const { return std::uint64_t{1} << alignmentBits; }
@@ -28,6 +31,12 @@ struct Segment {
   [[nodiscard]] std::uint64_t skew() const { return address & (alignment() - 1); }
   [[nodiscard]] bool isStatic() const { return hold == Hold::Variable || hold == Hold::Constant; }
 };
+
+/// For a copy of an array behind a raw pointer. Its class may have aligned it by hand, for vector instructions.
+inline std::uint8_t arrayAlignmentBits(const Segment& segment) {
+  constexpr std::uint8_t widestVectorBits = 6;
+  return std::max<std::uint8_t>(segment.alignmentBits, segment.size >= 32 ? widestVectorBits : 0);
+}
 
 /// A word of a segment that is not null.
 struct Pointer {

@@ -2,27 +2,27 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "rhizome/errors.hpp"
+#include "runtime/graph/allocation.hpp"
 #include "runtime/graph/rule.hpp"
 
 namespace rhizome::graph {
 
 Address MadeBlock::firstOf(const Plan& element) const {
-  const bool hasCount = form.source == format::BlockHeader::Form::Array && !element.type->hasTrivialDestructor;
-  return address + (hasCount ? std::max<std::uint64_t>(sizeof(std::size_t), element.alignment) : 0);
+  return address + (form.source == format::BlockHeader::Form::Array ? cookieBytes(element) : 0);
 }
 
 std::optional<std::uint64_t> MadeBlock::lengthAt(Address start, const Plan& element) const {
-  if (start != firstOf(element) || element.size == 0) return std::nullopt;
-  return (address + size - start) / element.size;
+  return lengthOfNewArray(address, size, start, element);
 }
 
 bool MadeBlock::admit(Region& region, const format::Program& program) {
   if (region.hold != Hold::Interior && region.limit() > address + size) return false;
   if (region.isBorrowed()) return admitBorrowed(region, program);
+  if (region.hold == Hold::Shared && region.address != address)
+    throw Obstacle("the kernel made it with make_shared<T[]>, which cannot come back; use a std::vector");
   if (region.isBlock()) use = region.plan->size == 1 ? Use::Pool : Use::Owned;
   return true;
 }
@@ -36,7 +36,7 @@ bool MadeBlock::admitBorrowed(Region& region, const format::Program& program) {
   const Plan& element = *region.plan;
   const Address first = firstOf(element);
   const std::uint64_t bytes = address + size - first;
-  const bool isDowncast = std::ranges::binary_search(program.downcastTypes, element.typeId);
+  const bool isDowncast = program.pointers.castsDown(element.typeId);
   const bool mayBeArray = form.source != format::BlockHeader::Form::Object ||
                           (region.hold == Hold::Interior && (!isDowncast || bytes == element.size));
   if (mayBeArray && element.size != 0 && region.address >= first && bytes % element.size == 0 &&

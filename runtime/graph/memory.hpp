@@ -1,6 +1,9 @@
 // Where a walk reads its objects from: this process, or a copy of some other address space.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -10,6 +13,7 @@ namespace rhizome::graph {
 
 struct Plan;
 struct Region;
+class Tracer;
 
 /// A pointer's value, in whichever memory is being walked.
 using Address = std::uint64_t;
@@ -33,6 +37,10 @@ void store(std::byte* to, T value) {
   std::memcpy(to, &value, sizeof value);
 }
 
+inline bool isZero(Address onHost, std::uint64_t size) {
+  return std::all_of(hostBytes(onHost), hostBytes(onHost + size), [](std::byte byte) { return byte == std::byte(); });
+}
+
 /// The host's own memory, unless a subclass says otherwise.
 class Memory {
  public:
@@ -45,9 +53,9 @@ class Memory {
   /// Whether there are objects at a region that a pointer claims. It may correct the region's extent.
   [[nodiscard]] virtual bool admit(Region& /*region*/) const { return true; }
   /// The length of the array that `new[]` made at `address`, if this memory knows it.
-  [[nodiscard]] virtual std::optional<std::uint64_t> arrayLength(Address /*address*/, const Plan& /*element*/) const {
-    return std::nullopt;
-  }
+  [[nodiscard]] virtual std::optional<std::uint64_t> arrayLength(Address address, const Plan& element) const;
+  /// For a walk that searches for no allocations: reports the objects that this memory keeps around an indexed pointer.
+  virtual void reachArray(const Region& /*pointer*/, Tracer& /*tracer*/) const {}
   /// The host's value for a vtable pointer that was read from this memory.
   [[nodiscard]] virtual Address hostVtable(Address value) const { return value; }
 
@@ -57,7 +65,17 @@ class Memory {
   }
 };
 
-/// Makes `to` equal to `after`, given that it equals `before`, by writing only the words that differ. The rest may be
+/// Stores those bytes of `value` that have a bit set in `flips`. The others may be values of another thread's.
+inline void writeChangedBytes(std::byte* to, Address flips, Address value) {
+  const auto changed = std::bit_cast<std::array<std::byte, sizeof flips>>(flips);
+  const auto bytes = std::bit_cast<std::array<std::byte, sizeof value>>(value);
+  std::byte unused{};
+  // Choosing the place, rather than branching, keeps random data fast.
+  for (std::size_t index = 0; index < bytes.size(); ++index)
+    *(changed[index] != std::byte() ? to + index : &unused) = bytes[index];
+}
+
+/// Makes `to` equal to `after`, given that it equals `before`, by writing only the bytes that differ. The rest may be
 /// read-only, or in use by another thread.
 void writeChanges(std::byte* to, const std::byte* before, const std::byte* after, std::uint64_t size) noexcept;
 

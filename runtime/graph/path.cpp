@@ -49,6 +49,12 @@ const Rule* enterParts(Expression& path, const Plan* plan, std::uint64_t offset,
   return plan->rule;
 }
 
+/// The index by which `pointer` reaches the element of `array` that holds `address`.
+std::string indexFrom(Address pointer, const Region& array, Address address) {
+  const Address element = address - (address - array.address) % array.plan->size;
+  return std::to_string(static_cast<std::int64_t>(element - pointer) / static_cast<std::int64_t>(array.plan->size));
+}
+
 [[noreturn]] void throwRefusal(const std::string& path, const Obstacle& obstacle) {
   throw GraphError(fmt::format("cannot copy {}: {}", path.empty() ? "the object" : "'" + path + "'", obstacle.what()));
 }
@@ -119,18 +125,29 @@ void Paths::refuseHolder(const Region& held, const Obstacle& obstacle) const {
   throwRefusal(held.parent == format::none ? "" : to(held.parent, held.from).text(), obstacle);
 }
 
+Address Paths::pointerInto(const Region& array) const {
+  const Region& holder = regions_[array.parent];
+  const auto slot =
+      std::ranges::find(holder.plan->slots, (array.from - holder.address) % holder.plan->size, &Slot::offset);
+  const Contents contents(*slot->rule, memory_, array.from);
+  return contents.regions().empty() ? array.address : contents.regions().front().address;
+}
+
 void Paths::enterRoot(Expression& path, const Step& step) const {
   const Region& root = regions_[step.region];
   if (root.hold == Hold::Variable) path.member(plans_.module().catalog().statics[root.from].name);
   if (!root.isAwakened || arrayNames_.empty()) return;
   const auto& [pointer, offset] = arrayNames_[root.from];
-  const auto indexOf = [&](std::uint64_t bytes) { return static_cast<std::int64_t>(bytes / root.plan->size); };
   path.member(pointer);
-  path.index(std::to_string(indexOf(step.address - root.address) - indexOf(offset)));
+  path.index(indexFrom(root.address + offset, root, step.address));
 }
 
 Part Paths::enterElement(Expression& path, const Rule& rule, const Step& step) const {
   const Region& region = regions_[step.region];
+  if (region.isAwakened) {
+    path.index(indexFrom(pointerInto(region), region, step.address));
+    return {.plan = region.plan};
+  }
   switch (rule.shape()) {
     case Rule::Shape::Reference: break;
     case Rule::Shape::Pointer:

@@ -49,6 +49,8 @@ class Paths {
   [[noreturn]] void refuse(std::uint32_t region, Address address, const Obstacle& obstacle) const;
   /// The same for the pointer or container that reached `held`, which need not be among the regions.
   [[noreturn]] void refuseHolder(const Region& held, const Obstacle& obstacle) const;
+  /// The value of the pointer, or the start of the view, for whose sake an awakened array is in the graph.
+  [[nodiscard]] Address pointerInto(const Region& array) const;
 
  private:
   struct Step {

@@ -45,7 +45,8 @@ Placement::Placement(const format::Catalog& catalog, const Layout& layout, bool 
 }
 
 bool Placement::isDirect(const Segment& segment) {
-  return segment.isPlain && segment.size >= directBytes && segment.hold != Hold::Constant && segment.hold != Hold::Root;
+  return segment.isPlain && !segment.isDiffed && segment.size >= directBytes && segment.hold != Hold::Constant &&
+         segment.hold != Hold::Root;
 }
 
 std::uint32_t Placement::find(Address address) const {

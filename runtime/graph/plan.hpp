@@ -40,6 +40,12 @@ struct ArrayEnd {
   const Plan* element = nullptr;
 };
 
+/// A place in an object where one with a `rhizome::Arrays` lies.
+struct ArrayLister {
+  std::uint64_t offset = 0;
+  format::ListArrays* list = nullptr;
+};
+
 /// A base, a member, or the elements of an array: the view that comparisons and paths take.
 struct Part {
   enum class Kind : std::uint8_t { Member, Elements, TupleElement };
@@ -63,10 +69,11 @@ struct Plan {
   std::uint64_t size = 0;
   std::uint32_t alignment = 1;
 
-  std::vector<Word> words;          ///< Including those of its parts.
-  std::vector<Slot> slots;          ///< Likewise.
-  std::vector<Selector> selectors;  ///< Including those of the parts that are not flat.
-  std::vector<ArrayEnd> arrayEnds;  ///< Including those of its parts.
+  std::vector<Word> words;                ///< Including those of its parts.
+  std::vector<Slot> slots;                ///< Likewise.
+  std::vector<Selector> selectors;        ///< Including those of the parts that are not flat.
+  std::vector<ArrayEnd> arrayEnds;        ///< Including those of its parts.
+  std::vector<ArrayLister> arrayListers;  ///< Likewise.
   std::vector<Part> parts;
   const Rule* rule = nullptr;  ///< Set for a pointer or a container.
 

@@ -118,6 +118,7 @@ void PlanBuilder::addPart(const Part& part) {
         word.kind == Word::Kind::Vtable && part.offset + word.offset == 0 && type().hasVtablePointer;
     if (!isOwnVtable) plan_.words.push_back({part.offset + word.offset, part.offset + word.anchor, word.kind});
   }
+  for (const auto& [offset, list] : part.plan->arrayListers) plan_.arrayListers.push_back({part.offset + offset, list});
   for (const Slot& slot : part.plan->slots) plan_.slots.push_back({part.offset + slot.offset, slot.rule});
   for (const Selector& selector : part.plan->selectors) addSelector({part.offset + selector.offset, selector.size});
 }
@@ -159,6 +160,8 @@ void PlanBuilder::build() {
 
 void PlanBuilder::buildRecord(bool isComplete) {
   if (type().hasVtablePointer) addWord(0, Word::Kind::Vtable);
+  if (void* const list = plans_.module().address(type().arrays); list && !plans_.isIdle())
+    plan_.arrayListers.push_back({0, reinterpret_cast<format::ListArrays*>(list)});
   const bool isTupleElement = type().libraryName == "std::_Head_base";
   for (std::uint32_t index = 0; index < type().fields.size(); ++index) {
     const Field& field = type().fields[index];
@@ -183,15 +186,20 @@ const Plan* PlanBuilder::fieldPlan(std::uint32_t index) {
   const Field& field = type().fields[index];
   const Plan& plan = field.role == Field::Role::Member ? innerPlanOf(field.type) : basePlan(field.type);
   const bool isPointer = plan.type->kind == format::Kind::Pointer;
-  if (isPointer && isArrayIterator(type().libraryName)) return &interiorPointerPlan(field.type);
+  if (isPointer && isArrayIterator(type().libraryName)) return &pointerPlan(field.type, PointerReach::Interior);
   if ((isPointer || plan.isRefused) && !isTransparent(type().libraryName))
     throw Obstacle(fmt::format("Rhizome cannot see what a '{}' holds", type().name));
+  if (isPointer && plans_.isWhole() && type().libraryName == "std::reference_wrapper")
+    return &pointerPlan(field.type, PointerReach::Object);
 
   const format::Program* program = plans_.program();
   if (!program || field.role != Field::Role::Member || plan.isPlain()) return &plan;
   const format::FieldId id{plan_.typeId, index};
-  if (isPointer && std::ranges::binary_search(program->indexedFields, id)) return &interiorPointerPlan(field.type);
-  if (!type().libraryName.empty() || std::ranges::binary_search(program->usedFields, id)) return &plan;
+  if (!type().libraryName.empty() || std::ranges::binary_search(program->usedFields, id)) {
+    const bool isProved = (isPointer || plan.type->kind == format::Kind::Reference) &&
+                          program->pointers.indexes(plan.type->element) && !program->pointers.indexes(id);
+    return isProved ? &pointerPlan(field.type, PointerReach::Object) : &plan;
+  }
   // The kernel may fill a trivial member from a constant without naming it, so its pointers are still translated.
   return plan.type->hasTrivialDestructor ? &plans_.idle().of(field.type) : nullptr;
 }
@@ -226,9 +234,9 @@ const Plan& PlanBuilder::basePlan(format::TypeId base) {
   return builder.plan_;
 }
 
-const Plan& PlanBuilder::interiorPointerPlan(format::TypeId pointer) {
+const Plan& PlanBuilder::pointerPlan(format::TypeId pointer, PointerReach reach) {
   PlanBuilder builder(plans_, plans_.add(types()[pointer], pointer));
-  describeInteriorPointer(builder);
+  describePointer(builder, reach);
   return builder.plan_;
 }
 
@@ -242,6 +250,7 @@ void PlanBuilder::refuse(std::string reason) {
   plan_.slots.clear();
   plan_.selectors.clear();
   plan_.arrayEnds.clear();
+  plan_.arrayListers.clear();
   plan_.parts.clear();
   plan_.isDense = false;
   plan_.isRefused = plan_.isOpaque = true;

@@ -8,6 +8,13 @@
 
 namespace rhizome::graph {
 
+/// How much a raw pointer or a reference gives access to.
+enum class PointerReach : std::uint8_t {
+  Object,
+  Allocation,
+  Interior,  ///< Likewise, and it need not point to an object.
+};
+
 class PlanBuilder {
  public:
   /// The finished plan of `type`.
@@ -49,7 +56,7 @@ class PlanBuilder {
   /// Null for a member that is left as opaque bytes.
   const Plan* fieldPlan(std::uint32_t index);
   const Plan& basePlan(format::TypeId base);
-  const Plan& interiorPointerPlan(format::TypeId pointer);
+  const Plan& pointerPlan(format::TypeId pointer, PointerReach reach);
   const Rule* keep(std::unique_ptr<Rule> rule);
   void refuse(std::string reason);
 

@@ -117,13 +117,16 @@ std::vector<Region> ReadBack::survivors() const {
     roots.push_back(regions[index]);
     roots.back().address = staging_.deviceAddressOf(index);
     roots.back().parent = format::none;
+    roots.back().isIndexed = false;
     // So that what the graph still reaches is met first, by a path that names it.
     if (regions[index].parent != format::none && !regions[index].isBorrowed()) roots.back().hold = Hold::Pointee;
   };
   bool hasBorrowed = false;
   for (std::size_t index = 0; index < regions.size(); ++index) {
     const Region& region = regions[index];
-    if (region.parent == format::none || region.hold == Hold::Owned || region.hold == Hold::Shared) addRoot(index);
+    const bool isOwned = region.hold == Hold::Owned || region.hold == Hold::Shared ||
+                         (region.hold == Hold::Inline && region.form == format::BlockHeader::Form::Array);
+    if (region.parent == format::none || isOwned) addRoot(index);
     hasBorrowed = hasBorrowed || (region.isBorrowed() && !region.plan->isFlat());
   }
   if (!hasBorrowed) return roots;

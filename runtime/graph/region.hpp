@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "runtime/graph/blocks.hpp"
 #include "runtime/graph/plan.hpp"
 #include "runtime/graph/scratch.hpp"
 
@@ -36,19 +37,26 @@ struct Region {
   Address from = 0;
   std::uint32_t parent = format::none;  ///< The region that holds that slot.
   Hold hold = Hold::Root;
+  format::BlockHeader::Form form = format::BlockHeader::Form::Object;  ///< Of the block that it is, or lies in.
   bool isConst : 1 = false;
   bool isMemberArray : 1 = false;  ///< It is among the parts of its parent, which name it.
   bool isBookkeeping : 1 = false;  ///< It is how a container finds its contents, and no part of its value.
   bool isWeak : 1 = false;         ///< A control block, as a `weak_ptr` holds it.
   bool isCoOwned : 1 = false;      ///< The pointee of a `shared_ptr`, in a walk that skips control blocks.
   bool isNeedless : 1 = false;     ///< A block that a fresh container with the same value would not have.
-  bool isAwakened : 1 = false;     ///< An untouched array, which travels because an interior pointer leads into it.
+  bool isAwakened : 1 = false;     ///< An array that travels only because an indexed pointer leads into it.
   bool isTable : 1 = false;        ///< What its objects own was left to a `Table`.
+  bool isSharedArray : 1 = false;  ///< The elements from `make_shared<T[]>`, which their control block follows.
+  bool isIndexed : 1 = false;      ///< Its pointer may be used to reach the rest of its allocation.
+  bool isWhole : 1 = false;        ///< It is borrowed, but is all that its block holds.
+  bool isUnproven : 1 = false;     ///< It may never have been initialized, so its raw pointers may be garbage.
+  bool isDiffed : 1 = false;       ///< Only the bytes that a kernel changed may be written back.
 
   [[nodiscard]] std::uint64_t size() const { return count * plan->size; }
   [[nodiscard]] Address end() const { return address + size(); }
   [[nodiscard]] Address limit() const { return end() + spare; }
   [[nodiscard]] std::uint8_t alignmentBits() const { return std::countr_zero(plan->alignment); }
+  [[nodiscard]] BlockForm blockForm() const { return {alignmentBits(), form}; }
   [[nodiscard]] bool isBlock() const { return graph::isBlock(hold); }
   [[nodiscard]] bool isBorrowed() const { return hold >= Hold::Pointee; }
   /// It may be only a base of the object that is there.

@@ -77,9 +77,10 @@ struct Rehearsal::State final : Memory {
   /// No path of the kernel's leads to an awakened array, so it is compared as a root, named after the pointer.
   void addAwakenedRoots(std::span<const Region> regions) {
     for (const Region& region : regions) {
-      if (!region.isAwakened) continue;
-      const std::string name = Paths(plans, Memory(), regions).to(region.parent, region.from).text();
-      arrayNames.push_back({name, Memory().read(region.from) - region.address});
+      if (!region.isAwakened || region.isBookkeeping) continue;
+      const Memory host;
+      const Paths paths(plans, host, regions);
+      arrayNames.push_back({paths.to(region.parent, region.from).text(), paths.pointerInto(region) - region.address});
       originals.push_back(region);
       originals.back().parent = format::none;
       originals.back().from = arrayNames.size() - 1;
@@ -91,10 +92,13 @@ struct Rehearsal::State final : Memory {
     if (segment.hold == Hold::Variable) variables.push_back({segment.address, {bytes, bytes + segment.size}});
     if (segment.isStatic()) return segment.address;
     const Region& owner = layout.regions()[segment.owner];
-    const Address address =
-        owner.isBlock()
-            ? owned.allocate(segment.size, {owner.alignmentBits()})
-            : holdings.blocks.allocate(segment.skew() + segment.size, {segment.alignmentBits}) + segment.skew();
+    // An array keeps the alignment that vector instructions may count on, unless the kernel may have to free it.
+    const bool keepsAlignment = owner.isAwakened && !plans.program()->allocates;
+    const std::uint8_t alignmentBits = keepsAlignment ? arrayAlignmentBits(segment) : segment.alignmentBits;
+    const std::uint64_t skew = segment.address % (std::uint64_t{1} << alignmentBits);
+    const Address address = owner.isBlock()
+                                ? owned.allocate(segment.size, owner.blockForm())
+                                : holdings.blocks.allocate(skew + segment.size, {alignmentBits, owner.form}) + skew;
     std::memcpy(hostBytes(address), bytes, segment.used);
     return address;
   }

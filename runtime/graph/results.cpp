@@ -85,6 +85,12 @@ Address Results::toHost(Word::Kind kind, Address value, Address anchor) const {
   return staging_.plans().module().symbols().toHost(kind, value).value_or(0);
 }
 
+std::optional<std::uint64_t> Results::arrayLength(Address address, const Plan& element) const {
+  const std::uint32_t segment = staging_.placement().find(address);
+  if (segment == format::none) return Aftermath::arrayLength(address, element);
+  return Memory().arrayLength(staging_.placement().toHost(segment, address), element);
+}
+
 bool Results::admit(Region& region) const {
   MadeBlock* block = arena_.find(region.address);
   // The arrays that the host's interior pointers lead into are roots already.

@@ -38,6 +38,7 @@ class Results final : public Aftermath {
   [[nodiscard]] const std::byte* at(Address address, std::uint64_t size) const override {
     return bytesAt(address, size);
   }
+  [[nodiscard]] std::optional<std::uint64_t> arrayLength(Address address, const Plan& element) const override;
   /// Gives the device's blocks their uses, as a walk reaches them.
   [[nodiscard]] bool admit(Region& region) const override;
 

@@ -19,6 +19,12 @@ class Obstacle : public std::runtime_error {
 inline constexpr const char* keyedByAddress =
     "its keys hold addresses, which a copy would put out of order; key it by an index or a name";
 
+/// An obstacle that no live object presents: the bytes are damaged, or were never initialized.
+class InvalidObject : public Obstacle {
+ public:
+  using Obstacle::Obstacle;
+};
+
 /// Receives what rules find.
 class Tracer {
  public:

@@ -4,6 +4,7 @@
 
 #include "format/heap.hpp"
 #include "runtime/graph/control_block.hpp"
+#include "runtime/graph/guards.hpp"
 #include "runtime/graph/parallel.hpp"
 #include "runtime/graph/path.hpp"
 #include "runtime/graph/symbols.hpp"
@@ -17,13 +18,15 @@ Staging::Staging(const Plans& plans, Census census)
     : plans_(plans),
       layout_(std::move(census.layout)),
       tables_(std::move(census.tables)),
-      interiors_(std::move(census.interiors)),
       placement_(plans.module().catalog(), layout_, plans.program()->allocates),
       end_(placement_.end()) {
   for (Table& table : tables_) {
     table.placeAt(end_);
     end_ += table.size() + Table::alignment;
   }
+  if (plans.program()->guarded) guardedRanges_ = guardedRanges(layout_, placement_, census.unbounded);
+  guardsAddress_ = end_;
+  end_ += alignUp(std::span(guardedRanges_).size_bytes(), Table::alignment);
 }
 
 Address Staging::deviceAddressOf(std::size_t region) const {
@@ -34,6 +37,8 @@ std::vector<Upload> Staging::write() {
   buffer_ = scratchBytes(placement_.stagedEnd());
   std::vector<Upload> uploads;
   std::memset(bytes(), 0, format::staticsAddress);
+  store(bytes() + format::headerAddress + offsetof(format::HeapHeader, guardedRanges),
+        format::GuardedRanges{guardsAddress_, guardedRanges_.size()});
   addStaged(uploads, bytes(), format::headerAddress, sizeof(format::HeapHeader));
 
   // Constants come from the catalog, since the linker may have made several of them one segment of the host.
@@ -48,7 +53,20 @@ std::vector<Upload> Staging::write() {
   for (const Table& table : tables_)
     table.stage(bytes() + deviceAddressOf(table.region()), deviceAddressOf(table.region()));
   translatePointers();
+  if (isGuarded()) uploads.push_back({guardsAddress_, std::as_bytes(std::span(guardedRanges_))});
   return uploads;
+}
+
+std::string Staging::pathToGuarded(Address device) const {
+  const std::uint32_t segment = placement_.find(device);
+  if (segment == format::none) return "";
+  const std::span<const std::uint32_t> regions = layout_.regionsOf(segment);
+  const auto indexed =
+      std::ranges::find_if(regions, [&](std::uint32_t one) { return layout_.regions()[one].isIndexed; });
+  const Region& region = layout_.regions()[indexed == regions.end() ? regions.front() : *indexed];
+  return region.parent == format::none
+             ? ""
+             : Paths(plans_, Memory(), layout_.regions()).to(region.parent, region.from).text();
 }
 
 void Staging::writeConstant(const format::Static& constant, std::vector<Upload>& uploads) {

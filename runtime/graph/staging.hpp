@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "format/arena.hpp"
+#include "format/heap.hpp"
 #include "runtime/graph/census.hpp"
 #include "runtime/graph/placement.hpp"
 #include "runtime/graph/scratch.hpp"
@@ -40,10 +41,13 @@ class Staging {
   [[nodiscard]] Address deviceAddressOf(std::size_t region) const;
   /// Their rows lie after the segments, in the same order.
   [[nodiscard]] std::span<const Table> tables() const { return tables_; }
-  /// As in `Survey`.
-  [[nodiscard]] std::span<const Address> interiors() const { return interiors_; }
   /// The first address after the graph; a multiple of 256.
   [[nodiscard]] Address end() const { return end_; }
+
+  /// Whether the launch must run `Program::guarded`.
+  [[nodiscard]] bool isGuarded() const { return !guardedRanges_.empty(); }
+  /// Names the pointer that leads into the guarded range at a device address; empty for the kernel object.
+  [[nodiscard]] std::string pathToGuarded(Address device) const;
 
   /// Fills the buffer, and lists all that the device starts from, but for the rows of tables.
   std::vector<Upload> write();
@@ -65,9 +69,10 @@ class Staging {
   const Plans& plans_;
   Layout layout_;
   std::vector<Table> tables_;
-  std::vector<Address> interiors_;
   Placement placement_;
   Address end_;
+  std::vector<format::GuardedRange> guardedRanges_;
+  Address guardsAddress_ = 0;
   StagingBuffer buffer_;
   std::mutex restoring_;
   StagingBuffer restored_;

@@ -1,6 +1,7 @@
 #include "runtime/graph/survey.hpp"
 
 #include "rhizome/errors.hpp"
+#include "runtime/graph/coverage.hpp"
 #include "runtime/graph/enclosures.hpp"
 #include "runtime/graph/frontier.hpp"
 #include "runtime/graph/path.hpp"
@@ -11,39 +12,66 @@
 namespace rhizome::graph {
 namespace {
 
+constexpr std::uint64_t largeObjectBytes = 4096;
+
+/// What no other region owns, in the idle view.
+std::vector<Region> dormantRoots(const Plans& plans, std::span<const Region> regions) {
+  std::vector<Region> roots;
+  for (const Region& region : regions) {
+    if (region.parent != format::none && !region.isBorrowed()) continue;
+    roots.push_back(plans.idle().adopt(region));
+    roots.back().parent = format::none;
+    roots.back().isIndexed = false;
+  }
+  return roots;
+}
+
 class Surveyor final : public Tracer {
  public:
   Surveyor(const Plans& plans, const Memory& memory, Follow follow) : plans_(plans), memory_(memory), follow_(follow) {}
 
   Survey run(std::span<const Region> roots) && {
-    // What a kernel has borrowed is a root of its results too, but a path from an owner gives it a better name.
-    const auto comesLater = [&](const Region& root) { return follow_ == Follow::Results && root.isBorrowed(); };
-    for (const bool isLater : {false, true}) {
-      for (const Region& root : roots)
-        if (comesLater(root) == isLater) frontier_.push(root, root);
-      // An early search for arrays lets a pointer to the end of one be known as such.
-      while (!frontier_.holdsOnlyPointees()) visitNext();
-    }
-    do {
-      encloseInteriors();
-    } while (visitAll());
-    if (!interiors_.empty()) refuseInterior(interiors_.front());
+    add(roots);
+    if (!searchesForArrays()) return std::move(found_);
+    for (std::vector<Region> more; !(more = enclosures_.nextRegions()).empty();) add(more);
+    for (const Region& pointer : enclosures_.unresolved())
+      if (!pointer.isUnproven || check_.probe().isReadable(pointer.address, 1)) refuseInterior(pointer);
+    refuseAmbiguousEnds();
+    found_.unbounded = enclosures_.takeUnbounded();
+    for (const Region& root : roots)
+      if (root.isIndexed) found_.unbounded.push_back(root.address);
     return std::move(found_);
   }
 
   void reach(const Region& region) override {
     if (region.hold == Hold::Shared) found_.shares.push_back({region.address, slot_, region.isWeak});
-    if (!isFollowed(region) || isOldNews(region)) return;
+    if (!isFollowed(region) || (!region.isIndexed && isOldNews(region))) return;
     Region child = region;
     child.parent = found_.regions.size() - 1;
     child.from = slot_;
-    if (child.hold != Hold::Interior || follow_ >= Follow::Results) return frontier_.push(child, child);
-    interiors_.push_back(child);
-    found_.interiors.push_back(child.address);
+    // A container vouches for its elements, but an element that may be garbage cannot vouch for its pointers.
+    child.isUnproven = child.isUnproven || (!child.isBlock() && found_.regions.back().isUnproven);
+    if (child.hold == Hold::Interior && searchesForArrays()) return enclosures_.add(child);
+    frontier_.push(child, child);
+    if (child.isIndexed && follow_ == Follow::Results) memory_.reachArray(child, *this);
   }
 
  private:
   [[nodiscard]] bool isStrict() const { return follow_ <= Follow::Results; }
+  [[nodiscard]] bool searchesForArrays() const { return follow_ < Follow::Results; }
+
+  /// Visits `roots` and all that they reach.
+  void add(std::span<const Region> roots) {
+    // What a kernel has borrowed is a root of its results too, but a path from an owner gives it a better name.
+    const auto comesLater = [&](const Region& root) { return follow_ == Follow::Results && root.isBorrowed(); };
+    for (const bool isLater : {false, true}) {
+      for (const Region& root : roots)
+        if (comesLater(root) == isLater) frontier_.push(root, root);
+      while (!frontier_.holdsOnlyPointees()) visitNext();
+    }
+    while (visitNext()) {
+    }
+  }
 
   [[nodiscard]] bool isFollowed(const Region& region) const {
     // An image holds only the bytes that some region covers. All else copies whole objects.
@@ -55,14 +83,6 @@ class Surveyor final : public Tracer {
 
   /// A kernel's memory is told of every way to a block, so only a whole walk may skip one.
   [[nodiscard]] bool isOldNews(const Region& region) const { return plans_.isWhole() && visits_.hasMet(region); }
-
-  /// Returns whether there was anything to visit.
-  bool visitAll() {
-    const bool hadWork = visitNext();
-    while (visitNext()) {
-    }
-    return hadWork;
-  }
 
   bool visitNext() {
     const std::optional<Region> next = frontier_.pop();
@@ -76,19 +96,52 @@ class Surveyor final : public Tracer {
   }
 
   void visit(Region region) {
-    if (isOldNews(region) || visits_.isEndOfArray(region) || !memory_.admit(region)) return;
-    if (follow_ < Follow::Results && visits_.mayEndVariable(region))
-      throw Obstacle(
-          "it points either to the end of an array that is a variable, or to the variable after it; use a std::span or "
-          "an index");
+    const bool isInDoubt =
+        searchesForArrays() && region.isBorrowed() && !region.isAwakened && (region.isIndexed || region.isUnproven);
+    if (isInDoubt && !checkPointee(region)) return;
+    if (isOldNews(region) || visits_.isEndOfArray(region) || (!isInDoubt && !memory_.admit(region))) return;
     const Region reached = region;
     if (region.isPolymorphic()) region = completeObject(plans_, memory_, region);
-    if (!visits_.isNew(region)) return;
+    if (!visits_.isNew(region) && !makesWritable(region)) return;
     if (reached.hold == Hold::Shared) visits_.noteAlias(reached);
+    const bool isCostly = !region.plan->isFlat() || plans_.isWhole();
+    if (region.hold != Hold::View || !isCostly || region.count < Coverage::fewestElements || region.size() == 0)
+      return record(region);
+    for (const Region& part : coverage_.add(region)) record(part);
+  }
+
+  /// Hands an indexed pointer over to the search for its array. Returns whether there are objects to visit now.
+  bool checkPointee(Region& region) {
+    using Target = PointeeCheck::Target;
+    const bool isEnd = visits_.isEndOfArray(region);
+    if (isEnd && sharedArrayEnds_.contains(region.address, 0))
+      throw Obstacle(
+          "it points to the end of an array from make_shared<T[]>, where its control block starts; use a std::span");
+    if (plans_.program() && region.hold == Hold::Pointee && liesBetweenVariables(region.address))
+      betweenVariables_.emplace(region.address, region);
+    const Target target = visits_.hasMet(region) ? Target::Object : isEnd ? Target::Position : check_.targetOf(region);
+    if (target == Target::Nothing) return false;
+    if (target == Target::Position) region.count = 0;
+    if (target != Target::Position && !memory_.admit(region)) return false;
+    if (region.isIndexed && target != Target::Allocation) enclosures_.add(region);
+    // The first element of an array is no more sure to be initialized than the others.
+    region.isUnproven = region.isUnproven || (region.hold == Hold::Pointee && target == Target::Object);
+    if (target == Target::Position && !isEnd) found_.regions.push_back(region);
+    return target != Target::Position;
+  }
+
+  /// A large object that is known only as const does not come back.
+  [[nodiscard]] bool makesWritable(const Region& region) const {
+    return plans_.program() && region.plan->isPlain() && !region.isConst && region.size() >= largeObjectBytes;
+  }
+
+  void record(Region region) {
     region.isTable = follow_ == Follow::AllButRows && Table::suits(region);
     found_.regions.push_back(region);
-    if (region.hold != Hold::Mention && !region.isTable)
-      forEachSlot(region, [&](const Rule& rule, Address slot) { trace(rule, slot); });
+    if (region.isSharedArray && region.end() == region.from) sharedArrayEnds_.insert(region.end(), 0);
+    if (region.hold == Hold::Mention || region.isTable) return;
+    if (searchesForArrays()) check_.noteDeclaredArrays(region);
+    forEachSlot(region, [&](const Rule& rule, Address slot) { trace(rule, slot); });
   }
 
   void trace(const Rule& rule, Address slot) {
@@ -101,11 +154,22 @@ class Surveyor final : public Tracer {
     }
   }
 
-  void encloseInteriors() {
-    if (interiors_.empty()) return;
-    for (const Region& region : enclose(plans_, memory_, found_.regions, interiors_))
-      if (awakened_.insert(region.address, region.plan->id) || region.hold == Hold::Pointee)
-        frontier_.push(region, region);
+  std::span<const Region> extendDormant() {
+    if (!dormant_) dormant_ = std::make_unique<Surveyor>(plans_.idle(), memory_, Follow::Dormant);
+    dormant_->add(dormantRoots(plans_, std::span(found_.regions).subspan(dormantCount_)));
+    dormantCount_ = found_.regions.size();
+    return dormant_->found_.regions;
+  }
+
+  /// If the variable before such a pointer is in the graph too, nothing says which of the two it means.
+  void refuseAmbiguousEnds() const {
+    for (std::size_t index = 0; !betweenVariables_.empty() && index < found_.regions.size(); ++index) {
+      const Region& array = found_.regions[index];
+      const auto pointer = betweenVariables_.find(array.end());
+      if (pointer == betweenVariables_.end() || !(array.isAwakened || !array.plan->arrayEnds.empty())) continue;
+      paths().refuseHolder(pointer->second, Obstacle("it points either to the end of an array or to the variable after "
+                                                     "it; define the array in a translated file, or use a std::span"));
+    }
   }
 
   [[noreturn]] void refuseInterior(const Region& pointer) const {
@@ -124,9 +188,14 @@ class Surveyor final : public Tracer {
   Frontier<Region> frontier_;
   Survey found_;
   Visits visits_{found_.regions};
-  std::vector<Region> interiors_;  ///< The pointers for which no array is known yet.
-  AddressSet awakened_;
-  Address slot_ = 0;  ///< The one being traced.
+  Coverage coverage_;
+  PointeeCheck check_;
+  Enclosures enclosures_{plans_, found_.regions, check_, [this] { return extendDormant(); }};
+  AddressSet sharedArrayEnds_;
+  std::map<Address, Region> betweenVariables_;
+  std::unique_ptr<Surveyor> dormant_;
+  std::size_t dormantCount_ = 0;  ///< Of the regions that `dormant_` has been given.
+  Address slot_ = 0;              ///< The one being traced.
 };
 
 Region regionOfStatic(const Plans& plans, std::uint32_t index) {
@@ -143,8 +212,9 @@ Region regionOfStatic(const Plans& plans, std::uint32_t index) {
 
 std::vector<Region> rootsOf(const Plans& plans, format::TypeId type, const void* object) {
   std::vector<Region> roots{{.address = addressOf(object), .plan = &plans.of(type)}};
-  if (plans.program())
-    for (const std::uint32_t index : plans.program()->statics) roots.push_back(regionOfStatic(plans, index));
+  if (!plans.program()) return roots;
+  roots[0].isIndexed = plans.program()->pointers.mayLeaveView(type);
+  for (const std::uint32_t index : plans.program()->statics) roots.push_back(regionOfStatic(plans, index));
   return roots;
 }
 
@@ -153,13 +223,7 @@ Survey survey(const Plans& plans, const Memory& memory, std::span<const Region> 
 }
 
 Survey surveyDormant(const Plans& plans, const Memory& memory, std::span<const Region> regions) {
-  std::vector<Region> roots;
-  for (const Region& region : regions) {
-    if (region.parent != format::none && !region.isBorrowed()) continue;
-    roots.push_back(plans.idle().adopt(region));
-    roots.back().parent = format::none;
-  }
-  return survey(plans.idle(), memory, roots, Follow::Dormant);
+  return survey(plans.idle(), memory, dormantRoots(plans, regions), Follow::Dormant);
 }
 
 Region completeObject(const Plans& plans, const Memory& memory, Region region) {

@@ -26,7 +26,8 @@ struct Survey {
   /// region.
   Regions regions;
   ScratchVector<Share> shares;
-  std::vector<Address> interiors;  ///< The values of the pointers whose arrays had to be searched for.
+  /// Values of indexed pointers, among them all those whose whole allocation was not found.
+  std::vector<Address> unbounded;
 };
 
 /// `object`, and the variables and constants of the kernel that `plans` is for.

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <boost/unordered_map.hpp>
 
+#include "runtime/graph/heap_blocks.hpp"
 #include "runtime/graph/page_table.hpp"
 #include "runtime/graph/survey.hpp"
 
@@ -10,6 +11,13 @@ namespace rhizome::graph {
 namespace {
 
 Counts& countsAt(Address controlBlock) { return *reinterpret_cast<Counts*>(hostBytes(controlBlock + countsOffset)); }
+
+/// A control block from `make_shared<T[]>` has no block of its own, unless it is a copy of Rhizome's.
+bool isInElementsBlock(const Region& region) {
+  if (region.plan->type->libraryName != "std::_Sp_counted_array") return false;
+  const std::optional<HeapBlock> block = heapBlockAt(region.address);
+  return !block || block->start != region.address;
+}
 
 class Teardown {
  public:
@@ -35,11 +43,14 @@ class Teardown {
         Counts& counts = released_[share.controlBlock];
         ++(share.isWeak ? counts.weak : counts.strong);
       }
+    AddressSet freed;
     for (const Region& region : all_.regions) {
       const bool isFreed = region.hold == Hold::Shared
                                ? release(region.address)
                                : region.isBlock() && !spared_.contains(region.address, blockTag);
-      if (isFreed) freeBlock(region.address, {region.alignmentBits()});
+      if (isInElementsBlock(region)) continue;
+      // A destroyed element that was copied with its array may still name a block that is now another's.
+      if (isFreed && freed.insert(region.address, blockTag)) freeBlock(region.address, region.blockForm());
     }
   }
 

@@ -117,7 +117,7 @@ class ExceptionCopier final : private Memory {
     Blocks owned;
     for (const Region& region : found.regions) {
       const std::uint64_t size = region.limit() - region.address;
-      if (region.isBlock()) fill(region.address, {size, owned.allocate(size, {region.alignmentBits()})});
+      if (region.isBlock()) fill(region.address, {size, owned.allocate(size, region.blockForm())});
     }
     for (const Region& region : found.regions)
       if (region.hold != Hold::Mention) translate(region);

@@ -23,12 +23,6 @@ class Visits {
            !objects_.contains(region.address, region.plan->id);
   }
 
-  /// Whether a pointer that `isEndOfArray` has denied could still mean the end of an array that is a variable.
-  [[nodiscard]] bool mayEndVariable(const Region& region) const {
-    return region.hold == Hold::Pointee && variableEnds_.contains(region.address, region.plan->id) &&
-           !objects_.contains(region.address, region.plan->id);
-  }
-
   /// Whether a control block or a pointee has been visited under this very type. It spares a look at the object.
   [[nodiscard]] bool hasMet(const Region& region) const {
     return (region.hold == Hold::Shared || region.hold == Hold::Pointee) &&
@@ -39,7 +33,7 @@ class Visits {
 
   /// False for an object that several may lead to, if one already has.
   bool isNew(const Region& region) {
-    const bool isShared = region.hold == Hold::Pointee || region.hold == Hold::Shared;
+    const bool isShared = (region.hold == Hold::Pointee && region.count == 1) || region.hold == Hold::Shared;
     return !isShared || objects_.insert(region.address, region.plan->id);
   }
 
@@ -48,7 +42,8 @@ class Visits {
     if (region.isBookkeeping) return;
     noteMemberArrays(region);
     if (region.plan->typeId == format::none) return;  // A container's node.
-    if (region.hold == Hold::Storage || (region.isAwakened && region.hold == Hold::View))
+    if (region.hold == Hold::Storage || region.isWhole ||
+        (region.isBlock() && region.form == format::BlockHeader::Form::Array))
       noteEnd(region.end(), *region.plan);
     if (region.hold == Hold::Variable) noteFirstParts(region.address, *region.plan);
     if (region.hold == Hold::Pointee || (region.plan->isFlat() && region.count != 1)) return;
@@ -60,19 +55,18 @@ class Visits {
     if (region.plan->arrayEnds.empty()) return;
     const Region* whole = &region;
     while (whole->hold == Hold::Inline && whole->parent != format::none) whole = &visited_[whole->parent];
-    // Nothing follows a block, and the layout keeps a borrowed object beside its neighbour. A variable cannot be moved.
+    // Nothing follows a block or a variable, and the layout keeps a borrowed object beside its neighbour.
     const std::uint64_t stride = region.plan->size;
     for (const auto& [offset, element] : region.plan->arrayEnds) {
-      if (whole->hold == Hold::Variable && region.address + offset == whole->end())
-        variableEnds_.insert(whole->end(), element->id);
-      if (offset == stride && !whole->isBlock() && !whole->isCoOwned) continue;
+      if (offset == stride && !whole->isBlock() && !whole->isCoOwned && whole->hold != Hold::Variable) continue;
       // Plain data holds no pointer to its own parts, so one end spares a large array a note for each element.
       const Address first = region.plan->isFlat() && region.count > 1 ? region.end() - stride : region.address;
       for (Address object = first; object < region.end(); object += stride) noteEnd(object + offset, *element);
     }
   }
 
-  /// A variable may start where an array ends, and a pointer to its first element or member means that.
+  /// A variable of a file that was not translated may start where an array ends, and a pointer to its first element or
+  /// member means that.
   void noteFirstParts(Address start, const Plan& plan) {
     for (const Part& part : plan.parts) {
       if (part.offset != 0 || part.objectCount() == 0) continue;
@@ -90,7 +84,6 @@ class Visits {
   AddressSet slots_;
   AddressSet objects_;
   AddressSet ends_;
-  AddressSet variableEnds_;
   std::size_t noted_ = 0;
   bool hasEnds_ = false;
 };

@@ -1,5 +1,8 @@
 #include "runtime/mirror/departures.hpp"
 
+#include <utility>
+
+#include "runtime/graph/heap_blocks.hpp"
 #include "runtime/graph/symbols.hpp"
 #include "runtime/mirror/device_graph.hpp"
 #include "runtime/mirror/entries.hpp"
@@ -158,6 +161,17 @@ void sweepExpired(Store& store) {
     withdrawShares(store, belongings.shares);
   }
   release(store, dead);
+}
+
+void sweepFreed(Store& store) {
+  const std::uint64_t frees = graph::watchedFrees();
+  if (std::exchange(store.watchedFrees, frees) == frees) return;
+  Belongings freed;
+  for (const Address device : store.ledger.watched()) {
+    Resident* const resident = store.ledger.atDevice(device);
+    if (*resident->isFreedOnHost && resident->isHeld() && !resident->isBlock()) freed.residents.insert(resident);
+  }
+  release(store, freed);
 }
 
 void forget(Store& store, const Region& object) {

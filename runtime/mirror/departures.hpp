@@ -32,6 +32,9 @@ void relocate(Store& store, std::span<const Move> moves);
 /// Drops the shared objects that have died on the host.
 void sweepExpired(Store& store);
 
+/// Drops the watched blocks that the host has freed.
+void sweepFreed(Store& store);
+
 /// `object` is in the whole view.
 void forget(Store& store, const graph::Region& object);
 

@@ -1,5 +1,6 @@
 #include "runtime/mirror/device_graph.hpp"
 
+#include "runtime/graph/allocation.hpp"
 #include "runtime/graph/symbols.hpp"
 
 namespace rhizome::mirror {
@@ -69,6 +70,7 @@ bool DeviceGraph::admit(Region& region) const {
 /// Widens a pointer of unknown reach to the object or array that it leads into. A container's array is its owner's to
 /// describe, unless it is plain.
 bool DeviceGraph::enclose(Region& pointer, const Resident& resident) const {
+  indexed_.insert(&resident);
   Region whole{.address = resident.device, .plan = &store_.plans().byte(), .count = resident.size, .hold = Hold::View};
   if (!resident.isPlain || resident.isBlock()) {
     const std::vector<Region> anchors = store_.ledger.anchors(store_.plans(), {resident.device, pointer.address + 1});
@@ -88,9 +90,20 @@ bool DeviceGraph::enclose(Region& pointer, const Resident& resident) const {
 
 std::optional<std::uint64_t> DeviceGraph::arrayLength(Address address, const graph::Plan& element) const {
   const Resident* const resident = store_.ledger.atDevice(address);
-  if (resident && resident->isHeld())
-    return HostMemory(store_.ledger).arrayLength(address - resident->shift(), element);
-  return Aftermath::arrayLength(address, element);
+  if (!resident || !resident->isHeld()) return Aftermath::arrayLength(address, element);
+  return graph::lengthOfNewArray(resident->device, resident->size, address, element);
+}
+
+void DeviceGraph::reachArray(const Region& pointer, graph::Tracer& tracer) const {
+  const Resident* const resident = store_.ledger.atDevice(pointer.address);
+  if (!resident || resident->standing == Resident::Standing::Orphan) return Aftermath::reachArray(pointer, tracer);
+  if (store_.ledger.unsent.contains(pointer.from) || resident->hold == Hold::Constant) return;
+  indexed_.insert(resident);
+  if (!arrays_.insert(resident->device, pointer.isConst ? 1 : 0)) return;
+  for (Region region : store_.ledger.contentsOf(store_.plans(), *resident)) {
+    region.isConst = pointer.isConst;
+    tracer.reach(region);
+  }
 }
 
 Region onDevice(const Ledger& ledger, Region region) {

@@ -18,6 +18,8 @@ class DeviceGraph : public graph::Aftermath {
 
   /// Those that the walk has come across, by address.
   [[nodiscard]] std::map<Address, graph::MadeBlock>& madeBlocks() const { return made_; }
+  /// Those that indexed pointers lead into.
+  [[nodiscard]] const std::set<const Resident*>& indexedResidents() const { return indexed_; }
   /// The first region that was not followed because its slot is unsent.
   [[nodiscard]] const std::optional<graph::Region>& firstBlocked() const { return blocked_; }
 
@@ -26,6 +28,7 @@ class DeviceGraph : public graph::Aftermath {
   [[nodiscard]] const std::byte* at(Address address, std::uint64_t size) const override;
   [[nodiscard]] bool admit(graph::Region& region) const override;
   [[nodiscard]] std::optional<std::uint64_t> arrayLength(Address address, const graph::Plan& element) const override;
+  void reachArray(const graph::Region& pointer, graph::Tracer& tracer) const override;
 
  private:
   [[nodiscard]] graph::MadeBlock* knownAt(Address address) const;
@@ -36,6 +39,8 @@ class DeviceGraph : public graph::Aftermath {
   mutable std::map<Address, graph::MadeBlock> made_;
   mutable bool hasCensus_ = false;
   mutable graph::AddressSet enclosed_;
+  mutable graph::AddressSet arrays_;
+  mutable std::set<const Resident*> indexed_;
   mutable std::optional<graph::Region> blocked_;
 };
 

@@ -1,6 +1,7 @@
 #include "runtime/mirror/entries.hpp"
 
 #include "runtime/graph/page_table.hpp"
+#include "runtime/graph/pointee_check.hpp"
 #include "runtime/graph/survey.hpp"
 #include "runtime/mirror/sole_shares.hpp"
 
@@ -36,6 +37,7 @@ class EntryFinder final : private graph::Tracer {
     if (mayRecur && !region.plan->isFlat() && !visited_.insert(region.address, region.plan->id)) return;
     if (onlyOwned_) found_.memory.add({region.address, region.limit()});
     if (mayEnter) addHeld(region);
+    if (onlyOwned_) addDeclaredArrays(region);
 
     const Resident* const home = ledger_.holding(bytesOf(region));
     if (!onlyOwned_ && home && !ledger_.unsent.meets(bytesOf(region).movedBy(home->shift()))) return;
@@ -44,9 +46,18 @@ class EntryFinder final : private graph::Tracer {
       isSlotHeld_ = ledger_.holdsSlot(slot);
       isReference_ = rule.shape() == graph::Rule::Shape::Reference;
       try {
-        rule.trace(HostMemory(ledger_), slot, *this);
+        rule.trace(HostMemory(store_), slot, *this);
       } catch (const graph::Obstacle&) {  // NOLINT(bugprone-empty-catch): likewise.
       }
+    });
+  }
+
+  /// A class with a destructor and a `rhizome::Arrays` owns those arrays.
+  void addDeclaredArrays(const Region& owners) {
+    if (owners.plan->type->hasTrivialDestructor && owners.plan->typeId != format::none) return;
+    graph::forEachDeclaredArray(owners, [&](Address start, std::uint64_t size) {
+      Resident* const array = size == 0 ? nullptr : ledger_.holding(Interval::of(start, size));
+      if (array && array->isFreedOnHost) found_.memory.add(array->onHost());
     });
   }
 

@@ -17,7 +17,7 @@ using Standing = Resident::Standing;
 /// The host's graph, without the paths that only an unpushed change has opened.
 class UnchangedGraph final : public HostMemory {
  public:
-  explicit UnchangedGraph(Store& store) : HostMemory(store.ledger), store_(store), ledger_(store.ledger) {}
+  explicit UnchangedGraph(Store& store) : HostMemory(store), store_(store), ledger_(store.ledger) {}
 
   [[nodiscard]] bool admit(Region& region) const override {
     if (region.hold == Hold::Inline || region.hold == Hold::Constant) return true;
@@ -48,11 +48,14 @@ class UnchangedGraph final : public HostMemory {
   Ledger& ledger_;
 };
 
-/// Pointers of unknown reach are left for the next launch to look at.
+/// Pointers of unknown reach are left for the next launch to look at, unless they lead to what is held.
 class PushedGraph final : public HostMemory {
  public:
   using HostMemory::HostMemory;
-  [[nodiscard]] bool admit(Region& region) const override { return region.hold != Hold::Interior; }
+  [[nodiscard]] bool admit(Region& region) const override {
+    const bool isInDoubt = region.hold == Hold::Pointee && (region.isIndexed || region.isUnproven);
+    return region.hold != Hold::Interior && (!isInDoubt || homeOf(region));
+  }
 };
 
 bool isGone(Store& store, const Resident& resident) {
@@ -140,7 +143,7 @@ Arrival admit(Store& store, std::span<const Region> roots) {
 }
 
 void push(Store& store, std::span<const Region> entries) {
-  graph::Survey found = graph::survey(store.plans(), PushedGraph(store.ledger), entries, graph::Follow::Results);
+  graph::Survey found = graph::survey(store.plans(), PushedGraph(store), entries, graph::Follow::Results);
   Arrival arrival{graph::Layout(std::move(found.regions)), {}, {}};
   refuseFreedParts(store, arrival.layout);
   refuseHostObjectsInBytes(store, arrival.layout);

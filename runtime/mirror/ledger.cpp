@@ -16,13 +16,23 @@ Ledger::~Ledger() {
 Resident& Ledger::add(const Resident& resident) {
   Resident& added = byDevice_.insert_or_assign(byDevice_.end(), resident.device, resident)->second;
   attach(added);
+  reindex(added);
   return added;
+}
+
+void Ledger::reindex(const Resident& resident) {
+  if (resident.isWhole)
+    partial_.erase(resident.device);
+  else
+    partial_.insert(resident.device);
+  if (resident.isFreedOnHost) watched_.insert(resident.device);
 }
 
 void Ledger::remove(Resident& resident) {
   if (resident.isHeld()) detach(resident);
   removeAnchors(resident.onDevice());
   for (Intervals* set : {&written, &unsent, &alone}) set->remove(resident.room);
+  for (std::set<Address>* set : {&partial_, &watched_}) set->erase(resident.device);
   byDevice_.erase(resident.device);
 }
 
@@ -143,6 +153,11 @@ std::vector<graph::Region> Ledger::anchors(const graph::Plans& plans, Interval d
     regions.push_back({.address = address, .plan = &plan, .count = anchor.size / plan.size, .hold = hold});
   }
   return regions;
+}
+
+std::vector<graph::Region> Ledger::contentsOf(const graph::Plans& plans, const Resident& resident) {
+  if (!resident.isPlain) return anchors(plans, resident.onDevice());
+  return {{.address = resident.device, .plan = &plans.byte(), .count = resident.size, .hold = Hold::View}};
 }
 
 }  // namespace rhizome::mirror

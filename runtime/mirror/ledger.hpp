@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "runtime/graph/blocks.hpp"
 #include "runtime/graph/control_block.hpp"
@@ -31,7 +32,12 @@ struct Resident {
   std::uint8_t alignmentBits = 0;
   bool isPlain = true;
   bool isInArena = false;
+  bool isWhole = true;      ///< It is all of its allocation, so that no pointer into it needs a guard.
   bool hasExpired = false;  ///< It is a control block whose object both sides know to be gone.
+  /// Set if only the bytes that kernels changed may come back: the host's bytes, as the device last had them.
+  std::shared_ptr<std::byte[]> baseline = {};
+  /// Set for a heap block that only raw pointers lead to, whose owner could not tell the mirror that it is gone.
+  std::shared_ptr<const std::atomic<bool>> isFreedOnHost = {};
 
   [[nodiscard]] Interval onHost() const { return Interval::of(host, size); }
   [[nodiscard]] Interval onDevice() const { return Interval::of(device, size); }
@@ -39,6 +45,7 @@ struct Resident {
   [[nodiscard]] std::uint64_t shift() const { return device - host; }
   [[nodiscard]] bool isBlock() const { return graph::isBlock(hold); }
   [[nodiscard]] bool isStatic() const { return hold == graph::Hold::Variable || hold == graph::Hold::Constant; }
+  [[nodiscard]] std::byte* baselineAt(Address onHost) const { return baseline.get() + (onHost - host); }
   [[nodiscard]] bool isHeld() const { return standing == Standing::Held; }
 };
 
@@ -71,6 +78,11 @@ class Ledger {
   [[nodiscard]] bool hasAnyIn(Interval device) const;
   [[nodiscard]] std::map<Address, Resident>& all() { return byDevice_; }
   [[nodiscard]] const std::map<Address, Resident*>& controlBlocks() const { return controlBlocks_; }
+  /// The device addresses of those that are not whole, and of those that the host may free unannounced.
+  [[nodiscard]] const std::set<Address>& partial() const { return partial_; }
+  [[nodiscard]] const std::set<Address>& watched() const { return watched_; }
+  /// After a change to `isWhole` or `isFreedOnHost`.
+  void reindex(const Resident& resident);
 
   /// Whether the device has the value of the pointer or container at a host address.
   [[nodiscard]] bool holdsSlot(Address host) const;
@@ -85,6 +97,8 @@ class Ledger {
   bool removeAnchors(Interval device, const std::function<bool(Interval, format::TypeId)>& keeps = {});
   /// Those that start in `device`, with the device's addresses.
   [[nodiscard]] std::vector<graph::Region> anchors(const graph::Plans& plans, Interval device = {0, ~Address{}});
+  /// What an indexed pointer into `resident` may reach, likewise. A container's objects are its owner's to describe.
+  [[nodiscard]] std::vector<graph::Region> contentsOf(const graph::Plans& plans, const Resident& resident);
 
   // These are sets of device addresses.
   Intervals written;  ///< The device may have changed them since the host last had them.
@@ -107,6 +121,8 @@ class Ledger {
   std::map<Address, Resident*> byHost_;
   std::map<Address, Resident*> controlBlocks_;
   std::multimap<Address, Anchor> anchors_;
+  std::set<Address> partial_;
+  std::set<Address> watched_;
 };
 
 }  // namespace rhizome::mirror

@@ -55,6 +55,7 @@ struct Mirror::State {
     store.hasDelivered = false;
     try {
       opencl::onDriver(device.info(), [&] {
+        mirror::sweepFreed(store);
         mirror::sweepExpired(store);
         action(store);
         contents->routines.tidy();

@@ -1,5 +1,7 @@
 #include "runtime/mirror/placing.hpp"
 
+#include "runtime/graph/guards.hpp"
+#include "runtime/graph/heap_blocks.hpp"
 #include "runtime/mirror/departures.hpp"
 
 namespace rhizome::mirror {
@@ -13,6 +15,7 @@ struct Cluster {
   std::size_t endSegment = 0;
   std::vector<Resident*> residents;
   Resident whole;
+  bool hadBaseline = false;
 };
 
 /// Whose address is fixed, then who owns the memory.
@@ -25,12 +28,14 @@ void absorb(Resident& whole, const Resident& part) {
   const Interval host{std::min(whole.host, part.host), std::max(whole.onHost().end, part.onHost().end)};
   const std::uint8_t alignmentBits = std::max(whole.alignmentBits, part.alignmentBits);
   const bool isPlain = whole.isPlain && part.isPlain;
+  const bool isWhole = whole.isWhole || part.isWhole;
   if (std::pair(rankOf(part.hold), part.size) > std::pair(rankOf(whole.hold), whole.size)) whole = part;
   whole.device += host.start - whole.host;
   whole.host = host.start;
   whole.size = host.size();
   whole.alignmentBits = alignmentBits;
   whole.isPlain = isPlain;
+  whole.isWhole = isWhole;
 }
 
 Resident residentFor(const Store& store, const graph::Layout& layout, const Segment& segment) {
@@ -39,10 +44,11 @@ Resident residentFor(const Store& store, const graph::Layout& layout, const Segm
                     .size = segment.size,
                     .room = {},
                     .counted = {},
-                    .form = {owner.alignmentBits()},
+                    .form = owner.blockForm(),
                     .hold = segment.hold,
                     .alignmentBits = segment.alignmentBits,
-                    .isPlain = segment.isPlain};
+                    .isPlain = segment.isPlain,
+                    .isWhole = graph::isWholeAllocation(segment)};
   if (segment.isStatic())
     resident.device = store.view.module().catalog().statics[owner.from].address - (owner.address - segment.address);
   return resident;
@@ -58,6 +64,7 @@ Cluster clusterAt(const Store& store, const graph::Layout& layout, std::size_t f
     for (Resident* resident : store.ledger.overlapping(Interval::of(segment.address, segment.size))) {
       if (!cluster.residents.empty() && cluster.residents.back() == resident) continue;
       cluster.residents.push_back(resident);
+      cluster.hadBaseline = cluster.hadBaseline || resident->baseline;
       absorb(cluster.whole, *resident);
     }
   }
@@ -84,8 +91,26 @@ void findRoom(Replica& replica, Resident& resident) {
   resident.device = graph::alignUp(resident.room.start + sizeof(format::BlockHeader), alignment) + skew;
 }
 
+/// The host may go on using an allocation that a kernel only borrows: it may write other parts of it, and free it.
+void noteSharedAllocation(Ledger& ledger, const Cluster& cluster, const graph::Layout& layout, Resident& home) {
+  if (home.isBlock() || home.isStatic()) return ledger.reindex(home);
+  for (const Segment& segment :
+       layout.segments().subspan(cluster.firstSegment, cluster.endSegment - cluster.firstSegment)) {
+    if ((segment.isDiffed || cluster.hadBaseline) && !home.baseline) {
+      home.baseline = std::make_unique_for_overwrite<std::byte[]>(home.size);
+      std::memcpy(home.baseline.get(), graph::hostBytes(home.host), home.size);
+    }
+    const std::optional<graph::HeapBlock> block = graph::heapBlockAt(segment.address);
+    if (layout.regions()[segment.owner].isAwakened && block && !home.isFreedOnHost)
+      home.isFreedOnHost = graph::watchHeapBlock(block->start);
+  }
+  ledger.reindex(home);
+}
+
 void moveIn(Store& store, const Cluster& cluster, std::span<const Interval> carried, Arrival& arrival) {
   Resident& home = store.ledger.add(cluster.whole);
+  home.baseline = nullptr;
+  noteSharedAllocation(store.ledger, cluster, arrival.layout, home);
   if (!home.isStatic()) {
     // Small neighbours then travel as one piece, and later count as one.
     if (carried.empty() && home.size < largeBytes) std::ignore = store.replica.edit(home.room);
@@ -134,6 +159,8 @@ void place(Store& store, Arrival& arrival) {
       if (resident->isPlain && !cluster.whole.isPlain) oncePlain.add(resident->onHost());
     if (canStay(cluster)) {
       cluster.residents[0]->isPlain = cluster.whole.isPlain;
+      cluster.residents[0]->isWhole = cluster.whole.isWhole;
+      noteSharedAllocation(store.ledger, cluster, arrival.layout, *cluster.residents[0]);
       std::fill(&arrival.homes[cluster.firstSegment], &arrival.homes[next - 1] + 1, cluster.residents[0]);
       continue;
     }

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "rhizome/errors.hpp"
+#include "runtime/graph/heap_blocks.hpp"
 #include "runtime/graph/path.hpp"
 #include "runtime/mirror/byte_storage.hpp"
 #include "runtime/mirror/departures.hpp"
@@ -21,6 +22,7 @@ struct Delivery {
   Interval device;
   Address host;
   bool isNew;
+  std::byte* baseline;  ///< Null if the host's own bytes serve as one.
 };
 
 /// Regions overlap, and words depend on their anchors, so all are read before any is written.
@@ -107,10 +109,11 @@ class Puller {
       const bool isNew = !resident || !resident->isHeld();
       const Interval piece = isNew ? part : part.within(resident->onDevice());
       const Address host = device_.toHost(graph::Word::Kind::Object, piece.start, piece.start);
-      if (piece.size() >= largeBytes && !hasWords().meets(piece)) {
+      std::byte* const baseline = !isNew && resident->baseline ? resident->baselineAt(host) : nullptr;
+      if (piece.size() >= largeBytes && !baseline && !hasWords().meets(piece)) {
         direct_.push_back({piece.start, {graph::hostBytes(host), piece.size()}});
       } else {
-        deliveries_.push_back({piece, host, isNew});
+        deliveries_.push_back({piece, host, isNew, baseline});
         staged.add(piece);
       }
       part.start = piece.end;
@@ -150,12 +153,13 @@ class Puller {
   void deliver() {
     const auto wordAt = [&](Address word) { return store_.replica.read(Interval::of(word, sizeof(Address))); };
     for (const Translation& translation : translations_) graph::store(wordAt(translation.word), translation.host);
-    for (const auto& [device, address, isNew] : deliveries_) {
+    for (const auto& [device, address, isNew, baseline] : deliveries_) {
       std::byte* const host = graph::hostBytes(address);
       if (isNew)
         std::memcpy(host, store_.replica.read(device), device.size());
       else
-        graph::writeChanges(host, host, store_.replica.read(device), device.size());
+        graph::writeChanges(host, baseline ? baseline : host, store_.replica.read(device), device.size());
+      if (baseline) std::memcpy(baseline, store_.replica.read(device), device.size());
     }
     for (const Translation& translation : translations_) graph::store(wordAt(translation.word), translation.device);
     made_.release();
@@ -234,11 +238,18 @@ class Puller {
     if (region.hold != Hold::Storage && (region.isBlock() || !resident.isBlock())) ledger_.addAnchor(region);
   }
 
+  /// After its elements, as `make_shared<T[]>` puts it.
+  [[nodiscard]] bool hasControlBlock(const Resident& elements) const {
+    const std::optional<graph::HeapBlock> block = graph::heapBlockAt(elements.host);
+    const auto next = ledger_.controlBlocks().upper_bound(elements.host);
+    return block && next != ledger_.controlBlocks().end() && next->first < block->start + block->size;
+  }
+
   void dropDead() {
     std::vector<graph::Block> blocks = reckoning_.replaced;
     // The ledger's own weak count is the last in a control block, and frees it.
     for (const Resident* resident : reckoning_.freed)
-      if (resident->hold != Hold::Shared)
+      if (resident->hold != Hold::Shared && !hasControlBlock(*resident))
         blocks.push_back({resident->host, graph::formOf(store_.headerOf(resident->device))});
     Belongings dead;
     dead.residents = reckoning_.freed;

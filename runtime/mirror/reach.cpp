@@ -52,9 +52,39 @@ Reach::Reach(Store& store, const graph::Subject& kernel, Address self)
     segmentOf(anchor).isConst = false;
     isComplete_ = isComplete_ && resident->isPlain;
   }
+  noteIndexed(device, regions);
   std::ranges::sort(pointers_);
   for (const auto& [address, segment] : found) segments_.push_back(segment);
   noteWritable();
+}
+
+void Reach::noteIndexed(const DeviceGraph& device, std::span<const Region> regions) {
+  std::set<const Resident*> indexed = device.indexedResidents();
+  if (regions.front().isIndexed) indexed.insert(store_.ledger.atDevice(self_));
+  for (const Resident* resident : indexed)
+    if (!resident->isWhole) guardedRanges_.push_back({resident->device, resident->onDevice().end});
+  std::ranges::sort(guardedRanges_, {}, &format::GuardedRange::start);
+
+  constexpr std::size_t mostPaths = 16;
+  for (std::size_t index = 0;
+       index < regions.size() && guardedPaths_.size() < std::min(guardedRanges_.size(), mostPaths); ++index) {
+    const Region& region = regions[index];
+    const Resident* const resident = region.isIndexed ? store_.ledger.atDevice(region.address) : nullptr;
+    if (!resident || resident->isWhole || guardedPaths_.contains(resident->device)) continue;
+    const graph::Paths paths(store_.plans(), device, regions);
+    guardedPaths_[resident->device] = region.parent == format::none ? "" : paths.to(region.parent, region.from).text();
+  }
+
+  // Without its container, nothing says where the other objects of an array lead.
+  std::erase_if(indexed, [](const Resident* resident) { return resident->isPlain || resident->hold != Hold::Storage; });
+  for (std::size_t index = 0; index < regions.size() && !indexed.empty(); ++index)
+    if (regions[index].isBlock()) indexed.erase(store_.ledger.atDevice(regions[index].address));
+  isComplete_ = isComplete_ && indexed.empty();
+}
+
+std::string Reach::pathTo(Address guarded) const {
+  const auto found = guardedPaths_.find(store_.ledger.atDevice(guarded)->device);
+  return found == guardedPaths_.end() ? "a raw pointer" : found->second;
 }
 
 void Reach::noteWritable() {

@@ -1,8 +1,9 @@
 // What one kernel reaches on the device, in the form that a forecast of its launch asks for.
 #pragma once
 
+#include "format/heap.hpp"
 #include "runtime/graph/effects.hpp"
-#include "runtime/mirror/store.hpp"
+#include "runtime/mirror/device_graph.hpp"
 
 namespace rhizome::mirror {
 
@@ -17,6 +18,10 @@ class Reach final : private graph::Residents {
   [[nodiscard]] const Intervals& writable() const { return writable_; }
   /// The memory that has pointers in it.
   [[nodiscard]] const Intervals& shape() const { return shape_; }
+  /// What its indexed pointers lead into and may leave.
+  [[nodiscard]] const std::vector<format::GuardedRange>& guardedRanges() const { return guardedRanges_; }
+  /// Names the pointer that led into a guarded range when the kernel's graph was walked; empty for the kernel object.
+  [[nodiscard]] std::string pathTo(Address guarded) const;
 
   struct Outlook {
     graph::Forecast forecast;
@@ -45,14 +50,17 @@ class Reach final : private graph::Residents {
   bool forEachTarget(const Span& part, const std::function<void(std::uint32_t)>& visit) const override;
 
   [[nodiscard]] std::uint64_t valueOf(Interval bytes) const;
+  void noteIndexed(const DeviceGraph& device, std::span<const graph::Region> regions);
   void noteWritable();
 
   Store& store_;
   const format::Program& program_;
   Address self_;
+  std::map<Address, std::string> guardedPaths_;        ///< Of the first few ranges, by their starts.
   std::vector<Segment> segments_;                      ///< By rising address.
   std::vector<std::pair<Address, Address>> pointers_;  ///< Where each is, and its anchor; sorted.
   bool isComplete_ = true;                             ///< Otherwise it may lead to anything that is held.
+  std::vector<format::GuardedRange> guardedRanges_;
   Intervals writable_;
   Intervals shape_;
   std::optional<Outlook> outlook_;

@@ -12,7 +12,7 @@ using graph::Region;
 /// What the host's objects own, and the held objects that they point to. Any other pointer may dangle.
 class SyncedGraph final : public HostMemory {
  public:
-  explicit SyncedGraph(const Ledger& ledger) : HostMemory(ledger), ledger_(ledger) {}
+  explicit SyncedGraph(Store& store) : HostMemory(store), ledger_(store.ledger) {}
   using HostMemory::homeOf;
 
   [[nodiscard]] bool admit(Region& region) const override {
@@ -34,7 +34,7 @@ class SyncedGraph final : public HostMemory {
 Reckoning::Reckoning(Store& store, std::optional<std::span<const Region>> entries)
     : device(store), store_(store), ledger_(store.ledger), isPartial_(entries.has_value()) {
   std::vector<Region> roots = isPartial_ ? std::vector(entries->begin(), entries->end()) : anchorsOnHost(store);
-  host_ = graph::survey(store.plans(), SyncedGraph(ledger_), roots, graph::Follow::Results);
+  host_ = graph::survey(store.plans(), SyncedGraph(store), roots, graph::Follow::Results);
   if (isPartial_)
     for (Region& root : roots) root = onDevice(ledger_, root);
   else
@@ -60,13 +60,13 @@ Reckoning::Reckoning(Store& store, std::optional<std::span<const Region>> entrie
 }
 
 void Reckoning::reckonHostBlocks() {
-  const SyncedGraph host(ledger_);
+  const SyncedGraph host(store_);
   for (const Region& region : host_.regions) {
     if (region.hold == Hold::Inline) continue;
     Resident* const resident = host.homeOf(region);
     if (!resident) {
       if (!region.isBlock() || !isReplaced(region.from)) continue;
-      replaced.push_back({region.address, {region.alignmentBits()}});
+      replaced.push_back({region.address, region.blockForm()});
       goneOnHost_.add({region.address, region.limit()});
       continue;
     }

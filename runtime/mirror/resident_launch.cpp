@@ -25,12 +25,12 @@ class ResidentLaunch {
         routine_(routines.prepare(call)),
         program_(*routine_.subject.program),
         prospect_(routines.prospectOf(routine_)),
-        code_(opencl::chooseVersion(program_, prospect_.forecast, range)) {
+        code_(opencl::chooseVersion(program_, prospect_.forecast, range, !prospect_.guardedRanges.empty())) {
     opencl::checkLocalsFit(program_, code_, options);
     routine_.parameters->watch(call, prospect_.writes, wanted_);
     Stats& stats = replica_.stats();
     stats.serialize = stopwatch_.lap("serialize") - stats.upload - stats.download;
-    stats.version = &code_ - program_.versions.data();
+    stats.version = opencl::numberOfVersion(program_, code_);
     built_ = &bench.programs.get(routine_.subject, code_);
     stats.build = stopwatch_.lap("build");
   }
@@ -55,10 +55,20 @@ class ResidentLaunch {
 
  private:
   [[nodiscard]] opencl::Room roomFor(const opencl::Appetite& appetite) const {
-    opencl::Room room(program_, code_, options_, range_.itemCount(), graph::alignUp(replica_.top(), 256),
+    opencl::Room room(program_, code_, options_, range_.itemCount(),
+                      graph::alignUp(guardsAddress() + std::span(prospect_.guardedRanges).size_bytes(), 256),
                       bench_.device.maxAllocation, appetite);
     if (!store_.arenas.empty()) room.useArenaAt(store_.arenas.address());
     return room;
+  }
+
+  [[nodiscard]] Address guardsAddress() const { return graph::alignUp(replica_.top(), 256); }
+
+  void sendGuardedRanges() {
+    const std::span ranges = prospect_.guardedRanges;
+    replica_.write(format::headerAddress + offsetof(format::HeapHeader, guardedRanges),
+                   format::GuardedRanges{guardsAddress(), ranges.size()});
+    replica_.upload(std::array{graph::Upload{guardsAddress(), std::as_bytes(ranges)}});
   }
 
   void openArena(const opencl::Room& room) {
@@ -72,6 +82,7 @@ class ResidentLaunch {
     const opencl::Dispatch dispatch(program_, *built_, bench_.device, range_, room);
     end_ = dispatch.endAddress();
     replica_.reserve(end_);
+    if (!prospect_.guardedRanges.empty()) sendGuardedRanges();
     if (program_.allocates) store_.arenas.setCap(options_.allocationBytes);
     if (program_.allocates || program_.prints || code_.growsStack) save();
     // A version that takes all that it needs by value has no use for the device's copy of its parameters.
@@ -142,6 +153,7 @@ class ResidentLaunch {
   [[noreturn]] void raise(const opencl::Fault& fault, const opencl::Room& room, const format::HeapHeader& header) {
     finish(room, header);
     replica_.distrust({0, end_});
+    fault.refuseIfOutOfRange([&](Address address) { return routine_.reach->pathTo(address); });
     const auto exceptionAt = [&](Address object) {
       return graph::copyException(store_.plans(), DeviceGraph(store_), outcome(), object, end_);
     };

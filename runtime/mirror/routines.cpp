@@ -14,6 +14,7 @@ constexpr std::size_t fewSegments = 64;
 }  // namespace
 
 Routine& Routines::prepare(const detail::MirroredKernel& call) {
+  sweepFreed(store_);
   tidy();
   if (Routine* const routine = find(call)) return *routine;
   return add(call);
@@ -112,7 +113,17 @@ Prospect Routines::prospectOf(Routine& routine) {
   if (isNew) routine.notedAt.reset();
   if (outlook.writesPointers && !routine.tangle) entangle(routine);
   return {outlook.forecast, outlook.forecast.writes.isAnywhere ? *routine.tangle : outlook.writes,
-          outlook.writesPointers};
+          outlook.writesPointers, guardedRangesOf(routine)};
+}
+
+std::vector<format::GuardedRange> Routines::guardedRangesOf(const Routine& routine) const {
+  if (!routine.subject.program->guarded) return {};
+  if (!routine.isStale) return routine.reach->guardedRanges();
+  // Its pointers may lead anywhere by now.
+  std::vector<format::GuardedRange> ranges;
+  for (const Address start : store_.ledger.partial())
+    ranges.push_back({start, store_.ledger.atDevice(start)->onDevice().end});
+  return ranges;
 }
 
 void Routines::entangle(Routine& routine) {

@@ -26,6 +26,7 @@ struct Prospect {
   const graph::Forecast& forecast;
   const Intervals& writes;
   bool writesPointers;
+  std::vector<format::GuardedRange> guardedRanges;
 };
 
 class Routines {
@@ -44,6 +45,7 @@ class Routines {
   Routine* find(const detail::MirroredKernel& call);
   Routine& add(const detail::MirroredKernel& call);
   void sendConstants(const format::Program& program);
+  [[nodiscard]] std::vector<format::GuardedRange> guardedRangesOf(const Routine& routine) const;
   void entangle(Routine& routine);
 
   Store& store_;

@@ -28,6 +28,7 @@ class Sender {
     needsAnchor_.resize(layout_.segments().size());
     for (std::size_t index = 0; index < layout_.segments().size(); ++index)
       if (arrival_.homes[index]) sendSegment(index);
+    refreshViews();
     layout_.forEachPointer([&](const graph::Pointer& pointer) { translate(pointer); });
     noteRegions(counts);
     std::ranges::sort(direct_, {}, &graph::Upload::address);
@@ -97,7 +98,7 @@ class Sender {
       if (!isPush_ && omitted_.all.contains(host) && !arrival_.isNew[index] &&
           ledger_.alone.contains(part) == omitted_.opaque.contains(host))
         continue;
-      copy(host.within(Interval::of(segment.address, segment.used)), shift, segment);
+      copy(host.within(Interval::of(segment.address, segment.used)), *arrival_.homes[index], segment);
       for (Intervals* set : {&ledger_.written, &ledger_.unsent, &ledger_.alone}) set->remove(part);
       for (const Interval& member : omitted_.all.inside(host)) ledger_.unsent.add(member.movedBy(shift));
       for (const Interval& member : omitted_.opaque.inside(host)) ledger_.alone.add(member.movedBy(shift));
@@ -114,9 +115,29 @@ class Sender {
     needsAnchor_[index] = hadAnchor || ledger_.unsent.inside(device) != missing || arrival_.isNew[index];
   }
 
-  void copy(Interval host, std::uint64_t shift, const Segment& segment) {
+  /// A new view may cover a part of an allocation that was sent only because another view lay in it.
+  void refreshViews() {
+    for (std::size_t index = 0; !isPush_ && index < layout_.regions().size(); ++index) {
+      const Region& view = layout_.regions()[index];
+      const Resident* const home = homeOf(index);
+      if (view.hold != Hold::View || !view.isIndexed || !home || !home->baseline || !home->isPlain) continue;
+      const std::span now(graph::hostBytes(view.address), view.size());
+      const Interval device = bytesOf(view).movedBy(home->shift());
+      if (isTouched_[layout_.segmentOf(index)] ||
+          std::memcmp(now.data(), home->baselineAt(view.address), now.size()) == 0)
+        continue;
+      std::byte* const held = store_.replica.read(device);
+      graph::writeChanges(held, home->baselineAt(view.address), now.data(), now.size());
+      std::ignore = store_.replica.edit(device);
+      std::ranges::copy(now, home->baselineAt(view.address));
+    }
+  }
+
+  void copy(Interval host, const Resident& home, const Segment& segment) {
     if (host.start >= host.end) return;
+    const std::uint64_t shift = home.shift();
     const std::byte* const from = graph::hostBytes(host.start);
+    if (home.baseline) std::memcpy(home.baselineAt(host.start), from, host.size());
     if (segment.isPlain && host.size() >= largeBytes)
       return direct_.push_back({host.start + shift, {from, host.size()}});
     std::byte* const to = store_.replica.edit(host.movedBy(shift));
@@ -162,8 +183,12 @@ class Sender {
       if (region.hold == Hold::Storage || region.hold == Hold::Inline) continue;
       const bool standsAlone = needsAnchor_[segment] && layout_.isOutermost(index) && home->hold != Hold::Storage;
       const bool isBypassed = isTouched_[segment] && region.isBorrowed() && bypassed_.meets(bytesOf(region));
+      // Nothing else says that objects lie in an array of bytes.
+      const bool isInBytes =
+          region.isAwakened && !region.plan->isFlat() && needsAnchor_[segment] &&
+          (home->hold != Hold::Storage || layout_.regions()[layout_.segments()[segment].owner].plan->size == 1);
       region.address += home->shift();
-      if (isOwned || standsAlone || isBypassed) ledger_.addAnchor(region);
+      if (isOwned || standsAlone || isBypassed || isInBytes) ledger_.addAnchor(region);
     }
   }
 

@@ -9,7 +9,7 @@ namespace {
 /// The host's memory as if an object owned nothing. It may itself lie in a shared block that others keep.
 class GraphWithout final : public HostMemory {
  public:
-  GraphWithout(const Ledger& ledger, Interval object) : HostMemory(ledger), object_(object) {}
+  GraphWithout(Store& store, Interval object) : HostMemory(store), object_(object) {}
 
   [[nodiscard]] bool admit(graph::Region& region) const override {
     return region.parent == format::none || region.hold == graph::Hold::Inline ||
@@ -24,7 +24,7 @@ class GraphWithout final : public HostMemory {
 
 std::set<Address> soleSharesOf(Store& store, const graph::Region& object) {
   const graph::Plans& plans = store.view.module().plans(nullptr);
-  const graph::Survey inside = graph::survey(plans, HostMemory(store.ledger), {&object, 1}, graph::Follow::Owners);
+  const graph::Survey inside = graph::survey(plans, HostMemory(store), {&object, 1}, graph::Follow::Owners);
   std::map<Address, std::int32_t> owners;
   for (const graph::Share& share : inside.shares)
     if (!share.isWeak) ++owners[share.controlBlock];
@@ -39,7 +39,7 @@ std::set<Address> soleSharesOf(Store& store, const graph::Region& object) {
     else
       sole.insert(region.address);
   }
-  const GraphWithout rest(store.ledger, bytesOf(inside.regions.empty() ? object : inside.regions.front()));
+  const GraphWithout rest(store, bytesOf(inside.regions.empty() ? object : inside.regions.front()));
   for (const graph::Region& region : graph::survey(plans, rest, kept, graph::Follow::Owners).regions)
     if (region.hold == graph::Hold::Shared) sole.erase(region.address);
   return sole;

@@ -2,6 +2,7 @@
 
 #include "format/heap.hpp"
 #include "rhizome/errors.hpp"
+#include "runtime/graph/allocation.hpp"
 #include "runtime/graph/placement.hpp"
 
 namespace rhizome::mirror {
@@ -51,14 +52,26 @@ void requireSameModule(const Store& store, const graph::Subject& subject) {
 }
 
 std::optional<std::uint64_t> HostMemory::arrayLength(Address address, const graph::Plan& element) const {
-  const Resident* const resident = ledger_.atHost(address);
-  if (!resident || resident->form.source != format::BlockHeader::Form::Array) return std::nullopt;
-  return graph::MadeBlock{.address = resident->host, .size = resident->size, .form = resident->form}.lengthAt(address,
-                                                                                                              element);
+  const std::optional<std::uint64_t> noted = Memory::arrayLength(address, element);
+  const Resident* const resident = store_.ledger.atHost(address);
+  if (noted || !resident || resident->form.source != format::BlockHeader::Form::Array) return noted;
+  return graph::lengthOfNewArray(resident->host, resident->size, address, element);
+}
+
+void HostMemory::reachArray(const graph::Region& pointer, graph::Tracer& tracer) const {
+  const Resident* const resident = store_.ledger.atHost(pointer.address);
+  if (!resident || resident->hold == graph::Hold::Constant || !reached_.insert(resident).second) return;
+  // A container may have shrunk or moved on, and its owner speaks for it.
+  if (resident->hold == graph::Hold::Storage && store_.ledger.isAbandoned(*resident)) return;
+  for (graph::Region region : store_.ledger.contentsOf(store_.plans(), *resident)) {
+    region.address -= resident->shift();
+    region.isUnproven = true;
+    tracer.reach(region);
+  }
 }
 
 Resident* HostMemory::homeOf(const graph::Region& region) const {
-  Resident* const resident = ledger_.holding(bytesOf(region));
+  Resident* const resident = store_.ledger.holding(bytesOf(region));
   const bool isOtherArray =
       resident && region.hold == graph::Hold::Storage && resident->onHost() != Interval{region.address, region.limit()};
   return isOtherArray ? nullptr : resident;

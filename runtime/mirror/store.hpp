@@ -31,7 +31,8 @@ struct Store {
   Replica replica;
   Arenas arenas{replica};
   Ledger ledger;
-  bool hasDelivered = false;  ///< The call under way is a pull, and has updated the host's objects.
+  std::uint64_t watchedFrees = 0;  ///< As `graph::watchedFrees` was when the residents were last checked.
+  bool hasDelivered = false;       ///< The call under way is a pull, and has updated the host's objects.
 };
 
 /// Statics and types are numbered within one executable or shared library. Throws `Error` for another's.
@@ -40,16 +41,18 @@ void requireSameModule(const Store& store, const graph::Subject& subject);
 /// The host's memory. It knows the lengths of the arrays that came from the device.
 class HostMemory : public graph::Memory {
  public:
-  explicit HostMemory(const Ledger& ledger) : ledger_(ledger) {}
+  explicit HostMemory(Store& store) : store_(store) {}
 
   [[nodiscard]] std::optional<std::uint64_t> arrayLength(Address address, const graph::Plan& element) const override;
+  void reachArray(const graph::Region& pointer, graph::Tracer& tracer) const override;
 
  protected:
   /// The resident that is this very block, or that holds all of a borrowed region.
   [[nodiscard]] Resident* homeOf(const graph::Region& region) const;
 
  private:
-  const Ledger& ledger_;
+  Store& store_;
+  mutable std::set<const Resident*> reached_;
 };
 
 /// The anchors that are sure to be alive on the host, with its addresses. It may have reset the owner of another.

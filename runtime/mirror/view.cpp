@@ -1,5 +1,7 @@
 #include "runtime/mirror/view.hpp"
 
+#include <utility>
+
 #include "runtime/graph/survey.hpp"
 
 namespace rhizome::mirror {
@@ -75,10 +77,15 @@ bool View::include(const format::Program& program) {
   if (!included_.insert(&program).second) return false;
   all_.readsVtables = all_.readsVtables || program.readsVtables;
   all_.storageUse.add(program.storageUse);
+  format::PointerUses& pointers = all_.pointers;
+  const format::PointerUses& more = program.pointers;
   const std::array grown{unite(all_.addressKeyedTypes, program.addressKeyedTypes),
-                         unite(all_.usedFields, program.usedFields), unite(all_.indexedFields, program.indexedFields),
-                         unite(all_.indexedSizes, program.indexedSizes),
-                         unite(all_.downcastTypes, program.downcastTypes)};
+                         unite(all_.usedFields, program.usedFields),
+                         unite(pointers.indexedTypes, more.indexedTypes),
+                         unite(pointers.indexedFields, more.indexedFields),
+                         unite(pointers.exposedTypes, more.exposedTypes),
+                         unite(pointers.downcastTypes, more.downcastTypes),
+                         more.writesConst && !std::exchange(pointers.writesConst, true)};
   if (plans_ && std::ranges::count(grown, true) == 0) return false;
   plans_ = std::make_unique<graph::Plans>(module_->plans(nullptr).idle(), &all_);
   return true;

@@ -90,8 +90,9 @@ void serialize(Archive& archive, rhizome::opencl::Wave& box) {
 
 template <class Archive>
 void serialize(Archive& archive, rhizome::split::Order& order) {
-  archive(order.version, order.size, order.portion.group, order.portion.boxes, order.options.allocationBytes,
-          order.options.stackBytes, order.self, order.inputs, order.end, order.wanted, order.marked);
+  archive(order.version, order.isGuarded, order.size, order.portion.group, order.portion.boxes,
+          order.options.allocationBytes, order.options.stackBytes, order.self, order.inputs, order.end, order.wanted,
+          order.marked);
 }
 
 template <class Archive>

@@ -59,6 +59,15 @@ KernelFault Fault::saying(std::string_view message) const {
           position.line, core::linearIndex(item, size_)};
 }
 
+void Fault::refuseIfOutOfRange(const std::function<std::string(std::uint64_t)>& pathTo) const {
+  if (kind() != format::Reason::Kind::OutOfRange) return;
+  const std::string path = pathTo(record_.values[0]);
+  throw GraphError(saying(fmt::format("the kernel reaches beyond what was sent of {}, whose extent is unknown; use a "
+                                      "std::span of the whole array, or launch the complete object",
+                                      path.empty() ? "the kernel object" : "the memory behind '" + path + "'"))
+                       .what());
+}
+
 void Fault::raise(const std::function<std::exception_ptr(std::uint64_t)>& exceptionAt, const graph::Outcome& outcome,
                   std::uint64_t end) const {
   const std::string message = withValues(reason().message, record_, outcome, end);

@@ -19,9 +19,9 @@ Launch::Launch(const graph::Subject& subject, ProgramCache& programs, const Devi
       snapshot_->skipUpload(filled.address, filled.size);
   result_.stats.serialize = stopwatch_.lap("serialize");
 
-  const format::Code& code = chooseVersion(program_, snapshot_->forecast(), range);
+  const format::Code& code = chooseVersion(program_, snapshot_->forecast(), range, snapshot_->staging().isGuarded());
   checkLocalsFit(program_, code, options);
-  result_.stats.version = &code - program_.versions.data();
+  result_.stats.version = numberOfVersion(program_, code);
   built_ = &programs.get(subject, code);
   result_.stats.build = stopwatch_.lap("build");
 }
@@ -47,6 +47,7 @@ std::optional<detail::Launched> Launch::run(Heap& heap) && {
     const Fault fault(header.fault, subject_, range_.size());
     if (!fault.isLack()) {
       print(outcome, room, header.printedBytes);
+      fault.refuseIfOutOfRange(std::bind_front(&graph::Staging::pathToGuarded, &snapshot_->staging()));
       fault.raise([&](std::uint64_t object) { return snapshot_->exceptionAt(outcome, object); }, outcome, end_);
     }
     if (const auto refusal = room.grow(fault.kind(), header.fault.values[0])) throw fault.saying(*refusal);

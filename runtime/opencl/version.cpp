@@ -22,12 +22,18 @@ std::size_t lastAllowedVersion() {
 
 }  // namespace
 
-const format::Code& chooseVersion(const format::Program& program, const graph::Forecast& forecast, const Range& range) {
+const format::Code& chooseVersion(const format::Program& program, const graph::Forecast& forecast, const Range& range,
+                                  bool isGuarded) {
+  if (isGuarded) return *program.guarded;
   const std::size_t last = std::min(program.versions.size() - 1, lastAllowedVersion());
   if (!forecast.hasNoOverlap || std::ranges::max(range.size()) > format::mostNarrowIds) return program.versions.front();
   const bool isInDoubt = program.versions[last].premise == format::Premise::NoFailure &&
                          !cannotFail(program.proof, forecast.inputs, range);
   return program.versions[isInDoubt ? last - 1 : last];
+}
+
+std::uint32_t numberOfVersion(const format::Program& program, const format::Code& code) {
+  return code.premise == format::Premise::None ? 0 : &code - program.versions.data();
 }
 
 }  // namespace rhizome::opencl

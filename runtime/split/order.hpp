@@ -18,6 +18,7 @@ using graph::Stretch;
 
 struct Order {
   std::uint32_t version = 0;
+  bool isGuarded = false;
   Extent size{};  ///< Of the whole range.
   opencl::Portion portion;
   Options options;

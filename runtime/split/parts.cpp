@@ -27,17 +27,6 @@ Extent commonGroup(const Division& division, const Range& range) {
   return opencl::chooseGroup(range, program, code, *chooser, limit);
 }
 
-/// An indexed pointer into memory that a piece only borrows may lead on into what another piece holds.
-bool knowsItsArrays(const graph::Staging& staging) {
-  const graph::Layout& layout = staging.layout();
-  return std::ranges::all_of(staging.interiors(), [&](graph::Address pointer) {
-    const std::uint32_t segment = layout.find(pointer);
-    if (segment == format::none) return false;
-    const graph::Region& owner = layout.regions()[layout.segments()[segment].owner];
-    return !owner.isBorrowed() || owner.isAwakened;
-  });
-}
-
 class Slicer {
  public:
   Slicer(const Division& division, const detail::AnyBatch& batch)
@@ -86,7 +75,8 @@ class Slicer {
   [[nodiscard]] Part pieceOf(std::size_t device, std::size_t first, std::size_t count) const {
     Part part{device, {}, batch_.slice(batch_.kernel.object, first, count), nullptr};
     part.snapshot = std::make_shared<graph::Snapshot>(division_.subject, part.slice.get(), graph::Rows::Apart);
-    if (!knowsItsArrays(part.snapshot->staging())) throw GraphError("");
+    // A pointer into memory that a piece only borrows may lead on into what another piece holds.
+    if (part.snapshot->staging().isGuarded()) throw GraphError("");
     return part;
   }
 

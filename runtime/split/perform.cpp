@@ -20,7 +20,8 @@ class Performance {
         program_(*subject.program),
         task_(task),
         order_(task.order),
-        built_(bench.programs.get(subject, program_.versions.at(order_.version))) {
+        built_(bench.programs.get(subject,
+                                  order_.isGuarded ? program_.guarded.value() : program_.versions.at(order_.version))) {
     delta_.stats.build = stopwatch_.lap("build");
     delta_.stats.version = order_.version;
   }

@@ -46,9 +46,10 @@ Order orderFor(const graph::Snapshot& snapshot, const Range& range, opencl::Port
                bool isAlone) {
   const graph::Staging& staging = snapshot.staging();
   const format::Program& program = *staging.plans().program();
-  const format::Code& code = opencl::chooseVersion(program, snapshot.forecast(), range);
+  const format::Code& code = opencl::chooseVersion(program, snapshot.forecast(), range, staging.isGuarded());
   opencl::checkLocalsFit(program, code, options);
-  Order order{.version = static_cast<std::uint32_t>(&code - program.versions.data()),
+  Order order{.version = opencl::numberOfVersion(program, code),
+              .isGuarded = staging.isGuarded(),
               .size = range.size(),
               .portion = std::move(portion),
               .options = options,

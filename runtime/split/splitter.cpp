@@ -96,7 +96,9 @@ class SplitLaunch {
       snapshot.fetch(outcome);
       return snapshot.exceptionAt(outcome, object);
     };
-    opencl::Fault(delta.fault, subject_, range_.size()).raise(exceptionAt, outcome, delta.end);
+    const opencl::Fault fault(delta.fault, subject_, range_.size());
+    fault.refuseIfOutOfRange(std::bind_front(&graph::Staging::pathToGuarded, &snapshot.staging()));
+    fault.raise(exceptionAt, outcome, delta.end);
   }
 
   void print() const { std::fwrite(printed_.data(), 1, printed_.size(), stdout); }

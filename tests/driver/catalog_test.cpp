@@ -1,5 +1,6 @@
 // What the catalog says about a program: its types, and what each kernel does with them.
 #include "tests/driver/workspace.hpp"
+#include "translator/driver/allocation_sizes.hpp"
 #include "translator/driver/compile.hpp"
 #include "translator/driver/host_compiler.hpp"
 #include "translator/driver/program.hpp"
@@ -179,20 +180,60 @@ TEST_F(Catalog, ListsThePointersThatAreIndexed) {
                   [p = captured] { return p[1]; }() + scratch[n] + many[n].value + converted->value;
       }
     };)");
-  EXPECT_THAT(namesOf(kernel().indexedFields), UnorderedElementsAre("direct", "passed", "viewed", "summed", "captured",
-                                                                    "stored", "scratch", "copied", "many"));
-  EXPECT_THAT(kernel().indexedSizes, IsEmpty());
+  EXPECT_THAT(namesOf(kernel().pointers.indexedFields),
+              UnorderedElementsAre("direct", "passed", "viewed", "summed", "captured", "stored", "scratch", "copied",
+                                   "many", "converted"));
 }
 
-TEST_F(Catalog, ListsIndexedPointersThatAreNoMembersBySize) {
-  translate(R"(#include <deque>
-    #include <string>
+TEST_F(Catalog, ListsAPointerWhoseTraceIsLostIfItsTypeIsIndexed) {
+  translate(R"(#include <algorithm>
     #include <vector>
+    struct Node { int value; };
     struct RHIZOME_KERNEL K {
-      std::vector<double*> rows; std::vector<int*> singles; std::deque<short> queue; std::vector<std::string> texts;
-      void gpuMethod() { rows[0][*singles[1]] = queue[7] + texts[1][2]; }
+      int *stored, *compared, *read, &least; Node* neverIndexed; int* chosen[1]; Node* chosenNode[1]; int* row;
+      void gpuMethod() {
+        chosen[0] = stored;
+        chosenNode[0] = neverIndexed;
+        row[1] = compared == nullptr || compared == row ? *read : std::min(least, 3);
+      }
     };)");
-  EXPECT_THAT(kernel().indexedSizes, ElementsAre(sizeof(double)));
+  EXPECT_THAT(namesOf(kernel().pointers.indexedFields), UnorderedElementsAre("stored", "compared", "row"));
+}
+
+TEST_F(Catalog, ListsTheViewsThatRawPointersAreTakenFrom) {
+  translate(R"(#include <numeric>
+    #include <vector>
+    struct Point { long x, y; };
+    struct RHIZOME_KERNEL K {
+      std::span<int> walked; std::span<float> data; std::span<double> element; std::span<Point> member;
+      std::vector<int> own;
+      void gpuMethod() {
+        own.data()[1] = std::accumulate(walked.begin(), walked.end(), walked[1]) + data.data()[5] + (&element[0])[5] +
+                        (&member[0].x)[5];
+      }
+    };)");
+  Words exposed;
+  for (const format::TypeId type : kernel().pointers.exposedTypes) exposed.push_back(catalog.types[type].name);
+  EXPECT_THAT(exposed, UnorderedElementsAre("float", "double", "Point"));
+}
+
+TEST_F(Catalog, HasGuardsAndAllocationSizesOnlyForIndexedPointers) {
+  const std::string start = R"(#include <vector>
+    struct RHIZOME_KERNEL K { std::vector<int> all; std::span<int> some; int *one, *unused; void gpuMethod() { )";
+  translate(start + "all[*one] = some[2]; } };");
+  EXPECT_FALSE(kernel().guarded || needsAllocationSizes(catalog));
+  translate(start + "all[one[1]] = some[2]; } };");
+  EXPECT_TRUE(kernel().guarded && needsAllocationSizes(catalog));
+}
+
+TEST_F(Catalog, SaysWhetherConstMayBeWritten) {
+  const std::string start = R"(
+    struct RHIZOME_KERNEL K { const int* in; mutable int count; int out; void gpuMethod() { )";
+  for (const auto& [code, writes] :
+       {std::pair("out = *in;", false), {"++count;", true}, {"*(int*)in = 1;", true}, {"*(int*)(long)in = 1;", true}}) {
+    translate(start + code + "} };");
+    EXPECT_EQ(kernel().pointers.writesConst, writes) << code;
+  }
 }
 
 TEST_F(Catalog, ListsBasesWithoutAVtableThatAreCastDown) {
@@ -205,8 +246,8 @@ TEST_F(Catalog, ListsBasesWithoutAVtableThatAreCastDown) {
       Plain* plain; Dynamic* dynamic; std::list<int> list;
       void gpuMethod() { list.front() = static_cast<Larger*>(plain)->extra + static_cast<Derived&>(*dynamic).extra; }
     };)");
-  ASSERT_EQ(kernel().downcastTypes.size(), 1U);
-  EXPECT_EQ(catalog.types[kernel().downcastTypes[0]].name, "Plain");
+  ASSERT_EQ(kernel().pointers.downcastTypes.size(), 1U);
+  EXPECT_EQ(catalog.types[kernel().pointers.downcastTypes[0]].name, "Plain");
 }
 
 }  // namespace

@@ -117,6 +117,12 @@ TEST(HeapBlocks, FollowReallocation) {
   std::free(block);
 }
 
+TEST(HeapBlocks, NeverStartWhereAnotherEnds) {
+  std::vector<std::vector<double>> rows(100, std::vector<double>(8));
+  for (const std::vector<double>& row : rows)
+    EXPECT_TRUE(leadsTo(addressOf(row.data() + 8), {addressOf(row.data()), 8 * sizeof(double), Form::Object}));
+}
+
 TEST(HeapBlocks, AreNowhereElse) {
   static const int variable = 0;
   const int local = 0;

@@ -1,4 +1,4 @@
-// Eigen's fixed-size types as fields and in code. Its SIMD paths are on, so equal bits show that a device follows them.
+// Eigen's types as fields and in code. Its SIMD paths are on, so equal bits show that a device follows them.
 #include <Eigen/Dense>
 #include <vector>
 
@@ -52,6 +52,40 @@ struct RHIZOME_KERNEL SolveSystems {
 };
 
 TEST(Eigen, SolvesAndApproximates) { EXPECT_TRUE(RunsLikeHost(SolveSystems(), 16, {.absolute = 1e-5})); }
+
+struct RHIZOME_KERNEL MultiplyRows {
+  Eigen::MatrixXd matrix = Eigen::MatrixXd::Random(30, 7);
+  Eigen::VectorXd weights = Eigen::VectorXd::Random(7);
+  Eigen::VectorXd product = Eigen::VectorXd::Zero(30);
+
+  void gpuMethod() {
+    const auto row = static_cast<Eigen::Index>(globalId());
+    product[row] = matrix.row(row).dot(weights);
+  }
+};
+
+TEST(Eigen, DynamicMatricesRunAndRoundTrip) {
+  MultiplyRows kernel;
+  EXPECT_TRUE(RunsLikeHost(kernel, 30));
+  EXPECT_TRUE(kernel.product.isApprox(kernel.matrix * kernel.weights));
+
+  const Graph<MultiplyRows> copy = deserialize<MultiplyRows>(serialize(kernel));
+  EXPECT_TRUE(copy->matrix == kernel.matrix && compare(kernel, *copy).ok());
+  copy->matrix(29, 6) = 2;
+  EXPECT_EQ(compare(kernel, *copy).differenceCount(), 1U);
+  copy->weights.resize(0);  // Frees what the graph would otherwise free again.
+}
+
+TEST(Eigen, DynamicMatricesAreForgottenWithTheirOwner) {
+  MultiplyRows kernel;
+  Mirror mirror(testDevice());
+  mirror.run(kernel, 30);
+  mirror.forget(kernel);
+  kernel.weights.setZero();
+  mirror.run(kernel, 30);
+  mirror.pull();
+  EXPECT_TRUE(kernel.product.isZero());
+}
 
 }  // namespace
 }  // namespace rhizome::testing

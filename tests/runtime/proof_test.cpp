@@ -103,7 +103,7 @@ class VersionChoice : public Proofs {
     graph::Forecast forecast;
     forecast.hasNoOverlap = hasNoOverlap;
     forecast.inputs = {size};
-    return &chooseVersion(program, forecast, range) - program.versions.data();
+    return &chooseVersion(program, forecast, range, /*isGuarded=*/false) - program.versions.data();
   }
 
   format::Program program;

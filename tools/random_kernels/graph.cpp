@@ -66,7 +66,7 @@ class Graph<T>::Builder {
   }
 
   void observe(Observation& observation) const {
-    observation = {.parts = {}, .description = description_, .itemCount = itemCount, .invitesRefusal = invitesRefusal_};
+    observation = {.parts = {}, .description = description_, .itemCount = itemCount};
     std::vector<Part>& parts = observation.parts;
     parts.push_back(partOf("results", std::span(kernel_->results)));
     for (const Array& array : arrays_) parts.push_back(partOf(array.name, array.elements));
@@ -92,7 +92,6 @@ class Graph<T>::Builder {
   struct Array {
     std::string name;
     std::span<T> elements;
-    bool isOutsideVector = false;
     bool isConstant = false;
     bool isTerminated = false;  ///< A zero follows `elements`.
     std::vector<const Operand*> users = {};
@@ -152,7 +151,6 @@ class Graph<T>::Builder {
     if (operand.access != Access::Address) array.users.push_back(&operand);
     const std::span<T> window = chooseWindow(operand, array, indices);
     hold(operand.holder, *entry.node, window, array.elements, indices.row);
-    invitesRefusal_ |= operand.holder == Holder::KernelPointer && array.isOutsideVector;
     description_ += "; operand " + std::to_string(windows.size()) + " at " +
                     std::to_string(window.data() - array.elements.data()) + "+" + std::to_string(window.size()) +
                     " of " + array.name;
@@ -233,13 +231,13 @@ class Graph<T>::Builder {
     if (holder == Holder::Values && node.values.empty()) {
       node.values.reserve(length + dice_.oneOf({0, 0, 5}));
       node.values.resize(length);
-      return Array{"a vector" + where, node.values, !entry.isOwned};
+      return Array{"a vector" + where, node.values};
     }
     if (holder == Holder::Rows && node.rows.empty()) {
       node.rows.assign(dice_.rowCount(), std::vector<T>(dice_.between(0, 3), elementFor<T>(1)));
       row = dice_.position(0, node.rows.size() - 1);
       node.rows[row].resize(length);
-      return Array{"one of " + std::to_string(node.rows.size()) + " rows" + where, node.rows[row], !entry.isOwned};
+      return Array{"one of " + std::to_string(node.rows.size()) + " rows" + where, node.rows[row]};
     }
     if (holder == Holder::Unique && !node.unique) {
       node.unique = std::make_unique_for_overwrite<T[]>(length);
@@ -341,7 +339,6 @@ class Graph<T>::Builder {
   std::vector<std::shared_ptr<void>> outside_;
   std::vector<const void*> pointersAtFirst_;
   std::string description_;
-  bool invitesRefusal_ = false;
 };
 
 template <class T>

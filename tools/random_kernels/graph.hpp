@@ -19,8 +19,6 @@ struct Observation {
   std::vector<Part> parts;
   std::string description;
   std::size_t itemCount = 0;
-  /// A raw pointer member of the kernel leads into a vector outside the graph, which a launch is meant to refuse.
-  bool invitesRefusal = false;
 };
 
 template <class T>

@@ -74,10 +74,8 @@ class Judge {
         differenceBetween(perform(Way::Forward, trial.finishedCount).observation, trial.observation);
     if (!difference.empty())
       report(tally_.differed, trial, "DIFFERS", "after a refusal, in " + difference);
-    else if (expected_.invitesRefusal)
-      ++tally_.refusedAsDocumented;
     else
-      report(tally_.refusedOtherwise, trial, "refused", error.what());
+      report(tally_.refused, trial, "refused", error.what());
   } catch (const std::exception& error) {
     report(tally_.failed, trial, "FAILED", error.what());
   }

@@ -50,10 +50,10 @@ void work(const std::vector<Case>& kernels, std::size_t graphCount, Progress& pr
 
 void print(const Tally& tally, std::size_t kernelCount) {
   std::printf(
-      "total: %zu kernels, %zu trials agreed, %zu differed, %zu failed, %zu crashed, %zu refused as documented, "
-      "%zu refused otherwise, %zu graphs skipped, %zu ran version 0, %zu ran version 1, %zu ran version 2\n",
-      kernelCount, tally.agreed, tally.differed, tally.failed, tally.crashed, tally.refusedAsDocumented,
-      tally.refusedOtherwise, tally.skippedGraphs, tally.byVersion[0], tally.byVersion[1], tally.byVersion[2]);
+      "total: %zu kernels, %zu trials agreed, %zu differed, %zu failed, %zu crashed, %zu refused, "
+      "%zu graphs skipped, %zu ran version 0, %zu ran version 1, %zu ran version 2\n",
+      kernelCount, tally.agreed, tally.differed, tally.failed, tally.crashed, tally.refused, tally.skippedGraphs,
+      tally.byVersion[0], tally.byVersion[1], tally.byVersion[2]);
 }
 
 int supervise(const std::vector<Case>& kernels, std::size_t graphCount) {

@@ -12,12 +12,11 @@ struct Tally {
   std::size_t differed = 0;
   std::size_t failed = 0;  ///< Threw anything but a `GraphError`.
   std::size_t crashed = 0;
-  std::size_t refusedAsDocumented = 0;
-  std::size_t refusedOtherwise = 0;
+  std::size_t refused = 0;
   std::size_t skippedGraphs = 0;
   std::array<std::size_t, 3> byVersion{};  ///< The trials that ran to the end.
 
-  std::size_t wrongCount() const { return differed + failed + crashed; }
+  std::size_t wrongCount() const { return differed + failed + crashed + refused; }
 };
 
 }  // namespace random_kernels

@@ -24,7 +24,13 @@ llvm::Value* FieldMarks::unmarked(llvm::Value* address) {
 }
 
 llvm::ArrayRef<llvm::CallBase*> FieldMarks::accesses(llvm::StringRef label) const {
-  return accesses_.find(label)->second;
+  const auto found = accesses_.find(label);
+  return found == accesses_.end() ? llvm::ArrayRef<llvm::CallBase*>() : found->second;
+}
+
+bool FieldMarks::isPointerMember(llvm::StringRef label) const {
+  const std::optional<format::FieldId> id = field(label);
+  return id && catalog_.types[catalog_.types[id->type].fields[id->index].type].kind == format::Kind::Pointer;
 }
 
 std::optional<format::FieldId> FieldMarks::field(llvm::StringRef label) const {

@@ -23,6 +23,9 @@ class FieldMarks {
   /// The accesses of the member that `label` names.
   llvm::ArrayRef<llvm::CallBase*> accesses(llvm::StringRef label) const;
 
+  /// Whether `label` names a raw pointer. False if its class has no table.
+  bool isPointerMember(llvm::StringRef label) const;
+
   /// The member that `label` names, if its class has a table.
   std::optional<format::FieldId> field(llvm::StringRef label) const;
 

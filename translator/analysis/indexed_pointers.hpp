@@ -1,18 +1,14 @@
-// Finds the raw pointers that a kernel treats as arrays, by tracing each piece of pointer arithmetic back to the
-// member that the pointer was read from. The runtime insists that those point into an array that it knows.
+// Finds the pointers and views by which a kernel may reach beyond the objects that they point to. Every pointer to a
+// type that the kernel's code indexes or casts anywhere counts, and only a proof ("pointer_escape.hpp") exempts a
+// member.
 #pragma once
 
 #include "translator/analysis/field_marks.hpp"
 
 namespace rhizome::translator {
 
-struct IndexedPointers {
-  std::set<format::FieldId> fields;
-  /// The sizes of the elements, for pointers that are no member: those in containers and in variables.
-  std::set<std::uint64_t> sizes;
-};
-
-/// Expects IR with its field marks, and with the arithmetic as Clang wrote it.
-IndexedPointers findIndexedPointers(llvm::Module& module, const FieldMarks& marks, const format::Catalog& catalog);
+/// Expects the kernel's own IR, with the front end's notes and marks.
+format::PointerUses findPointerUses(const llvm::Module& module, const FieldMarks& marks,
+                                    const format::Catalog& catalog);
 
 }  // namespace rhizome::translator

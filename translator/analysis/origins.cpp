@@ -63,6 +63,8 @@ bool mayReachEnd(const llvm::GetElementPtrInst& step) {
   });
 }
 
+}  // namespace
+
 FunctionSet functionsCalledFrom(llvm::Function& kernel) {
   FunctionSet functions;
   functions.insert(&kernel);
@@ -72,8 +74,6 @@ FunctionSet functionsCalledFrom(llvm::Function& kernel) {
         functions.insert(callee);
   return functions;
 }
-
-}  // namespace
 
 bool Targets::add(const Targets& more) {
   bool hasGrown = locals.set_union(more.locals);

@@ -33,6 +33,9 @@ struct Targets {
   llvm::SmallVector<format::Place, 2> places(std::uint64_t size) const;
 };
 
+/// `kernel` and the functions that it may call, leaving out the allocator.
+FunctionSet functionsCalledFrom(llvm::Function& kernel);
+
 class Origins {
  public:
   /// Whether to go on once the kernel is seen to write through a pointer that cannot be traced.

@@ -5,8 +5,7 @@
 
 namespace rhizome::translator {
 
-/// Whether a root or a variable may reach an array whose length only its allocation tells: through a raw pointer or a
-/// reference that is no part of a standard container, or through a `unique_ptr<T[]>` or `shared_ptr<T[]>`.
+/// Whether a launch, an image or a comparison may meet an array whose length only its allocation tells.
 bool needsAllocationSizes(const format::Catalog& catalog);
 
 }  // namespace rhizome::translator

@@ -104,6 +104,20 @@ void linkInto(llvm::Module& program, const Unit& unit) {
   if (llvm::Linker::linkModules(program, std::move(module))) throw InternalError("the units cannot be linked");
 }
 
+std::vector<std::string> binaryLiteralsOf(const llvm::Module& program) {
+  std::set<std::string> found;
+  for (const llvm::GlobalVariable& variable : program.globals()) {
+    if (!variable.hasPrivateLinkage() || !variable.getName().starts_with(".str")) continue;
+    const auto* letters = llvm::dyn_cast<llvm::ConstantDataArray>(variable.getInitializer());
+    for (unsigned index = 0; letters && index + 1 < letters->getNumElements(); ++index) {
+      if (letters->getElementAsInteger(index) != 0) continue;
+      found.insert(letters->getRawDataValues().str());
+      break;
+    }
+  }
+  return {found.begin(), found.end()};
+}
+
 }  // namespace
 
 format::Catalog translateProgram(std::span<const Unit> units, std::string* explanations) {
@@ -115,6 +129,7 @@ format::Catalog translateProgram(std::span<const Unit> units, std::string* expla
     tables.add(unit);
     linkInto(module, unit);
   }
+  catalog.binaryLiterals = binaryLiteralsOf(module);
   lowerKernels(module, tables.requests(), catalog, explanations);
   pruneCatalog(catalog);
   tables.refuseFaultyTypes();

@@ -69,12 +69,14 @@ void pruneTypes(format::Catalog& catalog) {
   };
   renumberAll(catalog.addressKeyedTypes);
   for (format::Program& program : catalog.programs) {
-    renumberAll(program.addressKeyedTypes);
-    for (std::vector<format::FieldId>* fields : {&program.usedFields, &program.indexedFields}) {
+    for (std::vector<format::FieldId>* fields : {&program.usedFields, &program.pointers.indexedFields}) {
       for (format::FieldId& field : *fields) renumber(field.type);
       std::erase_if(*fields, [](format::FieldId field) { return field.type == format::none; });
     }
-    renumberAll(program.downcastTypes);
+    renumberAll(program.addressKeyedTypes);
+    renumberAll(program.pointers.indexedTypes);
+    renumberAll(program.pointers.exposedTypes);
+    renumberAll(program.pointers.downcastTypes);
   }
 }
 

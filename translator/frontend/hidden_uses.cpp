@@ -2,6 +2,7 @@
 
 #include "translator/frontend/declarations.hpp"
 #include "translator/frontend/member_marks.hpp"
+#include "translator/frontend/statements.hpp"
 #include "translator/support/conventions.hpp"
 
 namespace rhizome::translator {
@@ -27,12 +28,7 @@ class HiddenUses {
     visitCallee(&function);
     if (function.getIdentifier() && function.isInStdNamespace() && function.getName() == "make_exception_ptr")
       addThrown(function.getParamDecl(0)->getType());
-    if (const auto* constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(&function))
-      for (const clang::CXXCtorInitializer* initializer : constructor->inits())
-        pending_.push_back(initializer->getInit());
-    pending_.push_back(function.getBody());
-    while (!pending_.empty())
-      if (const clang::Stmt* next = pending_.pop_back_val()) visit(*next);
+    forEachStatement(function, [&](const clang::Stmt& node) { visit(node); });
   }
 
   llvm::SetVector<const clang::FieldDecl*> members;
@@ -46,10 +42,6 @@ class HiddenUses {
   }
 
   void visit(const clang::Stmt& node) {
-    if (const auto* lambda = llvm::dyn_cast<clang::LambdaExpr>(&node))  // Its body is a function of its own.
-      return llvm::append_range(pending_, lambda->capture_inits());
-    llvm::append_range(pending_, node.children());
-
     if (const auto* construction = llvm::dyn_cast<clang::CXXConstructExpr>(&node))
       visitCallee(construction->getConstructor());
     else if (const auto* call = llvm::dyn_cast<clang::CallExpr>(&node))
@@ -68,12 +60,6 @@ class HiddenUses {
       visitName(*member->getMemberDecl());
     else if (const auto* constant = llvm::dyn_cast<clang::ConstantExpr>(&node))
       visitConstant(constant->getAPValueResult());
-    else if (const auto* argument = llvm::dyn_cast<clang::CXXDefaultArgExpr>(&node))
-      pending_.push_back(argument->getExpr());
-    else if (const auto* initializer = llvm::dyn_cast<clang::CXXDefaultInitExpr>(&node))
-      pending_.push_back(initializer->getExpr());
-    else if (const auto* opaque = llvm::dyn_cast<clang::OpaqueValueExpr>(&node))
-      pending_.push_back(opaque->getSourceExpr());
   }
 
   void visitCallee(const clang::FunctionDecl* callee) {
@@ -83,8 +69,10 @@ class HiddenUses {
   void visitCast(const clang::CastExpr& cast) {
     const clang::QualType from = cast.getSubExpr()->getType();
     switch (cast.getCastKind()) {
-      case clang::CK_BitCast:  // On its way to `memcpy`, perhaps.
-        if (from->isPointerType()) useWhole(from->getPointeeType());
+      case clang::CK_BitCast:  // On its way to `memcpy`, perhaps, or to a sum with `offsetof`.
+      case clang::CK_PointerToIntegral:
+        for (const clang::QualType pointer : {from, cast.getSubExpr()->IgnoreParenCasts()->getType()})
+          if (pointer->isPointerType()) useWhole(pointer->getPointeeType());
         return;
       case clang::CK_LValueBitCast:
       case clang::CK_LValueToRValueBitCast: return useWhole(from);
@@ -161,7 +149,6 @@ class HiddenUses {
   }
 
   clang::ASTContext& ast_;
-  llvm::SmallVector<const clang::Stmt*> pending_;
   llvm::SmallPtrSet<const clang::CXXRecordDecl*, 8> wholes_;
 };
 

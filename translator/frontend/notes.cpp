@@ -6,6 +6,7 @@
 #include "translator/frontend/declarations.hpp"
 #include "translator/frontend/hidden_uses.hpp"
 #include "translator/frontend/key_searches.hpp"
+#include "translator/frontend/pointer_uses.hpp"
 #include "translator/support/conventions.hpp"
 
 namespace rhizome::translator {
@@ -100,6 +101,7 @@ void addNotes(clang::CodeGenerator& generator, clang::ASTContext& ast, llvm::Arr
     noteKeySearch(function, *written, types);
     for (const clang::QualType thrown : noteHiddenUses(function, *written, types))
       noteThrownType(generator, thrown, ast, types);
+    notePointerUses(function, *written, types);
     if (!host.isClang && !isLibrary(function)) setNotes(function, warningsMetadata, order.warningsFor(*written));
   }
   for (llvm::GlobalVariable& variable : module.globals())

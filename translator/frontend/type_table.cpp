@@ -57,10 +57,12 @@ void TypeTable::describeIfDynamic(const clang::CXXRecordDecl& record) {
 }
 
 std::string TypeTable::keyOf(clang::QualType type) const {
+  std::string& known = keys_[bare(type)];
+  if (!known.empty()) return known;
   // A parameter cannot be an array, a function or void, but it can point to one.
   const std::string key = mangledType(ast_.getPointerType(bare(type).getNonReferenceType()), ast_, generator_);
-  return (type->isReferenceType() ? (type->isLValueReferenceType() ? "R" : "O") : "") + key.substr(1) +
-         (clang::isExternallyVisible(type->getLinkage()) ? "" : uniqueSuffix_);
+  return known = (type->isReferenceType() ? (type->isLValueReferenceType() ? "R" : "O") : "") + key.substr(1) +
+                 (clang::isExternallyVisible(type->getLinkage()) ? "" : uniqueSuffix_);
 }
 
 std::string TypeTable::labelOf(const clang::FieldDecl& member) const {

@@ -36,6 +36,7 @@ class TypeTable {
   std::string uniqueSuffix_;
   ParsedSource& result_;
   llvm::DenseMap<clang::QualType, format::TypeId> ids_;
+  mutable llvm::DenseMap<clang::QualType, std::string> keys_;
   mutable llvm::DenseMap<const clang::FieldDecl*, std::string> labels_;
   std::vector<clang::QualType> types_;  ///< By id; those past the end of the result are yet to be described.
 };

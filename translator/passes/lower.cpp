@@ -6,6 +6,7 @@
 
 #include "translator/analysis/address_keys.hpp"
 #include "translator/analysis/fills.hpp"
+#include "translator/analysis/graph_types.hpp"
 #include "translator/analysis/indexed_pointers.hpp"
 #include "translator/analysis/reachability.hpp"
 #include "translator/analysis/storage_use.hpp"
@@ -28,6 +29,7 @@
 #include "translator/passes/faults.hpp"
 #include "translator/passes/function_ids.hpp"
 #include "translator/passes/growing_stack.hpp"
+#include "translator/passes/guards.hpp"
 #include "translator/passes/host_details.hpp"
 #include "translator/passes/indirect_calls.hpp"
 #include "translator/passes/inlining.hpp"
@@ -136,11 +138,8 @@ void listUserFiles(llvm::Module& module, const FaultSites& faults) {
 
 void noteFieldUses(llvm::Module& module, const format::Catalog& catalog, format::Program& program) {
   const FieldMarks marks(module, catalog);
-  const IndexedPointers indexed = findIndexedPointers(module, marks, catalog);
   program.usedFields = marks.usedFields();
-  program.downcastTypes = marks.downcastTypes();
-  program.indexedFields.assign(indexed.fields.begin(), indexed.fields.end());
-  program.indexedSizes.assign(indexed.sizes.begin(), indexed.sizes.end());
+  program.pointers = findPointerUses(module, marks, catalog);
 }
 
 /// What the versions of one kernel share.
@@ -224,6 +223,16 @@ void addVersion(const KernelModule& version, format::Premise premise, const Kern
   emitCode(kernel, program, code);
 }
 
+void addGuardedVersion(const KernelModule& flat, KernelContext context) {
+  if (!findGraphPointers(context.catalog, context.request.type, &context.program).hasIndexedPointers) return;
+  const KernelModule guarded = copyOf(flat);
+  guardPointers(*guarded.kernel, context.faults);
+  context.explanation = nullptr;
+  addVersion(guarded, format::Premise::None, context);
+  context.program.guarded = std::move(context.program.versions.back());
+  context.program.versions.pop_back();
+}
+
 void addFasterVersions(const KernelModule& faster, const KernelContext& context) {
   KernelEffects effects = findEffects(*faster.kernel);
   if (!effects.table.isKnown) return;
@@ -263,6 +272,7 @@ format::Program lowerKernel(llvm::Function& entry, const KernelRequest& request,
                               explanation};
   if (explanation) *explanation = {findFields(*flat.kernel, catalog, request.type), findFeatures(*general.kernel), {}};
   addVersion(general, format::Premise::None, context);
+  addGuardedVersion(flat, context);
   addFasterVersions(flat, context);
   llvm::sort(program.statics);
   program.statics.erase(llvm::unique(program.statics), program.statics.end());

@@ -36,8 +36,18 @@ inline constexpr llvm::StringLiteral fieldMarkPrefix = "rhizome.field:";
 inline constexpr llvm::StringLiteral usedFieldsMetadata = "rhizome.uses";
 /// Metadata `!{!"key", ...}` on a function: the classes without a vtable that it casts to a derived class.
 inline constexpr llvm::StringLiteral downcastsMetadata = "rhizome.downcasts";
+/// The same for the types to which it indexes, subtracts or casts pointers.
+inline constexpr llvm::StringLiteral indexedTypesMetadata = "rhizome.indexed";
+/// For the types to which it may take a raw pointer out of a view, as `span.data()` and `&span[0]` do.
+inline constexpr llvm::StringLiteral exposedTypesMetadata = "rhizome.exposed";
+/// For the types to which it may read a pointer member without a mark.
+inline constexpr llvm::StringLiteral untracedTypesMetadata = "rhizome.untraced";
+/// Metadata `!{!"key key", ...}` on a function: it makes a pointer to the second type from one to the first.
+inline constexpr llvm::StringLiteral conversionsMetadata = "rhizome.conversions";
 /// Metadata `!{!"KEY FUNCTOR"}` on a member of a tree or hash table: the keys of those two types.
 inline constexpr llvm::StringLiteral keySearchMetadata = "rhizome.search";
+/// Function attribute: it may write through a pointer to const.
+inline constexpr llvm::StringLiteral writesConstAttribute = "rhizome-writes-const";
 /// Metadata `!{!"text", ...}` on a function: warnings to print if a kernel reaches it.
 inline constexpr llvm::StringLiteral warningsMetadata = "rhizome.warnings";
 /// Variable attribute: declared `RHIZOME_SHARED`.

@@ -21,7 +21,7 @@ class VectorRule final : public Rule {
     const Address limit = memory.read(at + limit_);
     if (limit == 0) return;
     if (element_.size == 0) throw Obstacle("its elements have an incomplete type");
-    if (start == 0 || start > finish || finish > limit) throw Obstacle("it is not a valid vector");
+    if (start == 0 || start > finish || finish > limit) throw InvalidObject("it is not a valid vector");
     tracer.reach({.address = start,
                   .plan = &element_,
                   .count = (finish - start) / element_.size,
@@ -56,7 +56,7 @@ class BitVectorRule final : public Rule {
     const Address limit = memory.read(at + limit_);
     if (limit == 0) return;
     const std::uint64_t bytes = usedBytes(memory, at);
-    if (start == 0 || start > limit || bytes > limit - start) throw Obstacle("it is not a valid vector");
+    if (start == 0 || start > limit || bytes > limit - start) throw InvalidObject("it is not a valid vector");
     tracer.reach({.address = start,
                   .plan = &word_,
                   .count = bytes / word_.size,
@@ -108,7 +108,7 @@ class StringRule final : public Rule {
     const bool isShort = data == at + buffer_;
     const std::uint64_t count = memory.read(at + length_) + 1;
     const std::uint64_t room = isShort ? bufferCount_ : memory.read(at + buffer_) + 1;
-    if (count == 0 || count > room) throw Obstacle("it is not a valid string");
+    if (count == 0 || count > room) throw InvalidObject("it is not a valid string");
     tracer.reach({.address = data,
                   .plan = &letter_,
                   .count = count,

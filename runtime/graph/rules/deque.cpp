@@ -30,7 +30,7 @@ class DequeRule final : public Rule {
     if (map.address == 0) return;
     const Address first = memory.read(at + start_.entry);
     const Address last = memory.read(at + finish_.entry);
-    if (first < map.address || first > last || last >= map.end()) throw Obstacle("it is not a valid deque");
+    if (first < map.address || first > last || last >= map.end()) throw InvalidObject("it is not a valid deque");
     tracer.reach(map);
     tracer.reach({.address = first,
                   .plan = &entry_,

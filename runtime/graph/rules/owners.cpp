@@ -1,4 +1,5 @@
 // Rules for smart pointers, and for the control blocks of the shared ones.
+#include "runtime/graph/allocation.hpp"
 #include "runtime/graph/control_block.hpp"
 #include "runtime/graph/rules/rules.hpp"
 
@@ -17,37 +18,57 @@ class Ownership {
     const bool isDefault = !deleter || deleter->libraryName == "std::default_delete";
     isArray_ = deleter && (deleter->libraryName == "std::__sp_array_delete" ||
                            (isDefault && builder.types()[deleter->arguments.at(0).type].name.ends_with("[]")));
-    if (isDefault || isArray_) target_.hold = Hold::Owned;
-    target_.isConst = false;
+    if (!isDefault && !isArray_) return;
+    target_ = {.plan = target_.plan, .hold = Hold::Owned};
+    if (!isArray_) return;
+    target_.form = format::BlockHeader::Form::Array;
+    cookie_ = &builder.plans().byte();
+    block_ = &builder.synthesize(1, target_.plan->alignment);
   }
 
   void trace(const Memory& memory, Address at, Tracer& tracer) const {
     Region target = target_;
     target.address = memory.read(at + pointer_);
     if (target.address == 0) return;
-    if (isArray_) {
-      const std::optional<std::uint64_t> length = memory.arrayLength(target.address, *target.plan);
-      if (!length) throw Obstacle("nothing says how long its array is; use std::vector");
-      target.count = *length;
-    }
+    if (isArray_) return traceArray(memory, target, tracer);
     tracer.reach(target);
   }
 
-  /// For `unique_ptr<T[]>` with the user's deleter.
-  void requireEnclosure() {
-    if (target_.isBorrowed()) target_.hold = Hold::Interior;
-  }
+  [[nodiscard]] bool isArray() const { return isArray_; }
   [[nodiscard]] std::uint64_t offset() const { return pointer_; }
 
  private:
+  void traceArray(const Memory& memory, Region elements, Tracer& tracer) const {
+    const std::optional<std::uint64_t> length = memory.arrayLength(elements.address, *elements.plan);
+    if (!length) throw Obstacle("the size of its array was not noted when it was allocated; use std::vector");
+    elements.count = *length;
+    elements.isUnproven = true;  // `new T[n]` may leave pointers uninitialized.
+    if (const std::uint64_t cookie = cookieBytes(*elements.plan); cookie != 0) {
+      const Address start = elements.address - cookie;
+      tracer.reach({.address = start,
+                    .plan = block_,
+                    .count = elements.end() - start,
+                    .hold = Hold::Owned,
+                    .form = elements.form,
+                    .isBookkeeping = true});
+      tracer.reach({.address = start, .plan = cookie_, .count = cookie, .hold = Hold::Inline, .isBookkeeping = true});
+      elements.hold = Hold::Inline;
+    }
+    tracer.reach(elements);
+  }
+
   Region target_;
   std::uint64_t pointer_;
   bool isArray_ = false;
+  // For an array that starts with a count of its elements.
+  const Plan* cookie_ = nullptr;
+  const Plan* block_ = nullptr;
 };
 
 class UniquePointerRule final : public Rule {
  public:
-  explicit UniquePointerRule(const Ownership& ownership) : Rule(Shape::Pointer), ownership_(ownership) {}
+  explicit UniquePointerRule(const Ownership& ownership)
+      : Rule(ownership.isArray() ? Shape::Sequence : Shape::Pointer), ownership_(ownership) {}
   void trace(const Memory& memory, Address at, Tracer& tracer) const override { ownership_.trace(memory, at, tracer); }
 
  private:
@@ -66,7 +87,12 @@ class SharedPointerRule final : public Rule {
         target_(targetOf(builder, builder.self()["_M_ptr"].type())),
         controlPointer_(builder.addPointer(builder.self()["_M_pi"])),
         pointer_(builder.addPointer(builder.self()["_M_ptr"])) {
-    if (builder.self().argumentType(0).name.ends_with(']')) target_.hold = Hold::Interior;
+    const format::TypeId element = target_.plan->typeId;
+    const format::Program* const program = builder.plans().program();
+    // An array's own pointer is indexed by the library. Of any other, only `get()` can be.
+    if (!builder.self().argumentType(0).name.ends_with(']'))
+      target_.isIndexed = target_.isIndexed && (program ? program->pointers.mayLeaveView(element)
+                                                        : target_.plan->type->kind <= format::Kind::Float);
   }
 
   void trace(const Memory& memory, Address at, Tracer& tracer) const override {
@@ -112,6 +138,35 @@ class InplaceControlRule final : public Rule {
   std::uint64_t storage_;
 };
 
+/// From `make_shared<T[]>`, which puts the control block after the elements. The two travel as blocks of their own.
+class ArrayControlRule final : public Rule {
+ public:
+  explicit ArrayControlRule(PlanBuilder& builder)
+      : Rule(Shape::Sequence),
+        element_(builder.planOf(builder.self()["_M_alloc_ptr"].type().element)),
+        first_(builder.addPointer(builder.self()["_M_alloc_ptr"])),
+        count_(builder.addSelector(builder.self()["_M_n"])) {
+    builder.addSelector(builder.self()["_M_overwrite"]);
+  }
+
+  void trace(const Memory& memory, Address at, Tracer& tracer) const override {
+    const std::uint64_t count = memory.read(at + count_);
+    if (count == 0) return;
+    const bool isAlive = hasOwners(memory, at);
+    tracer.reach({.address = memory.read(at + first_),
+                  .plan = &element_,
+                  .count = isAlive ? count : 0,
+                  .spare = isAlive ? 0 : count * element_.size,
+                  .hold = Hold::Storage,
+                  .isSharedArray = true});
+  }
+
+ private:
+  const Plan& element_;
+  std::uint64_t first_;
+  std::uint64_t count_;
+};
+
 class PointingControlRule final : public Rule {
  public:
   explicit PointingControlRule(const Ownership& ownership) : Rule(Shape::Reference), ownership_(ownership) {}
@@ -145,8 +200,7 @@ Member rawPointer(const Member& pointer) {
 
 void describeUniquePointer(PlanBuilder& builder) {
   const Member self = builder.self();
-  Ownership ownership(builder, rawPointer(self.tupleElement(0)), &self.argumentType(1));
-  if (self.argumentType(0).name.ends_with("[]")) ownership.requireEnclosure();
+  const Ownership ownership(builder, rawPointer(self.tupleElement(0)), &self.argumentType(1));
   builder.addFunctor(1);
   builder.setRule(std::make_unique<UniquePointerRule>(ownership));
 }
@@ -157,6 +211,12 @@ void describeInplaceControlBlock(PlanBuilder& builder) {
   builder.self().requireStandardAllocator(1);
   addControlHeader(builder);
   builder.setRule(std::make_unique<InplaceControlRule>(builder));
+}
+
+void describeArrayControlBlock(PlanBuilder& builder) {
+  builder.self().requireStandardAllocator(0);
+  addControlHeader(builder);
+  builder.setRule(std::make_unique<ArrayControlRule>(builder));
 }
 
 void describePointingControlBlock(PlanBuilder& builder) {

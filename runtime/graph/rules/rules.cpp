@@ -23,6 +23,7 @@ Describe ruleFor(std::string_view libraryName) {
       {"std::shared_ptr", describeSharedPointer},
       {"std::weak_ptr", describeSharedPointer},
       {"std::_Sp_counted_ptr_inplace", describeInplaceControlBlock},
+      {"std::_Sp_counted_array", describeArrayControlBlock},
       {"std::_Sp_counted_ptr", describePointingControlBlock},
       {"std::_Sp_counted_deleter", describePointingControlBlock},
   };

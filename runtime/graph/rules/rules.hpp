@@ -15,11 +15,12 @@ bool isTransparent(std::string_view libraryName);
 /// Whether a raw pointer in such a class is a position in an array.
 bool isArrayIterator(std::string_view libraryName);
 
-/// What a pointer of this type reaches, in the view being built: `Pointee` or `Interior`, and the plan for it.
+/// What a pointer of this type reaches, in the view being built: `Pointee` or `Interior`, and the plan for it. It is
+/// indexed unless the kernel indexes no pointer of the type.
 Region targetOf(PlanBuilder& builder, const format::Type& pointer);
 
 void describeRawPointer(PlanBuilder& builder);
-void describeInteriorPointer(PlanBuilder& builder);
+void describePointer(PlanBuilder& builder, PointerReach reach);
 void describeSpan(PlanBuilder& builder);
 void describeStringView(PlanBuilder& builder);
 void describeInitializerList(PlanBuilder& builder);
@@ -39,6 +40,7 @@ void describeVariant(PlanBuilder& builder);
 void describeUniquePointer(PlanBuilder& builder);
 void describeSharedPointer(PlanBuilder& builder);
 void describeInplaceControlBlock(PlanBuilder& builder);
+void describeArrayControlBlock(PlanBuilder& builder);
 void describePointingControlBlock(PlanBuilder& builder);
 
 }  // namespace rhizome::graph

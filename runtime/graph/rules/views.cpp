@@ -1,10 +1,26 @@
 // Rules for what points without owning: raw pointers, references and spans.
-#include <algorithm>
-
 #include "runtime/graph/rules/rules.hpp"
 
 namespace rhizome::graph {
 namespace {
+
+/// `const` spares the way back only while no kernel writes through it. Such memory may really be read-only.
+Region withConstness(Region region, const format::Type& pointer, const Plans& plans) {
+  const bool mayBeWritten = plans.program() && plans.program()->pointers.writesConst;
+  region.isConst = pointer.elementIsConst && !mayBeWritten;
+  region.isDiffed = pointer.elementIsConst && mayBeWritten;
+  return region;
+}
+
+Region elementsOfView(PlanBuilder& builder, const Member& data, std::uint64_t count) {
+  const format::TypeId element = builder.self().argument(0).type;
+  const format::Program* const program = builder.plans().program();
+  return withConstness({.plan = &builder.planOf(element),
+                        .count = count,
+                        .hold = builder.plans().isIdle() ? Hold::Mention : Hold::View,
+                        .isIndexed = program && program->pointers.mayLeaveView(element)},
+                       data.type(), builder.plans());
+}
 
 class RawPointerRule final : public Rule {
  public:
@@ -24,19 +40,17 @@ class ViewRule final : public Rule {
  public:
   /// Without a `length`, the view has `fixedCount` elements.
   ViewRule(PlanBuilder& builder, const Member& data, const std::optional<Member>& length, std::uint64_t fixedCount = 0)
-      : Rule(Shape::Sequence),
-        elements_{.plan = &builder.planOf(builder.self().argument(0).type),
-                  .count = fixedCount,
-                  .hold = builder.plans().isIdle() ? Hold::Mention : Hold::View,
-                  .isConst = data.type().elementIsConst},
-        data_(builder.addPointer(data)) {
+      : Rule(Shape::Sequence), elements_(elementsOfView(builder, data, fixedCount)), data_(builder.addPointer(data)) {
     if (length) length_ = builder.addSelector(*length);
   }
 
   void trace(const Memory& memory, Address at, Tracer& tracer) const override {
     Region elements = elementsAt(memory, at);
-    if (elements.count == 0 || (elements.address == 0 && !length_)) return;
-    if (elements.address == 0 && elements.hold == Hold::View) throw Obstacle("it has elements but its data is null");
+    // An empty view may still be used for its position.
+    if ((elements.count == 0 && !elements.isIndexed) || (elements.address == 0 && (!length_ || elements.count == 0)))
+      return;
+    if (elements.address == 0 && elements.hold == Hold::View)
+      throw InvalidObject("it has elements but its data is null");
     tracer.reach(elements);
   }
 
@@ -57,45 +71,34 @@ class ViewRule final : public Rule {
   std::optional<std::uint64_t> length_;
 };
 
-/// Whether the kernel may use a pointer to `pointee` to reach beyond that one object.
-bool reachesFurther(const format::Program& program, const format::Type& pointer, const format::Type& pointee) {
-  if (std::ranges::binary_search(program.downcastTypes, pointer.element)) return true;
-  const bool isClass = pointee.kind == format::Kind::Record || pointee.kind == format::Kind::Union;
-  return pointer.kind == format::Kind::Pointer &&
-         std::ranges::binary_search(program.indexedSizes, isClass ? pointee.size : 1);
+}  // namespace
+
+Region targetOf(PlanBuilder& builder, const format::Type& pointer) {
+  const Plans& plans = builder.plans();
+  // `void` has no size, so anything encloses it.
+  if (pointer.element == format::none)
+    return withConstness({.plan = &builder.synthesize(0, 1), .hold = Hold::Interior}, pointer, plans);
+  Region target = withConstness({.plan = &builder.planOf(pointer.element), .hold = Hold::Pointee}, pointer, plans);
+  if (const format::Program* program = plans.program(); !program)
+    target.isIndexed = plans.isWhole() && pointer.kind == format::Kind::Pointer;
+  else if (program->pointers.castsDown(pointer.element))
+    target.hold = Hold::Interior;
+  else
+    target.isIndexed = program->pointers.indexes(pointer.element);
+  return target;
 }
 
-void describePointerTo(PlanBuilder& builder, const Region& target) {
+void describeRawPointer(PlanBuilder& builder) { describePointer(builder, PointerReach::Allocation); }
+
+void describePointer(PlanBuilder& builder, PointerReach reach) {
+  Region target = targetOf(builder, builder.type());
+  target.isIndexed = target.isIndexed && reach == PointerReach::Allocation;
+  if (reach == PointerReach::Interior) target.hold = Hold::Interior;
   builder.addPointer(builder.self());
   if (builder.plans().isIdle()) return;
   const bool isReference = builder.type().kind == format::Kind::Reference;
   builder.setRule(
       std::make_unique<RawPointerRule>(isReference ? Rule::Shape::Reference : Rule::Shape::Pointer, target));
-}
-
-}  // namespace
-
-Region targetOf(PlanBuilder& builder, const format::Type& pointer) {
-  // `void` has no size, so anything encloses it.
-  if (pointer.element == format::none)
-    return {.plan = &builder.synthesize(0, 1), .hold = Hold::Interior, .isConst = pointer.elementIsConst};
-  const Plan& pointee = builder.planOf(pointer.element);
-  const format::Program* program = builder.plans().program();
-  const bool isDowncast = program && std::ranges::binary_search(program->downcastTypes, pointer.element);
-  return {.plan = &pointee, .hold = isDowncast ? Hold::Interior : Hold::Pointee, .isConst = pointer.elementIsConst};
-}
-
-void describeRawPointer(PlanBuilder& builder) {
-  Region target = targetOf(builder, builder.type());
-  const format::Program* program = builder.plans().program();
-  if (program && reachesFurther(*program, builder.type(), *target.plan->type)) target.hold = Hold::Interior;
-  describePointerTo(builder, target);
-}
-
-void describeInteriorPointer(PlanBuilder& builder) {
-  Region target = targetOf(builder, builder.type());
-  target.hold = Hold::Interior;
-  describePointerTo(builder, target);
 }
 
 void describeSpan(PlanBuilder& builder) {

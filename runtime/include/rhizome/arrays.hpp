@@ -6,6 +6,11 @@
 #include <tuple>
 #include <type_traits>
 
+namespace Eigen {  // NOLINT(readability-identifier-naming)
+template <class Derived>
+class PlainObjectBase;
+}  // namespace Eigen
+
 namespace rhizome {
 
 /// Specialize it, fully or partially, for a class that knows its arrays better than their allocations tell. `of`
@@ -17,6 +22,14 @@ namespace rhizome {
 ///     };
 template <class T>
 struct Arrays;
+
+/// Eigen may align a dynamic matrix by hand, which leaves stray bytes around the elements in their allocation.
+template <class Derived>
+struct Arrays<Eigen::PlainObjectBase<Derived>> {
+  static auto of(const Eigen::PlainObjectBase<Derived>& matrix) {
+    return std::span(matrix.data(), static_cast<std::size_t>(matrix.size()));
+  }
+};
 
 namespace detail {
 

@@ -1,0 +1,124 @@
+#include "runtime/graph/array_regions.hpp"
+
+#include <algorithm>
+
+namespace rhizome::graph {
+namespace {
+
+using Form = format::BlockHeader::Form;
+
+bool isByte(const Plan& plan) { return plan.size == 1 && plan.isDense; }
+
+/// Calls `visit` with `objects` and with each array or part, ever deeper, that holds `address`, until it returns true.
+template <class Visit>
+bool anyPartAt(const Region& objects, Address address, const Visit& visit) {
+  if (address - objects.address >= objects.size()) return false;
+  if (visit(objects)) return true;
+  const Address object = address - (address - objects.address) % objects.plan->size;
+  return std::ranges::any_of(objects.plan->parts, [&](const Part& part) {
+    return anyPartAt(
+        {.address = object + part.offset, .plan = part.plan, .count = part.objectCount(), .isMemberArray = true},
+        address, visit);
+  });
+}
+
+/// The whole elements that lie in step with `pointer`.
+Region elementsBetween(const Region& pointer, const Plan& element, Address start, Address end) {
+  const Address first = start + (pointer.address - start) % element.size;
+  return reachedByIndexing(pointer, first, element, (end - first) / element.size);
+}
+
+}  // namespace
+
+Region reachedByIndexing(const Region& pointer, Address start, const Plan& plan, std::uint64_t count) {
+  return {.address = start,
+          .plan = &plan,
+          .count = count,
+          .from = pointer.from,
+          .parent = pointer.parent,
+          .hold = Hold::View,
+          .isConst = pointer.isConst,
+          .isAwakened = true,
+          .isDiffed = pointer.isDiffed};
+}
+
+std::vector<Region> ArrayRegions::cover(const Region& pointer, const Allocation& memory, Elements elements) const {
+  const Plan& element = pointer.plan->size == 0 ? plans_.byte() : *pointer.plan;
+  const Address afterCookie = memory.start + (memory.heapForm == Form::Array ? cookieBytes(element) : 0);
+  const Address start = afterCookie <= pointer.address ? afterCookie : memory.start;
+  Region array = elementsBetween(pointer, element, start, memory.end);
+  const bool hasOthers = elements != Elements::Alive && isMixed(array);
+  if (elements == Elements::Unknown && (hasOthers || array.address != start || array.end() != memory.end))
+    elements = Elements::Mixed;
+  array.isUnproven = true;
+  array.isBookkeeping = hasOthers && element.isFlat();
+
+  const bool mayBeDestroyed = memory.heapForm && memory.heapForm != Form::Array;
+  std::vector<Region> regions;
+  Address covered = memory.start;
+  const auto addBytesUpTo = [&](Address next) {
+    const Address first = std::max(covered - 1, memory.start);
+    regions.push_back(reachedByIndexing(pointer, first, plans_.byte(), std::min(next + 1, memory.end) - first));
+    regions.back().isBookkeeping = true;
+  };
+  for (const Region& run : runsOf(array, elements, mayBeDestroyed)) {
+    if (run.address > covered) addBytesUpTo(run.address);
+    regions.push_back(run);
+    covered = run.end();
+  }
+  if (covered < memory.end || regions.empty()) addBytesUpTo(memory.end);
+  for (Region& region : regions) {
+    region.form = memory.heapForm.value_or(Form::Malloc);
+    region.isDiffed = !region.isConst;  // Other threads may be writing the parts that this kernel does not.
+  }
+  return regions;
+}
+
+std::optional<Region> bytesAround(const Region& pointer, const Region& outer) {
+  std::optional<Region> found;
+  anyPartAt(outer, pointer.address, [&](const Region& part) {
+    if (isByte(*part.plan) && part.size() >= pointer.plan->size) found = part;
+    return found.has_value();
+  });
+  return found;
+}
+
+std::vector<Region> ArrayRegions::objectsInBytes(const Region& pointer, const Region& bytes) const {
+  Region array = elementsBetween(pointer, *pointer.plan, bytes.address, bytes.end());
+  array.isUnproven = true;
+  // A member that is just large enough for some elements is their storage, as in a small vector.
+  const bool isTheirs = bytes.isMemberArray && array.size() == bytes.size() && !isMixed(array);
+  return runsOf(array, isTheirs ? Elements::Unknown : Elements::Mixed, /*mayBeDestroyed=*/true);
+}
+
+std::vector<Region> ArrayRegions::runsOf(const Region& array, Elements elements, bool mayBeDestroyed) const {
+  if (array.count == 0) return {};
+  if (elements == Elements::Alive || array.plan->isFlat()) return {array};
+  std::vector<Region> runs;
+  Region one = array;
+  for (one.count = 1; one.address < array.end(); one.address = one.end()) {
+    const Probe::Finding finding = probe_.inspect(*one.plan, one.address, mayBeDestroyed);
+    if (elements == Elements::Mixed ? finding != Probe::Finding::Pointers || isMixed(one)
+                                    : finding == Probe::Finding::Invalid)
+      continue;
+    if (!runs.empty() && runs.back().end() == one.address)
+      ++runs.back().count;
+    else
+      runs.push_back(one);
+  }
+  return runs;
+}
+
+bool ArrayRegions::isMixed(const Region& array) const {
+  const auto isForeign = [&](const Region& other) {
+    const auto isOthersType = [&](const Region& part) {
+      return part.plan->typeId == other.plan->typeId && (other.address - part.address) % part.plan->size == 0;
+    };
+    const bool arePlainData = array.plan->isFlat() && other.plan->isFlat();
+    return !arePlainData && !isByte(*other.plan) &&
+           !anyPartAt(array, std::max(other.address, array.address), isOthersType);
+  };
+  return std::ranges::any_of(borrowed_.overlapping(array.address, array.end()), isForeign);
+}
+
+}  // namespace rhizome::graph

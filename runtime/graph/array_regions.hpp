@@ -1,0 +1,46 @@
+// Turns the memory around an indexed pointer into regions. An allocation says how large it is, but not which of its
+// elements are alive. Those that cannot be objects of the pointer's type travel as bytes.
+#pragma once
+
+#include "runtime/graph/allocation.hpp"
+#include "runtime/graph/plans.hpp"
+#include "runtime/graph/probe.hpp"
+#include "runtime/graph/region_index.hpp"
+
+namespace rhizome::graph {
+
+/// What is known of the elements.
+enum class Elements : std::uint8_t {
+  Alive,
+  Unknown,  ///< Any may be uninitialized or destroyed.
+  Mixed,    ///< Other types may lie among them, so only those with valid pointers are taken for objects.
+};
+
+class ArrayRegions {
+ public:
+  /// `borrowed` holds the objects that other pointers are known to lead to.
+  ArrayRegions(const Plans& plans, Probe& probe, const RegionIndex& borrowed)
+      : plans_(plans), probe_(probe), borrowed_(borrowed) {}
+
+  /// Regions that cover `memory`, each overlapping the next. `pointer` leads into it or to its end.
+  [[nodiscard]] std::vector<Region> cover(const Region& pointer, const Allocation& memory, Elements elements) const;
+  /// The objects that `pointer` may step through in `bytes`, which `bytesAround` found.
+  [[nodiscard]] std::vector<Region> objectsInBytes(const Region& pointer, const Region& bytes) const;
+
+ private:
+  [[nodiscard]] std::vector<Region> runsOf(const Region& array, Elements elements, bool mayBeDestroyed) const;
+  /// Whether something of another type is known to lie in it.
+  [[nodiscard]] bool isMixed(const Region& array) const;
+
+  const Plans& plans_;
+  Probe& probe_;
+  const RegionIndex& borrowed_;
+};
+
+/// The array of bytes within `outer` in which the object of `pointer` was built, if there is one.
+std::optional<Region> bytesAround(const Region& pointer, const Region& outer);
+
+/// A region for `count` of `plan` that only `pointer` leads to.
+Region reachedByIndexing(const Region& pointer, Address start, const Plan& plan, std::uint64_t count);
+
+}  // namespace rhizome::graph
