@@ -95,6 +95,8 @@ struct StorageUse {
   bool writesNewBytes = false;   ///< It may leave one in a block that it allocates.
   bool holdsFunctions = false;   ///< The pointers may be to functions.
   bool isUnaligned = false;      ///< It copies such objects as bytes, so they may lie at any address.
+  bool isInWideNumbers = false;  ///< The storage may be an array of numbers wider than a byte.
+  bool overlaysNumbers = false;  ///< It stores numbers through a pointer that was cast from one to such an object.
   Effects places;  ///< If they are known, they have a write to each piece of the host's storage that it uses.
 
   [[nodiscard]] bool usesHostBytes() const { return readsHostBytes || writesHostBytes; }
@@ -107,11 +109,14 @@ struct StorageUse {
     writesNewBytes |= more.writesNewBytes;
     holdsFunctions |= more.holdsFunctions;
     isUnaligned |= more.isUnaligned;
+    isInWideNumbers |= more.isInWideNumbers;
+    overlaysNumbers |= more.overlaysNumbers;
   }
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(readsHostBytes, writesHostBytes, writesNewBytes, holdsFunctions, isUnaligned, places);
+    archive(readsHostBytes, writesHostBytes, writesNewBytes, holdsFunctions, isUnaligned, isInWideNumbers,
+            overlaysNumbers, places);
   }
 };
 

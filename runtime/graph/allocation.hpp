@@ -14,6 +14,8 @@ struct Allocation {
   Address end = 0;
   std::optional<format::BlockHeader::Form> heapForm;  ///< Nothing for a variable.
 
+  /// All the elements from `new[]` are alive.
+  [[nodiscard]] bool mayHaveSpareCapacity() const { return heapForm && heapForm != format::BlockHeader::Form::Array; }
   [[nodiscard]] bool liesWithin(Address first, Address last) const { return first <= start && end <= last; }
 };
 

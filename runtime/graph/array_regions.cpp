@@ -1,6 +1,7 @@
 #include "runtime/graph/array_regions.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace rhizome::graph {
 namespace {
@@ -20,6 +21,30 @@ bool anyPartAt(const Region& objects, Address address, const Visit& visit) {
         {.address = object + part.offset, .plan = part.plan, .count = part.objectCount(), .isMemberArray = true},
         address, visit);
   });
+}
+
+/// What an optional, a variant, a short string or the control block of `make_shared` holds inside it.
+std::optional<Region> inlineContents(const Plan& plan, Address object) try {
+  using enum Rule::Shape;
+  if (!plan.rule || !std::set{Optional, Variant, Text, Reference}.contains(plan.rule->shape())) return std::nullopt;
+  const Contents contents(*plan.rule, Memory(), object);
+  if (contents.regions().empty() || contents.regions()[0].hold != Hold::Inline) return std::nullopt;
+  return contents.regions()[0];
+} catch (const Obstacle&) {
+  return std::nullopt;
+}
+
+/// As in C's `struct Text { int length; char letters[1]; }`, whose array runs on through the padding and beyond.
+bool endsWithOpenArray(const Plan& plan) {
+  const format::Type* const last = plan.parts.empty() ? nullptr : plan.parts.back().plan->type;
+  return last && last->kind == format::Kind::Array && last->count == 1;
+}
+
+void append(std::vector<Region>& runs, const Region& element) {
+  if (!runs.empty() && runs.back().end() == element.address)
+    ++runs.back().count;
+  else
+    runs.push_back(element);
 }
 
 /// The whole elements that lie in step with `pointer`.
@@ -42,7 +67,7 @@ Region reachedByIndexing(const Region& pointer, Address start, const Plan& plan,
           .isDiffed = pointer.isDiffed};
 }
 
-std::vector<Region> ArrayRegions::cover(const Region& pointer, const Allocation& memory, Elements elements) const {
+std::vector<Region> ArrayRegions::cover(const Region& pointer, const Allocation& memory, Elements elements) {
   const Plan& element = pointer.plan->size == 0 ? plans_.byte() : *pointer.plan;
   const Address afterCookie = memory.start + (memory.heapForm == Form::Array ? cookieBytes(element) : 0);
   const Address start = afterCookie <= pointer.address ? afterCookie : memory.start;
@@ -53,7 +78,6 @@ std::vector<Region> ArrayRegions::cover(const Region& pointer, const Allocation&
   array.isUnproven = true;
   array.isBookkeeping = hasOthers && element.isFlat();
 
-  const bool mayBeDestroyed = memory.heapForm && memory.heapForm != Form::Array;
   std::vector<Region> regions;
   Address covered = memory.start;
   const auto addBytesUpTo = [&](Address next) {
@@ -61,12 +85,16 @@ std::vector<Region> ArrayRegions::cover(const Region& pointer, const Allocation&
     regions.push_back(reachedByIndexing(pointer, first, plans_.byte(), std::min(next + 1, memory.end) - first));
     regions.back().isBookkeeping = true;
   };
-  for (const Region& run : runsOf(array, elements, mayBeDestroyed)) {
+  for (const Region& run : runsOf(array, pointer.address, elements, memory.mayHaveSpareCapacity())) {
     if (run.address > covered) addBytesUpTo(run.address);
     regions.push_back(run);
     covered = run.end();
   }
   if (covered < memory.end || regions.empty()) addBytesUpTo(memory.end);
+  if (element.isFlat() && endsWithOpenArray(element)) {
+    covered = memory.start;
+    addBytesUpTo(memory.end);
+  }
   for (Region& region : regions) {
     region.form = memory.heapForm.value_or(Form::Malloc);
     region.isDiffed = !region.isConst;  // Other threads may be writing the parts that this kernel does not.
@@ -83,30 +111,58 @@ std::optional<Region> bytesAround(const Region& pointer, const Region& outer) {
   return found;
 }
 
-std::vector<Region> ArrayRegions::objectsInBytes(const Region& pointer, const Region& bytes) const {
+std::optional<Region> plainDataAround(const Plans& plans, const Region& outer, Address address) {
+  const Plans& whole = plans.module().plans(nullptr);
+  std::optional<Region> found;
+  anyPartAt(outer, address, [&](const Region& part) {
+    const Plan& plan = *part.plan;
+    if (plan.isPlain()) {
+      found = part;
+    } else if (plan.typeId != format::none && &plan != &whole.of(plan.typeId)) {
+      found = plainDataAround(plans, whole.adopt(part), address);
+      return true;
+    } else if (const auto inner = inlineContents(plan, address - (address - part.address) % plan.size)) {
+      found = plainDataAround(plans, *inner, address);
+    }
+    return found.has_value();
+  });
+  return found;
+}
+
+std::vector<Region> ArrayRegions::objectsInBytes(const Region& pointer, const Region& bytes) {
   Region array = elementsBetween(pointer, *pointer.plan, bytes.address, bytes.end());
   array.isUnproven = true;
   // A member that is just large enough for some elements is their storage, as in a small vector.
   const bool isTheirs = bytes.isMemberArray && array.size() == bytes.size() && !isMixed(array);
-  return runsOf(array, isTheirs ? Elements::Unknown : Elements::Mixed, /*mayBeDestroyed=*/true);
+  return runsOf(array, pointer.address, isTheirs ? Elements::Unknown : Elements::Mixed, /*mayBeDestroyed=*/true);
 }
 
-std::vector<Region> ArrayRegions::runsOf(const Region& array, Elements elements, bool mayBeDestroyed) const {
+std::vector<Region> ArrayRegions::runsOf(const Region& array, Address pointer, Elements elements, bool mayBeDestroyed) {
   if (array.count == 0) return {};
   if (elements == Elements::Alive || array.plan->isFlat()) return {array};
   std::vector<Region> runs;
+  std::vector<Region> vacant;  // The pointer cannot step over an object of another type.
+  bool isBeyondReach = false;
   Region one = array;
   for (one.count = 1; one.address < array.end(); one.address = one.end()) {
-    const Probe::Finding finding = probe_.inspect(*one.plan, one.address, mayBeDestroyed);
-    if (elements == Elements::Mixed ? finding != Probe::Finding::Pointers || isMixed(one)
-                                    : finding == Probe::Finding::Invalid)
-      continue;
-    if (!runs.empty() && runs.back().end() == one.address)
-      ++runs.back().count;
-    else
-      runs.push_back(one);
+    if (elements == Elements::Mixed && isMixed(one)) {
+      if (one.address < pointer) vacant.clear();
+      isBeyondReach = one.address >= pointer;
+    } else if (isTakenForObject(probe_.inspect(*one.plan, one.address, mayBeDestroyed), elements)) {
+      append(runs, one);
+    } else if (!isBeyondReach) {
+      append(vacant, one);
+    }
   }
+  for (const Region& run : vacant) vacancies_.push_back({run.address, run.count, run.plan->typeId});
   return runs;
+}
+
+bool ArrayRegions::isTakenForObject(Probe::Finding finding, Elements elements) const {
+  using enum Probe::Finding;
+  if (elements == Elements::Mixed) return finding == Pointers;
+  const bool mayBecomeNumbers = plans_.program() && plans_.program()->storageUse.overlaysNumbers;
+  return finding == Pointers || finding == SomeWild || (finding == NoPointers && !mayBecomeNumbers);
 }
 
 bool ArrayRegions::isMixed(const Region& array) const {
@@ -115,7 +171,8 @@ bool ArrayRegions::isMixed(const Region& array) const {
       return part.plan->typeId == other.plan->typeId && (other.address - part.address) % part.plan->size == 0;
     };
     const bool arePlainData = array.plan->isFlat() && other.plan->isFlat();
-    return !arePlainData && !isByte(*other.plan) &&
+    const bool isTheirStorage = bytesAround(array, other).has_value();
+    return !arePlainData && !isByte(*other.plan) && !isTheirStorage &&
            !anyPartAt(array, std::max(other.address, array.address), isOthersType);
   };
   return std::ranges::any_of(borrowed_.overlapping(array.address, array.end()), isForeign);

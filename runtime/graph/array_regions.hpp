@@ -6,6 +6,7 @@
 #include "runtime/graph/plans.hpp"
 #include "runtime/graph/probe.hpp"
 #include "runtime/graph/region_index.hpp"
+#include "runtime/graph/vacancy.hpp"
 
 namespace rhizome::graph {
 
@@ -23,22 +24,30 @@ class ArrayRegions {
       : plans_(plans), probe_(probe), borrowed_(borrowed) {}
 
   /// Regions that cover `memory`, each overlapping the next. `pointer` leads into it or to its end.
-  [[nodiscard]] std::vector<Region> cover(const Region& pointer, const Allocation& memory, Elements elements) const;
+  [[nodiscard]] std::vector<Region> cover(const Region& pointer, const Allocation& memory, Elements elements);
   /// The objects that `pointer` may step through in `bytes`, which `bytesAround` found.
-  [[nodiscard]] std::vector<Region> objectsInBytes(const Region& pointer, const Region& bytes) const;
+  [[nodiscard]] std::vector<Region> objectsInBytes(const Region& pointer, const Region& bytes);
+  /// The elements that those two have passed over.
+  [[nodiscard]] std::vector<Vacancy> takeVacancies() { return std::move(vacancies_); }
 
  private:
-  [[nodiscard]] std::vector<Region> runsOf(const Region& array, Elements elements, bool mayBeDestroyed) const;
+  [[nodiscard]] std::vector<Region> runsOf(const Region& array, Address pointer, Elements elements,
+                                           bool mayBeDestroyed);
+  [[nodiscard]] bool isTakenForObject(Probe::Finding finding, Elements elements) const;
   /// Whether something of another type is known to lie in it.
   [[nodiscard]] bool isMixed(const Region& array) const;
 
   const Plans& plans_;
   Probe& probe_;
   const RegionIndex& borrowed_;
+  std::vector<Vacancy> vacancies_;
 };
 
 /// The array of bytes within `outer` in which the object of `pointer` was built, if there is one.
 std::optional<Region> bytesAround(const Region& pointer, const Region& outer);
+
+/// The largest part of `outer` that holds `address` and is plain data, even in a member that `plans` leave out.
+std::optional<Region> plainDataAround(const Plans& plans, const Region& outer, Address address);
 
 /// A region for `count` of `plan` that only `pointer` leads to.
 Region reachedByIndexing(const Region& pointer, Address start, const Plan& plan, std::uint64_t count);

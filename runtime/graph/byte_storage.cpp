@@ -5,6 +5,7 @@
 #include <limits>
 #include <map>
 
+#include "runtime/graph/numbers.hpp"
 #include "runtime/graph/path.hpp"
 #include "runtime/graph/symbols.hpp"
 
@@ -32,7 +33,8 @@ class ByteArrays {
 
  private:
   /// An object may straddle the elements of an array of such a type.
-  static bool isAllBytes(const Plan& plan) {
+  [[nodiscard]] bool isAllBytes(const Plan& plan) const {
+    if (plans_.program()->storageUse.isInWideNumbers && isNumber(plan)) return true;
     if (plan.size == 1) return plan.isPlain() && plan.type->kind != format::Kind::Bool;
     return plan.parts.size() == 1 && plan.parts[0].size() == plan.size && isAllBytes(*plan.parts[0].plan);
   }

@@ -23,7 +23,9 @@ std::vector<Loan> loansOf(const Layout& layout) {
   return loans;
 }
 
-Census censusOf(Survey found) { return {Layout(std::move(found.regions)), {}, std::move(found.unbounded)}; }
+Census censusOf(Survey found) {
+  return {Layout(std::move(found.regions)), {}, std::move(found.unbounded), std::move(found.vacancies)};
+}
 
 /// Returns false if one of them cannot be a table after all.
 bool measureTables(Census& census) {

@@ -13,6 +13,7 @@ struct Census {
   Layout layout;
   std::vector<Table> tables;  ///< By rising region.
   std::vector<Address> unbounded;
+  std::vector<Vacancy> vacancies;
 };
 
 /// There are no tables if anything but their own containers leads to their rows. Throws `GraphError`.

@@ -12,6 +12,9 @@ using Form = format::BlockHeader::Form;
 /// Up to this much more than a class declares costs a launch less to send than to check.
 constexpr std::uint64_t mostUndeclaredBytes = 4096;
 
+/// A device may have no room for so large an allocation, so a small view of it travels alone, and is checked.
+constexpr std::uint64_t hugeBytes = std::uint64_t{256} << 20;
+
 /// Whether `pointer` leads to a base or a member of the objects in `outer`, and not to one of those objects.
 bool isToPartOf(const Region& pointer, const Region& outer) {
   return outer.plan->typeId != pointer.plan->typeId && (outer.plan->size > pointer.plan->size || !outer.plan->isFlat());
@@ -44,7 +47,7 @@ bool Enclosures::resolve(const Region& pointer) {
   const std::optional<Allocation> allocation = allocationAt(pointer.address);
   if (takeDeclared(pointer, allocation)) return true;
   if (allocation) {
-    const Address byte = std::min(pointer.address, allocation->end - 1);
+    const Address byte = pointer.address - (pointer.address == allocation->end || endsSharedArray(pointer.address));
     return takeOwned(pointer, byte) || takeAllocation(pointer, *allocation) || takeBorrowed(pointer, byte);
   }
   if (takeOwned(pointer, pointer.address) || takeBorrowed(pointer, pointer.address)) return true;
@@ -53,8 +56,16 @@ bool Enclosures::resolve(const Region& pointer) {
   const Region* const outer = owned_.holding(before);
   if (outer ? outer->isBlock() : dormantBlocks_.holding(before) != nullptr) return takeOwned(pointer, before);
   if (!outer) return pointer.hold == Hold::Interior && takeBorrowed(pointer, before);
+  addPlainMembers(pointer, *outer);
   unbounded_.push_back(before);
   return pointer.hold == Hold::Interior && pointer.plan->size != 0;
+}
+
+bool Enclosures::endsSharedArray(Address address) {
+  const auto endsThere = [&](const Region* array) { return array && array->isSharedArray && array->end() == address; };
+  if (plans_.isWhole() || owned_.holding(address)) return endsThere(owned_.holding(address - 1));
+  indexDormant();
+  return endsThere(dormantBlocks_.holding(address - 1));
 }
 
 bool Enclosures::takeDeclared(const Region& pointer, const std::optional<Allocation>& allocation) {
@@ -94,6 +105,7 @@ bool Enclosures::takeAllocation(const Region& pointer, const Allocation& allocat
   // Bytes alone would not do for what an image must give a type, nor for an object of an unknown derived class.
   if (plans_.isWhole() ? pointer.plan->size == 0 : plans_.program()->pointers.castsDown(pointer.plan->typeId))
     return false;
+  if (pointer.hold == Hold::View && allocation.end - allocation.start - pointer.size() >= hugeBytes) return false;
   const Region* const outer = borrowed_.holding(std::min(pointer.address, allocation.end - 1));
   if (outer && isToPartOf(pointer, *outer) && (plans_.isWhole() || !pointer.plan->isFlat())) return false;
   const bool isThere = outer && allocation.liesWithin(outer->address, outer->end());
@@ -121,6 +133,7 @@ bool Enclosures::takeBorrowed(const Region& pointer, Address byte) {
 
 /// The objects that the pointer steps through hold pointers themselves, which `outer` may not know of.
 void Enclosures::addElements(const Region& pointer, const Region& outer) {
+  addPlainMembers(pointer, outer);
   if (pointer.plan->isFlat() || outer.plan == pointer.plan) return;
   const std::optional<Region> bytes = bytesAround(pointer, outer);
   if (bytes && isNew(bytes->address + (pointer.address - bytes->address) % pointer.plan->size, *pointer.plan, false))
@@ -132,6 +145,15 @@ void Enclosures::addElements(const Region& pointer, const Region& outer) {
   if (pointer.hold != Hold::Interior || pointer.address + pointer.plan->size > outer.end()) return;
   additions_.push_back(pointer);
   additions_.back().hold = Hold::Pointee;
+}
+
+/// The pointer may lead into a member that `outer` leaves out, or to the end of one.
+void Enclosures::addPlainMembers(const Region& pointer, const Region& outer) {
+  if (plans_.isWhole() || outer.plan->isPlain() || outer.plan == pointer.plan) return;
+  for (const Address byte : {pointer.address - 1, pointer.address})
+    if (const auto data = plainDataAround(plans_, outer, byte);
+        data && isNew(data->address, *data->plan, pointer.isConst))
+      additions_.push_back(reachedByIndexing(pointer, data->address, plans_.byte(), data->size()));
 }
 
 void Enclosures::awaken(const Region& dormant, const Region& pointer) {

@@ -29,17 +29,20 @@ class Enclosures {
   /// Of the complete graph: the `Hold::Interior` pointers that lead into nothing known.
   [[nodiscard]] std::span<const Region> unresolved() const { return unresolved_; }
   [[nodiscard]] std::vector<Address> takeUnbounded() { return std::move(unbounded_); }
+  [[nodiscard]] std::vector<Vacancy> takeVacancies() { return arrays_.takeVacancies(); }
 
  private:
   void resolveAll(std::vector<Region>& pointers);
   /// These return whether they have dealt with the pointer. `byte` is its own, or for an end the one before.
   bool resolve(const Region& pointer);
+  bool endsSharedArray(Address address);
   bool takeDeclared(const Region& pointer, const std::optional<Allocation>& allocation);
   bool takeOwned(const Region& pointer, Address byte);
   bool takeAllocation(const Region& pointer, const Allocation& allocation);
   bool takeBorrowed(const Region& pointer, Address byte);
 
   void addElements(const Region& pointer, const Region& outer);
+  void addPlainMembers(const Region& pointer, const Region& outer);
   void awaken(const Region& dormant, const Region& pointer);
   void addOnce(const Region& pointer, const Allocation& memory, Elements elements);
   [[nodiscard]] bool isNew(Address start, const Plan& plan, bool isConst);

@@ -208,7 +208,7 @@ class ImageWriter final : private Draft {
   }
 
   [[nodiscard]] Place objectAt(Address value, Address anchor) const {
-    const std::uint32_t segment = layout_.find(anchor);
+    const std::uint32_t segment = layout_.targetOf(anchor);
     return segment == format::none ? Place() : placeOf(segment, value);
   }
 
@@ -228,7 +228,7 @@ class ImageWriter final : private Draft {
       const Region& region = regions()[index];
       const Place place = placeOfRegion(index);
       if (place.block == format::none || blocks_[place.block].isOwned || region.hold == Hold::Inline) continue;
-      if (!plans_.idle().of(region.plan->typeId).slots.empty())
+      if (!region.plan->isFlat() && !plans_.idle().of(region.plan->typeId).slots.empty())
         objects_.push_back({place.offset, region.count, place.block, region.plan->typeId});
     }
   }

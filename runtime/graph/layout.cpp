@@ -126,4 +126,11 @@ std::uint32_t Layout::find(Address address) const {
   return after > 0 && address <= segments_[after - 1].end() ? after - 1 : format::none;
 }
 
+std::uint32_t Layout::targetOf(Address anchor) const {
+  const std::uint32_t index = find(anchor);
+  const bool startsControlBlock =
+      index != format::none && segments_[index].hold == Hold::Shared && segments_[index].address == anchor;
+  return startsControlBlock && index > 0 && segments_[index - 1].end() == anchor ? index - 1 : index;
+}
+
 }  // namespace rhizome::graph

@@ -65,6 +65,8 @@ class Layout {
 
   /// The segment that holds `address`, else the one that ends there, else `format::none`.
   [[nodiscard]] std::uint32_t find(Address address) const;
+  /// Likewise for the anchor of a word, to which the start of a control block means the end of what precedes it.
+  [[nodiscard]] std::uint32_t targetOf(Address anchor) const;
 
   /// Calls `visit` with each `Pointer`, once for each region that holds it. Leaves out those of tables.
   template <class Visit>
@@ -78,7 +80,7 @@ class Layout {
       forEachWord(region, hostBytes(region.address),
                   [&](std::uint64_t offset, Word::Kind kind, Address value, Address anchor) {
                     if (value != 0)
-                      visit(Pointer{index, segment, kind == Word::Kind::Object ? find(anchor) : format::none,
+                      visit(Pointer{index, segment, kind == Word::Kind::Object ? targetOf(anchor) : format::none,
                                     start + offset, value, kind});
                   });
     }

@@ -20,6 +20,9 @@ struct Word {
   /// The word that says which block this one points into. One past the end of a block may be the start of another.
   std::uint64_t anchor = 0;
   Kind kind = Kind::Object;
+  /// Added to the anchor's value. It is 1 for a pointer to a control block, and so tells that from a pointer to the end
+  /// of an array from `make_shared<T[]>`, which has the same value.
+  std::uint8_t anchorBias = 0;
 };
 
 /// Bytes that are no pointer and no part, but say what a container holds: a string's length, a variant's index.

@@ -100,6 +100,11 @@ std::uint64_t PlanBuilder::addPointer(const Member& pointer, std::uint64_t ancho
   return pointer.offset();
 }
 
+std::uint64_t PlanBuilder::addControlBlockPointer(const Member& pointer) {
+  plan_.words.push_back({.offset = pointer.offset(), .anchor = pointer.offset(), .anchorBias = 1});
+  return pointer.offset();
+}
+
 std::uint64_t PlanBuilder::addSelector(const Member& number) {
   addSelector({number.offset(), number.type().size});
   return number.offset();
@@ -116,7 +121,8 @@ void PlanBuilder::addPart(const Part& part) {
   for (const Word& word : part.plan->words) {
     const bool isOwnVtable =
         word.kind == Word::Kind::Vtable && part.offset + word.offset == 0 && type().hasVtablePointer;
-    if (!isOwnVtable) plan_.words.push_back({part.offset + word.offset, part.offset + word.anchor, word.kind});
+    if (!isOwnVtable)
+      plan_.words.push_back({part.offset + word.offset, part.offset + word.anchor, word.kind, word.anchorBias});
   }
   for (const auto& [offset, list] : part.plan->arrayListers) plan_.arrayListers.push_back({part.offset + offset, list});
   for (const Slot& slot : part.plan->slots) plan_.slots.push_back({part.offset + slot.offset, slot.rule});

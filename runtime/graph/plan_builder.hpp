@@ -37,6 +37,7 @@ class PlanBuilder {
   /// These three return the member's offset.
   std::uint64_t addPointer(const Member& pointer) { return addPointer(pointer, pointer.offset()); }
   std::uint64_t addPointer(const Member& pointer, std::uint64_t anchor);
+  std::uint64_t addControlBlockPointer(const Member& pointer);
   std::uint64_t addSelector(const Member& number);
   void addSelector(Selector selector) { plan_.selectors.push_back(selector); }
   void addPart(const Part& part);

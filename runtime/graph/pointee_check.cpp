@@ -17,7 +17,9 @@ PointeeCheck::Target PointeeCheck::targetOf(const Region& region) {
 
   const bool fills = fits && allocation->liesWithin(region.address, region.end());
   const bool isInDoubt = !isView && !region.plan->isFlat() && (region.isUnproven || !fills);
-  if (isInDoubt && probe_.inspect(*region.plan, region.address) == Probe::Finding::Invalid) return Target::Position;
+  const bool mayBeDestroyed = allocation && allocation->mayHaveSpareCapacity() && !fills;
+  if (isInDoubt && probe_.inspect(*region.plan, region.address, mayBeDestroyed) == Probe::Finding::Invalid)
+    return Target::Position;
   return fills ? Target::Allocation : Target::Object;
 }
 

@@ -42,7 +42,7 @@ bool isLiveBlock(const Region& region) {
 }  // namespace
 
 Probe::Finding Probe::inspect(const Plan& plan, Address object, bool mayBeDestroyed) {
-  finding_ = Finding::NoPointers;
+  pointerCount_ = wildCount_ = 0;
   mayBeDestroyed_ = mayBeDestroyed;
   if (!blocks_.empty()) blocks_ = {};
   try {
@@ -50,7 +50,8 @@ Probe::Finding Probe::inspect(const Plan& plan, Address object, bool mayBeDestro
   } catch (const InvalidObject&) {
     return Finding::Invalid;
   }
-  return finding_;
+  if (wildCount_ != 0) return wildCount_ < pointerCount_ ? Finding::SomeWild : Finding::AllWild;
+  return pointerCount_ == 0 ? Finding::NoPointers : Finding::Pointers;
 }
 
 void Probe::inspectRegion(const Region& region) {
@@ -58,7 +59,7 @@ void Probe::inspectRegion(const Region& region) {
   forEachWord(region, at(region.address, region.size()), [&](std::uint64_t, Word::Kind kind, Address value, Address) {
     if (kind == Word::Kind::Vtable && (heapBlockAt(value) || !isReadable(value - sizeof(Address), sizeof(Address))))
       throw InvalidObject("it has no vtable");
-    if (value != 0) note(Finding::Pointers);
+    if (value != 0) ++pointerCount_;
   });
   forEachSlot(region, [&](const Rule& rule, Address slot) {
     fruitlessReads_ = 0;
@@ -74,7 +75,7 @@ void Probe::inspectRegion(const Region& region) {
 void Probe::reach(const Region& region) {
   fruitlessReads_ = 0;
   if (region.isBorrowed()) {
-    if (!heapBlockAt(region.address) && !isReadable(region.address, 1)) note(Finding::WildPointers);
+    if (!heapBlockAt(region.address) && !isReadable(region.address, 1)) ++wildCount_;
   } else if (region.hold == Hold::Inline) {
     if (!region.plan->isFlat()) inspectRegion(region);
   } else if (!isReadable(region.address, region.size()) || (mayBeDestroyed_ && !isLiveBlock(region)) ||

@@ -11,11 +11,11 @@ namespace rhizome::graph {
 
 class Probe final : private Memory, private Tracer {
  public:
-  /// Each outweighs those before it.
   enum class Finding : std::uint8_t {
     NoPointers,
-    Pointers,      ///< Some are not null, and all of those lead to readable memory.
-    WildPointers,  ///< A raw pointer leads nowhere, as one that was never initialized may.
+    Pointers,  ///< Some are not null, and all of those lead to readable memory.
+    SomeWild,  ///< A raw pointer leads nowhere, as one that was never initialized may.
+    AllWild,
     Invalid,
   };
 
@@ -31,11 +31,11 @@ class Probe final : private Memory, private Tracer {
 
   void inspectRegion(const Region& region);
   [[nodiscard]] bool isPageReadable(Address page) const;
-  void note(Finding finding) { finding_ = std::max(finding_, finding); }
 
   mutable std::unordered_map<Address, bool> readablePages_;
   // Of the object in hand.
-  Finding finding_ = Finding::NoPointers;
+  std::size_t pointerCount_ = 0;  ///< Those that are not null.
+  std::size_t wildCount_ = 0;
   bool mayBeDestroyed_ = false;
   std::unordered_set<Address> blocks_;
   mutable std::uint64_t fruitlessReads_ = 0;

@@ -10,6 +10,21 @@
 #include "runtime/graph/survey.hpp"
 
 namespace rhizome::graph {
+namespace {
+
+/// Calls `visit` with each vacancy that the kernel has written to, and its address on the device.
+template <class Visit>
+void forEachWrittenVacancy(const Staging& staging, const Results& results, Visit visit) {
+  for (const Vacancy& vacancy : staging.vacancies()) {
+    const std::uint32_t segment = staging.layout().find(vacancy.address);
+    if (!results.cameBackStaged(segment) || results.isFreed(segment)) continue;
+    const Address address = staging.placement().toDevice(segment, vacancy.address);
+    const std::uint64_t size = vacancy.count * staging.plans().of(vacancy.type).size;
+    if (std::memcmp(staging.bytes() + address, results.staged(address), size) != 0) visit(vacancy, address);
+  }
+}
+
+}  // namespace
 
 ReadBack::ReadBack(Staging& staging, Results& results, const Outcome& outcome)
     : staging_(staging), layout_(staging.layout()), placement_(staging.placement()), results_(results) {
@@ -93,6 +108,7 @@ void ReadBack::handOver(Changes& changes, const Outcome& outcome,
 bool ReadBack::hasKeptItsShape(const Staging& staging, const Results& results) {
   const Layout& layout = staging.layout();
   std::atomic<bool> isSame = true;
+  forEachWrittenVacancy(staging, results, [&](const Vacancy&, Address) { isSame = false; });
   for (std::size_t index = 0; isSame && index < layout.regions().size(); ++index) {
     const Region& region = layout.regions()[index];
     if (region.plan->isFlat() || !results.cameBackStaged(layout.segmentOf(index))) continue;
@@ -129,6 +145,10 @@ std::vector<Region> ReadBack::survivors() const {
     if (region.parent == format::none || isOwned) addRoot(index);
     hasBorrowed = hasBorrowed || (region.isBorrowed() && !region.plan->isFlat());
   }
+  forEachWrittenVacancy(staging_, results_, [&](const Vacancy& vacancy, Address address) {
+    std::ranges::copy(filledElements(staging_.plans(), vacancy, results_, address, staging_.bytes() + address),
+                      std::back_inserter(roots));
+  });
   if (!hasBorrowed) return roots;
 
   for (const Region& region : regions)

@@ -76,7 +76,8 @@ void forEachWord(const Region& region, const std::byte* bytes, Visit&& visit) {
   if (plan.words.empty()) return;
   for (std::uint64_t object = 0; object < region.size(); object += plan.size)
     for (const Word& word : plan.words)
-      visit(object + word.offset, word.kind, load(bytes + object + word.offset), load(bytes + object + word.anchor));
+      visit(object + word.offset, word.kind, load(bytes + object + word.offset),
+            load(bytes + object + word.anchor) + word.anchorBias);
 }
 
 template <class Visit>

@@ -93,9 +93,12 @@ std::optional<std::uint64_t> Results::arrayLength(Address address, const Plan& e
 
 bool Results::admit(Region& region) const {
   MadeBlock* block = arena_.find(region.address);
+  if (block) return block->admit(region, *staging_.plans().program());
   // The arrays that the host's interior pointers lead into are roots already.
-  if (!block) return region.hold != Hold::Interior && liveSegmentOf(region.address, region.size()) != format::none;
-  return block->admit(region, *staging_.plans().program());
+  if (region.hold == Hold::Interior) return false;
+  const std::uint32_t segment = liveSegmentOf(region.address, region.size());
+  return segment != format::none &&
+         !isVacant(region, staging_.placement().toHost(segment, region.address), staging_.vacancies());
 }
 
 }  // namespace rhizome::graph

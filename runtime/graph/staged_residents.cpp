@@ -48,7 +48,7 @@ bool StagedResidents::forEachTarget(const Span& part, const std::function<void(s
                   const bool isInPart = part.size == 0 || region.address + offset - start < part.size;
                   if (kind != Word::Kind::Object || value == 0 || !isInPart || std::exchange(last, anchor) == anchor)
                     return;
-                  if (const std::uint32_t target = layout_.find(anchor); target != format::none) visit(target);
+                  if (const std::uint32_t target = layout_.targetOf(anchor); target != format::none) visit(target);
                 });
   }
   return true;

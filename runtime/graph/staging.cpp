@@ -18,6 +18,7 @@ Staging::Staging(const Plans& plans, Census census)
     : plans_(plans),
       layout_(std::move(census.layout)),
       tables_(std::move(census.tables)),
+      vacancies_(std::move(census.vacancies)),
       placement_(plans.module().catalog(), layout_, plans.program()->allocates),
       end_(placement_.end()) {
   for (Table& table : tables_) {

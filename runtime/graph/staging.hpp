@@ -41,6 +41,7 @@ class Staging {
   [[nodiscard]] Address deviceAddressOf(std::size_t region) const;
   /// Their rows lie after the segments, in the same order.
   [[nodiscard]] std::span<const Table> tables() const { return tables_; }
+  [[nodiscard]] std::span<const Vacancy> vacancies() const { return vacancies_; }
   /// The first address after the graph; a multiple of 256.
   [[nodiscard]] Address end() const { return end_; }
 
@@ -69,6 +70,7 @@ class Staging {
   const Plans& plans_;
   Layout layout_;
   std::vector<Table> tables_;
+  std::vector<Vacancy> vacancies_;
   Placement placement_;
   Address end_;
   std::vector<format::GuardedRange> guardedRanges_;

@@ -38,6 +38,8 @@ class Surveyor final : public Tracer {
       if (!pointer.isUnproven || check_.probe().isReadable(pointer.address, 1)) refuseInterior(pointer);
     refuseAmbiguousEnds();
     found_.unbounded = enclosures_.takeUnbounded();
+    found_.vacancies = enclosures_.takeVacancies();
+    std::ranges::sort(found_.vacancies);
     for (const Region& root : roots)
       if (root.isIndexed) found_.unbounded.push_back(root.address);
     return std::move(found_);
@@ -114,9 +116,6 @@ class Surveyor final : public Tracer {
   bool checkPointee(Region& region) {
     using Target = PointeeCheck::Target;
     const bool isEnd = visits_.isEndOfArray(region);
-    if (isEnd && sharedArrayEnds_.contains(region.address, 0))
-      throw Obstacle(
-          "it points to the end of an array from make_shared<T[]>, where its control block starts; use a std::span");
     if (plans_.program() && region.hold == Hold::Pointee && liesBetweenVariables(region.address))
       betweenVariables_.emplace(region.address, region);
     const Target target = visits_.hasMet(region) ? Target::Object : isEnd ? Target::Position : check_.targetOf(region);
@@ -138,7 +137,6 @@ class Surveyor final : public Tracer {
   void record(Region region) {
     region.isTable = follow_ == Follow::AllButRows && Table::suits(region);
     found_.regions.push_back(region);
-    if (region.isSharedArray && region.end() == region.from) sharedArrayEnds_.insert(region.end(), 0);
     if (region.hold == Hold::Mention || region.isTable) return;
     if (searchesForArrays()) check_.noteDeclaredArrays(region);
     forEachSlot(region, [&](const Rule& rule, Address slot) { trace(rule, slot); });
@@ -191,7 +189,6 @@ class Surveyor final : public Tracer {
   Coverage coverage_;
   PointeeCheck check_;
   Enclosures enclosures_{plans_, found_.regions, check_, [this] { return extendDormant(); }};
-  AddressSet sharedArrayEnds_;
   std::map<Address, Region> betweenVariables_;
   std::unique_ptr<Surveyor> dormant_;
   std::size_t dormantCount_ = 0;  ///< Of the regions that `dormant_` has been given.

@@ -1,7 +1,7 @@
 // Finds everything that some roots reach. Every copy of a graph starts here.
 #pragma once
 
-#include "runtime/graph/plans.hpp"
+#include "runtime/graph/vacancy.hpp"
 
 namespace rhizome::graph {
 
@@ -28,6 +28,7 @@ struct Survey {
   ScratchVector<Share> shares;
   /// Values of indexed pointers, among them all those whose whole allocation was not found.
   std::vector<Address> unbounded;
+  std::vector<Vacancy> vacancies;
 };
 
 /// `object`, and the variables and constants of the kernel that `plans` is for.

@@ -9,14 +9,13 @@ namespace rhizome::graph {
 namespace {
 
 /// The literal with zeros inside that holds `address`, if there is one.
-std::optional<StaticObject> binaryLiteralAt(const format::Catalog& catalog, const StaticObject& segment,
-                                            Address address) {
-  for (const std::string& literal : catalog.binaryLiterals) {
-    const Address start = std::max(segment.start, address + 1 - literal.size());
-    const Address end = std::min(segment.start + segment.size, address + literal.size());
-    const std::size_t found = std::string_view(reinterpret_cast<const char*>(start), end - start).find(literal);
-    if (found != std::string_view::npos) return StaticObject{start + found, literal.size()};
-  }
+std::optional<StaticObject> binaryLiteralAt(const format::Catalog& catalog, const Probe& probe, Address address) {
+  const char letter = *reinterpret_cast<const char*>(address);
+  for (const std::string& literal : catalog.binaryLiterals)
+    for (std::size_t at = literal.find(letter); at != std::string::npos; at = literal.find(letter, at + 1))
+      if (probe.isReadable(address - at, literal.size()) &&
+          std::memcmp(hostBytes(address - at), literal.data(), literal.size()) == 0)
+        return StaticObject{address - at, literal.size()};
   return std::nullopt;
 }
 
@@ -31,7 +30,7 @@ Region textAround(const Plans& plans, const Probe& probe, const Region& pointer)
   const std::uint64_t size = pointer.plan->size;
   Address start = pointer.address;
   if (const std::optional<StaticObject> segment = readOnlySegmentAt(start)) {
-    if (const std::optional<StaticObject> literal = binaryLiteralAt(plans.module().catalog(), *segment, start))
+    if (const std::optional<StaticObject> literal = binaryLiteralAt(plans.module().catalog(), probe, start))
       return reachedByIndexing(pointer, literal->start, *pointer.plan, literal->size / size);
     // An image must not depend on what the linker put before.
     if (!plans.isWhole()) start = startOfLiteral(*segment, start, size);

@@ -59,6 +59,7 @@ bool DeviceGraph::admit(Region& region) const {
   const Resident* const resident = store_.ledger.atDevice(region.address);
   if (resident && resident->standing != Resident::Standing::Orphan) {
     if (store_.isFreed(*resident) || resident->hold == Hold::Constant) return false;
+    if (graph::isVacant(region, region.address - resident->shift(), resident->vacancies)) return false;
     return region.hold == Hold::Interior ? enclose(region, *resident) : resident->onDevice().contains(bytesOf(region));
   }
   const bool isWhole = region.hold == Hold::Owned && !region.isPolymorphic() && region.count == 1;
@@ -104,6 +105,20 @@ void DeviceGraph::reachArray(const Region& pointer, graph::Tracer& tracer) const
     region.isConst = pointer.isConst;
     tracer.reach(region);
   }
+  for (const Region& region : filledElementsOf(*resident)) tracer.reach(region);
+}
+
+std::vector<Region> DeviceGraph::filledElementsOf(const Resident& resident) const {
+  std::vector<Region> filled;
+  if (resident.vacancies.empty() || !store_.ledger.written.meets(resident.onDevice()) || store_.isFreed(resident))
+    return filled;
+  for (const graph::Vacancy& vacancy : resident.vacancies) {
+    const std::byte* const sent =
+        resident.baseline ? resident.baselineAt(vacancy.address) : graph::hostBytes(vacancy.address);
+    std::ranges::copy(graph::filledElements(store_.plans(), vacancy, *this, vacancy.address + resident.shift(), sent),
+                      std::back_inserter(filled));
+  }
+  return filled;
 }
 
 Region onDevice(const Ledger& ledger, Region region) {

@@ -22,6 +22,8 @@ class DeviceGraph : public graph::Aftermath {
   [[nodiscard]] const std::set<const Resident*>& indexedResidents() const { return indexed_; }
   /// The first region that was not followed because its slot is unsent.
   [[nodiscard]] const std::optional<graph::Region>& firstBlocked() const { return blocked_; }
+  /// The objects that kernels have built in the vacancies of `resident`.
+  [[nodiscard]] std::vector<graph::Region> filledElementsOf(const Resident& resident) const;
 
   [[nodiscard]] graph::MadeBlock* madeAt(Address address) const override;
   [[nodiscard]] Address toHost(graph::Word::Kind kind, Address value, Address anchor) const override;

@@ -46,9 +46,21 @@ class EntryFinder final : private graph::Tracer {
       isSlotHeld_ = ledger_.holdsSlot(slot);
       isReference_ = rule.shape() == graph::Rule::Shape::Reference;
       try {
-        rule.trace(HostMemory(store_), slot, *this);
+        rule.trace(host_, slot, *this);
       } catch (const graph::Obstacle&) {  // NOLINT(bugprone-empty-catch): likewise.
       }
+    });
+    if (!onlyOwned_) addIndexedArrays(region);
+  }
+
+  /// Only the mirror's own view says which pointers reach their whole allocation.
+  void addIndexedArrays(const Region& holders) {
+    graph::forEachSlot(store_.plans().adopt(holders), [&](const graph::Rule& rule, Address slot) {
+      if (ledger_.holdsSlot(slot)) return;
+      isSlotHeld_ = false;
+      const graph::Contents contents(rule, host_, slot);
+      for (const Region& pointer : contents.regions())
+        if (pointer.isIndexed || pointer.hold == Hold::Interior) host_.reachArray(pointer, *this);
     });
   }
 
@@ -119,6 +131,7 @@ class EntryFinder final : private graph::Tracer {
 
   Store& store_;
   Ledger& ledger_;
+  HostMemory host_{store_};
   bool onlyOwned_;
   std::vector<std::pair<Region, bool>> pending_;  ///< With whether no entry leads to it already.
   graph::AddressSet visited_;

@@ -133,11 +133,25 @@ void clearTheWay(Store& store, const graph::Survey& found, const graph::Layout& 
   for (Resident* resident : foreign) store.ledger.setStanding(*resident, Standing::Orphan);
 }
 
+void noteVacancies(const Arrival& arrival, std::span<const graph::Vacancy> vacancies) {
+  std::set<Resident*> homes;
+  for (const graph::Vacancy& vacancy : vacancies) {
+    Resident* const home = *homes.insert(arrival.homes[arrival.layout.find(vacancy.address)]).first;
+    home->vacancies.push_back(vacancy);
+  }
+  for (Resident* home : homes) {
+    std::ranges::sort(home->vacancies);
+    home->vacancies.erase(std::ranges::unique(home->vacancies).begin(), home->vacancies.end());
+  }
+}
+
 }  // namespace
 
 Arrival admit(Store& store, std::span<const Region> roots) {
-  Arrival arrival{graph::Layout(graph::survey(store.plans(), UnchangedGraph(store), roots).regions), {}, {}};
+  graph::Survey found = graph::survey(store.plans(), UnchangedGraph(store), roots);
+  Arrival arrival{graph::Layout(std::move(found.regions)), {}, {}};
   place(store, arrival);
+  noteVacancies(arrival, found.vacancies);
   if (send(store, arrival, Send::WhatIsMissing)) ++store.ledger.generation;
   return arrival;
 }

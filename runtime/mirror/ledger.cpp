@@ -31,7 +31,7 @@ void Ledger::reindex(const Resident& resident) {
 void Ledger::remove(Resident& resident) {
   if (resident.isHeld()) detach(resident);
   removeAnchors(resident.onDevice());
-  for (Intervals* set : {&written, &unsent, &alone}) set->remove(resident.room);
+  for (Intervals* set : {&written, &unsent, &alone, &untyped}) set->remove(resident.room);
   for (std::set<Address>* set : {&partial_, &watched_}) set->erase(resident.device);
   byDevice_.erase(resident.device);
 }
@@ -52,7 +52,7 @@ void Ledger::setHold(Resident& resident, Hold hold) {
 }
 
 void Ledger::merge(Resident& part, std::uint64_t distance) {
-  for (Intervals* set : {&written, &unsent, &alone, &storage}) set->move(part.onDevice(), distance);
+  for (Intervals* set : {&written, &unsent, &alone, &untyped, &storage}) set->move(part.onDevice(), distance);
   const auto first = anchors_.lower_bound(part.device);
   const std::vector<std::pair<Address, Anchor>> moved(first, anchors_.lower_bound(part.onDevice().end));
   remove(part);
@@ -76,6 +76,11 @@ Resident* Ledger::atHost(Address address) const {
   const auto after = byHost_.upper_bound(address);
   Resident* const resident = after == byHost_.begin() ? nullptr : std::prev(after)->second;
   return resident && address <= resident->onHost().end ? resident : nullptr;
+}
+
+Resident* Ledger::targetOf(Address pointer) const {
+  Resident* const before = controlBlocks_.contains(pointer) ? atHost(pointer - 1) : nullptr;
+  return before && before->onHost().end == pointer ? before : atHost(pointer);
 }
 
 Resident* Ledger::atDevice(Address address) {
@@ -104,7 +109,8 @@ bool Ledger::hasAnyIn(Interval device) const {
 
 bool Ledger::holdsSlot(Address host) const {
   const Resident* const resident = holding(Interval::of(host, 1));
-  return resident && !unsent.contains(host + resident->shift());
+  if (!resident || resident->isPlain) return false;
+  return !unsent.contains(host + resident->shift()) && !untyped.contains(host + resident->shift());
 }
 
 /// The holder may itself lie in memory that the host has freed, so the outermost is asked first.

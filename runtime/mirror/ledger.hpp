@@ -6,7 +6,7 @@
 
 #include "runtime/graph/blocks.hpp"
 #include "runtime/graph/control_block.hpp"
-#include "runtime/graph/plans.hpp"
+#include "runtime/graph/vacancy.hpp"
 #include "runtime/mirror/intervals.hpp"
 
 namespace rhizome::mirror {
@@ -38,6 +38,7 @@ struct Resident {
   std::shared_ptr<std::byte[]> baseline = {};
   /// Set for a heap block that only raw pointers lead to, whose owner could not tell the mirror that it is gone.
   std::shared_ptr<const std::atomic<bool>> isFreedOnHost = {};
+  std::vector<graph::Vacancy> vacancies = {};
 
   [[nodiscard]] Interval onHost() const { return Interval::of(host, size); }
   [[nodiscard]] Interval onDevice() const { return Interval::of(device, size); }
@@ -72,6 +73,8 @@ class Ledger {
   /// The resident that holds an address, else the one that ends there. The host's side has only held ones.
   [[nodiscard]] Resident* atHost(Address address) const;
   [[nodiscard]] Resident* atDevice(Address address);
+  /// For a raw pointer or a view on the host, to which the start of a control block means the end of what precedes it.
+  [[nodiscard]] Resident* targetOf(Address pointer) const;
   /// The one that holds all of `host`.
   [[nodiscard]] Resident* holding(Interval host) const;
   [[nodiscard]] std::vector<Resident*> overlapping(Interval host) const;
@@ -104,6 +107,7 @@ class Ledger {
   Intervals written;  ///< The device may have changed them since the host last had them.
   Intervals unsent;   ///< Their value has not been given to the device. A launch that needs them takes the host's.
   Intervals alone;    ///< Unsent, and not to be written on the host.
+  Intervals untyped;  ///< In residents that are not plain: sent as plain data, so no pointer there is translated.
   Intervals storage;  ///< Kernels may use the bytes among them for objects with pointers.
   /// Changes when a launch can no longer rely on what an earlier one found.
   std::uint64_t generation = 0;

@@ -29,6 +29,9 @@ void absorb(Resident& whole, const Resident& part) {
   const std::uint8_t alignmentBits = std::max(whole.alignmentBits, part.alignmentBits);
   const bool isPlain = whole.isPlain && part.isPlain;
   const bool isWhole = whole.isWhole || part.isWhole;
+  std::vector<graph::Vacancy> vacancies = std::move(whole.vacancies);
+  std::ranges::copy(part.vacancies, std::back_inserter(vacancies));
+  std::ranges::sort(vacancies);
   if (std::pair(rankOf(part.hold), part.size) > std::pair(rankOf(whole.hold), whole.size)) whole = part;
   whole.device += host.start - whole.host;
   whole.host = host.start;
@@ -36,6 +39,7 @@ void absorb(Resident& whole, const Resident& part) {
   whole.alignmentBits = alignmentBits;
   whole.isPlain = isPlain;
   whole.isWhole = isWhole;
+  whole.vacancies = std::move(vacancies);
 }
 
 Resident residentFor(const Store& store, const graph::Layout& layout, const Segment& segment) {
@@ -129,15 +133,15 @@ void moveIn(Store& store, const Cluster& cluster, std::span<const Interval> carr
   }
 }
 
-/// Memory that was held as plain bytes turns out to have pointers in it.
-void retype(Store& store, const Arrival& arrival, const Intervals& oncePlain) {
-  if (oncePlain.empty()) return;
-  for (std::size_t index = 0; index < arrival.layout.regions().size(); ++index) {
+/// Memory that was sent as plain data turns out to have pointers in it.
+void retype(Store& store, const Arrival& arrival) {
+  Ledger& ledger = store.ledger;
+  for (std::size_t index = 0; !ledger.untyped.empty() && index < arrival.layout.regions().size(); ++index) {
     const graph::Region& region = arrival.layout.regions()[index];
     const Resident* const home = arrival.homes[arrival.layout.segmentOf(index)];
     graph::forEachWordOffset(region, [&](std::uint64_t offset) {
-      if (oncePlain.contains(region.address + offset))
-        store.ledger.unsent.add(Interval::of(region.address + offset + home->shift(), sizeof(Address)));
+      const Address word = region.address + offset + home->shift();
+      if (ledger.untyped.contains(word)) ledger.unsent.add(Interval::of(word, sizeof(Address)));
     });
   }
 }
@@ -150,13 +154,12 @@ void place(Store& store, Arrival& arrival) {
   arrival.isNew.resize(segments.size());
   std::vector<std::pair<Cluster, std::vector<Interval>>> newcomers;
   std::vector<Move> moves;
-  Intervals oncePlain;
   for (std::size_t next = 0; next < segments.size();) {
     Cluster cluster = clusterAt(store, arrival.layout, next);
     next = cluster.endSegment;
     if (cluster.whole.size == 0) continue;
     for (const Resident* resident : cluster.residents)
-      if (resident->isPlain && !cluster.whole.isPlain) oncePlain.add(resident->onHost());
+      if (resident->isPlain && !cluster.whole.isPlain) store.ledger.untyped.add(resident->onDevice());
     if (canStay(cluster)) {
       cluster.residents[0]->isPlain = cluster.whole.isPlain;
       cluster.residents[0]->isWhole = cluster.whole.isWhole;
@@ -180,7 +183,7 @@ void place(Store& store, Arrival& arrival) {
   store.replica.reserve(store.replica.top());
   relocate(store, moves);
   for (const auto& [cluster, carried] : newcomers) moveIn(store, cluster, carried, arrival);
-  retype(store, arrival, oncePlain);
+  retype(store, arrival);
 }
 
 }  // namespace rhizome::mirror

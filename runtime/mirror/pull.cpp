@@ -69,6 +69,11 @@ class Puller {
     store_.hasDelivered = true;
 
     for (const auto& [start, end] : pulled_) ledger_.written.remove({start, end});
+    for (const Region& region : reckoning_.filled) {
+      ledger_.addAnchor(region);
+      ledger_.untyped.remove(bytesOf(region));
+      ++ledger_.generation;
+    }
     adoptMadeBlocks();
     dropDead();
     for (const Recount& one : recounts)

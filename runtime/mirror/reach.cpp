@@ -82,9 +82,9 @@ void Reach::noteIndexed(const DeviceGraph& device, std::span<const Region> regio
   isComplete_ = isComplete_ && indexed.empty();
 }
 
-std::string Reach::pathTo(Address guarded) const {
+std::optional<std::string> Reach::pathTo(Address guarded) const {
   const auto found = guardedPaths_.find(store_.ledger.atDevice(guarded)->device);
-  return found == guardedPaths_.end() ? "a raw pointer" : found->second;
+  return found == guardedPaths_.end() ? std::nullopt : std::optional(found->second);
 }
 
 void Reach::noteWritable() {

@@ -21,7 +21,7 @@ class Reach final : private graph::Residents {
   /// What its indexed pointers lead into and may leave.
   [[nodiscard]] const std::vector<format::GuardedRange>& guardedRanges() const { return guardedRanges_; }
   /// Names the pointer that led into a guarded range when the kernel's graph was walked; empty for the kernel object.
-  [[nodiscard]] std::string pathTo(Address guarded) const;
+  [[nodiscard]] std::optional<std::string> pathTo(Address guarded) const;
 
   struct Outlook {
     graph::Forecast forecast;

@@ -39,12 +39,16 @@ Reckoning::Reckoning(Store& store, std::optional<std::span<const Region>> entrie
     for (Region& root : roots) root = onDevice(ledger_, root);
   else
     roots = ledger_.anchors(store.plans());
+  for (auto next = ledger_.all().begin(); !isPartial_ && next != ledger_.all().end(); ++next)
+    if (next->second.isHeld()) std::ranges::copy(device.filledElementsOf(next->second), std::back_inserter(filled));
+  std::ranges::copy(filled, std::back_inserter(roots));
   reached = device.walk(roots);
 
   for (const Region& region : reached.regions) {
     const Resident* const resident = ledger_.atDevice(region.address);
     if (!resident) continue;
-    reachedOnDevice_.insert(resident);
+    const bool isNew = reachedOnDevice_.insert(resident).second;
+    if (isPartial_ && isNew && !device.filledElementsOf(*resident).empty()) isComplete = false;
     if (region.isBlock()) ownedOnDevice_.insert(resident);
   }
   reckonHostBlocks();
@@ -132,8 +136,14 @@ void Reckoning::reckonShares() {
   const auto count = [&](Address block, const graph::Share& share, int change) {
     (share.isWeak ? shares[block].weak : shares[block].strong) += change;
   };
-  for (const graph::Share& share : reached.shares)
-    if (isWritten(share.slot)) count(share.controlBlock, share, 1);
+  std::set<const Resident*> inDoubt;
+  for (const graph::Share& share : reached.shares) {
+    if (!isWritten(share.slot)) continue;
+    count(share.controlBlock, share, 1);
+    const Resident* const holder = ledger_.atDevice(share.slot);
+    const Resident* const block = ledger_.atDevice(share.controlBlock);
+    if (holder && holder->baseline && block && block->isHeld()) inDoubt.insert(block);
+  }
   for (const graph::Share& share : host_.shares) {
     if (!isReplaced(share.slot)) continue;
     const Resident* const block = ledger_.holding(Interval::of(share.controlBlock, 1));
@@ -144,6 +154,7 @@ void Reckoning::reckonShares() {
     if (region.hold == Hold::Shared) shares.try_emplace(region.address);
   for (const Resident* resident : freed)
     if (resident->hold == Hold::Shared) shares.try_emplace(resident->device);
+  for (const Resident* block : inDoubt) trustDeviceCounts(*block);
 
   for (const auto& [address, change] : shares) {
     const Resident* const block = ledger_.atDevice(address);
@@ -157,6 +168,17 @@ void Reckoning::reckonShares() {
           "cannot pull: a kernel has destroyed a shared object, of which the host has since made another owner that "
           "the mirror was not told of; push the shared_ptr after copying it");
   }
+}
+
+/// In an array behind a raw pointer, a `shared_ptr` that was destroyed looks like a live one, so they cannot be
+/// counted.
+void Reckoning::trustDeviceCounts(const Resident& controlBlock) {
+  if (isPartial_) isComplete = false;
+  // The owners together have one weak count.
+  const auto weakPointers = [](graph::Counts counts) { return counts.weak - (counts.strong > 0 ? 1 : 0); };
+  const graph::Counts now = store_.deviceCounts(controlBlock);
+  shares[controlBlock.device] = {now.strong - controlBlock.counted.strong,
+                                 weakPointers(now) - weakPointers(controlBlock.counted)};
 }
 
 std::int32_t Reckoning::ownersAfter(Address controlBlock) const {

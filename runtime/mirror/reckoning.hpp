@@ -18,6 +18,7 @@ class Reckoning {
 
   DeviceGraph device;
   graph::Survey reached;                    ///< On the device.
+  std::vector<graph::Region> filled;        ///< What kernels have built in vacancies.
   std::set<Resident*> freed;                ///< By a kernel; the host must do the same.
   std::set<Resident*> lost;                 ///< Nothing on the device leads to them any more.
   std::set<Resident*> disowned;             ///< Their owner has released them.
@@ -34,6 +35,7 @@ class Reckoning {
   void reckonDeviceBlocks();
   void reckonPointers();
   void reckonShares();
+  void trustDeviceCounts(const Resident& controlBlock);
   /// Whether the pull writes there.
   [[nodiscard]] bool isWritten(Address onDevice) const;
   [[nodiscard]] bool isReplaced(Address onHost) const;

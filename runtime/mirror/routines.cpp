@@ -59,7 +59,7 @@ Routine& Routines::add(const detail::MirroredKernel& call) {
   // All that is held has every member that any kernel names, so that it does not matter which of them reaches it.
   if (store_.view.include(*subject.program)) {
     ++store_.ledger.generation;
-    if (!store_.ledger.unsent.empty()) admit(store_, anchorsOnHost(store_));
+    if (!store_.ledger.unsent.empty() || !store_.ledger.untyped.empty()) admit(store_, anchorsOnHost(store_));
   }
   const Arrival arrival = admit(store_, store_.view.rootsOf(subject, call.kernel.object));
   sendConstants(*subject.program);

@@ -31,6 +31,7 @@ class Sender {
     refreshViews();
     layout_.forEachPointer([&](const graph::Pointer& pointer) { translate(pointer); });
     noteRegions(counts);
+    noteUntyped();
     std::ranges::sort(direct_, {}, &graph::Upload::address);
     store_.replica.upload(direct_);
     return isPush_ ? hasChanged_ || heldShape() != shapeBefore : hasChanged_;
@@ -152,7 +153,7 @@ class Sender {
     const bool checksVtable = pointer.kind == Word::Kind::Vtable && store_.plans().program()->readsVtables;
     if (!checksVtable && !(isTouched_[pointer.segment] && sent_.contains(word))) return;
     const Resident* target = pointer.target == format::none ? nullptr : arrival_.homes[pointer.target];
-    if (!target && pointer.kind == Word::Kind::Object) target = ledger_.atHost(pointer.value);
+    if (!target && pointer.kind == Word::Kind::Object) target = ledger_.targetOf(pointer.value);
     const Address value =
         target ? pointer.value + target->shift() : store_.view.module().symbols().toDevice(pointer.kind, pointer.value);
     if (checksVtable && graph::Symbols::isForeign(value))
@@ -189,6 +190,25 @@ class Sender {
           (home->hold != Hold::Storage || layout_.regions()[layout_.segments()[segment].owner].plan->size == 1);
       region.address += home->shift();
       if (isOwned || standsAlone || isBypassed || isInBytes) ledger_.addAnchor(region);
+    }
+  }
+
+  /// An indexed pointer brings its whole allocation along, whatever else lies in it.
+  void noteUntyped() {
+    for (std::size_t index = 0; index < layout_.regions().size(); ++index) {
+      const Region& region = layout_.regions()[index];
+      if (!region.isAwakened || !region.plan->isPlain() || !homeOf(index) || homeOf(index)->isPlain) continue;
+      for (const Interval& part : sent_.inside(bytesOf(region)))
+        ledger_.untyped.add(part.movedBy(homeOf(index)->shift()));
+    }
+    for (std::size_t index = 0; !ledger_.untyped.empty() && index < layout_.regions().size(); ++index) {
+      const Region& region = layout_.regions()[index];
+      if (region.plan->isFlat() || !homeOf(index)) continue;
+      const std::uint64_t shift = homeOf(index)->shift();
+      if (!ledger_.untyped.meets(bytesOf(region).movedBy(shift))) continue;
+      Omissions own;
+      own.add(store_.plans(), region);
+      for (const Interval& part : own.all.gaps(bytesOf(region))) ledger_.untyped.remove(part.movedBy(shift));
     }
   }
 

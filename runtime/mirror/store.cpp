@@ -2,7 +2,7 @@
 
 #include "format/heap.hpp"
 #include "rhizome/errors.hpp"
-#include "runtime/graph/allocation.hpp"
+#include "runtime/graph/array_regions.hpp"
 #include "runtime/graph/placement.hpp"
 
 namespace rhizome::mirror {
@@ -59,7 +59,7 @@ std::optional<std::uint64_t> HostMemory::arrayLength(Address address, const grap
 }
 
 void HostMemory::reachArray(const graph::Region& pointer, graph::Tracer& tracer) const {
-  const Resident* const resident = store_.ledger.atHost(pointer.address);
+  const Resident* const resident = store_.ledger.targetOf(pointer.address);
   if (!resident || resident->hold == graph::Hold::Constant || !reached_.insert(resident).second) return;
   // A container may have shrunk or moved on, and its owner speaks for it.
   if (resident->hold == graph::Hold::Storage && store_.ledger.isAbandoned(*resident)) return;
@@ -68,13 +68,23 @@ void HostMemory::reachArray(const graph::Region& pointer, graph::Tracer& tracer)
     region.isUnproven = true;
     tracer.reach(region);
   }
+  // The host may have built objects where there were none.
+  graph::Probe probe;
+  for (const graph::Vacancy& vacancy : resident->vacancies) {
+    graph::Region element = graph::reachedByIndexing(pointer, vacancy.address, store_.plans().of(vacancy.type), 1);
+    element.isUnproven = true;
+    for (std::uint64_t left = vacancy.count; left > 0; --left, element.address = element.end())
+      if (probe.inspect(*element.plan, element.address, /*mayBeDestroyed=*/true) == graph::Probe::Finding::Pointers)
+        tracer.reach(element);
+  }
 }
 
 Resident* HostMemory::homeOf(const graph::Region& region) const {
   Resident* const resident = store_.ledger.holding(bytesOf(region));
   const bool isOtherArray =
       resident && region.hold == graph::Hold::Storage && resident->onHost() != Interval{region.address, region.limit()};
-  return isOtherArray ? nullptr : resident;
+  return isOtherArray || (resident && graph::isVacant(region, region.address, resident->vacancies)) ? nullptr
+                                                                                                    : resident;
 }
 
 std::vector<graph::Region> anchorsOnHost(Store& store) {

@@ -59,12 +59,15 @@ KernelFault Fault::saying(std::string_view message) const {
           position.line, core::linearIndex(item, size_)};
 }
 
-void Fault::refuseIfOutOfRange(const std::function<std::string(std::uint64_t)>& pathTo) const {
+void Fault::refuseIfOutOfRange(const std::function<std::optional<std::string>(std::uint64_t)>& pathTo) const {
   if (kind() != format::Reason::Kind::OutOfRange) return;
-  const std::string path = pathTo(record_.values[0]);
+  const std::optional<std::string> path = pathTo(record_.values[0]);
+  const std::string memory = !path           ? "the memory behind a raw pointer"
+                             : path->empty() ? "the kernel object"
+                                             : "the memory behind '" + *path + "'";
   throw GraphError(saying(fmt::format("the kernel reaches beyond what was sent of {}, whose extent is unknown; use a "
                                       "std::span of the whole array, or launch the complete object",
-                                      path.empty() ? "the kernel object" : "the memory behind '" + path + "'"))
+                                      memory))
                        .what());
 }
 

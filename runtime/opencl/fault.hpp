@@ -21,7 +21,7 @@ class Fault {
   /// With the user's line and the work-item.
   [[nodiscard]] KernelFault saying(std::string_view message) const;
   /// Throws a `GraphError` if a pointer left its guarded range. `pathTo` names the pointer to a device address.
-  void refuseIfOutOfRange(const std::function<std::string(std::uint64_t)>& pathTo) const;
+  void refuseIfOutOfRange(const std::function<std::optional<std::string>(std::uint64_t)>& pathTo) const;
   /// Throws the kernel's own exception, or a `KernelFault`. The buffer ends at `end`.
   [[noreturn]] void raise(const std::function<std::exception_ptr(std::uint64_t)>& exceptionAt,
                           const graph::Outcome& outcome, std::uint64_t end) const;

@@ -135,6 +135,35 @@ TEST(RawArrays, BelongToSmartPointers) {
   copy->words.reset();
 }
 
+struct Chained {
+  int value;
+  Chained* next;
+};
+
+TEST(RawArrays, MayBeFollowedByOtherData) {
+  struct Outer {
+    Chained link{1, nullptr};
+    long numbers[4]{12345678, 42, 3, 4};
+  };
+  const auto outer = std::make_unique<Outer>();
+  const std::array<Chained*, 1> holder{&outer->link};
+  const auto copy = copyOf(holder);
+  EXPECT_EQ(reinterpret_cast<Outer*>(copy->front())->numbers[1], 42);
+}
+
+struct OpenText {
+  int length;
+  char letters[1];
+};
+
+TEST(RawArrays, MayRunOnFromALastMember) {
+  const std::unique_ptr<void, decltype(&std::free)> block(std::calloc(2, sizeof(OpenText)), &std::free);
+  const auto lettersOf = [](void* text) { return static_cast<char*>(text) + offsetof(OpenText, letters); };
+  std::ranges::copy("0123456789", lettersOf(block.get()));
+  const auto copy = copyOf(std::array{static_cast<OpenText*>(block.get())});
+  EXPECT_STREQ(lettersOf(copy->front()), "0123456789");
+}
+
 TEST(OverlappingViews, AreCopiedAndComparedWhole) {
   std::vector<std::string> words(100, "word");
   words.back() = longText();

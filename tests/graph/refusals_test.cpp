@@ -69,9 +69,9 @@ TEST(Refusals, ContainersThatACopyWouldBreak) {
 
 TEST(Refusals, PointersToAnUnknownExtent) {
   int outside = 0;
-  expectRefusedValue(std::make_unique<int[]>(3));
-  expectRefusedValue(std::shared_ptr<int[]>(new int[3]()));
+  const auto onHeap = std::make_unique<int>();
   expectRefusedValue(static_cast<void*>(&outside));
+  expectRefusedValue(static_cast<void*>(onHeap.get()));
   EXPECT_TRUE(RoundTrips(Holder<std::unique_ptr<int[]>>()));
   EXPECT_TRUE(RoundTrips(Holder<void*>()));
 }

@@ -141,6 +141,96 @@ TEST_P(Allocations, MayBeReplacedAndLaunchedAgain) {
   delete[] kernel.raw;
 }
 
+struct RHIZOME_KERNEL FromTheEnd {
+  std::shared_ptr<long[]> used = std::make_shared<long[]>(4, 1);
+  std::shared_ptr<long[]> unused = std::make_shared<long[]>(4, 1);
+  long* end = used.get() + 4;
+  std::span<long> empty{end, 0};
+  void* untyped = end;
+  long* otherEnd = unused.get() + 4;
+  long length = 0;
+
+  void gpuMethod() {
+    end[-1] = 4;
+    empty.data()[-2] = 3;
+    static_cast<long*>(untyped)[-3] = 2;
+    otherEnd[-4] = used.use_count() + 6;
+    length = end - used.get();
+  }
+};
+
+TEST_P(Allocations, EndWhereTheirControlBlockStarts) {
+  FromTheEnd kernel;
+  launch(kernel);
+  EXPECT_THAT(std::span(kernel.used.get(), 4), ElementsAre(1, 2, 3, 4));
+  EXPECT_TRUE(kernel.unused[0] == 7 && kernel.length == 4 && kernel.end == kernel.used.get() + 4);
+}
+
+struct Record {
+  std::vector<int> list{5, 6};
+  std::string word = "abc";
+  std::optional<std::array<int, 4>> maybe = std::array{0, 0, 0, 0};
+  int numbers[4]{};
+};
+
+struct RHIZOME_KERNEL IntoUnnamedMember {
+  Record record;
+  char* letters = record.word.data();
+  int* optional = record.maybe->data();
+  int* end = std::end(record.numbers);
+
+  void gpuMethod() const {
+    letters[2] = 'z';
+    optional[3] = 8;
+    end[-3] = 9;
+  }
+};
+
+TEST_P(Allocations, MayBeMembersThatTheKernelDoesNotName) {
+  IntoUnnamedMember kernel;
+  launch(kernel);
+  EXPECT_TRUE(kernel.record.word == "abz" && kernel.record.maybe->back() == 8 && kernel.record.numbers[1] == 9);
+}
+
+struct RHIZOME_KERNEL SetNumber {
+  int* numbers = nullptr;
+  void gpuMethod() const { numbers[2] = 10; }
+};
+
+struct RHIZOME_KERNEL AddLetter {
+  Record* record = nullptr;
+  void gpuMethod() const { record->numbers[2] += record->word[0]; }
+};
+
+struct RHIZOME_KERNEL AddElement {
+  Record* record = nullptr;
+  void gpuMethod() const { record->numbers[2] += record->list[1]; }
+};
+
+TEST(AllocationsOnAMirror, MayLaterTurnOutToHoldPointers) {
+  const auto record = std::make_unique<Record>();
+  Mirror mirror(testDevice());
+  mirror.run(SetNumber{record->numbers});
+  mirror.run(AddLetter{record.get()});
+  mirror.run(AddElement{record.get()});
+  mirror.pull();
+  EXPECT_EQ(record->numbers[2], 10 + 'a' + 6);
+  EXPECT_THAT(record->list, ElementsAre(5, 6));
+}
+
+struct RHIZOME_KERNEL SetThroughData {
+  std::span<char> slice;
+  void gpuMethod() const { slice.data()[globalId()] = 'x'; }
+};
+
+TEST_P(Allocations, StayBehindIfTheyAreHugeAndOnlyASliceIsViewed) {
+  const std::unique_ptr<char, decltype(&std::free)> huge(static_cast<char*>(std::calloc(1, 1 << 29)), &std::free);
+  SetThroughData kernel{{huge.get() + 100, 10}};
+  EXPECT_LT(launch(kernel, 10).bytesToDevice, 1U << 20);
+  EXPECT_STREQ(kernel.slice.data(), "xxxxxxxxxx");
+  EXPECT_THAT(messageOf<GraphError>([&] { launch(kernel, 12); }), HasSubstr("beyond what was sent"));
+}
+
 struct RHIZOME_KERNEL Distances {
   const int* first = nullptr;
   const int* last = nullptr;

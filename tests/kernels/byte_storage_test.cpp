@@ -70,6 +70,7 @@ TEST(ByteStorage, IsRefusedIfTheKernelLeavesAPointerInIt) {
   expectRefusedResult(Build<Slot>{});
   expectRefusedResult(Build<std::vector<std::byte>>{std::vector<std::byte>(64)});
   expectRefusedResult(Build<std::vector<std::byte>>{std::vector<std::byte>(1 << 20)});
+  expectRefusedResult(Build<std::array<std::uint64_t, 2>>{});
   expectRefusedResult(BuildInNewBlock{});
   expectRefusedResult(CopyIn{});
 }

@@ -200,7 +200,7 @@ TEST(Graphs, AnIndexedRawPointerMustLeadIntoAKnownArray) {
   EXPECT_TRUE(RunsLikeHost(kernel, 4));
   EXPECT_THAT(kernel.inlined, ElementsAre(2, 4, 6, 8));
 
-  std::vector<int> elsewhere(4, 1);
+  std::array<int, 4> elsewhere{1, 1, 1, 1};
   kernel.samples = elsewhere.data();
   EXPECT_THAT(messageOf<GraphError>([&] { testDevice().run(kernel, 4); }),
               AllOf(HasSubstr("samples"), HasSubstr("std::span")));

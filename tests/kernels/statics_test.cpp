@@ -69,13 +69,14 @@ struct RHIZOME_KERNEL FillSlots {
   }
 };
 
-TEST(Statics, APointerThatMayEndOneIsRefused) {
-  EXPECT_THAT(thrownBy<GraphError>([] { testDevice().run(FillSlots()); }).what(), HasSubstr("'end': it points either"));
+TEST(Statics, APointerMayBeTheEndOfOne) {
   testDevice().run(FillSlots{&slots[3]});
   EXPECT_THAT(slots, ElementsAre(1, 1, 1, 0));
+  testDevice().run(FillSlots());
+  EXPECT_THAT(slots, ElementsAre(1, 1, 1, 1));
 }
 
-// Compilers lay these side by side, in either order, so that one starts where the other ends.
+// Without padding, one of these would start where the other ends.
 int evens[4] = {0, 2, 4, 6};
 int odds[4] = {1, 3, 5, 7};
 

@@ -76,6 +76,15 @@ TEST(Eigen, DynamicMatricesRunAndRoundTrip) {
   copy->weights.resize(0);  // Frees what the graph would otherwise free again.
 }
 
+TEST(Eigen, MapsOfSlicesRoundTrip) {
+  std::vector<double> values(50, 1);
+  const Eigen::Map<Eigen::VectorXd> slice(values.data() + 5, 20);
+  const auto copy = deserialize<Eigen::Map<Eigen::VectorXd>>(serialize(slice));
+  EXPECT_EQ(copy->sum(), 20);
+  values[24] = 9;
+  EXPECT_EQ(compare(slice, *copy).differenceCount(), 1U);
+}
+
 TEST(Eigen, DynamicMatricesAreForgottenWithTheirOwner) {
   MultiplyRows kernel;
   Mirror mirror(testDevice());

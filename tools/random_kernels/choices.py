@@ -48,6 +48,8 @@ def choose_place(random: Random, holders: list[Holder], earlier: list[Operand]) 
 def choose_operands(random: Random, element: str) -> list[Operand]:
     """Few, because one operand that makes the launch send a whole array can hide a fault with another."""
     holders = [holder for holder in HOLDERS if element == "char" or not holder.needs_text]
+    if element == "Link":  # A void* does not say where the pointers in its array are, so the launch is refused.
+        holders = [holder for holder in holders if holder.name != "Untyped"]
     operands: list[Operand] = []
     for _ in range(random.choice([1, 1, 2, 2, 2, 3])):
         holder, path = choose_place(random, holders, operands)

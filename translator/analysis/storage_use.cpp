@@ -9,7 +9,7 @@
 namespace rhizome::translator {
 namespace {
 
-constexpr unsigned isCopied = holdsFunctions << 1;  // Beside the `StorageMark`s.
+constexpr unsigned isCopied = isInWideNumbers << 1;  // Beside the `StorageMark`s.
 
 struct MarkedPointer {
   llvm::WeakTrackingVH pointer;
@@ -53,8 +53,18 @@ llvm::DenseMap<llvm::Value*, unsigned> exposedPointersIn(llvm::Module& module) {
   return exposed;
 }
 
-std::vector<MarkedPointer> markedPointersIn(llvm::Module& module) {
-  const llvm::DenseMap<llvm::Value*, unsigned> exposed = exposedPointersIn(module);
+bool storesNumbersThrough(const llvm::DenseMap<llvm::Value*, unsigned>& exposed) {
+  return llvm::any_of(llvm::make_first_range(exposed), [](llvm::Value* pointer) {
+    return llvm::any_of(pointer->users(), [&](llvm::User* user) {
+      auto* store = llvm::dyn_cast<llvm::StoreInst>(user);
+      return store && store->getPointerOperand() == pointer && !store->getValueOperand()->getType()->isPointerTy() &&
+             !byteCopyOf(*store);
+    });
+  });
+}
+
+std::vector<MarkedPointer> markedPointersIn(llvm::Module& module,
+                                            const llvm::DenseMap<llvm::Value*, unsigned>& exposed) {
   std::vector<MarkedPointer> marked;
   for (llvm::Function& function : module) {
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
@@ -111,6 +121,7 @@ class StorageFinder {
               .writesNewBytes = writes && (isNew || targets.isUnknown),
               .holdsFunctions = (mark & holdsFunctions) != 0,
               .isUnaligned = (mark & isCopied) != 0,
+              .isInWideNumbers = (mark & isInWideNumbers) != 0,
               .places = {}});
   }
 
@@ -148,9 +159,13 @@ format::StorageUse findStorageUse(const llvm::Function& kernel) {
   const std::unique_ptr<llvm::Module> flat = llvm::CloneModule(*kernel.getParent());
   eraseMarksIf(*flat, isOtherMark);
   flatten(*flat);
-  const std::vector<MarkedPointer> marked = markedPointersIn(*flat);
+  const llvm::DenseMap<llvm::Value*, unsigned> exposed = exposedPointersIn(*flat);
+  const std::vector<MarkedPointer> marked = markedPointersIn(*flat, exposed);
+  const bool overlaysNumbers = storesNumbersThrough(exposed);
   eraseStorageMarks(*flat);
-  return StorageFinder(*flat->getFunction(kernel.getName())).run(marked);
+  format::StorageUse use = StorageFinder(*flat->getFunction(kernel.getName())).run(marked);
+  use.overlaysNumbers = overlaysNumbers;
+  return use;
 }
 
 }  // namespace rhizome::translator

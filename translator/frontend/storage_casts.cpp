@@ -117,10 +117,19 @@ class CastWrapper {
     return contents_[record] = most;
   }
 
+  /// As `std::uint64_t storage[4]` is, or a pointer to it.
+  bool isOfWideNumbers(const clang::Expr& place) const {
+    const clang::QualType type = place.getType();
+    if (!type->isPointerType() && !type->isArrayType()) return false;
+    const clang::Type* number = type->getPointeeOrArrayElementType()->getBaseElementTypeUnsafe();
+    return number->isArithmeticType() && ast_.getTypeSize(number) > CHAR_BIT;
+  }
+
   /// `wrapper(place, mark)`, which has the type of `place`; or else `place`, if `object` is only numbers.
   clang::Expr* wrapped(clang::Expr* place, unsigned mark, clang::QualType object) {
     if (contentsOf(object) == Contents::Numbers) return place;
     if (contentsOf(object) == Contents::Functions) mark |= holdsFunctions;
+    if (isOfWideNumbers(*place->IgnoreParenCasts())) mark |= isInWideNumbers;
     const clang::SourceLocation where = place->getExprLoc();
     const clang::QualType type = place->getType();
     clang::FunctionDecl* wrapper = declareWrapper(place->isGLValue() ? ast_.getLValueReferenceType(type) : type);

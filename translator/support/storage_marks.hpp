@@ -9,10 +9,11 @@ namespace rhizome::translator {
 inline constexpr llvm::StringLiteral storageMarkText = "rhizome.storage";
 
 enum StorageMark : unsigned {
-  readsObject = 1,     ///< The memory may be taken for an object with pointers that is there already.
-  writesObject = 2,    ///< Such an object may be made in it.
-  exposesObject = 4,   ///< It is such an object, which is about to be seen as something else.
-  holdsFunctions = 8,  ///< Some of the pointers are to functions.
+  readsObject = 1,       ///< The memory may be taken for an object with pointers that is there already.
+  writesObject = 2,      ///< Such an object may be made in it.
+  exposesObject = 4,     ///< It is such an object, which is about to be seen as something else.
+  holdsFunctions = 8,    ///< Some of the pointers are to functions.
+  isInWideNumbers = 16,  ///< The memory was known as numbers wider than a byte.
 };
 
 /// 0 if `value` is no such mark.

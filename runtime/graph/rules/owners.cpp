@@ -85,7 +85,7 @@ class SharedPointerRule final : public Rule {
                  .isBookkeeping = true,
                  .isWeak = builder.type().libraryName == "std::weak_ptr"},
         target_(targetOf(builder, builder.self()["_M_ptr"].type())),
-        controlPointer_(builder.addPointer(builder.self()["_M_pi"])),
+        controlPointer_(builder.addControlBlockPointer(builder.self()["_M_pi"])),
         pointer_(builder.addPointer(builder.self()["_M_ptr"])) {
     const format::TypeId element = target_.plan->typeId;
     const format::Program* const program = builder.plans().program();

@@ -9,6 +9,8 @@
 namespace Eigen {  // NOLINT(readability-identifier-naming)
 template <class Derived>
 class PlainObjectBase;
+template <class Derived, int level>
+class MapBase;
 }  // namespace Eigen
 
 namespace rhizome {
@@ -28,6 +30,15 @@ template <class Derived>
 struct Arrays<Eigen::PlainObjectBase<Derived>> {
   static auto of(const Eigen::PlainObjectBase<Derived>& matrix) {
     return std::span(matrix.data(), static_cast<std::size_t>(matrix.size()));
+  }
+};
+
+/// A `Map`, a `Ref` or a block, from its first element to its last.
+template <class Derived>
+struct Arrays<Eigen::MapBase<Derived, 0>> {
+  static auto of(const Eigen::MapBase<Derived, 0>& map) {
+    const auto last = (map.outerSize() - 1) * map.outerStride() + (map.innerSize() - 1) * map.innerStride();
+    return std::span(map.data(), map.size() == 0 ? 0 : static_cast<std::size_t>(last) + 1);
   }
 };
 
