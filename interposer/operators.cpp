@@ -57,7 +57,7 @@ Provider provider() {
 /// What the next operators are told of a size. A sized `delete` must tell them the same.
 std::size_t requested(std::size_t size) { return provider() == Provider::Allocator ? std::max(size + 1, size) : size; }
 template <class Tag>
-const Tag& requested(const Tag& tag) {
+Tag requested(const Tag& tag) {
   return tag;
 }
 

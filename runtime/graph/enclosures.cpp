@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/graph/static_storage.hpp"
 #include "runtime/graph/texts.hpp"
 
 namespace rhizome::graph {
@@ -34,6 +35,12 @@ void Enclosures::resolveAll(std::vector<Region>& pointers) {
   indexFound();
   for (const Region& pointer : std::exchange(pointers, {})) {
     if (resolve(pointer)) continue;
+    if (pointer.plan->size == 0 && !plans_.isWhole() && readOnlySegmentAt(pointer.address)) {
+      // A `void*` into a literal.
+      texts_.push_back(reachedByIndexing(pointer, pointer.address, plans_.byte(), 0));
+      unbounded_.push_back(pointer.address);
+      continue;
+    }
     if (pointer.hold == Hold::Interior) {
       unresolved_.push_back(pointer);
       continue;
@@ -56,7 +63,10 @@ bool Enclosures::resolve(const Region& pointer) {
   const Region* const outer = owned_.holding(before);
   if (outer ? outer->isBlock() : dormantBlocks_.holding(before) != nullptr) return takeOwned(pointer, before);
   if (!outer) return pointer.hold == Hold::Interior && takeBorrowed(pointer, before);
-  addPlainMembers(pointer, *outer);
+  addElements(pointer, *outer);
+  // Whether it means the array that ends here or a neighbour, the two stay adjacent.
+  if (pointer.hold == Hold::Pointee && pointer.count != 0 && endsMemberArray(pointer, *outer))
+    additions_.push_back(reachedByIndexing(pointer, before, plans_.byte(), 2));
   unbounded_.push_back(before);
   return pointer.hold == Hold::Interior && pointer.plan->size != 0;
 }
@@ -66,6 +76,13 @@ bool Enclosures::endsSharedArray(Address address) {
   if (plans_.isWhole() || owned_.holding(address)) return endsThere(owned_.holding(address - 1));
   indexDormant();
   return endsThere(dormantBlocks_.holding(address - 1));
+}
+
+bool Enclosures::endsMemberArray(const Region& pointer, const Region& outer) {
+  if (plans_.isWhole() || outer.hold != Hold::Root) return false;
+  if (!pointer.plan->isFlat()) return dormantArrays_[pointer.plan->typeId].holding(pointer.address - 1) != nullptr;
+  const std::optional<Region> data = plainDataAround(plans_, outer, pointer.address - 1);
+  return data && data->plan->type->kind == format::Kind::Array && data->plan->type->element == pointer.plan->typeId;
 }
 
 bool Enclosures::takeDeclared(const Region& pointer, const std::optional<Allocation>& allocation) {
@@ -140,8 +157,9 @@ void Enclosures::addElements(const Region& pointer, const Region& outer) {
     std::ranges::copy(arrays_.objectsInBytes(pointer, *bytes), std::back_inserter(additions_));
   if (plans_.isWhole()) return;
   indexDormant();
-  if (const Region* const array = dormantArrays_[pointer.plan->typeId].holding(pointer.address))
-    return awaken(*array, pointer);
+  const RegionIndex& arrays = dormantArrays_[pointer.plan->typeId];
+  if (const Region* const ending = arrays.holding(pointer.address - 1)) awaken(*ending, pointer);
+  if (const Region* const array = arrays.holding(pointer.address)) return awaken(*array, pointer);
   if (pointer.hold != Hold::Interior || pointer.address + pointer.plan->size > outer.end()) return;
   additions_.push_back(pointer);
   additions_.back().hold = Hold::Pointee;
@@ -153,7 +171,8 @@ void Enclosures::addPlainMembers(const Region& pointer, const Region& outer) {
   for (const Address byte : {pointer.address - 1, pointer.address})
     if (const auto data = plainDataAround(plans_, outer, byte);
         data && isNew(data->address, *data->plan, pointer.isConst))
-      additions_.push_back(reachedByIndexing(pointer, data->address, plans_.byte(), data->size()));
+      additions_.push_back(
+          reachedByIndexing(pointer, data->address, *plans_.adopt(*data).plan, plans_.adopt(*data).count));
 }
 
 void Enclosures::awaken(const Region& dormant, const Region& pointer) {

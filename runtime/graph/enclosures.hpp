@@ -36,6 +36,7 @@ class Enclosures {
   /// These return whether they have dealt with the pointer. `byte` is its own, or for an end the one before.
   bool resolve(const Region& pointer);
   bool endsSharedArray(Address address);
+  bool endsMemberArray(const Region& pointer, const Region& outer);
   bool takeDeclared(const Region& pointer, const std::optional<Allocation>& allocation);
   bool takeOwned(const Region& pointer, Address byte);
   bool takeAllocation(const Region& pointer, const Allocation& allocation);

@@ -77,6 +77,8 @@ void Layout::add(std::uint32_t index) {
   Segment& segment = segments_.back();
   segmentOf_[index] = segments_.size() - 1;
   if (region.limit() > segment.end()) {
+    // What follows a kernel object has no known end.
+    if (segment.hold == Hold::Root && region.isBorrowed()) segment.isWhole = false;
     segment.size = region.limit() - segment.address;
     isOutermost_[index] = true;
     lastOutermost_ = index;

@@ -164,7 +164,7 @@ class Surveyor final : public Tracer {
     for (std::size_t index = 0; !betweenVariables_.empty() && index < found_.regions.size(); ++index) {
       const Region& array = found_.regions[index];
       const auto pointer = betweenVariables_.find(array.end());
-      if (pointer == betweenVariables_.end() || !(array.isAwakened || !array.plan->arrayEnds.empty())) continue;
+      if (pointer == betweenVariables_.end() || (!array.isAwakened && array.plan->arrayEnds.empty())) continue;
       paths().refuseHolder(pointer->second, Obstacle("it points either to the end of an array or to the variable after "
                                                      "it; define the array in a translated file, or use a std::span"));
     }

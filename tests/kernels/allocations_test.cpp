@@ -231,6 +231,37 @@ TEST_P(Allocations, StayBehindIfTheyAreHugeAndOnlyASliceIsViewed) {
   EXPECT_THAT(messageOf<GraphError>([&] { launch(kernel, 12); }), HasSubstr("beyond what was sent"));
 }
 
+struct RHIZOME_KERNEL ThroughEmptyView {
+  std::span<short> empty;
+  const void* literal = "abc";
+  void gpuMethod() const { *empty.data() = static_cast<unsigned char>(static_cast<const char*>(literal)[2]); }
+};
+
+TEST_P(Allocations, AreReachedByAnEmptyViewOrAVoidPointer) {
+  std::vector<short> values(3);
+  ThroughEmptyView kernel{std::span(values).subspan(1, 0)};
+  launch(kernel);
+  EXPECT_THAT(values, ElementsAre(0, 'c', 0));
+}
+
+struct RHIZOME_KERNEL BackFromOwnEnd {
+  struct Unnamed {
+    std::vector<int> list;
+    Named entries[2];
+  };
+  Named* end = std::end(unnamed.entries);
+  Unnamed unnamed = {};
+  void gpuMethod() const { ++*end[-2].score; }
+};
+
+TEST_P(Allocations, MayEndWhereTheKernelDoes) {
+  int score = 1;
+  BackFromOwnEnd kernel;
+  kernel.unnamed.entries[0].score = &score;
+  launch(kernel);
+  EXPECT_EQ(score, 2);
+}
+
 struct RHIZOME_KERNEL Distances {
   const int* first = nullptr;
   const int* last = nullptr;
@@ -320,9 +351,11 @@ TEST_P(Allocations, OfUnknownExtentServeAKernelThatStaysInItsView) {
 }
 
 template <class Derived>
-struct RHIZOME_KERNEL StaticBase{void gpuMethod(){static_cast<Derived*>(this)->cells[globalId()] = 1;
-}  // namespace
-};  // namespace rhizome::testing
+struct RHIZOME_KERNEL StaticBase {  // NOLINT(bugprone-crtp-constructor-accessibility): the test uses the base alone.
+  int value = 1;
+  void gpuMethod() { static_cast<Derived*>(this)->cells[globalId()] = value; }
+};
+
 struct StaticDerived : StaticBase<StaticDerived> {
   std::array<int, 4> cells{};
 };

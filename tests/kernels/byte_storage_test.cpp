@@ -52,7 +52,7 @@ struct RHIZOME_KERNEL CopyIn {
   std::vector<int> values{4, 5};
   void gpuMethod() {
     const Ints view = values;
-    std::memcpy(&storage[3], &view, sizeof view);
+    std::memcpy(&storage[3], &view, sizeof view);  // NOLINT(bugprone-sizeof-container): it copies the view itself.
   }
 };
 

@@ -229,7 +229,8 @@ class Graph<T>::Builder {
     const std::string where = entry.isOwned ? " that the kernel owns" : " that the kernel does not own";
     if (holder == Holder::Array) return unlessTaken({"a member array" + where, node.array});
     if (holder == Holder::Values && node.values.empty()) {
-      node.values.reserve(length + dice_.oneOf({0, 0, 5}));
+      // Spare capacity is zeroed: a kernel that casts to an element with pointers is refused if it finds stale ones.
+      node.values.resize(length + dice_.oneOf({0, 0, 5}));
       node.values.resize(length);
       return Array{"a vector" + where, node.values};
     }
@@ -259,7 +260,9 @@ class Graph<T>::Builder {
   std::span<T> chooseWindow(const Operand& operand, const Array& array, Indices& indices) {
     const std::size_t length = array.elements.size();
     const bool isReference = operand.holder == Holder::Reference || operand.holder == Holder::KernelReference;
-    const std::size_t last = isReference ? length - 1 : length;
+    // A void* to the end of a kernel on the stack could as well mean its neighbour, and is refused.
+    const bool avoidsEnd = operand.holder == Holder::Untyped && array.name.starts_with("a member array");
+    const std::size_t last = isReference || avoidsEnd ? length - 1 : length;
     const std::size_t lastSlot = length / itemCount - 1;  // A slot has one element for each item.
     const std::size_t firstSlot = dice_.position(0, lastSlot);
     const std::size_t slots = dice_.position(firstSlot, lastSlot) - firstSlot;
@@ -273,7 +276,7 @@ class Graph<T>::Builder {
       case Access::Address: start = dice_.position(0, last); break;
       case Access::InView: start = dice_.position(0, firstUsed); break;
       case Access::ById: start = firstUsed; break;
-      case Access::Backward: start = dice_.position(itemCount, length); break;
+      case Access::Backward: start = dice_.position(itemCount, std::max(last, itemCount)); break;
       case Access::Single:
         start = dice_.position(std::max(-operand.offset, 0L), length - 1 - std::max(operand.offset, 0L));
         break;

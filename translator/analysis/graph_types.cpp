@@ -22,7 +22,7 @@ class GraphTypes {
   GraphPointers run(TypeId root) {
     found_.hasIndexedPointers = program_ && program_->pointers.mayLeaveView(root);
     reach(root);
-    for (std::size_t next = 0; next < reached_.size(); ++next) visit(reached_[next]);
+    for (std::size_t next = 0; next < reached_.size();) visit(reached_[next++]);  // It grows meanwhile.
     return found_;
   }
 

@@ -47,7 +47,7 @@ format::PointerUses findPointerUses(const llvm::Module& module, const FieldMarks
       llvm::any_of(module, [](const llvm::Function& one) { return one.hasFnAttribute(writesConstAttribute); });
   for (const auto& [id, type] : llvm::enumerate(catalog.types)) {
     if (indexed.contains(type.key)) uses.indexedTypes.push_back(id);
-    if (indexed.contains(type.key) && exposed.contains(type.key)) uses.exposedTypes.push_back(id);
+    if (exposed.contains(type.key)) uses.exposedTypes.push_back(id);
     for (const auto& [index, field] : llvm::enumerate(type.fields)) {
       const format::Type& pointer = catalog.types[field.type];
       if (!isPointerOrReference(pointer) || !indexed.contains(catalog.types[pointer.element].key)) continue;

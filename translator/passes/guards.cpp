@@ -7,7 +7,7 @@
 namespace rhizome::translator {
 namespace {
 
-namespace match = llvm::PatternMatch;
+namespace pattern = llvm::PatternMatch;
 
 /// Whether an integer is an address, moved or masked.
 bool isAddress(llvm::Value* value) {
@@ -19,7 +19,7 @@ bool isAddress(llvm::Value* value) {
     case llvm::Instruction::Sub: return isAddress(operation->getOperand(0)) && !isAddress(operation->getOperand(1));
     case llvm::Instruction::And: {
       const llvm::APInt* mask = nullptr;  // One that keeps the high bits aligns an address; any other makes a number.
-      return match::match(operation->getOperand(1), match::m_APInt(mask)) && mask->isNegative() &&
+      return pattern::match(operation->getOperand(1), pattern::m_APInt(mask)) && mask->isNegative() &&
              isAddress(operation->getOperand(0));
     }
     default: return false;
@@ -96,8 +96,8 @@ class PointerGuards {
     if (!instruction.getDebugLoc()) return;
     llvm::Value* first = nullptr;
     llvm::Value* second = nullptr;
-    if (!match::match(&instruction, match::m_Sub(match::m_PtrToInt(match::m_Value(first)),
-                                                 match::m_PtrToInt(match::m_Value(second)))))
+    if (!pattern::match(&instruction, pattern::m_Sub(pattern::m_PtrToInt(pattern::m_Value(first)),
+                                                     pattern::m_PtrToInt(pattern::m_Value(second)))))
       return;
     addCheck(instruction, baseOf(second), first, sizeOf(0));
     addCheck(instruction, baseOf(first), second, sizeOf(0));

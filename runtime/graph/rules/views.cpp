@@ -42,11 +42,18 @@ class ViewRule final : public Rule {
   ViewRule(PlanBuilder& builder, const Member& data, const std::optional<Member>& length, std::uint64_t fixedCount = 0)
       : Rule(Shape::Sequence), elements_(elementsOfView(builder, data, fixedCount)), data_(builder.addPointer(data)) {
     if (length) length_ = builder.addSelector(*length);
+    const format::Program* const program = builder.plans().program();
+    isExposed_ = program && program->pointers.exposes(elements_.plan->typeId);
   }
 
   void trace(const Memory& memory, Address at, Tracer& tracer) const override {
     Region elements = elementsAt(memory, at);
-    // An empty view may still be used for its position.
+    // An empty view may still be used for its position, or for the one element that `data()` points to.
+    if (elements.count == 0 && !elements.isIndexed && isExposed_ && elements.address != 0) {
+      elements.count = 1;
+      elements.hold = Hold::Pointee;
+      elements.isUnproven = true;
+    }
     if ((elements.count == 0 && !elements.isIndexed) || (elements.address == 0 && (!length_ || elements.count == 0)))
       return;
     if (elements.address == 0 && elements.hold == Hold::View)
@@ -69,6 +76,7 @@ class ViewRule final : public Rule {
   Region elements_;
   std::uint64_t data_;
   std::optional<std::uint64_t> length_;
+  bool isExposed_ = false;
 };
 
 }  // namespace
