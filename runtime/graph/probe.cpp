@@ -31,12 +31,14 @@ bool notesOperatorNew() {
   return notes;
 }
 
-bool isLiveBlock(const Region& region) {
-  if (!notesOperatorNew()) return true;
+bool isLiveBlock(const Region& region, bool mayBeDestroyed) {
+  // A smart pointer may know only a part of its block, and its class may have an allocator of its own.
+  if (!notesOperatorNew() || (region.hold != Hold::Storage && !mayBeDestroyed)) return true;
   const std::optional<HeapBlock> block = heapBlockAt(region.address);
-  // A smart pointer may know only a part of its block.
-  return block && (region.hold != Hold::Storage ||
-                   (block->start == region.address && block->size == region.limit() - region.address));
+  if (!block || region.hold != Hold::Storage) return block.has_value();
+  const std::uint64_t size = region.limit() - region.address;
+  if (!mayBeDestroyed || region.isSharedArray) return size <= block->start + block->size - region.address;
+  return block->start == region.address && block->size == size;
 }
 
 }  // namespace
@@ -78,7 +80,7 @@ void Probe::reach(const Region& region) {
     if (!heapBlockAt(region.address) && !isReadable(region.address, 1)) ++wildCount_;
   } else if (region.hold == Hold::Inline) {
     if (!region.plan->isFlat()) inspectRegion(region);
-  } else if (!isReadable(region.address, region.size()) || (mayBeDestroyed_ && !isLiveBlock(region)) ||
+  } else if (!isReadable(region.address, region.size()) || !isLiveBlock(region, mayBeDestroyed_) ||
              (region.hold != Hold::Shared && !blocks_.insert(region.address).second)) {
     throw InvalidObject("it owns no valid block");
   }

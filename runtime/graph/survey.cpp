@@ -14,14 +14,31 @@ namespace {
 
 constexpr std::uint64_t largeObjectBytes = 4096;
 
+/// So far only the members that the kernel names have been probed, and the others may be garbage.
+void addValidRuns(const Region& objects, Probe& probe, std::vector<Region>& runs) {
+  bool continuesRun = false;
+  Region one = objects;
+  for (one.count = 1; one.address < objects.end(); one.address = one.end()) {
+    const bool isValid = probe.inspect(*one.plan, one.address) != Probe::Finding::Invalid;
+    if (isValid && continuesRun) ++runs.back().count;
+    if (isValid && !continuesRun) runs.push_back(one);
+    continuesRun = isValid;
+  }
+}
+
 /// What no other region owns, in the idle view.
 std::vector<Region> dormantRoots(const Plans& plans, std::span<const Region> regions) {
   std::vector<Region> roots;
+  Probe probe;
   for (const Region& region : regions) {
     if (region.parent != format::none && !region.isBorrowed()) continue;
-    roots.push_back(plans.idle().adopt(region));
-    roots.back().parent = format::none;
-    roots.back().isIndexed = false;
+    Region root = plans.idle().adopt(region);
+    root.parent = format::none;
+    root.isIndexed = false;
+    if (root.isUnproven && !root.plan->slots.empty())
+      addValidRuns(root, probe, roots);
+    else
+      roots.push_back(root);
   }
   return roots;
 }

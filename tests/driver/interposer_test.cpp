@@ -57,10 +57,12 @@ TEST_P(Interposer, IsLinkedOnlyIfARootNeedsSizes) {
                           "struct Root { " + members + " } used; auto* root = &rhizome::detail::typeRoot<Root>;");
     outputOf(wrapped() + "-c root.cpp");
   };
-  writeRoot("std::map<std::string, std::vector<std::shared_ptr<int>>> a; std::unique_ptr<Root> b;");
+  writeRoot("std::map<std::string, std::vector<std::shared_ptr<Root>>> a; std::unique_ptr<Root> b;");
   EXPECT_EQ(probeOfProgram(""), "---");
   EXPECT_EQ(outputOf("nm --defined-only app | grep -E ' (malloc|_Znwm)$|interposer' || true"), "");
-  for (const char* members : {"std::map<int, std::vector<int*>> a;", "std::shared_ptr<int[]> a;"}) {
+  // A `shared_ptr` to a number may own an array, through its deleter.
+  for (const char* members :
+       {"std::map<int, std::vector<int*>> a;", "std::shared_ptr<int[]> a;", "std::shared_ptr<int> a;"}) {
     writeRoot(members);
     EXPECT_EQ(probeOfProgram(""), "OAM") << members;
   }
@@ -130,7 +132,10 @@ TEST_P(Interposer, LeavesTheProgramsOwnMallocInPlace) {
   write("own.cpp", R"(
     #include <cstdio>
     extern "C" void* __libc_malloc(std::size_t);
-    extern "C" void* malloc(std::size_t size) noexcept { if (size == 44) std::putchar('+'); return __libc_malloc(size); })");
+    extern "C" void* malloc(std::size_t size) noexcept {
+      if (size == 44 || size == 45) std::putchar('+');  // The operators add a byte, to keep blocks apart.
+      return __libc_malloc(size);
+    })");
   outputOf(plain() + "-c own.cpp; ar rc libown.a own.o");
   for (const char* own : {"own.o", "libown.a"}) EXPECT_EQ(probeOfProgram(own), "+O+A+-") << own;
 }

@@ -256,9 +256,12 @@ struct RHIZOME_KERNEL BackFromOwnEnd {
 
 TEST_P(Allocations, MayEndWhereTheKernelDoes) {
   int score = 1;
-  BackFromOwnEnd kernel;
-  kernel.unnamed.entries[0].score = &score;
-  launch(kernel);
+  struct {
+    BackFromOwnEnd kernel;
+    std::array<std::uint64_t, 5> neighbour{0x1000, 1ULL << 47, 1ULL << 47};  // As a `Named`, it has a huge name.
+  } frame;
+  frame.kernel.unnamed.entries[0].score = &score;
+  launch(frame.kernel);
   EXPECT_EQ(score, 2);
 }
 
