@@ -133,7 +133,7 @@ TEST_P(Interposer, LeavesTheProgramsOwnMallocInPlace) {
     #include <cstdio>
     extern "C" void* __libc_malloc(std::size_t);
     extern "C" void* malloc(std::size_t size) noexcept {
-      if (size == 44 || size == 45) std::putchar('+');  // The operators add a byte, to keep blocks apart.
+      if (size >= 44 && size <= 46) std::putchar('+');  // Each operator on the way adds a byte, to keep blocks apart.
       return __libc_malloc(size);
     })");
   outputOf(plain() + "-c own.cpp; ar rc libown.a own.o");
