@@ -51,22 +51,30 @@ void Member::reject() const {
   throw Obstacle(fmt::format("'{}' is not the libstdc++ class that Rhizome knows", type().name));
 }
 
-bool dependsOnAddresses(std::span<const format::Type> types, format::TypeId key) {
+bool anyTypeIn(std::span<const format::Type> types, format::TypeId key, const TypeTest& matches,
+               const TypeTest& hasOwnFields) {
   std::set<format::TypeId> seen{format::none};
   for (std::vector<format::TypeId> pending{key}; !pending.empty();) {
     const format::TypeId id = pending.back();
     pending.pop_back();
     if (!seen.insert(id).second) continue;
     const format::Type& type = types[id];
-    if (type.kind == format::Kind::Pointer || type.kind == format::Kind::FunctionPointer) return true;
-    if (type.libraryName.ends_with("_ptr")) return true;
+    if (matches(type)) return true;
     pending.push_back(type.element);
-    // A container's own pointers do not count; its elements do.
     for (const format::TemplateArgument& argument : type.arguments) pending.push_back(argument.type);
-    if (type.libraryName.empty())
+    if (hasOwnFields(type))
       for (const format::Field& field : type.fields) pending.push_back(field.type);
   }
   return false;
+}
+
+bool dependsOnAddresses(std::span<const format::Type> types, format::TypeId key) {
+  const auto isAddress = [](const format::Type& type) {
+    return type.kind == format::Kind::Pointer || type.kind == format::Kind::FunctionPointer ||
+           type.libraryName.ends_with("_ptr");
+  };
+  // A container's own pointers do not count; its elements do.
+  return anyTypeIn(types, key, isAddress, [](const format::Type& type) { return type.libraryName.empty(); });
 }
 
 }  // namespace rhizome::graph

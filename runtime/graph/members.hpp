@@ -42,6 +42,12 @@ class Member {
   std::uint64_t offset_;
 };
 
+using TypeTest = std::function<bool(const format::Type&)>;
+
+/// Whether `key`, or a type that it is made of, `matches`. Fields count only in the types that pass `hasOwnFields`.
+bool anyTypeIn(std::span<const format::Type> types, format::TypeId key, const TypeTest& matches,
+               const TypeTest& hasOwnFields);
+
 /// Whether the order or the hash of a key of this type can depend on where objects lie.
 bool dependsOnAddresses(std::span<const format::Type> types, format::TypeId key);
 

@@ -1,8 +1,6 @@
 #include "runtime/graph/rules/nodes.hpp"
 
 #include <algorithm>
-#include <set>
-
 namespace rhizome::graph {
 namespace {
 
@@ -15,22 +13,12 @@ bool isKeyedByAddress(const PlanBuilder& builder) {
 
 /// Whether a part of the key refers to an object that it does not own.
 bool refersElsewhere(std::span<const format::Type> types, format::TypeId key) {
-  std::set<format::TypeId> seen{format::none};
-  for (std::vector<format::TypeId> pending{key}; !pending.empty();) {
-    const format::TypeId id = pending.back();
-    pending.pop_back();
-    if (!seen.insert(id).second) continue;
-    const format::Type& type = types[id];
+  const auto borrows = [](const format::Type& type) {
     const Describe describe = ruleFor(type.libraryName);
-    if (type.kind == format::Kind::Pointer || type.kind == format::Kind::Reference || describe == describeSpan ||
-        describe == describeStringView || describe == describeInitializerList)
-      return true;
-    pending.push_back(type.element);
-    for (const format::TemplateArgument& argument : type.arguments) pending.push_back(argument.type);
-    if (!describe)
-      for (const format::Field& field : type.fields) pending.push_back(field.type);
-  }
-  return false;
+    return type.kind == format::Kind::Pointer || type.kind == format::Kind::Reference || describe == describeSpan ||
+           describe == describeStringView || describe == describeInitializerList;
+  };
+  return anyTypeIn(types, key, borrows, [](const format::Type& type) { return !ruleFor(type.libraryName); });
 }
 
 }  // namespace
