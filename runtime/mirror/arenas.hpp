@@ -2,15 +2,15 @@
 #pragma once
 
 #include "format/arena.hpp"
-#include "runtime/graph/made_block.hpp"
-#include "runtime/mirror/ledger.hpp"
-#include "runtime/mirror/replica.hpp"
+#include "runtime/marshal/kernel_block.hpp"
+#include "runtime/mirror/buffer.hpp"
+#include "runtime/mirror/residency_map.hpp"
 
-namespace rhizome::mirror {
+namespace rhizome::runtime::mirror {
 
 class Arenas {
  public:
-  explicit Arenas(Replica& replica) : replica_(replica) {}
+  explicit Arenas(MirrorBuffer& buffer) : buffer_(buffer) {}
 
   [[nodiscard]] bool empty() const { return arenas_.empty(); }
   /// Of the newest, from which kernels allocate.
@@ -18,22 +18,22 @@ class Arenas {
   [[nodiscard]] bool contains(Address address) const;
 
   /// Gives up the arenas in which nothing lives, and starts one of at least `bytes`, unless that would pass `most`.
-  void open(std::uint64_t bytes, std::uint64_t most, std::uint64_t items, const Ledger& ledger);
+  void open(std::uint64_t bytes, std::uint64_t most, std::uint64_t items, const ResidencyMap& residents);
   /// Lets the next launch add at most `cap` bytes to what is alive.
   void setCap(std::uint64_t cap);
 
   /// The parts that hold anything, and so would have to be restored.
-  [[nodiscard]] Intervals used() const;
+  [[nodiscard]] AddressRanges used() const;
   /// The words that `used` reads.
-  void addGauges(Intervals& parts) const;
+  void addUsageCounters(AddressRanges& parts) const;
   /// After a launch that may have written to them.
-  void distrust() const;
+  void invalidate() const;
   /// The blocks that are alive and have no copy on the host.
-  [[nodiscard]] std::vector<graph::MadeBlock> census() const;
+  [[nodiscard]] std::vector<KernelBlock> liveBlocks() const;
 
  private:
   struct Arena {
-    Interval room;
+    AddressRange allocation;
     Address address;
     format::ArenaHeader plan;
 
@@ -42,11 +42,11 @@ class Arenas {
     }
   };
 
-  void listBlocks(const Arena& arena, std::vector<graph::MadeBlock>& blocks) const;
+  [[nodiscard]] std::vector<KernelBlock> liveBlocksOf(const Arena& arena) const;
 
-  Replica& replica_;
+  MirrorBuffer& buffer_;
   std::vector<Arena> arenas_;
   std::uint64_t cap_ = 0;
 };
 
-}  // namespace rhizome::mirror
+}  // namespace rhizome::runtime::mirror

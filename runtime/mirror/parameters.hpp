@@ -2,15 +2,16 @@
 #pragma once
 
 #include "rhizome/detail/mirrored.hpp"
-#include "runtime/mirror/intake.hpp"
+#include "runtime/mirror/upload.hpp"
 
-namespace rhizome::mirror {
+namespace rhizome::runtime::mirror {
 
 class Parameters {
  public:
   /// Takes them out of what has just arrived for `call`, if they are such. `writes` is what the launch is known to
   /// write. Throws `Error` for a temporary that would have to be held.
-  Parameters(Store& store, const detail::MirroredKernel& call, const Arrival& arrival, const Intervals& writes);
+  Parameters(MirrorState& state, const detail::MirroredKernel& call, const PlacedGraph& graph,
+             const AddressRanges& writes);
   Parameters(const Parameters&) = delete;
   Parameters& operator=(const Parameters&) = delete;
   ~Parameters();
@@ -26,24 +27,24 @@ class Parameters {
   void refresh(const detail::MirroredKernel& call);
 
   /// Before a launch that may write `writes`: notes their bytes, and adds to `wanted` what `holdIfChanged` will read.
-  void watch(const detail::MirroredKernel& call, const Intervals& writes, Intervals& wanted);
+  void watch(const detail::MirroredKernel& call, const AddressRanges& writes, AddressRanges& wanted);
   /// Where the translator could not tell, the first write shows that an object must be held after all.
   void holdIfChanged();
 
  private:
-  void noteShape(const detail::MirroredKernel& call, const Arrival& arrival);
+  void noteShape(const detail::MirroredKernel& call, const PlacedGraph& graph);
 
-  Store& store_;
+  MirrorState& state_;
   std::vector<Resident*> residents_;  ///< The kernel's first, then a `runEach`'s list, then its elements.
   std::size_t firstOfUser_ = 0;       ///< Among those.
   bool areReusable_ = true;
   std::vector<const Resident*> borrowedBlocks_;
 
-  std::uint64_t offset_ = 0;      ///< Of the kernel in its complete object.
-  std::vector<Interval> shape_;   ///< Its pointers and selectors, by offset.
-  std::vector<std::byte> first_;  ///< The host's bytes at the first call; for a list, those of the list.
-  std::vector<std::byte> image_;  ///< The device's.
+  std::uint64_t offset_ = 0;         ///< Of the kernel in its complete object.
+  std::vector<AddressRange> shape_;  ///< Its pointers and selectors, by offset.
+  std::vector<std::byte> first_;     ///< The host's bytes at the first call; for a list, those of the list.
+  std::vector<std::byte> image_;     ///< The device's.
   std::vector<std::byte> watched_;
 };
 
-}  // namespace rhizome::mirror
+}  // namespace rhizome::runtime::mirror

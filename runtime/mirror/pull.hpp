@@ -1,14 +1,14 @@
 // The way out of a mirror. All is examined first, so a `GraphError` leaves the host's objects as they were.
 #pragma once
 
-#include "runtime/mirror/store.hpp"
+#include "runtime/mirror/state.hpp"
 
-namespace rhizome::mirror {
+namespace rhizome::runtime::mirror {
 
 /// Brings back held regions of the host, and what they reach. If kernels have moved memory between these and other
 /// objects, it brings back everything, since the host would otherwise own a block twice.
-void pull(Store& store, std::span<const graph::Region> entries);
+void pull(MirrorState& state, std::span<const Region> entries);
 
-void pullEverything(Store& store);
+void pullEverything(MirrorState& state);
 
-}  // namespace rhizome::mirror
+}  // namespace rhizome::runtime::mirror

@@ -1,48 +1,46 @@
 // Trial deletion: a block with more owners than were found inside has one outside, and keeps all that it owns.
 #include "runtime/mirror/sole_shares.hpp"
 
-#include "runtime/graph/survey.hpp"
+#include "runtime/traverse/traversal.hpp"
 
-namespace rhizome::mirror {
+namespace rhizome::runtime::mirror {
 namespace {
 
 /// The host's memory as if an object owned nothing. It may itself lie in a shared block that others keep.
 class GraphWithout final : public HostMemory {
  public:
-  GraphWithout(Store& store, Interval object) : HostMemory(store), object_(object) {}
+  GraphWithout(MirrorState& state, AddressRange object) : HostMemory(state), object_(object) {}
 
-  [[nodiscard]] bool admit(graph::Region& region) const override {
-    return region.parent == format::none || region.hold == graph::Hold::Inline ||
-           !object_.contains(Interval::of(region.from, 1));
+  [[nodiscard]] bool admit(Region& region) const override {
+    return region.parent == format::none || region.ownership == Ownership::Inline ||
+           !object_.contains(AddressRange::of(region.from, 1));
   }
 
  private:
-  Interval object_;
+  AddressRange object_;
 };
 
 }  // namespace
 
-std::set<Address> soleSharesOf(Store& store, const graph::Region& object) {
-  const graph::Plans& plans = store.view.module().plans(nullptr);
-  const graph::Survey inside = graph::survey(plans, HostMemory(store), {&object, 1}, graph::Follow::Owners);
-  std::map<Address, std::int32_t> owners;
-  for (const graph::Share& share : inside.shares)
-    if (!share.isWeak) ++owners[share.controlBlock];
+std::set<Address> soleSharesOf(MirrorState& state, const Region& object) {
+  const Plans& plans = state.view.module().plans(nullptr);
+  const Traversal inside = traverse(plans, HostMemory(state), {&object, 1}, Follow::Owners);
+  ShareCounts owners = countShares(inside.shares);
 
   std::set<Address> sole;
-  std::vector<graph::Region> kept;
-  for (graph::Region region : inside.regions) {
-    if (region.hold != graph::Hold::Shared) continue;
+  std::vector<Region> kept;
+  for (Region region : inside.regions) {
+    if (region.ownership != Ownership::Shared) continue;
     region.parent = format::none;
-    if (graph::loadCounts(graph::hostBytes(region.address)).strong > owners[region.address])
+    if (loadCounts(hostBytes(region.address)).strong > owners[region.address].strong)
       kept.push_back(region);
     else
       sole.insert(region.address);
   }
-  const GraphWithout rest(store, bytesOf(inside.regions.empty() ? object : inside.regions.front()));
-  for (const graph::Region& region : graph::survey(plans, rest, kept, graph::Follow::Owners).regions)
-    if (region.hold == graph::Hold::Shared) sole.erase(region.address);
+  const GraphWithout rest(state, (inside.regions.empty() ? object : inside.regions.front()).bytes());
+  for (const Region& region : traverse(plans, rest, kept, Follow::Owners).regions)
+    if (region.ownership == Ownership::Shared) sole.erase(region.address);
   return sole;
 }
 
-}  // namespace rhizome::mirror
+}  // namespace rhizome::runtime::mirror

@@ -3,11 +3,11 @@
 
 #include <set>
 
-#include "runtime/mirror/store.hpp"
+#include "runtime/mirror/state.hpp"
 
-namespace rhizome::mirror {
+namespace rhizome::runtime::mirror {
 
 /// The host's control blocks that no owner outside `object` leads to, cycles included. `object` is in the whole view.
-std::set<Address> soleSharesOf(Store& store, const graph::Region& object);
+std::set<Address> soleSharesOf(MirrorState& state, const Region& object);
 
-}  // namespace rhizome::mirror
+}  // namespace rhizome::runtime::mirror

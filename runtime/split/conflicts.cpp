@@ -2,15 +2,13 @@
 
 #include <algorithm>
 
-#include "runtime/graph/scalars.hpp"
+#include "runtime/split/scalars.hpp"
 
-namespace rhizome::split {
+namespace rhizome::runtime::split {
 namespace {
 
-using graph::Address;
-
-struct Claim {
-  graph::Patch patch;
+struct PartPatch {
+  Patch patch;
   const Result* result;
 
   [[nodiscard]] std::span<std::byte> flips(Address start, Address end) const {
@@ -19,15 +17,15 @@ struct Claim {
 };
 
 bool hasFlips(std::span<const std::byte> flips) {
-  if (flips.size() == sizeof(Address)) return graph::load(flips.data()) != 0;
+  if (flips.size() == sizeof(Address)) return load(flips.data()) != 0;
   return std::ranges::any_of(flips, [](std::byte bits) { return bits != std::byte(); });
 }
 
 /// Both changed something from `start` to `end`, within one word. They may be neighbours, or two halves of one value.
-void settleWord(const Claim& first, const Claim& second, Address start, Address end) {
+void settleWord(const PartPatch& first, const PartPatch& second, Address start, Address end) {
   for (Address byte = start; byte < end; ++byte) {
     if (!hasFlips(first.flips(byte, byte + 1))) continue;
-    const graph::Scalar scalar = graph::scalarAt(first.result->snapshot->staging().layout(), byte);
+    const Scalar scalar = scalarAt(first.result->snapshot->layout(), byte);
     const Address from = std::max(start, scalar.address);
     const Address to = std::min(end, scalar.address + scalar.size);
     if (!hasFlips(second.flips(from, to))) continue;
@@ -38,24 +36,24 @@ void settleWord(const Claim& first, const Claim& second, Address start, Address 
   }
 }
 
-void settlePatches(const Claim& first, const Claim& second) {
+void settlePatches(const PartPatch& first, const PartPatch& second) {
   const Address last = std::min(first.patch.end(), second.patch.end());
   for (Address start = second.patch.host, end = 0; start < last; start = end) {
-    end = std::min(last, graph::alignUp(start + 1, sizeof(Address)));
+    end = std::min(last, alignUp(start + 1, sizeof(Address)));
     if (hasFlips(first.flips(start, end)) && hasFlips(second.flips(start, end))) settleWord(first, second, start, end);
   }
 }
 
 void settleFlips(const ResultList& results) {
-  std::vector<Claim> claims;
+  std::vector<PartPatch> patches;
   for (const auto& result : results)
-    for (const graph::Patch& patch : result->changes.flips) claims.push_back({patch, result.get()});
-  std::ranges::sort(claims, {}, [](const Claim& claim) { return claim.patch.host; });
-  std::vector<Claim> open;
-  for (const Claim& claim : claims) {
-    std::erase_if(open, [&](const Claim& earlier) { return earlier.patch.end() <= claim.patch.host; });
-    for (const Claim& earlier : open) settlePatches(earlier, claim);
-    open.push_back(claim);
+    for (const Patch& patch : result->flips) patches.push_back({patch, result.get()});
+  std::ranges::sort(patches, {}, [](const PartPatch& one) { return one.patch.host; });
+  std::vector<PartPatch> open;
+  for (const PartPatch& one : patches) {
+    std::erase_if(open, [&](const PartPatch& earlier) { return earlier.patch.end() <= one.patch.host; });
+    for (const PartPatch& earlier : open) settlePatches(earlier, one);
+    open.push_back(one);
   }
 }
 
@@ -63,7 +61,7 @@ class FreedBlocks {
  public:
   explicit FreedBlocks(const ResultList& results) {
     for (const auto& result : results)
-      for (const auto& [block, size] : result->changes.freed)
+      for (const auto& [block, size] : result->freed)
         blocks_.push_back({block.address, block.address + std::max<std::uint64_t>(size, 1), result.get()});
     std::ranges::sort(blocks_, {}, &Freed::start);
     const auto twice = std::ranges::adjacent_find(blocks_, {}, &Freed::start);
@@ -93,11 +91,11 @@ void settleConflicts(const ResultList& results) {
   settleFlips(results);
   const FreedBlocks freed(results);
   for (const auto& result : results) {
-    for (const graph::Patch& patch : result->changes.flips)
+    for (const Patch& patch : result->flips)
       if (hasFlips(patch.bytes)) freed.requireAlive(patch.host, *result);
-    for (const graph::CountChange& change : result->changes.counts) freed.requireAlive(change.count, *result);
+    for (const CountChange& change : result->counts) freed.requireAlive(change.controlBlock, *result);
     for (const Marked& marked : result->marks) freed.requireAlive(marked.host, *result);
   }
 }
 
-}  // namespace rhizome::split
+}  // namespace rhizome::runtime::split

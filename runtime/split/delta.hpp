@@ -1,40 +1,36 @@
 // Takes the difference between a device's buffer and what was sent to it, and puts the two together again.
 #pragma once
 
-#include <mutex>
+#include "runtime/split/part_request.hpp"
 
-#include "runtime/split/order.hpp"
+namespace rhizome::runtime::split {
 
-namespace rhizome::split {
+/// Bytes are compared, and kept if any differs, in lines of this many.
+inline constexpr std::uint64_t lineBytes = 4096;
 
-class DeltaRecorder {
- public:
-  DeltaRecorder(std::span<const graph::Upload> uploads, Delta& delta) : uploads_(uploads), delta_(delta) {}
+/// Downloads `ranges`, and keeps in `delta` only what differs from `uploads`.
+void recordDelta(BufferSource& buffer, std::span<const AddressRange> ranges, std::span<const Upload> uploads,
+                 Delta& delta);
 
-  /// A download that keeps only what differs.
-  graph::Stream streamOf(const Stretch& stretch);
-
- private:
-  void record(std::uint64_t address, std::span<const std::byte> window);
-
-  std::span<const graph::Upload> uploads_;
-  Delta& delta_;
-  std::mutex mutex_;
-};
-
-/// Calls `visit(address, flips)` with the pieces of the delta's runs that lie in a stretch.
+/// Calls `visit(address, flips)` with the pieces of the delta's runs that lie within `bounds`.
 template <class AnyDelta, class Visit>
-void forEachFlips(AnyDelta& delta, const Stretch& within, Visit visit) {
-  auto run = delta.flips.upper_bound(within.address);
+void forEachFlips(AnyDelta& delta, AddressRange bounds, Visit visit) {
+  auto run = delta.flips.upper_bound(bounds.start);
   if (run != delta.flips.begin()) --run;
-  for (; run != delta.flips.end() && run->first < within.end(); ++run) {
-    const std::uint64_t start = std::max(run->first, within.address);
-    const std::uint64_t end = std::min(run->first + run->second.size(), within.end());
-    if (start < end) visit(start, std::span(run->second).subspan(start - run->first, end - start));
-  }
+  for (; run != delta.flips.end() && run->first < bounds.end; ++run)
+    if (const AddressRange part = bounds.within(AddressRange::of(run->first, run->second.size())); !part.empty())
+      visit(part.start, std::span(run->second).subspan(part.start - run->first, part.size()));
 }
 
-/// Reads as the device's buffer did. Both arguments must outlive it.
-graph::Outcome outcomeOf(std::span<const graph::Upload> uploads, const Delta& delta);
+/// Reads as the device's buffer did.
+class DeltaSource final : public BufferSource {
+ public:
+  DeltaSource(std::span<const Upload> uploads, const Delta& delta) : uploads_(uploads), delta_(delta) {}
+  void download(std::span<const Download> downloads, std::span<const Stream> streams) override;
 
-}  // namespace rhizome::split
+ private:
+  std::span<const Upload> uploads_;
+  const Delta& delta_;
+};
+
+}  // namespace rhizome::runtime::split

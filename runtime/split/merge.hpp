@@ -5,7 +5,7 @@
 
 #include "runtime/split/result.hpp"
 
-namespace rhizome::split {
+namespace rhizome::runtime::split {
 
 using ResultList = std::vector<std::unique_ptr<Result>>;
 
@@ -14,6 +14,6 @@ using ResultList = std::vector<std::unique_ptr<Result>>;
 void merge(const ResultList& results);
 
 /// For the steps of a merge. `address` is in the graph of `result`.
-[[noreturn]] void refuseSharing(const Result& result, graph::Address address, std::string_view reason);
+[[noreturn]] void refuseSharing(const Result& result, Address address, std::string_view reason);
 
-}  // namespace rhizome::split
+}  // namespace rhizome::runtime::split

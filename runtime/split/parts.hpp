@@ -4,22 +4,24 @@
 #include <memory>
 
 #include "rhizome/detail/launch.hpp"
-#include "runtime/graph/snapshot.hpp"
-#include "runtime/split/pace.hpp"
+#include "runtime/marshal/snapshot.hpp"
+#include "runtime/split/load_balancer.hpp"
+#include "runtime/split/part_request.hpp"
 
-namespace rhizome::split {
+namespace rhizome::runtime::split {
 
 struct Part {
   std::size_t device = 0;
-  opencl::Portion portion;
-  std::shared_ptr<void> slice;                ///< The kernel object, if it is a piece of a batch.
-  std::shared_ptr<graph::Snapshot> snapshot;  ///< The parts of a `run` share one.
+  Portion portion;
+  std::shared_ptr<void> slice;         ///< The kernel object, if it is a piece of a batch.
+  std::shared_ptr<Snapshot> snapshot;  ///< The parts of a `run` share one.
 };
 
-struct Division {
-  const graph::Subject& subject;
+struct Partitioner {
+  const TypeHandle& handle;
   std::span<const DeviceInfo> devices;
-  const Pace& pace;
+  const LoadBalancer& balancer;
+  Rows rows;
 
   /// Each device gets the whole graph.
   [[nodiscard]] std::vector<Part> ofRange(void* kernel, const Range& range) const;
@@ -27,4 +29,7 @@ struct Division {
   [[nodiscard]] std::vector<Part> ofBatch(const detail::AnyBatch& batch) const;
 };
 
-}  // namespace rhizome::split
+/// The request that runs a part whose snapshot is staged. Only a part that has others beside it needs marks.
+PartRequest requestFor(const Part& part, const Range& range, const Options& options, bool isAlone);
+
+}  // namespace rhizome::runtime::split

@@ -1,89 +1,80 @@
 #include "runtime/split/result.hpp"
 
-#include <algorithm>
-
-#include "runtime/graph/control_block.hpp"
-#include "runtime/opencl/room.hpp"
-#include "runtime/opencl/version.hpp"
+#include "runtime/marshal/read_back.hpp"
 #include "runtime/split/delta.hpp"
 
-namespace rhizome::split {
-namespace {
+namespace rhizome::runtime::split {
 
-/// Whole words, so that no value is cut in two. One longer transfer is cheaper than two that are close.
-void addWanted(std::vector<Stretch>& wanted, std::uint64_t start, std::uint64_t end) {
-  if (start == end) return;
-  start = start / sizeof(graph::Address) * sizeof(graph::Address);
-  end = graph::alignUp(end, sizeof(graph::Address));
-  if (wanted.empty() || start > wanted.back().end() + graph::bridgedBytes) wanted.push_back({start, 0});
-  wanted.back().size = std::max(wanted.back().end(), end) - wanted.back().address;
+Result::Result(std::shared_ptr<Snapshot> sent, const PartRequest& request, Delta answer)
+    : snapshot(std::move(sent)), delta_(std::move(answer)) {
+  DeltaSource buffer(snapshot->uploads(), delta_);
+  ResultView results(*snapshot, buffer, delta_.completion.arena);
+  Reader reader(results);
+  readBack(*snapshot, results, reader, /*isShared=*/true);
+  reader.swapPointers();
+  for (const HostCopy& copy : reader.copies) addCopy(copy, results);
+  for (const Download& array : reader.direct) addDirect(array, buffer);
+  for (const PackedRows& rows : snapshot->packedRows()) {
+    if (!snapshot->mayChange(rows)) continue;
+    forEachFlips(delta_, rows.onDevice(), [&](Address address, std::span<std::byte> run) {
+      rows.forEachValue(AddressRange::of(address, run.size()), [&](const Mapping& value) {
+        flips.push_back({value.host, run.subspan(value.device - address, value.size)});
+      });
+    });
+  }
+  std::ranges::sort(flips, {}, &Patch::host);
+  for (const AddressRange& part : request.zeroed)
+    zeroed.push_back(part.movedBy(-snapshot->placement().mappingAt(part.start)->shift()));
+  addMarks(request);
+  counts = std::move(reader.counts);
+  freed = std::move(reader.allocations.freed);
+  newBlocks.swap(reader.newBlocks);
+  changesShape = reader.changesShape;
 }
 
-/// Reference counts have a rule of their own.
-bool isCount(const graph::Segment& segment, graph::Address host) {
-  return segment.hold == graph::Hold::Shared && graph::isInCounts(host - segment.address);
+void Result::addCopy(const HostCopy& copy, const DeviceView& device) {
+  const std::byte* const after = device.cache().at(copy.device.start);
+  const std::uint64_t size = copy.device.size();
+  if (!copy.before) {
+    const bool isNewBlock = device.kernelBlockAt(copy.device.start) != nullptr;
+    std::memcpy(isNewBlock ? hostBytes(copy.host) : fresh.emplace_back(Patch{copy.host, allocate(size)}).bytes.data(),
+                after, size);
+    return;
+  }
+  for (std::uint64_t done = 0; done < size; done += lineBytes) {
+    const std::span line(copy.before + done, std::min(lineBytes, size - done));
+    if (std::memcmp(line.data(), after + done, line.size()) == 0) continue;
+    flips.push_back({copy.host + done, allocate(line.size())});
+    std::transform(line.begin(), line.end(), after + done, flips.back().bytes.begin(), std::bit_xor());
+  }
 }
 
-std::vector<Marked> marksOf(const graph::Staging& staging, const Order& order, const Delta& delta) {
-  std::vector<Marked> marks;
-  forEachFlips(delta, {order.end, order.marked.size}, [&](std::uint64_t address, std::span<const std::byte> run) {
+void Result::addDirect(const Download& array, BufferSource& buffer) {
+  const Segment& segment = snapshot->layout().segments()[snapshot->placement().find(array.address)];
+  forEachFlips(delta_, AddressRange::of(array.address, segment.used), [&](Address address, std::span<std::byte> run) {
+    flips.push_back({segment.address + (address - array.address), run});
+  });
+  if (array.bytes.size() == segment.used) return;
+  fresh.push_back({segment.address + segment.used, allocate(array.bytes.size() - segment.used)});
+  buffer.downloadInto(array.address + segment.used, fresh.back().bytes);
+}
+
+void Result::addMarks(const PartRequest& request) {
+  const Placement& placement = snapshot->placement();
+  forEachFlips(delta_, AddressRange::of(request.end, request.marked.size()), [&](Address address, auto run) {
     for (std::size_t offset = 0; offset < run.size(); ++offset) {
       if (run[offset] == std::byte()) continue;
-      const graph::Address device = order.marked.address + (address + offset - order.end);
-      const std::uint32_t segment = staging.placement().find(device);
-      if (segment == format::none) continue;
-      const graph::Address host = staging.placement().toHost(segment, device);
-      if (!isCount(staging.layout().segments()[segment], host))
-        marks.push_back({host, static_cast<std::uint8_t>(run[offset])});
+      const Address device = request.marked.start + (address + offset - request.end);
+      const std::optional<Mapping> mapping = placement.mappingAt(device);
+      if (!mapping) continue;
+      // Reference counts are merged by a rule of their own.
+      const std::uint32_t segment = placement.find(device);
+      if (segment != format::none && snapshot->layout().segments()[segment].ownership == Ownership::Shared &&
+          isInCounts(device - mapping->device))
+        continue;
+      marks.push_back({device - mapping->shift(), static_cast<std::uint8_t>(run[offset])});
     }
   });
-  return marks;
 }
 
-}  // namespace
-
-Order orderFor(const graph::Snapshot& snapshot, const Range& range, opencl::Portion portion, const Options& options,
-               bool isAlone) {
-  const graph::Staging& staging = snapshot.staging();
-  const format::Program& program = *staging.plans().program();
-  const format::Code& code = opencl::chooseVersion(program, snapshot.forecast(), range, staging.isGuarded());
-  opencl::checkLocalsFit(program, code, options);
-  Order order{.version = opencl::numberOfVersion(program, code),
-              .isGuarded = staging.isGuarded(),
-              .size = range.size(),
-              .portion = std::move(portion),
-              .options = options,
-              .self = snapshot.selfAddress(),
-              .inputs = snapshot.forecast().inputs,
-              .end = snapshot.endAddress(),
-              .wanted = {}};
-  const graph::Placement& placement = staging.placement();
-  for (const std::uint32_t index : placement.order()) {
-    const graph::Segment& segment = staging.layout().segments()[index];
-    if (segment.hold == graph::Hold::Constant) continue;
-    const graph::Address address = placement.addressOf(index);
-    const bool mayChange =
-        snapshot.forecast().writes.mayChange(index) && !(segment.isConst && graph::Placement::isDirect(segment));
-    addWanted(order.wanted, address - (segment.isStatic() ? 0 : placement.headerBytes()),
-              address + (mayChange ? segment.size : 0));
-  }
-  if (program.marksAtomics && !isAlone && !order.wanted.empty())
-    order.marked = {order.wanted.front().address, order.wanted.back().end() - order.wanted.front().address};
-  return order;
-}
-
-Result::Result(std::shared_ptr<graph::Snapshot> sent, const Order& order, Delta answer)
-    : snapshot(std::move(sent)), delta(std::move(answer)), marks(marksOf(snapshot->staging(), order, delta)) {
-  const graph::Outcome outcome = outcomeOf(snapshot->uploads(), delta);
-  graph::Results results(snapshot->staging(), snapshot->forecast().writes, outcome);
-  graph::ReadBack readBack(snapshot->staging(), results, outcome);
-  // A large array's bytes mean the same on both sides, so its flips serve as they are.
-  readBack.handOver(changes, outcome, [&](const Stretch& device, graph::Address host) {
-    forEachFlips(delta, device, [&](std::uint64_t address, std::span<std::byte> flips) {
-      changes.flips.push_back({host + (address - device.address), flips});
-    });
-  });
-  std::ranges::sort(changes.flips, {}, &graph::Patch::host);
-}
-
-}  // namespace rhizome::split
+}  // namespace rhizome::runtime::split

@@ -1,30 +1,54 @@
-// One part's delta, examined: what it changed on the host, and which values it used atomically.
+// What one part of a split launch would do to the host's objects. It is held back until all parts can be compared.
 #pragma once
 
-#include "runtime/graph/changes.hpp"
-#include "runtime/graph/snapshot.hpp"
-#include "runtime/split/order.hpp"
+#include <memory_resource>
 
-namespace rhizome::split {
+#include "runtime/marshal/reader.hpp"
+#include "runtime/marshal/snapshot.hpp"
+#include "runtime/split/part_request.hpp"
 
+namespace rhizome::runtime::split {
+
+struct Patch {
+  Address host;
+  std::span<std::byte> bytes;
+
+  [[nodiscard]] Address end() const { return host + bytes.size(); }
+};
+
+/// A value that the part used atomically.
 struct Marked {
-  graph::Address host;
+  Address host;
   std::uint8_t mark;  ///< As in "format/marks.hpp".
 };
 
-/// The host's objects are not changed by making one.
-struct Result {
-  /// Throws `GraphError`.
-  Result(std::shared_ptr<graph::Snapshot> sent, const Order& order, Delta answer);
+/// Its addresses are the host's, since each piece of a batch has its own layout on the device.
+class Result {
+ public:
+  /// Changes nothing on the host. Throws as `readBack` does.
+  Result(std::shared_ptr<Snapshot> sent, const PartRequest& request, Delta answer);
 
-  std::shared_ptr<graph::Snapshot> snapshot;
-  Delta delta;
-  graph::Changes changes;  ///< Its flips rise by address.
+  std::shared_ptr<Snapshot> snapshot;
+  std::vector<Patch> flips;          ///< The bits that differ from the host's, by rising address. None overlap.
+  std::vector<AddressRange> zeroed;  ///< There the flips are from zeros instead.
+  std::vector<Patch> fresh;          ///< New contents for what was spare capacity.
   std::vector<Marked> marks;
+  // As in `Reader`.
+  std::vector<CountChange> counts;
+  std::vector<AllocationChanges::Entry> freed;
+  Blocks newBlocks;  ///< Filled in already, though nothing points to them yet.
+  bool changesShape = false;
+
+ private:
+  std::span<std::byte> allocate(std::size_t size) {
+    return {static_cast<std::byte*>(storage_.allocate(size, 1)), size};
+  }
+  void addCopy(const HostCopy& copy, const DeviceView& device);
+  void addDirect(const Download& array, BufferSource& buffer);
+  void addMarks(const PartRequest& request);
+
+  Delta delta_;
+  std::pmr::monotonic_buffer_resource storage_;
 };
 
-/// The order that runs `portion` of a staged snapshot. Only a part that has others beside it need mark.
-Order orderFor(const graph::Snapshot& snapshot, const Range& range, opencl::Portion portion, const Options& options,
-               bool isAlone);
-
-}  // namespace rhizome::split
+}  // namespace rhizome::runtime::split

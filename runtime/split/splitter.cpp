@@ -1,69 +1,66 @@
 #include "runtime/split/splitter.hpp"
 
-#include <algorithm>
-#include <cstdio>
 #include <deque>
 
-#include "rhizome/errors.hpp"
-#include "runtime/core/stopwatch.hpp"
-#include "runtime/graph/claim.hpp"
-#include "runtime/graph/parallel.hpp"
-#include "runtime/opencl/fault.hpp"
+#include "runtime/launch/run.hpp"
+#include "runtime/marshal/graph_lock.hpp"
 #include "runtime/split/delta.hpp"
 #include "runtime/split/merge.hpp"
 #include "runtime/split/parts.hpp"
+#include "runtime/support/parallel.hpp"
 
-namespace rhizome::split {
+namespace rhizome::runtime::split {
 namespace {
 
 /// Runs parts in rounds, in each of which a device takes at most one.
 class SplitLaunch {
  public:
-  SplitLaunch(Crew& crew, const graph::Subject& subject, const Range& range, const Options& options)
-      : crew_(crew), subject_(subject), range_(range), options_(options), waiting_(crew.devices().size()) {
-    laps.resize(waiting_.size());
-  }
+  SplitLaunch(WorkerPool& workers, const TypeHandle& handle, const Range& range, const Options& options,
+              PhaseTimer& timer)
+      : workers_(workers),
+        handle_(handle),
+        range_(range),
+        options_(options),
+        timer_(timer),
+        waiting_(workers.devices().size()) {}
 
-  void run(std::vector<Part> parts) {
+  /// Updates the host's objects, and returns each device's work.
+  std::vector<LoadBalancer::Timing> run(std::vector<Part> parts) && {
     isAlone_ = parts.size() == 1;
+    if (!parts.front().slice) skipOverwrittenUploads(*parts.front().snapshot, range_);
     for (Part& part : parts) waiting_[part.device].push_back(std::move(part));
     while (!std::ranges::all_of(waiting_, &std::deque<Part>::empty)) runRound();
-  }
-
-  void commit() {
-    stopwatch_.lap();
     merge(results_);
-    stats.deserialize += stopwatch_.lap("deserialize");
-    print();
+    printOutput(printed_);
+    return std::move(timings_);
   }
-
-  Stats stats;
-  std::vector<Pace::Lap> laps;
 
  private:
   void runRound() {
+    timer_.enter(Phase::Serialize);
     std::vector<Task> tasks(waiting_.size());
     std::vector<const Task*> given(waiting_.size());
     for (std::size_t device = 0; device < waiting_.size(); ++device) {
       if (waiting_[device].empty()) continue;
       const Part& part = waiting_[device].front();
-      tasks[device] = {orderFor(*part.snapshot, range_, part.portion, options_, isAlone_), part.snapshot->uploads()};
+      part.snapshot->stageRows();
+      tasks[device] = {requestFor(part, range_, options_, isAlone_), part.snapshot->uploads()};
       given[device] = &tasks[device];
     }
-    stats.serialize += stopwatch_.lap("serialize");
 
-    std::vector<Delta> deltas = crew_.perform(subject_, given);
-    stopwatch_.lap();
+    timer_.enter(Phase::Waiting);
+    std::vector<Delta> deltas = workers_.launch(handle_, given);
+    timer_.enter(Phase::Deserialize);
     count(given, deltas);
-    for (const Delta& delta : deltas) printed_ += delta.printed;
+    for (const Delta& delta : deltas) printed_ += delta.completion.printed;
     for (std::size_t device = 0; device < deltas.size(); ++device)
-      if (deltas[device].fault.claimed) raise(*waiting_[device].front().snapshot, deltas[device]);
+      if (deltas[device].completion.fault.claimed) raise(*waiting_[device].front().snapshot, deltas[device]);
 
     ResultList round(deltas.size());
-    graph::inParallel(deltas.size(), [&](std::uint64_t device) {
+    inParallel(deltas.size(), [&](std::uint64_t device) {
       if (given[device])
-        round[device] =
-            std::make_unique<Result>(waiting_[device].front().snapshot, tasks[device].order, std::move(deltas[device]));
+        round[device] = std::make_unique<Result>(waiting_[device].front().snapshot, tasks[device].request,
+                                                 std::move(deltas[device]));
     });
     for (std::size_t device = 0; device < round.size(); ++device) {
       if (!given[device]) continue;
@@ -71,11 +68,11 @@ class SplitLaunch {
       slices_.push_back(std::move(waiting_[device].front().slice));
       waiting_[device].pop_front();
     }
-    stats.deserialize += stopwatch_.lap("deserialize");
   }
 
   /// Bytes add up, and a phase takes as long as its slowest device.
   void count(std::span<const Task* const> tasks, std::span<const Delta> deltas) {
+    Stats& stats = timer_.stats;
     for (const auto phase : {&Stats::build, &Stats::upload, &Stats::execute, &Stats::download})
       stats.*phase +=
           std::ranges::max_element(deltas, {}, [&](const Delta& delta) { return delta.stats.*phase; })->stats.*phase;
@@ -84,39 +81,33 @@ class SplitLaunch {
       stats.bytesToDevice += deltas[device].stats.bytesToDevice;
       stats.bytesFromDevice += deltas[device].stats.bytesFromDevice;
       stats.version = deltas[device].stats.version;
-      laps[device].items += tasks[device]->order.portion.itemCount();
-      laps[device].time += deltas[device].stats.execute;
+      timings_[device].items += tasks[device]->request.portion.itemCount();
+      timings_[device].time += deltas[device].stats.execute;
     }
   }
 
-  [[noreturn]] void raise(graph::Snapshot& snapshot, const Delta& delta) const {
-    print();
-    const graph::Outcome outcome = outcomeOf(snapshot.uploads(), delta);
-    const auto exceptionAt = [&](std::uint64_t object) {
-      snapshot.fetch(outcome);
-      return snapshot.exceptionAt(outcome, object);
-    };
-    const opencl::Fault fault(delta.fault, subject_, range_.size());
-    fault.refuseIfOutOfRange(std::bind_front(&graph::Staging::pathToGuarded, &snapshot.staging()));
-    fault.raise(exceptionAt, outcome, delta.end);
+  [[noreturn]] void raise(const Snapshot& snapshot, const Delta& delta) const {
+    printOutput(printed_);
+    DeltaSource buffer(snapshot.uploads(), delta);
+    ResultView results(snapshot, buffer, delta.completion.arena);
+    raiseFault(delta.completion, handle_, range_, snapshot, results);
   }
 
-  void print() const { std::fwrite(printed_.data(), 1, printed_.size(), stdout); }
-
-  Crew& crew_;
-  const graph::Subject& subject_;
+  WorkerPool& workers_;
+  const TypeHandle& handle_;
   const Range& range_;
   const Options& options_;
-  core::Stopwatch stopwatch_;
+  PhaseTimer& timer_;
   std::vector<std::deque<Part>> waiting_;  ///< By device.
+  std::vector<LoadBalancer::Timing> timings_ = std::vector<LoadBalancer::Timing>(waiting_.size());
   bool isAlone_ = false;
   std::vector<std::shared_ptr<void>> slices_;  ///< Paths start from them.
   ResultList results_;
   std::string printed_;
 };
 
-std::vector<graph::Snapshot*> snapshotsOf(std::span<const Part> parts) {
-  std::vector<graph::Snapshot*> snapshots;
+std::vector<Snapshot*> snapshotsOf(std::span<const Part> parts) {
+  std::vector<Snapshot*> snapshots;
   for (const Part& part : parts)
     if (snapshots.empty() || snapshots.back() != part.snapshot.get()) snapshots.push_back(part.snapshot.get());
   return snapshots;
@@ -124,43 +115,46 @@ std::vector<graph::Snapshot*> snapshotsOf(std::span<const Part> parts) {
 
 }  // namespace
 
-Splitter::Splitter(Crew& crew) : crew_(crew), shares_(crew.devices().size()) {
+Splitter::Splitter(WorkerPool& workers) : workers_(workers), shares_(workers.devices().size()) {
   if (shares_.empty()) throw DeviceError("a group needs at least one device");
-  if (std::ranges::count(crew.devices(), DeviceType::Host, &DeviceInfo::type) != 0)
+  if (std::ranges::count(workers.devices(), DeviceType::Host, &DeviceInfo::type) != 0)
     throw DeviceError("the host cannot take part of a split launch; give its cores an OpenCL driver, such as PoCL");
 }
 
 template <class Divide>
 Stats Splitter::launch(const detail::AnyKernel& kernel, const Range& range, const Options& options, Divide divide) {
-  const graph::Subject subject = graph::findSubject(kernel.root);
-  SplitLaunch launch(crew_, subject, range, options);
+  const TypeHandle handle = findType(kernel.root);
+  PhaseTimer timer;
   std::unique_lock lock(mutex_);
-  Pace& pace = paceOf(kernel.root);
-  const Pace known = pace;
+  LoadBalancer& balancer = balancerOf(kernel.root);
+  const LoadBalancer known = balancer;
   lock.unlock();
 
-  std::vector<Part> parts;
-  graph::Claim claim;
-  claim.take([&] { return snapshotsOf(parts = divide(Division{subject, crew_.devices(), known})); });
-  launch.run(std::move(parts));
-  launch.commit();
+  std::vector<LoadBalancer::Timing> timings;
+  withPackedRows(*handle.program, [&](Rows rows) {
+    std::vector<Part> parts;
+    GraphLock graphLock;
+    graphLock.take([&] { return snapshotsOf(parts = divide(Partitioner{handle, workers_.devices(), known, rows})); });
+    timings = SplitLaunch(workers_, handle, range, options, timer).run(std::move(parts));
+  });
 
   lock.lock();
-  pace.note(launch.laps);
+  balancer.note(timings);
   double items = 0;
-  for (const Pace::Lap& lap : launch.laps) items += static_cast<double>(lap.items);
+  for (const LoadBalancer::Timing& timing : timings) items += static_cast<double>(timing.items);
   for (std::size_t device = 0; device < shares_.size(); ++device)
-    shares_[device] = static_cast<double>(launch.laps[device].items) / items;
-  return launch.stats;
+    shares_[device] = static_cast<double>(timings[device].items) / items;
+  return timer.finish();
 }
 
 Stats Splitter::run(const detail::AnyKernel& kernel, const Range& range, const Options& options) {
   return launch(kernel, range, options,
-                [&](const Division& division) { return division.ofRange(kernel.object, range); });
+                [&](const Partitioner& partitioner) { return partitioner.ofRange(kernel.object, range); });
 }
 
 Stats Splitter::runEach(const detail::AnyBatch& batch, const Options& options) {
-  return launch(batch.kernel, batch.size, options, [&](const Division& division) { return division.ofBatch(batch); });
+  return launch(batch.kernel, batch.size, options,
+                [&](const Partitioner& partitioner) { return partitioner.ofBatch(batch); });
 }
 
 std::vector<double> Splitter::shares() const {
@@ -168,6 +162,8 @@ std::vector<double> Splitter::shares() const {
   return shares_;
 }
 
-Pace& Splitter::paceOf(const detail::Root* kernel) { return paces_.try_emplace(kernel, crew_.devices()).first->second; }
+LoadBalancer& Splitter::balancerOf(const detail::Root* kernel) {
+  return balancers_.try_emplace(kernel, workers_.devices()).first->second;
+}
 
-}  // namespace rhizome::split
+}  // namespace rhizome::runtime::split

@@ -5,16 +5,16 @@
 #include <map>
 #include <mutex>
 
-#include "runtime/split/crew.hpp"
-#include "runtime/split/pace.hpp"
+#include "runtime/split/load_balancer.hpp"
+#include "runtime/split/worker_pool.hpp"
 
-namespace rhizome::split {
+namespace rhizome::runtime::split {
 
 /// Remembers how fast its crew's devices run each kernel. It may be used from any thread, if the crew may.
 class Splitter {
  public:
   /// Throws `DeviceError` if the crew has no device, or has the host.
-  explicit Splitter(Crew& crew);
+  explicit Splitter(WorkerPool& workers);
 
   /// These take a range or a batch that is not empty, and fill in all of the `Stats` but the total.
   Stats run(const detail::AnyKernel& kernel, const Range& range, const Options& options);
@@ -26,12 +26,12 @@ class Splitter {
  private:
   template <class Divide>
   Stats launch(const detail::AnyKernel& kernel, const Range& range, const Options& options, Divide divide);
-  Pace& paceOf(const detail::Root* kernel);
+  LoadBalancer& balancerOf(const detail::Root* kernel);
 
-  Crew& crew_;
+  WorkerPool& workers_;
   mutable std::mutex mutex_;
-  std::map<const detail::Root*, Pace> paces_;
+  std::map<const detail::Root*, LoadBalancer> balancers_;
   std::vector<double> shares_;
 };
 
-}  // namespace rhizome::split
+}  // namespace rhizome::runtime::split

@@ -5,7 +5,7 @@
 
 #include "format/marks.hpp"
 
-namespace rhizome::split {
+namespace rhizome::runtime::split {
 namespace {
 
 struct Use {
@@ -14,26 +14,26 @@ struct Use {
 };
 
 /// Null if the part left the value as it was.
-std::byte* flipsAt(Result& result, graph::Address host) {
-  const auto patch = std::ranges::upper_bound(result.changes.flips, host, {}, &graph::Patch::end);
-  return patch != result.changes.flips.end() && patch->host <= host ? &patch->bytes[host - patch->host] : nullptr;
+std::byte* flipsAt(Result& result, Address host) {
+  const auto patch = std::ranges::upper_bound(result.flips, host, {}, &Patch::end);
+  return patch != result.flips.end() && patch->host <= host ? &patch->bytes[host - patch->host] : nullptr;
 }
 
 /// Every part started from the host's value, so all but the first add only what they changed it by.
 template <class Number, class Bits = Number>
 void addUp(std::span<const Use> uses) {
-  const graph::Address host = uses.front().marked.host;
-  const auto start = graph::load<Bits>(graph::hostBytes(host));
+  const Address host = uses.front().marked.host;
+  const auto start = load<Bits>(hostBytes(host));
   std::byte* keeper = nullptr;
   Number total{};
   for (const Use& use : uses) {
     std::byte* const flips = flipsAt(*use.result, host);
-    if (!flips || graph::load<Bits>(flips) == 0) continue;
-    const auto reached = std::bit_cast<Number>(static_cast<Bits>(start ^ graph::load<Bits>(flips)));
+    if (!flips || load<Bits>(flips) == 0) continue;
+    const auto reached = std::bit_cast<Number>(static_cast<Bits>(start ^ load<Bits>(flips)));
     total = keeper ? total + (reached - std::bit_cast<Number>(start)) : reached;
-    graph::store(keeper = flips, Bits());
+    store(keeper = flips, Bits());
   }
-  if (keeper) graph::store<Bits>(keeper, start ^ std::bit_cast<Bits>(total));
+  if (keeper) store<Bits>(keeper, start ^ std::bit_cast<Bits>(total));
 }
 
 void mergeUses(std::span<const Use> uses) {
@@ -67,4 +67,4 @@ void mergeSums(const ResultList& results) {
   }
 }
 
-}  // namespace rhizome::split
+}  // namespace rhizome::runtime::split

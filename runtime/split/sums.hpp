@@ -3,9 +3,9 @@
 
 #include "runtime/split/merge.hpp"
 
-namespace rhizome::split {
+namespace rhizome::runtime::split {
 
 /// Leaves the whole of each sum in the flips of one part. Refuses any other use, but for reading alone.
 void mergeSums(const ResultList& results);
 
-}  // namespace rhizome::split
+}  // namespace rhizome::runtime::split

@@ -2,7 +2,7 @@
 # the wrong `operator new`.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_kernel_tests(allocation_tests ${sources})
-target_compile_options(allocation_tests PRIVATE -fsanitize=address -O0)
+target_compile_options(allocation_tests PRIVATE -fsanitize=address)
 target_link_options(allocation_tests PRIVATE -fsanitize=address)
 add_test(NAME Allocation.IsCleanUnderAddressSanitizer COMMAND allocation_tests)
 # The leak checker crashes on the thread-local storage of a driver that was loaded late, unless it ignores it.

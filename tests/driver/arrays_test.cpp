@@ -11,10 +11,10 @@ class ArrayListers : public WithEachCompiler {
       #include <cstdio>
       #include <rhizome/arrays.hpp>
       #include <rhizome/detail/roots.hpp>
-      #include "runtime/graph/module.hpp"
+      #include "runtime/types/module.hpp"
       // Prints each span as its offset from `base` and its size, in bytes.
       template <class T> void show(const T& object, const void* base) {
-        const auto subject = rhizome::graph::findSubject(&rhizome::detail::typeRoot<T>);
+        const auto subject = rhizome::runtime::findType(&rhizome::detail::typeRoot<T>);
         void* address = subject.module->address(subject.module->catalog().types[subject.type].arrays);
         const auto print = [](void* start, const void* data, std::size_t bytes) {
           std::printf("%td+%zu ", static_cast<const char*>(data) - static_cast<char*>(start), bytes);

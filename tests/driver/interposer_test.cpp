@@ -10,8 +10,8 @@ using ::testing::HasSubstr;
 const std::string probeSource = R"(
   #include <cstdio>
   #include <cstdlib>
-  #include "runtime/graph/heap_blocks.hpp"
-  using namespace rhizome::graph;
+  #include "runtime/support/heap_blocks.hpp"
+  using namespace rhizome::runtime;
   static void check(void* block, void (*release)(void*)) {
     const Address start = addressOf(block);
     const auto found = heapBlockAt(start + 20);
@@ -121,8 +121,8 @@ TEST_P(Interposer, TakesNoPartOfAPoolForABlock) {
     }
     void operator delete(void*) noexcept {})");
   write("main.cpp", R"(
-    #include "runtime/graph/heap_blocks.hpp"
-    using namespace rhizome::graph;
+    #include "runtime/support/heap_blocks.hpp"
+    using namespace rhizome::runtime;
     int main() { delete new int; return heapBlockAt(addressOf(new int[3]))->size == 1 << 24 ? 0 : 2; })");
   outputOf(plain() + "-w -fPIC -I" SOURCE_FOLDER " -c pool.cpp main.cpp\n" + plain() + "-shared pool.o -o libpool.so");
   for (const char* pool : {"pool.o", "-Wl,--no-as-needed ./libpool.so"}) EXPECT_EQ(probeOfProgram(pool), "") << pool;
@@ -144,8 +144,8 @@ TEST_P(Interposer, FollowsJemallocsOwnFunctions) {
   write("main.cpp", R"(
     #include <cstdio>
     #include <cstdlib>
-    #include "runtime/graph/heap_blocks.hpp"
-    using namespace rhizome::graph;
+    #include "runtime/support/heap_blocks.hpp"
+    using namespace rhizome::runtime;
     extern "C" void* mallocx(std::size_t, int);
     extern "C" void* rallocx(void*, std::size_t, int);
     extern "C" std::size_t xallocx(void*, std::size_t, std::size_t, int);

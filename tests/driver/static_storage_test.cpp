@@ -10,8 +10,8 @@ class StaticStorage : public WithEachCompiler {
   void SetUp() override {
     write("checks.hpp", R"(
       #include <cstdio>
-      #include ")" SOURCE_FOLDER R"(/runtime/graph/static_storage.hpp"
-      using namespace rhizome::graph;
+      #include ")" SOURCE_FOLDER R"(/runtime/support/static_storage.hpp"
+      using namespace rhizome::runtime;
       #define CHECK(condition) ((condition) ? 0 : std::puts(#condition))
       inline bool leadsTo(Address address, Address start, std::size_t size) {
         const auto found = staticObjectAt(address);

@@ -10,7 +10,6 @@ endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_kernel_tests(failure_tests ${sources})
-target_compile_options(failure_tests PRIVATE -O1)
 target_link_libraries(failure_tests PRIVATE faulty_layer)
 foreach(route mapped ring)
   add_test(NAME Failures.OfLaunches.${route} COMMAND failure_tests)

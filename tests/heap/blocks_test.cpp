@@ -9,10 +9,10 @@
 #include <random>
 #include <thread>
 
-#include "runtime/graph/blocks.hpp"
-#include "runtime/graph/heap_blocks.hpp"
+#include "runtime/support/heap_blocks.hpp"
+#include "runtime/support/host_blocks.hpp"
 
-namespace rhizome::graph {
+namespace rhizome::runtime {
 namespace {
 
 using Form = format::BlockHeader::Form;
@@ -212,4 +212,4 @@ TEST(HeapWatches, WorkInTheChildOfAFork) {
 }
 
 }  // namespace
-}  // namespace rhizome::graph
+}  // namespace rhizome::runtime

@@ -1,8 +1,8 @@
-// An array that is not sent, because the kernel overwrites it, when the launch does not go straight through.
+// An array that is not sent, because the kernel overwrites it.
 #include <algorithm>
 #include <vector>
 
-#include "tests/kernels/on_device.hpp"
+#include "tests/kernels/every_way.hpp"
 
 namespace rhizome::testing::skipped {
 
@@ -26,11 +26,40 @@ TEST(SkippedUploads, LeaveTheHostAloneAfterAFault) {
   EXPECT_EQ(std::ranges::count(kernel.out, 7), items);
 }
 
-TEST(SkippedUploads, AreOverwrittenAgainAfterALackOfRoom) {
+TEST(SkippedUploads, AreOverwrittenAgainAfterRunningOutOfScratch) {
   Overwrite kernel;
   EXPECT_LT(testDevice().run(kernel, items).bytesToDevice, items * sizeof(int) / 2);
   EXPECT_EQ(std::ranges::count(kernel.out, 1), items);
   EXPECT_EQ(kernel.depths[1], 20'000);
+}
+
+struct RHIZOME_KERNEL Fill {
+  std::vector<int> out = std::vector(items + 3, 7);
+  void gpuMethod() { out[globalId()] = static_cast<int>(globalId() % 8); }
+};
+
+class Overwriting : public EveryWay {};
+INSTANTIATE_TEST_SUITE_P(, Overwriting, allWays, nameOfWay);
+
+TEST_P(Overwriting, SendsOnlyWhatTheKernelLeaves) {
+  Fill expected, actual;
+  Device::host().run(expected, items);
+  EXPECT_LT(launch(actual, items).bytesToDevice, items);
+  EXPECT_EQ(actual.out, expected.out);
+}
+
+int table[items];
+
+struct RHIZOME_KERNEL FillVariable{void gpuMethod() const {table[globalId()] += 2;
+}  // namespace rhizome::testing::skipped
+}
+;
+
+TEST_P(Overwriting, BringsBackAVariableThatIsLargeEnoughToTravelDirectly) {
+  std::ranges::fill(table, 1);
+  FillVariable kernel;
+  launch(kernel, items);
+  EXPECT_EQ(std::ranges::count(table, 3), items);
 }
 
 }  // namespace rhizome::testing::skipped

@@ -6,7 +6,7 @@
 #include <rhizome/errors.hpp>
 #include <rhizome/image.hpp>
 
-#include "runtime/graph/image_format.hpp"
+#include "runtime/image/format.hpp"
 
 namespace {
 
@@ -46,7 +46,7 @@ bool isAccepted(std::span<const std::byte> bytes) {
 /// Three bytes make a change: two say where, and the third is the new value. A place past the end appends it.
 std::vector<std::byte> changed(std::vector<std::byte> image, std::span<const std::byte> changes) {
   for (; changes.size() >= 3; changes = changes.subspan(3)) {
-    const std::size_t place = rhizome::graph::load<std::uint16_t>(changes.data()) % (image.size() + image.size() / 4);
+    const std::size_t place = rhizome::runtime::load<std::uint16_t>(changes.data()) % (image.size() + image.size() / 4);
     if (place < image.size())
       image[place] = changes[2];
     else
@@ -58,7 +58,7 @@ std::vector<std::byte> changed(std::vector<std::byte> image, std::span<const std
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using namespace rhizome::graph;
+  using namespace rhizome::runtime;
   const std::span input = std::as_bytes(std::span(data, size));
   isAccepted(input);
   std::vector<std::byte> image = changed(goodImage(), input);

@@ -1,5 +1,5 @@
 // The folder of compiled programs, in good order and in bad.
-#include "runtime/opencl/disk_cache.hpp"
+#include "runtime/backends/opencl/disk_cache.hpp"
 
 #include <gtest/gtest.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 #include <fstream>
 #include <thread>
 
-namespace rhizome::opencl {
+namespace rhizome::runtime::opencl {
 namespace {
 
 namespace fs = std::filesystem;
@@ -69,4 +69,4 @@ TEST_F(DiskCaches, ShowAWholeEntryWhileOthersWriteIt) {
 }
 
 }  // namespace
-}  // namespace rhizome::opencl
+}  // namespace rhizome::runtime::opencl

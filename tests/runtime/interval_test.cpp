@@ -1,7 +1,7 @@
 // The arithmetic that decides whether checks are deleted, against the same operations on single numbers. An interval
 // here may wrap round, so 8 bits have 65,536 of them. All pairs of those would take an hour, so pairs are exhaustive at
 // 5 bits, and at 8 bits each operand is exhaustive in turn.
-#include "runtime/opencl/interval.hpp"
+#include "runtime/launch/interval.hpp"
 
 #include <gtest/gtest.h>
 
@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-namespace rhizome::opencl::intervals {
+namespace rhizome::runtime::intervals {
 
 using Kind = format::Bound::Kind;
 using Patterns = std::bitset<256>;
@@ -190,7 +190,7 @@ INSTANTIATE_TEST_SUITE_P(All, IntervalOperation,
                                                                     {"SignedAtLeast", Kind::AtLeast, true},
                                                                     {"Given", Kind::Given}}));
 
-TEST(Intervals, KeepEveryMemberInEitherReadingAtEightBits) {
+TEST(AddressRanges, KeepEveryMemberInEitherReadingAtEightBits) {
   const Integers& integers = eightBits();
   for (int low = -integers.count; low < 2 * integers.count; ++low) {
     for (int width = 0; width <= integers.count; ++width) {
@@ -207,7 +207,7 @@ TEST(Intervals, KeepEveryMemberInEitherReadingAtEightBits) {
   }
 }
 
-TEST(Intervals, DoNotOverflowAtSixtyFourBits) {
+TEST(AddressRanges, DoNotOverflowAtSixtyFourBits) {
   const Interval large{Wide{1} << 62, (Wide{1} << 64) - 1, 64};
   EXPECT_TRUE(combine({Kind::Multiply}, large, large).tidied().width() == Interval::everything(64).width());
   EXPECT_TRUE(combine({Kind::ShiftLeft}, large, {0, 63, 64}).tidied().width() == Interval::everything(64).width());
@@ -271,4 +271,4 @@ TEST(Counters, MayBeAnythingIfATurnLeavesTheGuess) {
   EXPECT_EQ(textOf(induce({100, 200, 8}, {100, 100, 8}, {0, 23, 8}, true)), "[0, 255]");
 }
 
-}  // namespace rhizome::opencl::intervals
+}  // namespace rhizome::runtime::intervals

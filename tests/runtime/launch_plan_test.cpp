@@ -2,9 +2,9 @@
 #include <gmock/gmock.h>
 
 #include "rhizome/errors.hpp"
-#include "runtime/core/extents.hpp"
-#include "runtime/opencl/capabilities.hpp"
-#include "runtime/opencl/geometry.hpp"
+#include "runtime/backends/opencl/capabilities.hpp"
+#include "runtime/launch/geometry.hpp"
+#include "runtime/support/extents.hpp"
 #include "tests/support/thrown.hpp"
 
 namespace rhizome::testing {
@@ -28,10 +28,10 @@ class LaunchPlan : public ::testing::Test {
   }
 
   Extent groupFor(const Range& range) const {
-    return opencl::chooseGroup(range, program, code, device, device.maxGroupSize);
+    return runtime::chooseGroup(range, program, code, device, device.maxGroupSize);
   }
-  std::string options(const opencl::Arithmetic& arithmetic = {}) const {
-    return opencl::buildOptions(program, code, device, arithmetic);
+  std::string options(const runtime::opencl::Arithmetic& arithmetic = {}) const {
+    return runtime::opencl::buildOptions(program, code, device, arithmetic);
   }
 
   DeviceInfo device;
@@ -65,21 +65,21 @@ TEST_F(LaunchPlan, RoundsUpOnlyWhereTheKernelGuardsAgainstSurplusItems) {
 
 TEST_F(LaunchPlan, ACpuGetsGroupsThatFitItsThreadsStacksAndOccupyEveryCore) {
   device.type = DeviceType::Cpu;
-  EXPECT_EQ(core::volume(groupFor(1 << 30)), 256U);
-  EXPECT_EQ(core::volume(groupFor(8)), 1U);
+  EXPECT_EQ(runtime::volume(groupFor(1 << 30)), 256U);
+  EXPECT_EQ(runtime::volume(groupFor(8)), 1U);
 }
 
 TEST_F(LaunchPlan, WavesCoverEachGroupOnce) {
   const Extent groups = {7, 5, 3};
   for (const std::size_t limit : {1, 4, 7, 20, 36, 1000}) {
-    const opencl::Waves waves(groups, limit);
+    const runtime::Waves waves(groups, limit);
     EXPECT_LE(waves.groupsInLargest(), limit);
-    std::vector<int> visits(core::volume(groups));
+    std::vector<int> visits(runtime::volume(groups));
     for (std::size_t index = 0; index < waves.count(); ++index) {
       const auto [first, shape] = waves[index];
-      for (std::size_t group = 0; group < core::volume(shape); ++group) {
-        const Extent at = core::positionAt(group, shape);
-        ++visits.at(core::linearIndex({first[0] + at[0], first[1] + at[1], first[2] + at[2]}, groups));
+      for (std::size_t group = 0; group < runtime::volume(shape); ++group) {
+        const Extent at = runtime::positionAt(group, shape);
+        ++visits.at(runtime::linearIndex({first[0] + at[0], first[1] + at[1], first[2] + at[2]}, groups));
       }
     }
     EXPECT_THAT(visits, Each(1));
@@ -108,9 +108,9 @@ TEST_F(LaunchPlan, AsksForExactDivisionUnlessItCannotOrNeedNot) {
 }
 
 TEST_F(LaunchPlan, WarnsOfInexactFloatsOnlyIfTheKernelHasAny) {
-  EXPECT_EQ(opencl::inexactness(program, code, {.floatDenormals = false}), "");
+  EXPECT_EQ(runtime::opencl::inexactness(program, code, {.floatDenormals = false}), "");
   code.needs.floats = true;
-  EXPECT_THAT(opencl::inexactness(program, code, {.floatDenormals = false}), HasSubstr("denormals"));
+  EXPECT_THAT(runtime::opencl::inexactness(program, code, {.floatDenormals = false}), HasSubstr("denormals"));
 }
 
 }  // namespace

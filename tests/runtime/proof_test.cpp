@@ -1,14 +1,14 @@
 // What a launch makes of a kernel's formulas, and the version that it then chooses.
-#include "runtime/opencl/proof.hpp"
+#include "runtime/launch/proof.hpp"
 
 #include <gmock/gmock.h>
 
 #include <cstdlib>
 
 #include "rhizome/errors.hpp"
-#include "runtime/opencl/version.hpp"
+#include "runtime/launch/version.hpp"
 
-namespace rhizome::opencl::proofs {
+namespace rhizome::runtime::proofs {
 
 using Kind = format::Bound::Kind;
 
@@ -100,10 +100,10 @@ class VersionChoice : public Proofs {
 
   std::ptrdiff_t choose(const char* cap, bool hasNoOverlap, std::uint64_t size, const Range& range = 8) const {
     setenv("RHIZOME_MAX_VERSION", cap, 1);
-    graph::Forecast forecast;
-    forecast.hasNoOverlap = hasNoOverlap;
-    forecast.inputs = {size};
-    return &chooseVersion(program, forecast, range, /*isGuarded=*/false) - program.versions.data();
+    AccessSummary accesses;
+    accesses.hasNoOverlap = hasNoOverlap;
+    accesses.inputs = {size};
+    return &chooseVersion(program, accesses, range, /*isGuarded=*/false) - program.versions.data();
   }
 
   format::Program program;
@@ -126,4 +126,4 @@ TEST_F(VersionChoice, IsLoweredByTheEnvironmentButNeverRaised) {
   EXPECT_EQ(choose("2", true, 8), 0);
 }
 
-}  // namespace rhizome::opencl::proofs
+}  // namespace rhizome::runtime::proofs

@@ -1,5 +1,5 @@
 // Choosing among devices, on an imagined machine that has several.
-#include "runtime/core/selection.hpp"
+#include "runtime/launch/device_selection.hpp"
 
 #include <gmock/gmock.h>
 
@@ -26,11 +26,11 @@ const std::vector<DeviceInfo> machine = {listed("0:0", "Huge CPU", DeviceType::C
                                          listed("1:0", "Card 10", DeviceType::Gpu, 20, 1000),
                                          listed("1:1", "Card 100", DeviceType::Gpu, 16, 2000)};
 
-std::string selected(const std::string& selector) { return core::selectDevice(machine, selector, "it").selector; }
+std::string selected(const std::string& selector) { return runtime::selectDevice(machine, selector, "it").selector; }
 
 TEST(Selection, PrefersGpusThenUnitsTimesClock) {
-  EXPECT_EQ(core::fastestDevice(machine)->selector, "1:1");
-  EXPECT_EQ(core::fastestDevice({}), nullptr);
+  EXPECT_EQ(runtime::fastestDevice(machine)->selector, "1:1");
+  EXPECT_EQ(runtime::fastestDevice({}), nullptr);
 }
 
 TEST(Selection, TakesTypesIndicesAndNamesInAnyCase) {
@@ -48,18 +48,19 @@ TEST(Selection, NeverFallsBack) {
 }
 
 TEST(Selection, SaysWhatToInstallOnAnEmptyMachine) {
-  EXPECT_THAT(messageOf<DeviceError>([] { core::selectDevice({}, "gpu", "it"); }), HasSubstr("pocl-opencl-icd"));
+  EXPECT_THAT(messageOf<DeviceError>([] { runtime::selectDevice({}, "gpu", "it"); }), HasSubstr("pocl-opencl-icd"));
 }
 
 TEST(Selection, EitherIndexMayBeLeftOut) {
-  EXPECT_EQ(core::selectByIndices(machine, "1", "0").selector, "1:0");
-  EXPECT_EQ(core::selectByIndices(machine, "1", {}).selector, "1:1");
-  EXPECT_EQ(core::selectByIndices(machine, {}, "0").selector, "0:0");
+  EXPECT_EQ(runtime::selectByIndices(machine, "1", "0").selector, "1:0");
+  EXPECT_EQ(runtime::selectByIndices(machine, "1", {}).selector, "1:1");
+  EXPECT_EQ(runtime::selectByIndices(machine, {}, "0").selector, "0:0");
 }
 
 TEST(Selection, ABadIndexNamesItsVariable) {
-  EXPECT_THAT(messageOf<DeviceError>([] { core::selectByIndices(machine, "7", {}); }), HasSubstr("OPENCL_PLATFORM=7"));
-  EXPECT_THAT(messageOf<DeviceError>([] { core::selectByIndices(machine, "1", "1st"); }),
+  EXPECT_THAT(messageOf<DeviceError>([] { runtime::selectByIndices(machine, "7", {}); }),
+              HasSubstr("OPENCL_PLATFORM=7"));
+  EXPECT_THAT(messageOf<DeviceError>([] { runtime::selectByIndices(machine, "1", "1st"); }),
               HasSubstr("OPENCL_DEVICE must be an index"));
 }
 

@@ -1,7 +1,6 @@
 # The same launches on two devices of one process, and on two and three ranks.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_kernel_tests(split_tests ${sources})
-target_compile_options(split_tests PRIVATE -O1)
 target_link_libraries(split_tests PRIVATE Rhizome::mpi)
 
 # Open MPI asks for these flags from root, and for more ranks than cores.

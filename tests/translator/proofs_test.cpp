@@ -1,7 +1,7 @@
 // The version without checks, from IR to the launch's verdict: which checks go, and for which inputs that is allowed.
 #include <functional>
 
-#include "runtime/opencl/proof.hpp"
+#include "runtime/launch/proof.hpp"
 #include "tests/translator/pass_fixture.hpp"
 #include "translator/analysis/fills.hpp"
 #include "translator/passes/no_failure.hpp"
@@ -52,7 +52,7 @@ class ProofFixture : public PassFixture {
   bool keepsCheck(llvm::StringRef name = "kernel") { return llvm::StringRef(text(name)).contains("br i1 %ok"); }
 
   bool isProved(std::uint64_t a, std::uint64_t b, std::uint64_t size, const Range& range = 1) const {
-    return opencl::cannotFail(proof, std::array{a, b, size, arrayAddress}, range);
+    return runtime::cannotFail(proof, std::array{a, b, size, arrayAddress}, range);
   }
 
   static constexpr std::uint64_t arrayAddress = 4096;
@@ -235,7 +235,7 @@ class Fills : public ProofFixture {
   /// The offset and size of each stretch of `%array` that is not sent.
   std::vector<std::pair<std::uint64_t, std::uint64_t>> filled(std::uint64_t a, const Range& range) const {
     std::vector<std::pair<std::uint64_t, std::uint64_t>> found;
-    for (const graph::Stretch& stretch : opencl::filledMemory(proof, std::array{a, a, a, arrayAddress}, range))
+    for (const runtime::AddressRange& stretch : runtime::filledMemory(proof, std::array{a, a, a, arrayAddress}, range))
       found.emplace_back(stretch.address - arrayAddress, stretch.size);
     return found;
   }

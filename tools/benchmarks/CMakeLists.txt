@@ -5,6 +5,10 @@ find_package(OpenCL REQUIRED)
 find_package(TBB REQUIRED)
 include_directories("${PROJECT_SOURCE_DIR}")
 
+add_library(command_lines STATIC command_lines.cpp)
+target_compile_options(command_lines PRIVATE -O0)
+target_link_libraries(command_lines PRIVATE CLI11::CLI11)
+
 # The same kernels twice. Each shared library has a catalog of its own, and hides all but its list.
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cpp)
 foreach(variant checked unchecked)
@@ -19,8 +23,9 @@ set_target_properties(benchmark_unchecked PROPERTIES EXPORT_COMPILE_COMMANDS OFF
 # What has no kernel is not translated, and only this reads the heavy headers.
 file(GLOB harness CONFIGURE_DEPENDS harness/*.cpp peers/*.cpp)
 add_library(benchmark_harness STATIC ${harness})
+set_target_properties(benchmark_harness PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(benchmark_harness PUBLIC Rhizome::runtime
-  PRIVATE benchmark_checked benchmark_unchecked Boost::headers cereal::cereal CLI11::CLI11 fmt::fmt OpenCL::OpenCL TBB::tbb
+  PRIVATE benchmark_checked benchmark_unchecked Boost::headers cereal::cereal command_lines fmt::fmt OpenCL::OpenCL TBB::tbb
           ${CMAKE_DL_LIBS})
 target_compile_options(benchmark_harness PRIVATE -ffp-contract=off)
 target_compile_definitions(benchmark_harness PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
@@ -43,17 +48,17 @@ endif()
 target_compile_definitions(benchmark_harness PRIVATE CUDA_PEER="${cuda_peer}")
 
 add_executable(rhizome-host-benchmark host.cpp harness/measure.cpp)
-target_link_libraries(rhizome-host-benchmark PRIVATE CLI11::CLI11 fmt::fmt TBB::tbb)
+target_link_libraries(rhizome-host-benchmark PRIVATE command_lines fmt::fmt TBB::tbb)
 rhizome_add_kernels(rhizome-host-benchmark)
 
 add_executable(rhizome-scaling scaling.cpp)
-target_link_libraries(rhizome-scaling PRIVATE CLI11::CLI11 fmt::fmt)
+target_link_libraries(rhizome-scaling PRIVATE command_lines fmt::fmt)
 rhizome_add_kernels(rhizome-scaling)
 
 add_subdirectory(allocation)
 
 if(RHIZOME_MPI)
   add_executable(rhizome-cluster-benchmark cluster.cpp harness/measure.cpp)
-  target_link_libraries(rhizome-cluster-benchmark PRIVATE Rhizome::mpi CLI11::CLI11 fmt::fmt)
+  target_link_libraries(rhizome-cluster-benchmark PRIVATE Rhizome::mpi command_lines fmt::fmt)
   rhizome_add_kernels(rhizome-cluster-benchmark)
 endif()

@@ -1,11 +1,11 @@
 // rhizome-cluster-benchmark: under mpirun, times the same launches on one device and on 2, 4, 8... ranks.
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
 #include <deque>
 #include <rhizome/mpi.hpp>
 #include <thread>
 
+#include "tools/benchmarks/command_lines.hpp"
 #include "tools/benchmarks/harness/measure.hpp"
 #include "tools/benchmarks/jobs/ray_tracer.hpp"
 
@@ -108,10 +108,7 @@ void runAll(int rounds, bool isQuick) {
 int main(int argc, char** argv) {
   int rounds = 5;
   bool isQuick = false;
-  CLI::App app("Times launches on one device and on several ranks. Start it with mpirun.");
-  app.add_option("--rounds", rounds, "How many times to run each")->check(CLI::PositiveNumber);
-  app.add_flag("--quick", isQuick, "Only check the results, on small inputs");
-  CLI11_PARSE(app, argc, argv);
+  rhizome::benchmark::parseClusterOptions(argc, argv, rounds, isQuick);
   int threadLevel = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threadLevel);
   rhizome::benchmark::runAll(rounds, isQuick);

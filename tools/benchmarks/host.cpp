@@ -3,8 +3,7 @@
 #include <oneapi/tbb/blocked_range.h>
 #include <oneapi/tbb/parallel_for.h>
 
-#include <CLI/CLI.hpp>
-
+#include "tools/benchmarks/command_lines.hpp"
 #include "tools/benchmarks/harness/measure.hpp"
 
 namespace rhizome::benchmark::on_host {
@@ -65,9 +64,7 @@ void printRatios(const Setup& setup) {
 
 int main(int argc, char** argv) {
   bool quick = false;
-  CLI::App app("Times kernels on Device::host() beside a plain parallel loop.");
-  app.add_flag("--quick", quick, "Only check the results, on small inputs");
-  CLI11_PARSE(app, argc, argv);
+  rhizome::benchmark::parseHostOptions(argc, argv, quick);
   try {
     using rhizome::benchmark::Scale;
     rhizome::benchmark::on_host::printRatios({rhizome::Device::host(), quick ? Scale::Quick : Scale::Cpu, 21, nullptr});

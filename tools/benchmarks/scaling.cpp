@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 #include <malloc.h>
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -11,6 +10,7 @@
 #include <numeric>
 #include <rhizome/rhizome.hpp>
 #include <stdexcept>
+#include "tools/benchmarks/command_lines.hpp"
 
 namespace rhizome::benchmark {
 namespace {
@@ -117,9 +117,7 @@ void printScaling(const char* name, long length) {
 int main(int argc, char** argv) {
   namespace benchmark = rhizome::benchmark;
   long nodes = 1'000'000;
-  CLI::App app("Times serialize and deserialize on a list, and on one ten times as long.");
-  app.add_option("nodes", nodes, "The shorter length")->check(CLI::PositiveNumber)->capture_default_str();
-  CLI11_PARSE(app, argc, argv);
+  rhizome::benchmark::parseScalingOptions(argc, argv, nodes);
   try {
     fmt::print("Medians of {} rounds.\n\n{:>23}{:>16}{:>16}{:>16}{:>16}\n", benchmark::rounds, "nodes", "serialize ms",
                "deserialize ms", "image MB", "peak MB");

@@ -3,7 +3,7 @@
 #include <iostream>
 #include <iterator>
 
-#include "runtime/opencl/api.hpp"
+#include "runtime/backends/opencl/api.hpp"
 
 namespace {
 

@@ -3,12 +3,12 @@
 #include <ctime>
 #include <iostream>
 
-#include "runtime/graph/heap_blocks.hpp"
+#include "runtime/support/heap_blocks.hpp"
 #include "tools/benchmarks/allocation/workloads.hpp"
 
 int main(int count, char** arguments) {
   using namespace rhizome;
-  const bool isNoting = graph::heapBlockAt(graph::addressOf(std::make_unique<int>().get())).has_value();
+  const bool isNoting = runtime::heapBlockAt(runtime::addressOf(std::make_unique<int>().get())).has_value();
   for (const benchmark::AllocationWorkload& workload : benchmark::allocationWorkloads()) {
     if (count != 2 || workload.name != arguments[1]) continue;
     const auto wallStart = std::chrono::steady_clock::now();

@@ -2,11 +2,11 @@
 #include <fmt/format.h>
 #include <fmt/ostream.h>
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>
 #include <optional>
 
+#include "tools/benchmarks/command_lines.hpp"
 #include "tools/benchmarks/harness/kernel_times.hpp"
 #include "tools/benchmarks/harness/parts.hpp"
 #include "tools/benchmarks/peers/cuda.hpp"
@@ -20,18 +20,10 @@ struct Part {
   std::function<void(const Setup&, Table&)> run;
 };
 
-struct Choices {
-  std::vector<std::string> names;
-  int rounds = 5;
-  bool quick = false;
-  bool large = false;
-  bool source = false;
-  std::string cudaPath = CUDA_PEER;
-
-  bool include(const std::string& name, const std::string& group) const {
-    return names.empty() || std::ranges::count(names, name) > 0 || std::ranges::count(names, group) > 0;
-  }
-};
+bool includes(const Choices& choices, const std::string& name, const std::string& group) {
+  const std::vector<std::string>& names = choices.names;
+  return names.empty() || std::ranges::count(names, name) > 0 || std::ranges::count(names, group) > 0;
+}
 
 std::vector<Part> allParts(KernelTimes& kernels) {
   // First, since later launches reuse the memory that the first one takes.
@@ -43,6 +35,7 @@ std::vector<Part> allParts(KernelTimes& kernels) {
                              {"jagged-rows", "end-to-end", jaggedRowsEndToEnd},
                              {"ray-tracer", "end-to-end", rayTracerEndToEnd},
                              {"launch", "overheads", launchOverhead},
+                             {"mirrors", "overheads", mirrorCalls},
                              {"round-trip", "overheads", graphRoundTrip},
                              {"translation", "build", translationTime}});
   return parts;
@@ -51,7 +44,7 @@ std::vector<Part> allParts(KernelTimes& kernels) {
 void printSources(const Choices& choices) {
   for (const auto& [variant, kernels] : {std::pair{"checked", checkedKernels()}, {"UNCHECKED", uncheckedKernels()}})
     for (const NamedJob& kernel : kernels)
-      if (choices.include(kernel.name, "kernels"))
+      if (includes(choices, kernel.name, "kernels"))
         fmt::print("// {}, {}\n{}\n", kernel.name, variant, kernel.prepare(Scale::Quick).fastestSource);
 }
 
@@ -77,7 +70,7 @@ bool runParts(const std::vector<Part>& parts, KernelTimes& kernels, const Choice
 
   bool passed = true;
   for (const Part& part : parts) {
-    if (!choices.include(part.name, part.group)) continue;
+    if (!includes(choices, part.name, part.group)) continue;
     if (part.group != "kernels") kernels.summarize(table);
     try {
       part.run(setup, table);
@@ -106,19 +99,14 @@ int main(int argc, char** argv) {
   }
 
   benchmark::Choices choices;
-  CLI::App app("Times Rhizome beside its peers, and checks every result.", "rhizome-benchmark");
-  app.footer("RHIZOME_DEVICE chooses the device. The exit status is 1 if a part fails, but not if a target is missed.");
-  app.add_option("names", choices.names, "Parts, or groups of them; all by default")->check(CLI::IsMember(known));
-  app.add_option("--rounds", choices.rounds, "How often to time each")
-      ->check(CLI::Range(1, 1000))
-      ->capture_default_str();
-  app.add_option("--cuda", choices.cudaPath, "The library built from peers/cuda_peer.cu")->check(CLI::ExistingFile);
-  auto* quick = app.add_flag("--quick", choices.quick, "Only check the results, on small inputs");
-  app.add_flag("--large", choices.large, "Use a GPU's sizes on a CPU device too")->excludes(quick);
-  app.add_flag("--source", choices.source, "Print each kernel's fastest OpenCL C, and run nothing");
-  CLI11_PARSE(app, argc, argv);
+  choices.cudaPath = CUDA_PEER;
+  benchmark::parseBenchmarkOptions(argc, argv, known, choices);
 
   try {
+    if (const std::vector<std::size_t>& peakOf = choices.peakOf; !peakOf.empty()) {
+      fmt::print("{}\n", benchmark::peakOfMirrorJob(peakOf[0], peakOf[1], peakOf[2] != 0));
+      return 0;
+    }
     if (!choices.source) return benchmark::runParts(parts, kernels, choices) ? 0 : 1;
     benchmark::printSources(choices);
   } catch (const std::exception& error) {

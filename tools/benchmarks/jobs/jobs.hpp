@@ -14,6 +14,18 @@ Job jaggedRows(std::size_t count);
 /// Has no hand-written form.
 Job rayTracer(Scale scale);
 
+/// The calls that can be made with one kernel and its objects. Each launch changes them.
+struct MirrorJob {
+  std::function<void(const Device&)> run;
+  std::function<void(Mirror&)> launch, push, forget;
+  std::function<std::size_t()> digest;  ///< Of the host's objects.
+};
+struct NamedMirrorJob {
+  const char* name;
+  MirrorJob (*prepare)(std::size_t count);
+};
+std::vector<NamedMirrorJob> mirrorJobs();
+
 /// A kernel that does nothing, in a mirror.
 std::function<void()> emptyMirrorLaunch(const Device& device);
 /// A kernel that adds to each of a few numbers. The function returns whether they are right.

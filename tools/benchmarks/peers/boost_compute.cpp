@@ -1,7 +1,7 @@
 #include "tools/benchmarks/peers/boost_compute.hpp"
 
 // It sets the version of OpenCL's headers, and so comes first.
-#include "runtime/opencl/api.hpp"
+#include "runtime/backends/opencl/api.hpp"
 
 #include <boost/compute/algorithm/copy.hpp>
 #include <boost/compute/container/vector.hpp>

@@ -3,7 +3,7 @@
 
 #include <stdexcept>
 
-#include "runtime/opencl/api.hpp"
+#include "runtime/backends/opencl/api.hpp"
 
 namespace rhizome::benchmark {
 namespace {

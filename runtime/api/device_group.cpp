@@ -1,0 +1,51 @@
+// The `DeviceGroup` handle.
+#include "rhizome/device_group.hpp"
+
+#include <optional>
+
+#include "runtime/launch/backend.hpp"
+#include "runtime/launch/call_log.hpp"
+#include "runtime/split/splitter.hpp"
+
+namespace rhizome {
+
+struct DeviceGroup::State {
+  explicit State(std::vector<Device> members) : devices(std::move(members)), workers(devices) {
+    // `Device::best()` may be the host, and a group of it alone should still work.
+    if (devices.size() != 1 || devices.front().info().type != DeviceType::Host) splitter.emplace(workers);
+    for (const Device& device : devices) name += (name.empty() ? "" : " + ") + device.info().name;
+  }
+
+  template <class Split>
+  Stats launch(const detail::AnyKernel& kernel, const Range& range, const Options& options, Split split) {
+    if (range.itemCount() == 0) return {};
+    return runtime::CallLog(name, *kernel.root, range).record([&] {
+      return splitter ? split(*splitter) : devices.front().backend().run(kernel, range, options).stats;
+    });
+  }
+
+  std::vector<Device> devices;
+  runtime::split::LocalWorkers workers;
+  std::optional<runtime::split::Splitter> splitter;
+  std::string name;
+};
+
+DeviceGroup::DeviceGroup(std::vector<Device> devices) : state_(std::make_shared<State>(std::move(devices))) {}
+
+const std::vector<Device>& DeviceGroup::devices() const noexcept { return state_->devices; }
+
+std::vector<double> DeviceGroup::shares() const {
+  return state_->splitter ? state_->splitter->shares() : std::vector{1.0};
+}
+
+Stats DeviceGroup::launch(const detail::AnyKernel& kernel, const Range& range, const Options& options) const {
+  return state_->launch(kernel, range, options,
+                        [&](runtime::split::Splitter& splitter) { return splitter.run(kernel, range, options); });
+}
+
+Stats DeviceGroup::launchEach(const detail::AnyBatch& batch, const Options& options) const {
+  return state_->launch(batch.kernel, batch.size, options,
+                        [&](runtime::split::Splitter& splitter) { return splitter.runEach(batch, options); });
+}
+
+}  // namespace rhizome

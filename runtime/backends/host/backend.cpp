@@ -1,0 +1,132 @@
+// Deals the items of a launch out to oneTBB's threads, a row or a work-group at a time.
+#include "runtime/backends/host/backend.hpp"
+
+#include <fmt/format.h>
+#include <oneapi/tbb/blocked_range.h>
+#include <oneapi/tbb/enumerable_thread_specific.h>
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "rhizome/errors.hpp"
+#include "runtime/backends/host/group.hpp"
+#include "runtime/support/extents.hpp"
+#include "runtime/support/phase_timer.hpp"
+#include "runtime/support/text.hpp"
+
+namespace rhizome {
+
+constinit thread_local detail::WorkItem detail::currentItem;
+
+bool onDevice() noexcept { return false; }
+
+}  // namespace rhizome
+
+namespace rhizome::runtime::host {
+namespace {
+
+using IndexRange = tbb::blocked_range<std::size_t>;
+
+constexpr std::size_t largestGroup = 4096;
+
+/// Makes this thread part of a launch for a while. What it was before comes back, since launches may nest.
+class LaunchScope {
+ public:
+  LaunchScope(const Extent& size, const Extent& group, GroupRunner* runner = nullptr)
+      : outer_(detail::currentItem), outerCooperation_(std::exchange(cooperation, {true, runner})) {
+    std::ranges::copy(size, detail::currentItem.globalSize);
+    std::ranges::copy(group, detail::currentItem.groupSize);
+  }
+  LaunchScope(const LaunchScope&) = delete;
+  LaunchScope& operator=(const LaunchScope&) = delete;
+  ~LaunchScope() {
+    detail::currentItem = outer_;
+    cooperation = outerCooperation_;
+  }
+
+ private:
+  detail::WorkItem outer_;
+  Cooperation outerCooperation_;
+};
+
+/// Runs the items whose linear ids lie from `first` to `last`, exclusive.
+void runLinear(const detail::AnyKernel& kernel, const Extent& size, std::size_t first, std::size_t last) {
+  while (first < last) {
+    const Extent start = positionAt(first, size);
+    const std::size_t count = std::min(last - first, size[0] - start[0]);
+    std::ranges::copy(start, detail::currentItem.id);
+    kernel.runRow(kernel.object, start[0], start[0] + count);
+    first += count;
+  }
+}
+
+void runGroups(const detail::AnyKernel& kernel, const Range& range, const Options& options) {
+  const Extent& group = *range.group();
+  if (volume(group) > largestGroup)
+    throw DeviceError(fmt::format("a work-group of {} has {} items, but the host allows at most {}", extentText(group),
+                                  volume(group), largestGroup));
+
+  // Frames are larger here than on a device, and pages that a fiber does not touch cost nothing.
+  const std::size_t stackBytes = std::clamp<std::size_t>(options.stackBytes, 1 << 20, 64 << 20);
+  tbb::enumerable_thread_specific<GroupRunner> runners(kernel, range, stackBytes);
+  const auto runAll = [&] {
+    tbb::parallel_for(IndexRange(0, range.itemCount() / volume(group)), [&](const IndexRange& groups) {
+      GroupRunner& runner = runners.local();
+      const LaunchScope scope(range.size(), group, &runner);
+      // A thread that waits inside an item must not start on another group: it has one set of shared variables.
+      tbb::this_task_arena::isolate([&] {
+        for (std::size_t index = groups.begin(); index < groups.end(); ++index) runner.run(index);
+      });
+    });
+  };
+  // A stack and its guard page are two of the 65,530 mappings that Linux allows a process.
+  constexpr std::size_t mostFibers = 24 << 10;
+  const auto mostThreads = static_cast<int>(mostFibers / volume(group));
+  if (mostThreads >= tbb::this_task_arena::max_concurrency()) return runAll();
+  tbb::task_arena(mostThreads).execute(runAll);
+}
+
+DeviceInfo describeHost() {
+  DeviceInfo info;
+  info.name = info.selector = "host";
+  info.vendor = "Rhizome";
+  info.platform = "no OpenCL";
+  info.version = info.driverVersion = version();
+  info.computeUnits = static_cast<unsigned>(tbb::info::default_concurrency());
+  info.globalMemory = info.maxAllocation = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  info.maxGroupSize = largestGroup;
+  info.maxGroupExtent.fill(info.maxGroupSize);
+  return info;
+}
+
+class HostBackend final : public detail::Backend {
+ public:
+  HostBackend() : Backend(describeHost()) {}
+
+  RunResult run(const detail::AnyKernel& kernel, const Range& range, const Options& options) override {
+    const Extent group = range.group().value_or(Extent{1, 1, 1});
+    return {{.execute = timePhase("execute", [&] { runItems(kernel, range, group, options); })}, group};
+  }
+};
+
+}  // namespace
+
+detail::Backend& backend() {
+  // Never destroyed: a launch may come from a static destructor.
+  static auto* const instance = new HostBackend;
+  return *instance;
+}
+
+void runItems(const detail::AnyKernel& kernel, const Range& range, const Extent& group, const Options& options) {
+  if (range.group()) return runGroups(kernel, range, options);
+  tbb::parallel_for(IndexRange(0, range.itemCount()), [&](const IndexRange& items) {
+    const LaunchScope scope(range.size(), group);
+    runLinear(kernel, range.size(), items.begin(), items.end());
+  });
+}
+
+}  // namespace rhizome::runtime::host

@@ -1,0 +1,157 @@
+#include "runtime/backends/host/group.hpp"
+
+#include <cxxabi.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/context/protected_fixedsize_stack.hpp>
+#include <cstring>
+#include <utility>
+
+#include "rhizome/errors.hpp"
+#include "runtime/support/extents.hpp"
+#include "runtime/support/text.hpp"
+
+namespace rhizome::runtime::host {
+namespace {
+
+/// Unwinds an item whose group has failed.
+struct Abandoned {};
+
+bool isSameStop(const std::optional<detail::Site>& left, const std::optional<detail::Site>& right) {
+  if (!left || !right) return !left && !right;
+  return left->line == right->line && (left->file == right->file || std::strcmp(left->file, right->file) == 0);
+}
+
+/// The C++ ABI keeps the exceptions in hand for each thread, but a barrier may stand inside a handler.
+class HandlersAside {
+ public:
+  HandlersAside() : saved_(std::exchange(ofThread(), {})) {}
+  HandlersAside(const HandlersAside&) = delete;
+  HandlersAside& operator=(const HandlersAside&) = delete;
+  ~HandlersAside() { ofThread() = saved_; }
+
+ private:
+  struct Handlers {
+    void* caught = nullptr;
+    unsigned uncaught = 0;
+  };
+
+  static Handlers& ofThread() { return *reinterpret_cast<Handlers*>(abi::__cxa_get_globals()); }
+
+  Handlers saved_;
+};
+
+void switchTo(boost::context::fiber& fiber) {
+  const HandlersAside aside;
+  fiber = std::move(fiber).resume();
+}
+
+}  // namespace
+
+constinit thread_local Cooperation cooperation;
+
+GroupRunner::GroupRunner(const detail::AnyKernel& kernel, const Range& range, std::size_t stackBytes)
+    : kernel_(kernel), size_(range.size()), shape_(*range.group()), stackBytes_(stackBytes) {}
+
+void GroupRunner::run(std::size_t group) {
+  origin_ = positionAt(group, groupsCovering(size_, shape_));
+  for (std::size_t d = 0; d < origin_.size(); ++d) origin_[d] *= shape_[d];
+  cooperates_ = false;
+  runItem(0);
+  if (cooperates_) {
+    bringOthersTo(std::nullopt);
+    for (std::size_t item = 1; item < stops_.size(); ++item)
+      if (stops_[item]) resume(item);
+  }
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  if (!cooperates_) runPlainly();
+}
+
+void GroupRunner::wait(detail::Site site) {
+  if (current_ != 0 && !cooperates_) std::rethrow_exception(mismatch(site, 0));
+  if (!failure_ && current_ == 0) {
+    cooperates_ = true;
+    bringOthersTo(site);
+  } else if (!failure_) {
+    stops_[current_] = site;
+    switchTo(firstItem_);
+  }
+  // A barrier in a destructor must not throw during unwinding.
+  if (failure_ && std::uncaught_exceptions() == 0) throw Abandoned();
+}
+
+void GroupRunner::runPlainly() {
+  current_ = 1;
+  for (std::size_t z = 0; z < shape_[2]; ++z) {
+    for (std::size_t y = 0; y < shape_[1]; ++y) {
+      detail::currentItem.id[1] = origin_[1] + y;
+      detail::currentItem.id[2] = origin_[2] + z;
+      kernel_.runRow(kernel_.object, origin_[0] + (y + z == 0 ? 1 : 0), origin_[0] + shape_[0]);
+    }
+  }
+}
+
+void GroupRunner::runItem(std::size_t item) noexcept {
+  select(item);
+  try {
+    kernel_.runRow(kernel_.object, detail::currentItem.id[0], detail::currentItem.id[0] + 1);
+  } catch (...) {
+    if (!failure_) failure_ = std::current_exception();
+  }
+}
+
+Extent GroupRunner::idOf(std::size_t item) const {
+  const Extent local = item < shape_[0] ? Extent{item, 0, 0} : positionAt(item, shape_);
+  return {origin_[0] + local[0], origin_[1] + local[1], origin_[2] + local[2]};
+}
+
+void GroupRunner::select(std::size_t item) {
+  current_ = item;
+  std::ranges::copy(idOf(item), detail::currentItem.id);
+}
+
+void GroupRunner::bringOthersTo(const Stop& stop) {
+  fibers_.resize(volume(shape_));
+  stops_.resize(fibers_.size());
+  for (std::size_t item = 1; item < fibers_.size() && !failure_; ++item) {
+    resume(item);
+    if (!failure_ && !isSameStop(stops_[item], stop))
+      failure_ = stop ? mismatch(*stop, item) : mismatch(*stops_[item], 0);
+  }
+}
+
+void GroupRunner::resume(std::size_t item) {
+  if (!fibers_[item]) fibers_[item] = startFiber(item);
+  select(item);
+  switchTo(fibers_[item]);
+  select(0);
+}
+
+boost::context::fiber GroupRunner::startFiber(std::size_t item) {
+  const auto serve = [this, item](boost::context::fiber&& caller) -> boost::context::fiber {
+    for (;;) {
+      firstItem_ = std::move(caller);
+      runItem(item);
+      stops_[item].reset();
+      caller = std::move(firstItem_).resume();
+    }
+  };
+  return {std::allocator_arg, boost::context::protected_fixedsize_stack(stackBytes_), serve};
+}
+
+std::exception_ptr GroupRunner::mismatch(detail::Site site, std::size_t absent) const {
+  const std::size_t item = linearIndex(idOf(absent), size_);
+  return std::make_exception_ptr(
+      KernelFault(fmt::format("{}:{}: only part of a work-group reached a barrier; work-item {} did not", site.file,
+                              site.line, item),
+                  site.file, site.line, item));
+}
+
+}  // namespace rhizome::runtime::host
+
+void rhizome::detail::waitForGroup(const char* file, unsigned line) {
+  if (runtime::host::cooperation.runner) return runtime::host::cooperation.runner->wait({file, line});
+  if (runtime::host::cooperation.inLaunch)
+    throw DeviceError(runtime::missingGroupText(fmt::format("{}:{}: the kernel", file, line)));
+}

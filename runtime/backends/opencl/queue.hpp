@@ -1,0 +1,62 @@
+// A device's queue. A driver may accept a command and fail it later, and need say so only in the command's event, so
+// each event is kept until it is seen to have succeeded.
+#pragma once
+
+#include <boost/circular_buffer.hpp>
+#include <cstdint>
+#include <span>
+
+#include "runtime/backends/opencl/api.hpp"
+
+namespace rhizome::runtime::opencl {
+
+/// Commands run in order. Failures are thrown as `cl::Error`, after which nothing is left running. It never allocates.
+class Queue {
+ public:
+  /// Counts the commands so far.
+  using Mark = std::uint64_t;
+
+  Queue(const cl::Context& context, const cl::Device& device);
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+
+  [[nodiscard]] const cl::Context& context() const { return context_; }
+  [[nodiscard]] const cl::Device& device() const { return device_; }
+
+  /// These do not wait, and the memory that they are given must last until they have been waited for.
+  void write(const cl::Buffer& to, std::uint64_t address, std::span<const std::byte> bytes);
+  void read(const cl::Buffer& from, std::uint64_t address, std::span<std::byte> bytes);
+  void copy(const cl::Buffer& from, std::uint64_t source, const cl::Buffer& to, std::uint64_t target,
+            std::uint64_t size);
+  void zero(const cl::Buffer& buffer, std::uint64_t address, std::uint64_t size);
+  void unmap(const cl::Buffer& buffer, std::byte* mapped);
+  cl::Event run(const cl::Kernel& kernel, const cl::NDRange& offset, const cl::NDRange& items,
+                const cl::NDRange& group);
+
+  /// These wait for all that came before.
+  void readNow(const cl::Buffer& from, std::uint64_t address, std::span<std::byte> bytes);
+  std::byte* map(const cl::Buffer& buffer, cl_map_flags access, std::uint64_t address, std::uint64_t size);
+  void finish() { await(issued_); }
+
+  /// Has the device start on the commands so far.
+  Mark flush();
+  void await(Mark mark);
+
+ private:
+  struct Command {
+    const char* name;
+    cl::Event event;
+  };
+
+  template <class Enqueue>
+  void issue(const char* name, Enqueue enqueue);
+  void abandon() noexcept;
+
+  cl::Context context_;
+  cl::Device device_;
+  cl::CommandQueue queue_;
+  boost::circular_buffer<Command> unchecked_;
+  Mark issued_ = 0;
+};
+
+}  // namespace rhizome::runtime::opencl

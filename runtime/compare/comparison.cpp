@@ -1,0 +1,343 @@
+#include "runtime/compare/comparison.hpp"
+
+#include <algorithm>
+#include <climits>
+
+#include "rhizome/compare.hpp"
+#include "runtime/compare/array_pairs.hpp"
+#include "runtime/compare/matching.hpp"
+#include "runtime/compare/sharing.hpp"
+#include "runtime/traverse/coverage.hpp"
+#include "runtime/traverse/pointee_check.hpp"
+#include "runtime/traverse/traversal.hpp"
+#include "runtime/traverse/visited_set.hpp"
+#include "runtime/traverse/worklist.hpp"
+#include "runtime/types/numbers.hpp"
+#include "runtime/types/values.hpp"
+
+namespace rhizome::runtime {
+namespace {
+
+using Shape = Rule::Shape;
+
+/// The state of the walk in one of the graphs.
+struct Walk {
+  explicit Walk(const Memory& walked) : memory(walked) {}
+
+  const Memory& memory;
+  Regions visited;
+  VisitedSet visits{visited};
+  PointeeCheck check;
+  Contents contents;  ///< Of the slot in hand.
+};
+
+class Comparer {
+ public:
+  Comparer(const Plans& plans, const Side& expected, const Side& actual, const ComparisonSetup& setup)
+      : plans_(plans),
+        setup_(setup),
+        expected_(expected.memory),
+        actual_(actual.memory),
+        arrays_(plans, expected, actual) {
+    for (std::size_t index = 0; index < expected.roots.size(); ++index)
+      if (expected.roots[index].ownership != Ownership::Constant) push(expected.roots[index], actual.roots[index]);
+  }
+
+  Report run() {
+    do {
+      while (const auto next = worklist_.pop()) visit(next->first, next->second);
+    } while (pushArrays());
+    // What an interior pointer leads to was compared only if the graph holds it, which a survey insists on.
+    if (metInterior_ && plans_.isWhole()) arrays_.findArrays();
+    if (mayShare_) reportSharing();
+    return {std::move(first_), count_, largestUlps_};
+  }
+
+ private:
+  void push(const Region& expected, const Region& actual) { worklist_.push(expected, {expected, actual}); }
+
+  void visit(Region expected, Region actual) {
+    if (!actual_.memory.admit(actual)) return;  // A pointer to what the kernel deleted.
+    mayShare_ = mayShare_ || expected.isBorrowed();
+    metInterior_ = metInterior_ || expected.ownership == Ownership::Interior;
+    const auto pair = [&](std::uint64_t back, std::uint64_t size) {
+      pairings_.push_back({expected.address - back, actual.address - back, size, expected.from, expected.parent});
+    };
+    using Target = PointeeCheck::Target;
+    actual.mayBeUninitialized = expected.mayBeUninitialized;
+    const Target target = std::min(targetOf(expected_, expected), targetOf(actual_, actual));
+    if (target == Target::Nothing) return;
+    if (plans_.isWhole() &&
+        (expected.ownership == Ownership::Interior || (expected.isIndexed && target != Target::Allocation)))
+      pointers_.emplace_back(expected, actual);
+    if (target == Target::Position) return pair(1, 1);
+    expected.mayBeUninitialized = expected.mayBeUninitialized || (expected.isIndexed && target == Target::Object);
+    if (expected.isPolymorphic() && !completeBoth(expected, actual)) return;
+    if (expected.isBorrowed() && setup_.onBorrowed) setup_.onBorrowed(expected, actual);
+    if (expected.ownership == Ownership::Interior) return pair(0, 1);
+    pair(0, expected.size());
+    const bool isActualNew = actual_.visits.isNew(actual);
+    if (!expected_.visits.isNew(expected) || !isActualNew) return;
+    expected_.visited.push_back(expected);
+    actual_.visited.push_back(actual);
+    const std::uint64_t shift = actual.address - expected.address;
+    if (expected.ownership != Ownership::View || expected.count < Coverage::fewestElements || expected.size() == 0)
+      return compareRegion(expected, shift);
+    for (const Region& part : coverage_.add(expected, shift)) compareRegion(part, shift);
+  }
+
+  static PointeeCheck::Target targetOf(Walk& walk, const Region& region) {
+    using Target = PointeeCheck::Target;
+    if (walk.visits.isEndOfArray(region)) return Target::Position;
+    const bool isInDoubt = region.ownership == Ownership::Pointee && (region.isIndexed || region.mayBeUninitialized);
+    return isInDoubt && !walk.visits.hasMet(region) ? walk.check.targetOf(region) : Target::Object;
+  }
+
+  void compareRegion(Region expected, std::uint64_t shift) {
+    const Address start = expected.address;
+    expected_.check.noteDeclaredArrays(expected);
+    expected.address += shift;
+    actual_.check.noteDeclaredArrays(expected);
+    compareElements(*expected.plan, start, start + shift, expected.count);
+  }
+
+  /// Goes on to the rest of the arrays behind the raw pointers met so far. Returns whether there were any such.
+  bool pushArrays() {
+    if (pointers_.empty()) return false;
+    for (const auto& [expected, actual] : std::exchange(pointers_, {})) {
+      const ArrayPair arrays = arrays_.around(expected, actual);
+      for (const auto& [left, right] : arrays.common) push(left, right);
+      if (arrays.expectedCount == arrays.actualCount) continue;
+      const auto text = [](std::uint64_t count) { return "an array of " + std::to_string(count); };
+      report([&, &pointer = expected] {
+        return Difference{holderOf(pointer.parent, pointer.from), text(arrays.expectedCount), text(arrays.actualCount)};
+      });
+    }
+    return true;
+  }
+
+  /// Returns whether their dynamic types agree.
+  bool completeBoth(Region& expected, Region& actual) {
+    try {
+      expected = completeObject(plans_, expected_.memory, expected);
+      actual = completeObject(plans_, actual_.memory, actual);
+    } catch (const CopyError& error) {
+      paths().refuseHolder(expected, error);
+    }
+    if (expected.plan == actual.plan) return true;
+    report([&] {
+      const std::string holder = holderOf(expected.parent, expected.from);
+      return Difference{holder.empty() ? "" : "typeid(*" + holder + ")", expected.plan->type->name,
+                        actual.plan->type->name};
+    });
+    return false;
+  }
+
+  [[nodiscard]] bool areSameBytes(Address expected, Address actual, std::uint64_t size) const {
+    return size == 0 || std::memcmp(expected_.memory.at(expected, size), actual_.memory.at(actual, size), size) == 0;
+  }
+
+  void compareElements(const Plan& plan, Address expected, Address actual, std::uint64_t count) {
+    if (plan.isFlat() && areSameBytes(expected, actual, count * plan.size)) return;
+    for (std::uint64_t index = 0; index < count; ++index)
+      compareObject(plan, expected + index * plan.size, actual + index * plan.size);
+  }
+
+  void compareObject(const Plan& plan, Address expected, Address actual) {
+    if (plan.rule) compareSlot(*plan.rule, expected, actual);
+    if (isNumber(plan))
+      return compareNumbers({plan, expected_.memory.at(expected, plan.size)},
+                            {plan, actual_.memory.at(actual, plan.size)}, expected, 0);
+    if (plan.type->kind == format::Kind::FunctionPointer || plan.type->kind == format::Kind::MemberFunctionPointer)
+      return compareFunctions(plan, expected, actual);
+    for (const Subobject& part : plan.parts) {
+      const Address left = expected + part.offset;
+      const Address right = actual + part.offset;
+      if (part.bitWidth == 0)
+        compareElements(*part.plan, left, right, part.objectCount());
+      else
+        compareNumbers({part, expected_.memory.at(left, part.size())}, {part, actual_.memory.at(right, part.size())},
+                       left, part.bitOffset);
+    }
+  }
+
+  void compareNumbers(const Number& expected, const Number& actual, Address at, unsigned bit) {
+    largestUlps_ = std::max(largestUlps_, expected.ulpsFrom(actual));
+    // Several paths may lead to one value.
+    if (!expected.agreesWith(actual, setup_.tolerance) && reported_.insert(at, bit))
+      report([&] { return Difference{pathTo(at, bit).text(), expected.text(), actual.text()}; });
+  }
+
+  void compareFunctions(const Plan& plan, Address expected, Address actual) {
+    if (areSameBytes(expected, actual, plan.size) || !reported_.insert(expected, 0)) return;
+    const auto name = [&](const Walk& walk, Address at) {
+      return functionName(plans_.module(), plan.words.front().kind, walk.memory.read(at));
+    };
+    report([&] { return Difference{pathTo(expected).text(), name(expected_, expected), name(actual_, actual)}; });
+  }
+
+  void compareSlot(const Rule& rule, Address expected, Address actual) {
+    if (!expected_.visits.claim(expected, rule)) return;
+    try {
+      expected_.contents.read(rule, expected_.memory, expected);
+      actual_.contents.read(rule, actual_.memory, actual);
+      if (rule.shape() == Shape::UnorderedMap || rule.shape() == Shape::UnorderedSet)
+        matchElements(rule.shape(), {expected_.memory, expected_.contents.regions()},
+                      {actual_.memory, actual_.contents.regions()});
+    } catch (const CopyError& error) {
+      paths().refuse(expected_.visited.size() - 1, expected, error);
+    }
+    const std::uint64_t left = rule.selection(expected_.memory, expected);
+    const std::uint64_t right = rule.selection(actual_.memory, actual);
+    switch (rule.shape()) {
+      case Shape::Text: return compareTexts(expected);
+      case Shape::Bits: return compareBits(expected, left, right);
+      case Shape::Variant:
+        if (left != right) return reportMeasure(expected, "index()", left, right);
+        break;
+      default: compareCounts(rule.shape(), expected);
+    }
+    pushPairs(expected);
+  }
+
+  void compareTexts(Address at) {
+    const std::span<Region> left = expected_.contents.regions();
+    const std::span<Region> right = actual_.contents.regions();
+    if (left.empty() && right.empty()) return;
+    if (expected_.contents.count() == actual_.contents.count() &&
+        areSameBytes(left[0].address, right[0].address, left[0].size())) {
+      if (left[0].ownership == right[0].ownership) return pushPairs(at);
+      return displaced_.push_back({left[0].address, right[0].address, left[0].size(), 0, format::none});
+    }
+    report([&] {
+      return Difference{pathTo(at).text(), quoted(expected_.memory, expected_.contents),
+                        quoted(actual_.memory, actual_.contents)};
+    });
+  }
+
+  void compareBits(Address at, std::uint64_t expectedCount, std::uint64_t actualCount) {
+    if (expectedCount != actualCount) reportMeasure(at, "size()", expectedCount, actualCount);
+    const auto bitOf = [](const Walk& walk, std::uint64_t index) {
+      const Address byte = walk.contents.regions()[0].address + index / CHAR_BIT;
+      return (walk.memory.read<std::uint8_t>(byte) >> index % CHAR_BIT & 1) != 0;
+    };
+    for (std::uint64_t index = 0; index < std::min(expectedCount, actualCount); ++index) {
+      const bool expected = bitOf(expected_, index);
+      if (expected == bitOf(actual_, index)) continue;
+      report([&] {
+        Expression path = pathTo(at);
+        path.index(std::to_string(index));
+        return Difference{path.text(), expected ? "true" : "false", expected ? "false" : "true"};
+      });
+    }
+  }
+
+  void compareCounts(Shape shape, Address at) {
+    const std::uint64_t expected = expected_.contents.count();
+    const std::uint64_t actual = actual_.contents.count();
+    if (expected == actual) return;
+    if (shape < Shape::Pointer) return reportMeasure(at, "size()", expected, actual);
+    const auto text = [&](std::uint64_t count) {
+      if (shape == Shape::Optional) return count == 0 ? "no value" : "a value";
+      return count == 0 ? "null" : "not null";
+    };
+    report([&] { return Difference{pathTo(at).text(), text(expected), text(actual)}; });
+  }
+
+  void reportMeasure(Address at, std::string_view call, std::uint64_t expected, std::uint64_t actual) {
+    report([&] {
+      Expression path = pathTo(at);
+      path.member(call);
+      return Difference{path.text(), std::to_string(expected), std::to_string(actual)};
+    });
+  }
+
+  /// Pairs the contents off, though the two containers may have cut them into runs differently.
+  void pushPairs(Address slot) {
+    std::span<Region> left = expected_.contents.regions();
+    std::span<Region> right = actual_.contents.regions();
+    while (!left.empty() && !right.empty()) {
+      const std::uint64_t count = std::min(left[0].count, right[0].count);
+      Region expected = takeFirst(left, count);
+      expected.parent = expected_.visited.size() - 1;
+      expected.from = slot;
+      expected.mayBeUninitialized =
+          expected.mayBeUninitialized || (!expected.isBlock() && expected_.visited.back().mayBeUninitialized);
+      if (expected.isCoOwned)
+        worklist_.pushOwned({expected, takeFirst(right, count)});
+      else
+        push(expected, takeFirst(right, count));
+    }
+  }
+
+  static Region takeFirst(std::span<Region>& runs, std::uint64_t count) {
+    Region taken = runs[0];
+    taken.count = count;
+    runs[0].address = taken.end();
+    runs[0].count -= count;
+    if (runs[0].count == 0) runs = runs.subspan(1);
+    return taken;
+  }
+
+  void reportSharing() {
+    excuse(pairings_, std::move(displaced_));
+    for (const SharingDifference& found : findSharingDifferences(pairings_))
+      report([&] {
+        const Pairing& earlier = pairings_[found.earlier];
+        const Pairing& later = pairings_[found.later];
+        const std::string other = holderOf(earlier.parent, earlier.from);
+        const std::string shared = "a place shared with " + (other.empty() ? "the object" : other);
+        return Difference{holderOf(later.parent, later.from), found.overlapInExpected ? shared : "another place",
+                          found.overlapInExpected ? "another place" : shared};
+      });
+  }
+
+  [[nodiscard]] std::string holderOf(std::uint32_t parent, Address slot) const {
+    return parent == format::none ? "" : paths().to(parent, slot).text();
+  }
+
+  /// Only the differences that are kept are put into words.
+  template <class Describe>
+  void report(const Describe& describe) {
+    if (count_++ < Report::keptDifferences) first_.push_back(describe());
+  }
+
+  [[nodiscard]] Paths paths() const { return {plans_, expected_.memory, expected_.visited, setup_.arrayNames}; }
+  [[nodiscard]] Expression pathTo(Address at, unsigned bit = 0) const {
+    return paths().to(expected_.visited.size() - 1, at, bit);
+  }
+
+  const Plans& plans_;
+  const ComparisonSetup& setup_;
+  Walk expected_;
+  Walk actual_;
+  Worklist<std::pair<Region, Region>> worklist_;
+  Coverage coverage_;
+  ArrayPairs arrays_;
+  std::vector<std::pair<Region, Region>> pointers_;  ///< Those whose arrays are yet to be compared.
+  std::vector<Pairing> pairings_;
+  std::vector<Pairing> displaced_;  ///< Equal strings, of which only one keeps its letters in itself.
+  bool mayShare_ = false;
+  bool metInterior_ = false;
+  AddressSet reported_;
+  std::vector<Difference> first_;
+  std::size_t count_ = 0;
+  std::uint64_t largestUlps_ = 0;
+};
+
+}  // namespace
+
+Report compareGraphs(const Plans& plans, const Side& expected, const Side& actual, const ComparisonSetup& setup) {
+  return Comparer(plans, expected, actual, setup).run();
+}
+
+}  // namespace rhizome::runtime
+
+rhizome::Report rhizome::detail::compare(const Root& root, const void* expected, const void* actual,
+                                         const Tolerance& tolerance) {
+  const runtime::TypeHandle handle = runtime::findType(&root);
+  const runtime::Plans& plans = handle.module->plans(nullptr);
+  const runtime::Memory host;
+  return runtime::compareGraphs(plans, {host, runtime::rootsOf(plans, handle.type, expected)},
+                                {host, runtime::rootsOf(plans, handle.type, actual)}, {tolerance});
+}

@@ -1,0 +1,208 @@
+#include "runtime/compare/reference_run.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "runtime/compare/comparison.hpp"
+#include "runtime/marshal/writer.hpp"
+#include "runtime/traverse/teardown.hpp"
+#include "runtime/traverse/traversal.hpp"
+
+namespace rhizome::runtime {
+namespace {
+
+/// The host's memory, but for the blocks that the launch has freed.
+class Survivors final : public Memory {
+ public:
+  explicit Survivors(const AllocationChanges& allocations) : freed_(allocations.freed) {}
+
+  [[nodiscard]] bool admit(Region& region) const override {
+    const auto after =
+        std::ranges::upper_bound(freed_, region.address, {}, [](const auto& entry) { return entry.block.address; });
+    return after == freed_.begin() || region.address - after[-1].block.address >= after[-1].size;
+  }
+
+ private:
+  std::span<const AllocationChanges::Entry> freed_;
+};
+
+}  // namespace
+
+/// The clone. Host code finds variables at their own addresses, so the clone's pointers lead there too; between runs
+/// its values for them are set aside, and this memory reads them from there.
+struct ReferenceRun::State final : Memory, private Writer {
+  struct Variable {
+    Address address;
+    std::vector<std::byte> aside;
+  };
+
+  State(const TypeHandle& handle, void* kernel)
+      : module(handle.module), plans(module->plans(handle.program)), originals(rootsOf(plans, handle.type, kernel)) {
+    Regions regions = traverse(plans, Memory(), originals).regions;
+    addIncludedRoots(regions);
+    // Code that only the host runs may use the members that the device leaves alone, so they are cloned too.
+    const Traversal unused = traverseUnused(plans, Memory(), regions);
+    std::ranges::copy_if(unused.regions, std::back_inserter(regions),
+                         [](const Region& region) { return region.ownership != Ownership::UnusedView; });
+    const Layout layout(std::move(regions));
+
+    Blocks owned;
+    for (std::uint32_t index = 0; index < layout.segments().size(); ++index) {
+      const Segment& segment = layout.segments()[index];
+      starts.push_back(segment.address);
+      copies.push_back(allocate(segment, layout, owned));
+      if (segment.ownership != Ownership::Constant) copySegment(layout, index);
+    }
+    relocatePointers(plans, layout);
+    for (Region root : originals) {
+      root.address += shiftOf(layout.find(root.address));
+      clones.push_back(root);
+    }
+    noteContents(layout, unused);
+    owned.release();
+  }
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State() override {
+    if (isAccountedFor)
+      tearDown(plans.ownedOnly(), *this, contents);
+    else
+      contents.blocks.release();
+  }
+
+  /// No path of the kernel's leads to an awakened array, so it is compared as a root, named after the pointer.
+  void addIncludedRoots(std::span<const Region> regions) {
+    for (const Region& region : regions) {
+      if (!region.isIncludedByPointer || region.isBookkeeping) continue;
+      const Memory host;
+      const Paths paths(plans, host, regions);
+      arrayNames.push_back({paths.to(region.parent, region.from).text(), paths.pointerInto(region) - region.address});
+      originals.push_back(region);
+      originals.back().parent = format::none;
+      originals.back().from = arrayNames.size() - 1;
+    }
+  }
+
+  Address allocate(const Segment& segment, const Layout& layout, Blocks& owned) {
+    if (segment.ownership == Ownership::Variable)
+      variables.push_back({segment.address, {hostBytes(segment.address), hostBytes(segment.end())}});
+    if (segment.isStatic()) return segment.address;
+    const Region& owner = layout.regions()[segment.owner];
+    // An array keeps the alignment that vector instructions may count on, unless the kernel may have to free it.
+    const bool keepsAlignment = owner.isIncludedByPointer && !plans.program()->allocates;
+    const std::uint8_t alignmentBits = keepsAlignment ? arrayAlignmentBits(segment) : segment.alignmentBits;
+    const std::uint64_t skew = segment.address % (std::uint64_t{1} << alignmentBits);
+    return owner.isBlock() ? owned.allocate(segment.size, owner.blockForm())
+                           : contents.blocks.allocate(skew + segment.size, {alignmentBits, owner.form}) + skew;
+  }
+
+  [[nodiscard]] std::uint64_t shiftOf(std::uint32_t segment) const override {
+    return copies[segment] - starts[segment];
+  }
+  [[nodiscard]] std::byte* bytesFor(AddressRange copy) override {
+    return const_cast<std::byte*>(at(copy.start, copy.size()));
+  }
+  /// The clone runs on the host, so what lies outside the graph keeps its address.
+  [[nodiscard]] Address relocated(const Plans& /*plans*/, const Pointer& pointer) const override {
+    return pointer.value + (pointer.target == format::none ? 0 : shiftOf(pointer.target));
+  }
+
+  /// Counts are cloned as they are, since a kernel can read them. The clone stands in for the owners outside.
+  void noteContents(const Layout& layout, const Traversal& unused) {
+    ShareCounts inside = countShares(unused.shares);
+    for (Region region : unused.regions) {
+      if (region.ownership == Ownership::UnusedView || region.plan->isFlat()) continue;
+      const std::uint32_t segment = layout.find(region.address);
+      const Address original = std::exchange(region.address, region.address + shiftOf(segment));
+      if (region.ownership == Ownership::Shared) {
+        const auto [strong, weak] = loadCounts(hostBytes(original));
+        const Counts outside{strong - inside[original].strong, weak - inside[original].weak - (strong > 0 ? 1 : 0)};
+        if (outside.strong > 0 || outside.weak > 0)
+          contents.retainers.push_back({region.address, region.plan->typeId, outside});
+      } else if (region.parent == format::none && !layout.regions()[layout.segments()[segment].owner].isBlock()) {
+        contents.objects.push_back(region);
+      }
+    }
+  }
+
+  void forgetFreed(const AllocationChanges& allocations) {
+    std::map<Address, std::uint64_t> freed;
+    for (const auto& [block, size] : allocations.freed) {
+      const auto segment = std::ranges::lower_bound(starts, block.address);
+      if (segment != starts.end() && *segment == block.address) freed.emplace(copies[segment - starts.begin()], size);
+    }
+    contents.blocks.releaseIf([&](Address block) { return freed.contains(block); });
+    std::erase_if(contents.objects, [&](const Region& object) {
+      const auto after = freed.upper_bound(object.address);
+      return after != freed.begin() && object.address - std::prev(after)->first < std::prev(after)->second;
+    });
+  }
+
+  void adopt(const Region& made, BlockForm form) {
+    contents.blocks.adopt({made.address, form});
+    contents.objects.push_back(
+        plans.ownedOnly().adopt({.address = made.address, .plan = made.plan, .count = made.count}));
+  }
+
+  [[nodiscard]] const std::byte* at(Address address, std::uint64_t /*size*/) const override {
+    const auto after = std::ranges::upper_bound(variables, address, {}, &Variable::address);
+    if (after == variables.begin()) return hostBytes(address);
+    const auto& [start, aside] = *std::prev(after);
+    return address - start < aside.size() ? &aside[address - start] : hostBytes(address);
+  }
+
+  /// Only the bytes that differ are written, since a variable may be read-only.
+  void swapVariables() noexcept {
+    for (auto& [address, aside] : variables) {
+      std::byte* own = hostBytes(address);
+      for (std::byte& other : aside) {
+        if (*own != other) std::swap(*own, other);
+        ++own;
+      }
+    }
+  }
+
+  std::shared_ptr<const Module> module;
+  const Plans& plans;
+  std::vector<Region> originals;  ///< The roots to compare.
+  std::vector<Region> clones;
+  std::vector<ArrayName> arrayNames;
+  std::vector<Address> starts;      ///< Of the original's segments.
+  std::vector<Address> copies;      ///< Of each segment.
+  std::vector<Variable> variables;  ///< By rising address.
+  OwnedObjects contents;
+  /// If the two runs went different ways, nothing says what the host's has freed. A leak is then the lesser evil.
+  bool isAccountedFor = true;
+};
+
+ReferenceRun::ReferenceRun(const TypeHandle& handle, void* kernel) : state_(std::make_unique<State>(handle, kernel)) {}
+
+ReferenceRun::~ReferenceRun() = default;
+
+Report ReferenceRun::compare(const std::function<void(void* clone)>& runOnHost, const Tolerance& tolerance,
+                             const AllocationChanges& allocations) {
+  const Memory& clone = *state_;
+  state_->isAccountedFor = !state_->plans.program()->allocates;
+  state_->swapVariables();
+  try {
+    runOnHost(hostBytes(state_->clones.front().address));
+  } catch (...) {
+    state_->swapVariables();
+    throw;
+  }
+  state_->swapVariables();
+  state_->forgetFreed(allocations);
+
+  std::map<Address, BlockForm> unowned;
+  for (const auto& [block, size] : allocations.unowned) unowned.emplace(block.address, block.form);
+  const auto adopt = [&](const Region& expected, const Region& actual) {
+    if (const auto made = unowned.extract(actual.address)) state_->adopt(expected, made.mapped());
+  };
+  Report report = compareGraphs(state_->plans, {clone, state_->clones}, {Survivors(allocations), state_->originals},
+                                {tolerance, state_->arrayNames, adopt});
+  state_->isAccountedFor = state_->isAccountedFor || report.ok();
+  return report;
+}
+
+}  // namespace rhizome::runtime

@@ -1,0 +1,79 @@
+// The bytes of an `Image`:
+//
+//   header | blocks | the blocks' bytes, one after another | relocations | objects | retainers
+//
+// A pointer's word holds an offset, and its relocation says from what.
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "format/arena.hpp"
+#include "runtime/support/hash.hpp"
+#include "runtime/support/parallel.hpp"
+#include "runtime/types/control_block.hpp"
+
+namespace rhizome::runtime {
+
+inline constexpr std::array<char, 8> imageMagic{'R', 'h', 'i', 'z', 'o', 'm', 'e', '1'};
+
+struct ImageHeader {
+  std::array<char, 8> magic;
+  std::uint64_t checksum;  ///< Of all that follows it.
+  std::uint64_t buildId;
+  std::uint64_t rootOffset;
+  std::uint32_t rootBlock;
+  std::uint32_t rootType;
+  std::uint64_t blockCount;
+  std::uint64_t byteCount;
+  std::uint64_t relocationCount;
+  std::uint64_t objectCount;
+  std::uint64_t retainerCount;
+};
+
+struct BlockRecord {
+  std::uint64_t size;
+  std::uint32_t skew;  ///< How far past its alignment it starts.
+  std::uint8_t alignmentBits;
+  format::BlockHeader::Form form;
+  std::uint8_t isOwned;  ///< A container or smart pointer in the graph frees it.
+  std::uint8_t isArray;  ///< It is what a raw pointer's allocation held.
+};
+
+struct Relocation {
+  std::uint64_t offset;
+  std::uint32_t block;
+  std::uint32_t target;  ///< A block, or the number of blocks plus a symbol.
+};
+
+/// Objects that own others, and that nothing owns.
+struct ObjectRecord {
+  std::uint64_t offset;
+  std::uint64_t count;
+  std::uint32_t block;
+  std::uint32_t type;
+};
+
+/// The references to a control block that the `Graph` itself holds.
+struct RetainerRecord {
+  std::uint32_t block;
+  std::uint32_t type;
+  Counts counts;
+};
+
+/// Threads share the work on an image in runs of this many blocks, or records.
+inline constexpr std::uint64_t recordsPerTask = 4096;
+
+/// Of an image that is at least as long as its header.
+inline std::uint64_t checksumOf(std::span<const std::byte> image) {
+  const std::span<const std::byte> covered = image.subspan(offsetof(ImageHeader, buildId));
+  constexpr std::size_t pieceBytes = 1 << 20;
+  std::vector<std::uint64_t> hashes(covered.size() / pieceBytes + 1);
+  inParallelRuns(covered.size(), pieceBytes, [&](std::uint64_t first, std::uint64_t end) {
+    hashes[first / pieceBytes] = hashOf(&covered[first], end - first);
+  });
+  return hashOf(hashes.data(), std::span(hashes).size_bytes());
+}
+
+}  // namespace rhizome::runtime

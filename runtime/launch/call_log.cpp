@@ -1,0 +1,33 @@
+#include "runtime/launch/call_log.hpp"
+
+#include <fmt/ostream.h>
+
+#include "runtime/support/log.hpp"
+#include "runtime/support/text.hpp"
+#include "runtime/types/module.hpp"
+
+namespace rhizome::runtime {
+
+void CallLog::write(Instant end, const Stats* stats, const char* failure) const noexcept {
+  try {
+    if (isTracing()) traceCall(title(), start_, end, device_, stats);
+    if (!logger().should_log(spdlog::level::info)) return;
+    const std::string what = range_ ? fmt::format("{}, {} items,", title(), extentText(range_->size())) : title();
+    const std::string_view reason = failure;
+    if (stats)
+      logger().info("{} on {}: {}", what, device_, fmt::streamed(*stats));
+    else
+      logger().info("{} on {} failed: {}", what, device_, reason.substr(0, reason.find('\n')));
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
+    // The host's objects have changed, so the call must not seem to have failed.
+  }
+}
+
+/// The host can run a kernel that was never translated.
+std::string CallLog::title() const {
+  if (!kernel_) return call_;
+  const std::optional<TypeHandle> handle = lookUpType(kernel_);
+  return handle ? handle->program->name : "a kernel";
+}
+
+}  // namespace rhizome::runtime

@@ -1,0 +1,48 @@
+// Tells the log and the trace of each launch, push and pull.
+#pragma once
+
+#include <exception>
+#include <string>
+
+#include "rhizome/detail/roots.hpp"
+#include "rhizome/range.hpp"
+#include "runtime/support/trace.hpp"
+
+namespace rhizome::runtime {
+
+class CallLog {
+ public:
+  CallLog(const std::string& device, const detail::Root& kernel, const Range& range)
+      : device_(device), kernel_(&kernel), range_(&range) {}
+  CallLog(const std::string& device, const char* call) : device_(device), call_(call) {}
+
+  /// Returns the `Stats` of `action`, with their total.
+  template <class Action>
+  Stats record(Action action) const {
+    try {
+      Stats stats = action();
+      const Instant end = std::chrono::steady_clock::now();
+      stats.total = end - start_;
+      write(end, &stats, "");
+      return stats;
+    } catch (const std::exception& error) {
+      write(std::chrono::steady_clock::now(), nullptr, error.what());
+      throw;
+    } catch (...) {
+      write(std::chrono::steady_clock::now(), nullptr, "the kernel threw");
+      throw;
+    }
+  }
+
+ private:
+  void write(Instant end, const Stats* stats, const char* failure) const noexcept;
+  [[nodiscard]] std::string title() const;
+
+  const std::string& device_;
+  const detail::Root* kernel_ = nullptr;
+  const Range* range_ = nullptr;
+  const char* call_ = nullptr;
+  Instant start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace rhizome::runtime

@@ -1,0 +1,77 @@
+// All that the launch engine needs from a driver: memory, compiled kernels, and one queue that keeps its order.
+// "runtime/backends/opencl" implements it. A failure of the driver is a `DriverError`.
+#pragma once
+
+#include <mutex>
+
+#include "runtime/launch/backend.hpp"
+#include "runtime/launch/geometry.hpp"
+#include "runtime/launch/scratch_layout.hpp"
+#include "runtime/marshal/transfers.hpp"
+#include "runtime/types/module.hpp"
+
+namespace rhizome::runtime {
+
+/// One allocation on a device. The caller's memory is not used after a call has ended, even by an exception.
+class DeviceMemory {
+ public:
+  /// Up to this many bytes, an upload is not waited for, and a download waits only once.
+  static constexpr std::uint64_t smallTransferBytes = 256 * 1024;
+
+  virtual ~DeviceMemory() = default;
+  [[nodiscard]] virtual std::uint64_t size() const = 0;
+  virtual void upload(std::span<const Upload> uploads, std::span<const Stream> streams) = 0;
+  virtual void download(std::span<const Download> downloads, std::span<const Stream> streams) = 0;
+  /// `target` is on the same device, and may be this one.
+  virtual void copyTo(AddressRange source, DeviceMemory& target, Address address) = 0;
+  virtual void zero(AddressRange part) = 0;
+};
+
+struct KernelArgument {
+  std::uint64_t value;
+  std::uint64_t size = sizeof value;
+};
+
+/// One version of a kernel, built for one device.
+class CompiledKernel {
+ public:
+  CompiledKernel(const format::Code& built, std::size_t largestGroup) : code(built), maxGroupSize(largestGroup) {}
+  virtual ~CompiledKernel() = default;
+
+  /// Throws `DeviceError` if the driver could not run a group of so many items.
+  virtual void checkGroup(std::size_t items) const = 0;
+  /// Starts some groups. `arguments` are those after the buffer.
+  virtual void enqueue(DeviceMemory& buffer, std::span<const KernelArgument> arguments, const Wave& wave,
+                       const Extent& group, bool isFirstWave) = 0;
+  /// From the start of the first wave to the end of the last, by the device's clock. The queue must have finished.
+  [[nodiscard]] virtual std::chrono::nanoseconds duration() const = 0;
+
+  const format::Code& code;
+  const std::size_t maxGroupSize;
+  ScratchSizes scratchSizes;  ///< Those that sufficed last time.
+};
+
+/// Only `compile` may be called without holding `mutex()`. The same goes for its memory and its compiled kernels.
+class DeviceContext : public detail::Backend {
+ public:
+  using Backend::Backend;
+
+  RunResult run(const detail::AnyKernel& kernel, const Range& range, const Options& options) final;
+  [[nodiscard]] DeviceContext* context() final { return this; }
+
+  /// Builds each version once. Throws a `DeviceError` with the driver's log if that fails.
+  virtual CompiledKernel& compile(const TypeHandle& kernel, const format::Code& code) = 0;
+  [[nodiscard]] virtual std::unique_ptr<DeviceMemory> allocate(std::uint64_t bytes) = 0;
+  /// Waits for all that has been queued.
+  virtual void finish() = 0;
+
+  [[nodiscard]] std::mutex& mutex() { return mutex_; }
+
+ private:
+  friend class DeviceBuffer;
+
+  std::mutex mutex_;
+  std::unique_ptr<DeviceMemory> spare_;  ///< What the last `DeviceBuffer` left for the next.
+};
+
+}  // namespace rhizome::runtime

@@ -1,0 +1,70 @@
+#include "runtime/launch/dispatch.hpp"
+
+#include <bit>
+#include <boost/container/small_vector.hpp>
+
+#include "runtime/support/extents.hpp"
+
+namespace rhizome::runtime {
+
+Dispatch::Dispatch(const LaunchRequest& request, const DeviceInfo& device, const ScratchLayout& scratch)
+    : request_(request), scratch_(scratch), stackBytes_(roundUp(scratch.sizes().stackBytes, format::stackAlignment)) {
+  const format::Program& program = *request.kernel.program;
+  const CompiledKernel& compiled = request.compiled;
+  const std::size_t limit =
+      request.range.group() ? compiled.maxGroupSize : std::min(compiled.maxGroupSize, itemsPerGroup(stackBytes_));
+  group_ = request.portion ? request.portion->group : chooseGroup(request.range, program, compiled.code, device, limit);
+  groupCount_ = groupsCovering(request.range.size(), group_);
+  checkGroupFits(group_, program, device, compiled.maxGroupSize);
+  compiled.checkGroup(volume(group_));
+
+  const std::size_t most = groupsPerWave(device, compiled.code.groupBlockBytes + stackBytes_ * volume(group_),
+                                         device.maxAllocation - std::min(device.maxAllocation, scratch.waveAddress()));
+  const Wave whole{{0, 0, 0}, groupCount_};
+  for (const Wave& box : request.portion ? std::span(request.portion->boxes) : std::span(&whole, 1))
+    mostGroups_ = std::max(mostGroups_, boxes_.emplace_back(box.groups, most, box.firstGroup).groupsInLargest());
+  stacksAddress_ = scratch.waveAddress() + mostGroups_ * compiled.code.groupBlockBytes;
+}
+
+Address Dispatch::end() const { return stacksAddress_ + mostGroups_ * volume(group_) * stackBytes_; }
+
+void Dispatch::start(DeviceBuffer& buffer) const {
+  std::size_t started = 0;
+  for (const Waves& waves : boxes_) {
+    for (std::size_t index = 0; index < waves.count(); ++index, ++started) {
+      // Asking drains the queue, so it is done ever more rarely.
+      if (std::has_single_bit(started) && buffer.downloadValue<format::HeapHeader>(format::headerAddress).fault.claimed)
+        return;
+      const Wave wave = waves[index];
+      boost::container::small_vector<KernelArgument, 32> arguments;
+      for (const format::Argument& argument : request_.compiled.code.arguments)
+        arguments.push_back(valueOf(argument, wave));
+      buffer.use([&](DeviceMemory& memory) {
+        request_.compiled.enqueue(memory, {arguments.data(), arguments.size()}, wave, group_, started == 0);
+      });
+    }
+  }
+}
+
+KernelArgument Dispatch::valueOf(const format::Argument& argument, const Wave& wave) const {
+  using Kind = format::Argument::Kind;
+  switch (argument.kind) {
+    case Kind::Self: return {request_.self};
+    case Kind::GlobalSize: return {request_.range.size().at(argument.index)};
+    case Kind::GroupCount: return {groupCount_.at(argument.index)};
+    case Kind::FirstGroup: return {wave.firstGroup.at(argument.index)};
+    case Kind::GroupBlocks: return {scratch_.waveAddress()};
+    case Kind::Stacks: return {stacksAddress_};
+    case Kind::StackBytes: return {stackBytes_};
+    case Kind::Arena: return {scratch_.arenaAddress()};
+    case Kind::Output: return {scratch_.outputAddress()};
+    case Kind::OutputBytes: return {scratch_.sizes().outputBytes};
+    case Kind::MarkedStart: return {request_.marked.start};
+    case Kind::MarkedBytes: return {request_.marked.size()};
+    case Kind::Marks: return {request_.marksAddress};
+    case Kind::Input: break;
+  }
+  return {request_.inputs[argument.index], argument.size};
+}
+
+}  // namespace rhizome::runtime

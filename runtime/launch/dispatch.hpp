@@ -1,0 +1,33 @@
+// One attempt at a launch: its work-groups, where their stacks lie, the kernel's arguments, and the waves.
+#pragma once
+
+#include "runtime/launch/launch.hpp"
+
+namespace rhizome::runtime {
+
+class Dispatch {
+ public:
+  /// Throws `DeviceError` if the device cannot run groups of the size that was asked for.
+  Dispatch(const LaunchRequest& request, const DeviceInfo& device, const ScratchLayout& scratch);
+
+  [[nodiscard]] const Extent& group() const { return group_; }
+  /// The first address after the stacks.
+  [[nodiscard]] Address end() const;
+
+  /// Enqueues every item, or stops between waves once one has failed.
+  void start(DeviceBuffer& buffer) const;
+
+ private:
+  [[nodiscard]] KernelArgument valueOf(const format::Argument& argument, const Wave& wave) const;
+
+  const LaunchRequest& request_;
+  const ScratchLayout& scratch_;
+  std::uint64_t stackBytes_;
+  Extent group_{};
+  Extent groupCount_{};
+  std::vector<Waves> boxes_;
+  std::size_t mostGroups_ = 0;  ///< In one wave.
+  Address stacksAddress_ = 0;
+};
+
+}  // namespace rhizome::runtime

@@ -1,0 +1,39 @@
+// Turns the record that a failed work-item left into the exception that the caller gets.
+#pragma once
+
+#include "format/heap.hpp"
+#include "rhizome/errors.hpp"
+#include "rhizome/range.hpp"
+#include "runtime/marshal/device_view.hpp"
+#include "runtime/types/module.hpp"
+
+namespace rhizome::runtime {
+
+class Fault {
+ public:
+  /// Throws `DeviceError` if the record makes no sense. `size` is the launch's.
+  Fault(const format::FaultRecord& record, const TypeHandle& handle, const Extent& size);
+
+  [[nodiscard]] format::Reason::Kind kind() const { return reason().kind; }
+  /// Whether the launch only ran out of room.
+  [[nodiscard]] bool isOutOfScratch() const;
+
+  /// With the user's line and the work-item.
+  [[nodiscard]] KernelFault saying(std::string_view message) const;
+  /// Names the pointer that leads into the guarded range at a device address; empty for the kernel object.
+  using PathTo = std::function<std::optional<std::string>(Address)>;
+  /// Throws the kernel's own exception, a `GraphError` if a pointer left its guarded range, or else a `KernelFault`.
+  /// The buffer ends at `end`.
+  [[noreturn]] void raise(const DeviceView& device, Address end, const PathTo& pathTo) const;
+
+ private:
+  [[noreturn]] void raiseOutOfRange(const std::optional<std::string>& path) const;
+  [[nodiscard]] const format::Reason& reason() const { return catalog_.reasons[record_.reason]; }
+
+  format::FaultRecord record_;
+  const format::Catalog& catalog_;
+  const format::Program& program_;
+  Extent size_;
+};
+
+}  // namespace rhizome::runtime

@@ -1,0 +1,110 @@
+// `Device::run` on a device with memory of its own: take a snapshot, launch, and read back.
+#include "runtime/launch/run.hpp"
+
+#include <map>
+
+#include "runtime/launch/fault.hpp"
+#include "runtime/launch/proof.hpp"
+#include "runtime/launch/version.hpp"
+#include "runtime/marshal/graph_lock.hpp"
+#include "runtime/marshal/read_back.hpp"
+
+namespace rhizome::runtime {
+namespace {
+
+/// Downloads the staged results along with the header, so that a small launch waits only once.
+class SnapshotInput final : public UploadedInput {
+ public:
+  SnapshotInput(DeviceBuffer& buffer, const Snapshot& snapshot)
+      : UploadedInput(buffer, snapshot.end(), snapshot.uploads(), snapshot.rowUploads()), snapshot_(snapshot) {}
+
+  format::HeapHeader await(const ScratchLayout& scratch) override {
+    return results.emplace(snapshot_, buffer_, scratch.ownArena()).header();
+  }
+
+  std::optional<ResultView> results;
+
+ private:
+  const Snapshot& snapshot_;
+};
+
+RunResult runOnce(DeviceContext& device, const TypeHandle& kernel, void* object, const Range& range,
+                  const Options& options, Rows rows, PhaseTimer& timer) {
+  const format::Program& program = *kernel.program;
+  timer.enter(Phase::Serialize);
+  std::optional<Snapshot> snapshot;
+  GraphLock graphLock;
+  graphLock.take([&] {
+    checkFits(program.name, snapshot.emplace(kernel, object, rows).end(), device.info());
+    return std::vector{&*snapshot};
+  });
+  const AccessSummary& accesses = snapshot->accesses();
+  skipOverwrittenUploads(*snapshot, range);
+
+  timer.enter(Phase::Build);
+  const format::Code& code = chooseVersion(program, accesses, range, snapshot->isGuarded(), options);
+  timer.stats.version = numberOfVersion(program, code);
+  CompiledKernel& compiled = device.compile(kernel, code);
+
+  timer.enter(Phase::Waiting);
+  const std::scoped_lock deviceLock(device.mutex());
+  DeviceBuffer buffer(device, timer, DeviceBuffer::Lifetime::OneLaunch);
+  SnapshotInput input(buffer, *snapshot);
+  const Completion completion =
+      launch(device, {kernel, compiled, range, options, snapshot->selfAddress(), accesses.inputs}, input, timer);
+  printOutput(completion.printed);
+  if (completion.fault.claimed) raiseFault(completion, kernel, range, *snapshot, *input.results);
+
+  Reader reader(*input.results);
+  readBack(*snapshot, *input.results, reader, /*isShared=*/false);
+  reader.apply();
+  return {{}, completion.group, std::move(reader.allocations)};
+}
+
+}  // namespace
+
+RunResult DeviceContext::run(const detail::AnyKernel& kernel, const Range& range, const Options& options) {
+  PhaseTimer timer;
+  const TypeHandle handle = findType(kernel.root);
+  RunResult result;
+  withPackedRows(*handle.program,
+                 [&](Rows rows) { result = runOnce(*this, handle, kernel.object, range, options, rows, timer); });
+  result.stats = timer.finish();
+  return result;
+}
+
+void withPackedRows(const format::Program& program, const std::function<void(Rows)>& attempt) {
+  // A wasted attempt may cost as much as the launch, so after one the kernel's next launches do not try.
+  constexpr int launchesApart = 64;
+  static auto& mutex = *new std::mutex;  // Never destroyed: a launch may come from a static destructor.
+  static auto& launchesLeft = *new std::map<const format::Program*, int>;
+  const auto isDue = [&] {
+    const std::scoped_lock lock(mutex);
+    const auto found = launchesLeft.find(&program);
+    return found == launchesLeft.end() || (--found->second == 0 && launchesLeft.erase(&program) != 0);
+  };
+  // Such a kernel is likely to resize rows, and one that must run again should not have printed.
+  if (!allowsPackedRows(program) || program.allocates || program.prints || !isDue()) return attempt(Rows::Apart);
+  try {
+    return attempt(Rows::Packed);
+  } catch (const RowsMustStayApart&) {
+    const std::scoped_lock lock(mutex);
+    launchesLeft[&program] = launchesApart;
+  }
+  attempt(Rows::Apart);
+}
+
+void skipOverwrittenUploads(Snapshot& snapshot, const Range& range) {
+  if (!snapshot.accesses().hasNoOverlap || snapshot.end() < directBytes) return;
+  for (const AddressRange& filled : filledMemory(snapshot.plans().program()->proof, snapshot.accesses().inputs, range))
+    snapshot.skipUpload(filled);
+}
+
+void raiseFault(const Completion& completion, const TypeHandle& kernel, const Range& range, const Snapshot& snapshot,
+                ResultView& results) {
+  const Fault fault(completion.fault, kernel, range.size());
+  if (fault.kind() == format::Reason::Kind::Exception) results.complete();
+  fault.raise(results, completion.end, std::bind_front(&Snapshot::pathToGuarded, &snapshot));
+}
+
+}  // namespace rhizome::runtime

@@ -1,0 +1,63 @@
+// Scratch memory is what a launch needs beyond its graph: an arena for `new`, space for printed text, and stacks. It
+// starts small, and a launch that runs out is repeated with more.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "format/arena.hpp"
+#include "format/catalog.hpp"
+#include "rhizome/device_info.hpp"
+#include "rhizome/errors.hpp"
+#include "rhizome/options.hpp"
+#include "runtime/support/address.hpp"
+
+namespace rhizome::runtime {
+
+struct ScratchSizes {
+  std::uint64_t arenaBytes = 0;
+  std::uint64_t outputBytes = 0;
+  std::uint64_t stackBytes = 0;  ///< For each item.
+};
+
+class ScratchLayout {
+ public:
+  /// It lies within `space`, whose start is a multiple of 256. No size is less than in `earlier`, caps allowing.
+  ScratchLayout(const format::Program& program, const format::Code& code, const Options& options, std::uint64_t items,
+                AddressRange space, const ScratchSizes& earlier);
+
+  [[nodiscard]] const ScratchSizes& sizes() const { return sizes_; }
+  /// 0 for a kernel that does not allocate.
+  [[nodiscard]] Address arenaAddress() const { return ownArena().empty() ? arenaElsewhere_ : space_.start; }
+  [[nodiscard]] AddressRange ownArena() const;
+  [[nodiscard]] format::ArenaHeader arenaHeader() const;
+  /// For an arena that outlives the launch. The rest of the scratch memory then lies from `start` on.
+  void useArenaAt(Address arena, Address start);
+  [[nodiscard]] Address outputAddress() const { return ownArena().end; }
+  /// Where the group blocks and stacks of a wave start.
+  [[nodiscard]] Address waveAddress() const;
+
+  /// Enlarges what a launch ran out of; `wanted` is the fault's first value. If there can be no more, says why.
+  std::optional<std::string> grow(format::Reason::Kind lack, std::uint64_t wanted);
+
+ private:
+  /// The most that the arena or the output may take, leaving the rest for stacks and the arena's own records.
+  [[nodiscard]] std::uint64_t largestPart() const { return space_.empty() ? 0 : space_.size() / 8 * 7; }
+
+  const format::Program& program_;
+  Options options_;
+  std::uint64_t items_;
+  AddressRange space_;
+  ScratchSizes sizes_;
+  Address arenaElsewhere_ = 0;
+};
+
+class TooLarge : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
+
+/// Throws `TooLarge` if `user`, a kernel or a mirror, needs more than the device's largest buffer.
+void checkFits(std::string_view user, std::uint64_t bytes, const DeviceInfo& device);
+
+}  // namespace rhizome::runtime

@@ -1,0 +1,49 @@
+// Gives each segment of a graph its address on the device.
+#pragma once
+
+#include "runtime/marshal/address_map.hpp"
+#include "runtime/marshal/packed_rows.hpp"
+#include "runtime/traverse/layout.hpp"
+#include "runtime/types/module.hpp"
+
+namespace rhizome::runtime {
+
+/// The first device address after the program's variables and constants.
+Address endOfStatics(const format::Catalog& catalog);
+
+/// Statics keep their fixed addresses. After them come the segments that travel through a staging buffer, then the
+/// large flat ones, which are copied directly, and last the packed rows.
+class Placement final : public AddressMap {
+ public:
+  /// With `hasHeaders`, each segment but the statics has room for a `BlockHeader` before it.
+  Placement(const format::Catalog& catalog, const Layout& layout, std::span<PackedRows> packed, bool hasHeaders);
+
+  static bool isDirect(const Segment& segment);
+
+  [[nodiscard]] Address addressOf(std::uint32_t segment) const { return addresses_[segment]; }
+  /// Added to a host address in or just past a segment, this gives the device's.
+  [[nodiscard]] std::uint64_t shiftOf(std::uint32_t segment) const {
+    return addresses_[segment] - layout_.segments()[segment].address;
+  }
+  /// Segments by rising device address.
+  [[nodiscard]] std::span<const std::uint32_t> order() const { return order_; }
+  [[nodiscard]] std::uint64_t headerBytes() const { return headerBytes_; }
+  /// The segment that holds a device address, else the one that ends there, else `format::none`.
+  [[nodiscard]] std::uint32_t find(Address address) const;
+  [[nodiscard]] std::optional<Mapping> mappingAt(Address device) const override;
+  [[nodiscard]] Address stagedEnd() const { return stagedEnd_; }
+  [[nodiscard]] Address end() const { return end_; }
+
+ private:
+  void append(std::uint32_t segment, std::uint64_t alignment);
+
+  const Layout& layout_;
+  std::span<const PackedRows> packed_;
+  std::uint64_t headerBytes_;
+  std::vector<Address> addresses_;
+  std::vector<std::uint32_t> order_;
+  Address stagedEnd_ = 0;
+  Address end_ = 0;
+};
+
+}  // namespace rhizome::runtime

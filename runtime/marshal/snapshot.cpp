@@ -1,0 +1,147 @@
+#include "runtime/marshal/snapshot.hpp"
+
+#include "runtime/marshal/byte_storage.hpp"
+#include "runtime/marshal/guards.hpp"
+#include "runtime/marshal/kernel_block.hpp"
+#include "runtime/marshal/staged_segments.hpp"
+#include "runtime/support/parallel.hpp"
+#include "runtime/types/path.hpp"
+
+namespace rhizome::runtime {
+namespace {
+
+class PackingMemory final : public Memory {
+ public:
+  explicit PackingMemory(Rows rows) : rows_(rows) {}
+
+  [[nodiscard]] bool packs(const Region& array) const override {
+    return rows_ == Rows::Packed && !array.plan->isFlat() && PackedRows::suits(array);
+  }
+
+ private:
+  Rows rows_;
+};
+
+}  // namespace
+
+Snapshot::Snapshot(const TypeHandle& kernel, void* object, Rows rows)
+    : module_(kernel.module),
+      plans_(module_->plans(kernel.program)),
+      graph_(plans_, traverse(plans_, PackingMemory(rows), rootsOf(plans_, kernel.type, object)), /*hasHeaders=*/false),
+      placement_(module_->catalog(), layout(), graph_.packed, kernel.program->allocates),
+      self_(addressOf(object) + shiftOf(layout().segmentOf(0))) {
+  if (kernel.program->guarded) guardedRanges_ = guardedRanges(layout(), placement_, graph_.unbounded);
+}
+
+Address Snapshot::deviceAddressOf(std::size_t region) const {
+  return layout().regions()[region].address + shiftOf(layout().segmentOf(region));
+}
+
+Address Snapshot::end() const { return alignUp(placement_.end() + std::span(guardedRanges_).size_bytes(), 256); }
+
+std::string Snapshot::pathToGuarded(Address device) const {
+  const std::uint32_t segment = placement_.find(device);
+  if (segment == format::none) return "";
+  const std::span<const Region> all = layout().regions();
+  const std::span<const std::uint32_t> regions = layout().regionsOf(segment);
+  const auto indexed = std::ranges::find_if(regions, [&](std::uint32_t one) { return all[one].isIndexed; });
+  const Region& region = all[indexed == regions.end() ? regions.front() : *indexed];
+  return region.parent == format::none ? "" : Paths(plans_, Memory(), all).to(region.parent, region.from).text();
+}
+
+void Snapshot::stage() {
+  staged_ = pooledBytes(placement_.stagedEnd());
+  std::memset(staged_.get(), 0, format::staticsAddress);
+  store(bytesFor(AddressRange::of(format::headerAddress, sizeof(format::HeapHeader))),
+        format::HeapHeader{{}, 0, {placement_.end(), guardedRanges_.size()}});
+
+  // Constants come from the catalog, since the linker may have made several of them one segment of the host.
+  std::span<const std::uint32_t> segments = placement_.order();
+  for (const std::uint32_t index : plans_.program()->statics) {
+    const format::Static& entry = module_->catalog().statics[index];
+    for (; !segments.empty() && placement_.addressOf(segments[0]) < entry.address; segments = segments.subspan(1))
+      stageSegment(segments[0]);
+    if (entry.type == format::none && !entry.bytes.empty())
+      std::memcpy(bytesFor(AddressRange::of(entry.address, entry.bytes.size())), entry.bytes.data(),
+                  entry.bytes.size());
+  }
+  for (const std::uint32_t index : segments) stageSegment(index);
+  relocatePointers(plans_, layout());
+  for (const PackedRows& rows : graph_.packed) {
+    const Address array = rows.array().address + shiftOf(layout().find(rows.array().address));
+    rows.stage(&staged_[array], array);
+    if (!rows.onDevice().empty()) rowUploads_.push_back(rows.upload());
+  }
+  if (isGuarded()) uploads_.push_back({placement_.end(), std::as_bytes(std::span(guardedRanges_))});
+
+  accesses_ = summarizeAccesses(module_->catalog(), *plans_.program(), StagedSegments(*this), self_);
+  refuseHostObjectsInBytes(plans_, layout(),
+                           [&](std::uint32_t segment) { return accesses_.writes.mayHoldObjects(segment); });
+}
+
+void Snapshot::stageSegment(std::uint32_t index) {
+  const Segment& segment = layout().segments()[index];
+  const Address address = placement_.addressOf(index);
+  if (placement_.headerBytes() != 0 && !segment.isStatic()) {
+    const AddressRange header{address - placement_.headerBytes(), address};
+    if (Placement::isDirect(segment))
+      uploads_.push_back(
+          {header.start, std::as_bytes(std::span(&directHeaders_.emplace_front(headerOfHostBlock(segment.size)), 1))});
+    else
+      store(bytesFor(header), headerOfHostBlock(segment.size));
+  }
+  if (layout().regions()[segment.owner].isPacked)
+    std::ignore = bytesFor(AddressRange::of(address, segment.used));  // Its `PackedRows` fills that in.
+  else if (segment.ownership != Ownership::Constant)
+    copySegment(layout(), index);
+}
+
+/// Also lists the bytes for upload. They come by rising address.
+std::byte* Snapshot::bytesFor(AddressRange copy) {
+  const auto extends = [&](const Upload& last) {
+    return last.bytes.data() == staged() + last.address && copy.start <= last.onDevice().end + bridgedBytes;
+  };
+  if (uploads_.empty() || !extends(uploads_.back())) uploads_.push_back({copy.start, {}});
+  Upload& last = uploads_.back();
+  last.bytes = {&staged_[last.address], std::max(last.onDevice().end, copy.end) - last.address};
+  return &staged_[copy.start];
+}
+
+bool Snapshot::sendDirectly(const Segment& segment, const Upload& upload) {
+  if (Placement::isDirect(segment)) uploads_.push_back(upload);
+  return Placement::isDirect(segment);
+}
+
+void Snapshot::stageRows() {
+  for (const Stream& stream : std::exchange(rowUploads_, {})) {
+    const std::span bytes(stagedRows_.emplace_back(pooledBytes(stream.onDevice.size())).get(), stream.onDevice.size());
+    inParallelRuns(bytes.size(), bytesPerTask, [&](std::uint64_t first, std::uint64_t end) {
+      stream.copy(stream.onDevice.start + first, bytes.subspan(first, end - first));
+    });
+    uploads_.push_back({stream.onDevice.start, bytes});
+  }
+  std::ranges::sort(uploads_, {}, &Upload::address);
+}
+
+void Snapshot::skipUpload(AddressRange device) {
+  const std::uint32_t index = placement_.find(device.start);
+  if (index == format::none || !Placement::isDirect(layout().segments()[index]) || layout().segments()[index].isConst)
+    return;
+  if (runtime::skipUpload(uploads_, device)) skipped_.push_back(device);
+}
+
+const std::byte* Snapshot::stagedWithHostPointers(bool isShared) {
+  const std::scoped_lock lock(restoring_);
+  if (restored_) return restored_.get();
+  if (isShared) {
+    restored_ = pooledBytes(placement_.stagedEnd());
+    copyInParallel(restored_.get(), staged(), placement_.stagedEnd());
+  }
+  std::byte* const bytes = isShared ? restored_.get() : staged_.get();
+  layout().forEachPointer([&](const Pointer& pointer) {
+    store(bytes + placement_.addressOf(pointer.segment) + pointer.offset, pointer.value);
+  });
+  return bytes;
+}
+
+}  // namespace rhizome::runtime

@@ -1,0 +1,89 @@
+// One launch's copy of an object graph, laid out in the device's address space (see "format/heap.hpp"). The host's
+// objects are only read. `ReadBack` is the way back.
+#pragma once
+
+#include <forward_list>
+#include <mutex>
+
+#include "format/heap.hpp"
+#include "runtime/marshal/access_summary.hpp"
+#include "runtime/marshal/graph_layout.hpp"
+#include "runtime/marshal/placement.hpp"
+#include "runtime/marshal/writer.hpp"
+
+namespace rhizome::runtime {
+
+class Snapshot final : private Writer {
+ public:
+  /// Finds what `object` and the kernel's variables reach, and gives it addresses. Copies nothing yet. Throws
+  /// `GraphError` or `RowsMustStayApart`.
+  Snapshot(const TypeHandle& kernel, void* object, Rows rows);
+
+  [[nodiscard]] const Plans& plans() const { return plans_; }
+  [[nodiscard]] const Layout& layout() const { return graph_.layout; }
+  [[nodiscard]] const Placement& placement() const { return placement_; }
+  [[nodiscard]] std::span<const PackedRows> packedRows() const { return graph_.packed; }
+  [[nodiscard]] std::span<const SpareElements> spareElements() const { return graph_.spareElements; }
+  [[nodiscard]] Address deviceAddressOf(std::size_t region) const;
+  /// Of the kernel object, which may be a base of the first region.
+  [[nodiscard]] Address selfAddress() const { return self_; }
+  /// The first address after the graph; a multiple of 256.
+  [[nodiscard]] Address end() const;
+
+  /// Whether the launch must run `Program::guarded`.
+  [[nodiscard]] bool isGuarded() const { return !guardedRanges_.empty(); }
+  /// Names the pointer that leads into the guarded range at a device address; empty for the kernel object.
+  [[nodiscard]] std::string pathToGuarded(Address device) const;
+
+  /// Copies the small segments with their pointers relocated, and works out what the kernel will do. The rest of the
+  /// class needs this first. Throws `GraphError`.
+  void stage();
+  [[nodiscard]] const AccessSummary& accesses() const { return accesses_; }
+  /// For the access summary, all the rows of one array are one segment, numbered after the real ones.
+  [[nodiscard]] std::uint32_t segmentOf(const PackedRows& rows) const {
+    return layout().segments().size() + (&rows - graph_.packed.data());
+  }
+  [[nodiscard]] bool mayChange(const PackedRows& rows) const {
+    return !rows.onDevice().empty() && accesses_.writes.mayChange(segmentOf(rows));
+  }
+
+  /// Together, all that the device starts from, by rising address. Large arrays and rows come from the user's memory.
+  [[nodiscard]] std::span<const Upload> uploads() const { return uploads_; }
+  [[nodiscard]] std::span<const Stream> rowUploads() const { return rowUploads_; }
+  /// Turns the latter into the former, for a caller that needs them as bytes.
+  void stageRows();
+  /// Spares the upload of bytes that the kernel will overwrite unread. They must lie in one large array to count.
+  void skipUpload(AddressRange device);
+  [[nodiscard]] std::span<const AddressRange> skipped() const { return skipped_; }
+
+  /// The staged bytes, by device address.
+  [[nodiscard]] const std::byte* staged() const { return staged_.get(); }
+  /// The same with the host's pointers. They are restored in place, unless other parts of a launch still need them.
+  [[nodiscard]] const std::byte* stagedWithHostPointers(bool isShared);
+
+ private:
+  [[nodiscard]] std::uint64_t shiftOf(std::uint32_t segment) const override { return placement_.shiftOf(segment); }
+  [[nodiscard]] std::byte* bytesFor(AddressRange copy) override;
+  bool sendDirectly(const Segment& segment, const Upload& upload) override;
+  void writePointer(const Pointer& /*pointer*/, Address word, Address value) override { store(&staged_[word], value); }
+  void stageSegment(std::uint32_t index);
+
+  std::shared_ptr<const Module> module_;
+  const Plans& plans_;
+  GraphLayout graph_;
+  Placement placement_;
+  Address self_;
+  std::vector<format::GuardedRange> guardedRanges_;  ///< They follow the placement on the device.
+  AccessSummary accesses_;
+
+  PooledBytes staged_;
+  std::vector<Upload> uploads_;
+  std::vector<Stream> rowUploads_;
+  std::vector<AddressRange> skipped_;
+  std::forward_list<format::BlockHeader> directHeaders_;
+  std::vector<PooledBytes> stagedRows_;
+  std::mutex restoring_;
+  PooledBytes restored_;
+};
+
+}  // namespace rhizome::runtime

@@ -1,0 +1,44 @@
+// Takes things out of a mirror, or moves them within it, and mends the device's pointers to them.
+#pragma once
+
+#include "runtime/mirror/packing.hpp"
+#include "runtime/traverse/traversal.hpp"
+
+namespace rhizome::runtime::mirror {
+
+/// What some held objects own on the device.
+struct OwnedBlocks {
+  OwnedBlocks() = default;
+  /// `roots` have the device's addresses. Shared objects are left out, unless they are among them.
+  OwnedBlocks(MirrorState& state, Packing& packing, std::span<const Region> roots);
+
+  ResidentSet residents;
+  std::vector<std::shared_ptr<PackedArray>> packed;  ///< Their rows count; their elements do only as `residents`.
+  std::vector<AddressRange> kernelBlocks;
+  ShareCounts shares;  ///< By the device address of their control block.
+};
+
+/// Whether anything on the device, but for its own elements, points into the rows of a packed array.
+bool hasBorrowedRows(MirrorState& state, const PackedArray& array);
+
+/// Drops them. Pointers to them become unsent, so that a launch that needs one takes the host's.
+void release(MirrorState& state, const OwnedBlocks& owned);
+
+struct Move {
+  Resident* resident;
+  std::uint64_t distance;
+};
+
+/// Copies residents to other places on the device, and removes them from the ledger.
+void relocate(MirrorState& state, std::span<const Move> moves);
+
+/// Drops the shared objects that have died on the host.
+void sweepExpired(MirrorState& state);
+
+/// Drops the watched blocks that the host has freed.
+void sweepFreed(MirrorState& state);
+
+/// `object` is in the whole view.
+void forget(MirrorState& state, const Region& object);
+
+}  // namespace rhizome::runtime::mirror

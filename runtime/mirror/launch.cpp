@@ -1,0 +1,142 @@
+#include "runtime/mirror/launch.hpp"
+
+#include "runtime/launch/fault.hpp"
+#include "runtime/launch/launch.hpp"
+#include "runtime/launch/proof.hpp"
+#include "runtime/launch/version.hpp"
+#include "runtime/mirror/mirror_view.hpp"
+
+namespace rhizome::runtime::mirror {
+namespace {
+
+constexpr AddressRange headerBytes = AddressRange::of(format::headerAddress, sizeof(format::HeapHeader));
+
+class ResidentInput final : public LaunchInput {
+ public:
+  /// `watched` is what the host will look at after the launch.
+  ResidentInput(MirrorState& state, LaunchCache& cache, CachedLaunch& cached, const LaunchRequest& request,
+                AddressRanges watched)
+      : state_(state),
+        buffer_(state.buffer),
+        cache_(cache),
+        cached_(cached),
+        request_(request),
+        program_(*request.kernel.program),
+        code_(request.compiled.code),
+        watched_(std::move(watched)) {}
+
+  [[nodiscard]] Address end() const override {
+    return alignUp(guardsAddress() + std::span(cached_.guardedRanges).size_bytes(), 256);
+  }
+
+  void placeArena(ScratchLayout& scratch) override {
+    if (!program_.allocates) return;
+    if (state_.arenas.empty() || std::exchange(needsArena_, false)) {
+      const std::uint64_t bytes = scratch.sizes().arenaBytes;
+      const std::uint64_t left = state_.device.info().maxAllocation - buffer_.top();
+      state_.arenas.open(bytes, std::max(bytes, left / 2), request_.range.itemCount(), state_.residents);
+      hasFreshArena_ = true;
+    }
+    scratch.useArenaAt(state_.arenas.address(), end());
+  }
+
+  DeviceBuffer& prepare(const ScratchLayout& /*scratch*/, Address end) override {
+    buffer_.reserve(end);
+    const std::span ranges = cached_.guardedRanges;
+    if (!ranges.empty()) {
+      buffer_.write(format::headerAddress + offsetof(format::HeapHeader, guardedRanges),
+                    format::GuardedRanges{guardsAddress(), ranges.size()});
+      buffer_.upload(Upload{guardsAddress(), std::as_bytes(ranges)});
+    }
+    if (program_.allocates) state_.arenas.setCap(request_.options.allocationBytes);
+    if (program_.allocates || program_.prints || code_.growsStack) save();
+    // Only the numbers in its parameters can have changed since the last launch. A version that takes them all as
+    // arguments has no use for the device's copy.
+    const auto isSelf = [](const format::Argument& argument) { return argument.kind == format::Argument::Kind::Self; };
+    return buffer_.device(!cached_.notedAt || !ranges.empty() || std::ranges::any_of(code_.arguments, isSelf));
+  }
+
+  format::HeapHeader await(const ScratchLayout& /*scratch*/) override {
+    cache_.noteLaunch(cached_);
+    if (!code_.mayFail && !program_.prints) return {};
+    if (program_.allocates) state_.arenas.addUsageCounters(watched_);
+    if (watched_.empty()) return buffer_.device(false).downloadValue<format::HeapHeader>(format::headerAddress);
+    watched_.add(headerBytes);
+    buffer_.invalidate(headerBytes);
+    buffer_.prefetch(watched_.list());
+    return buffer_.read<format::HeapHeader>(format::headerAddress);
+  }
+
+  bool rewind(format::Reason::Kind lack) override {
+    buffer_.restore();
+    clearHeader(buffer_);
+    cache_.noteLaunch(cached_);
+    needsArena_ = lack == format::Reason::Kind::ArenaFull;
+    // An arena that earlier launches have filled says nothing of what this one needs.
+    return needsArena_ && !hasFreshArena_;
+  }
+
+  static void clearHeader(MirrorBuffer& buffer) {
+    buffer.write(format::headerAddress, format::HeapHeader{});
+    buffer.flush();
+  }
+
+ private:
+  [[nodiscard]] Address guardsAddress() const { return alignUp(buffer_.top(), 256); }
+
+  void save() {
+    AddressRanges parts = cached_.writes();
+    if (program_.allocates || cached_.accesses->summary.writes.isAnywhere) parts.add(state_.arenas.used());
+    buffer_.save(parts);
+  }
+
+  MirrorState& state_;
+  MirrorBuffer& buffer_;
+  LaunchCache& cache_;
+  CachedLaunch& cached_;
+  const LaunchRequest& request_;
+  const format::Program& program_;
+  const format::Code& code_;
+  AddressRanges watched_;
+  bool hasFreshArena_ = false;
+  bool needsArena_ = false;
+};
+
+}  // namespace
+
+void launchResident(MirrorState& state, LaunchCache& cache, std::unique_lock<std::mutex>& deviceLock,
+                    const detail::MirroredKernel& call, const Range& range, const Options& options) {
+  PhaseTimer& timer = state.buffer.timer;
+  CachedLaunch& cached = cache.prepare(call);
+  const format::Program& program = *cached.handle.program;
+  const AccessSummary& accesses = cached.accesses->summary;
+  if (accesses.hasNoOverlap && state.buffer.hasWaitingUploads())
+    for (const AddressRange& filled : filledMemory(program.proof, accesses.inputs, range))
+      state.buffer.skipUpload(filled);
+  AddressRanges watched;
+  cached.parameters->watch(call, cached.writes(), watched);
+
+  timer.enter(Phase::Build);
+  const format::Code& code = chooseVersion(program, accesses, range, !cached.guardedRanges.empty(), options);
+  timer.stats.version = numberOfVersion(program, code);
+  if (!cached.compiled || &cached.compiled->code != &code) {
+    deviceLock.unlock();
+    cached.compiled = &state.device.compile(cached.handle, code);
+    deviceLock.lock();
+  }
+
+  const LaunchRequest request{cached.handle, *cached.compiled, range, options, cached.self, accesses.inputs};
+  ResidentInput input(state, cache, cached, request, std::move(watched));
+  const Completion completion = launch(state.device, request, input, timer);
+  printOutput(completion.printed);
+  if (completion.fault.claimed) {
+    state.buffer.invalidate(allAddresses);
+    Fault(completion.fault, cached.handle, range.size())
+        .raise(MirrorView(state), completion.end, std::bind_front(&ReachableGraph::pathTo, &*cached.graph));
+  }
+  if (!completion.printed.empty()) ResidentInput::clearHeader(state.buffer);
+  cached.parameters->holdIfChanged();
+  cache.dropOutdated();
+}
+
+}  // namespace rhizome::runtime::mirror

@@ -1,0 +1,13 @@
+// A launch on objects that are on the device already. If it runs out of scratch memory, what it wrote is put back from
+// a copy on the device.
+#pragma once
+
+#include "runtime/mirror/launch_cache.hpp"
+
+namespace rhizome::runtime::mirror {
+
+/// `deviceLock` is held on entry and on return, but not while the driver compiles.
+void launchResident(MirrorState& state, LaunchCache& cache, std::unique_lock<std::mutex>& deviceLock,
+                    const detail::MirroredKernel& call, const Range& range, const Options& options);
+
+}  // namespace rhizome::runtime::mirror

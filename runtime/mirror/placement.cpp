@@ -1,0 +1,183 @@
+#include "runtime/mirror/placement.hpp"
+
+#include "runtime/marshal/guards.hpp"
+#include "runtime/mirror/eviction.hpp"
+#include "runtime/support/heap_blocks.hpp"
+
+namespace rhizome::runtime::mirror {
+namespace {
+
+/// Segments and residents that overlap.
+struct Cluster {
+  std::size_t firstSegment = 0;
+  std::size_t endSegment = 0;
+  std::vector<Resident*> residents;
+  Resident whole;
+  bool hadBaseline = false;
+};
+
+/// Whose address is fixed, then who owns the memory.
+int rankOf(Ownership ownership) {
+  return ownership == Ownership::Constant ? 3 : ownership == Ownership::Variable ? 2 : isBlock(ownership) ? 1 : 0;
+}
+
+void absorb(Resident& whole, const Resident& part) {
+  const AddressRange host{std::min(whole.host, part.host), std::max(whole.onHost().end, part.onHost().end)};
+  const std::uint8_t alignmentBits = std::max(whole.alignmentBits, part.alignmentBits);
+  const bool isPlain = whole.isPlain && part.isPlain;
+  const bool isWhole = whole.isWhole || part.isWhole;
+  std::vector<SpareElements> spareElements = std::move(whole.spareElements);
+  std::ranges::copy(part.spareElements, std::back_inserter(spareElements));
+  std::ranges::sort(spareElements);
+  if (std::pair(rankOf(part.ownership), part.size) > std::pair(rankOf(whole.ownership), whole.size)) whole = part;
+  whole.device += host.start - whole.host;
+  whole.host = host.start;
+  whole.size = host.size();
+  whole.alignmentBits = alignmentBits;
+  whole.isPlain = isPlain;
+  whole.isWhole = isWhole;
+  whole.spareElements = std::move(spareElements);
+}
+
+Resident residentFor(const MirrorState& state, const Layout& layout, const Segment& segment) {
+  const Region& owner = layout.regions()[segment.owner];
+  Resident resident{{segment.address, 0, segment.size},
+                    {},
+                    owner.blockForm(),
+                    segment.ownership,
+                    segment.alignmentBits,
+                    segment.isPlain,
+                    isWholeAllocation(segment)};
+  if (segment.isStatic())
+    resident.device = state.view.module().catalog().statics[owner.from].address - (owner.address - segment.address);
+  return resident;
+}
+
+Cluster clusterAt(MirrorState& state, const Layout& layout, std::size_t first) {
+  const std::span<const Segment> segments = layout.segments();
+  Cluster cluster{first, first, {}, residentFor(state, layout, segments[first])};
+  for (std::size_t& next = cluster.endSegment; next < segments.size(); ++next) {
+    const Segment& segment = segments[next];
+    if (next != first && segment.address >= cluster.whole.onHost().end) break;
+    if (next != first) absorb(cluster.whole, residentFor(state, layout, segment));
+    for (Resident* resident : state.residents.overlapping(AddressRange::of(segment.address, segment.size))) {
+      if (!cluster.residents.empty() && cluster.residents.back() == resident) continue;
+      cluster.residents.push_back(resident);
+      cluster.hadBaseline = cluster.hadBaseline || resident->baseline;
+      absorb(cluster.whole, *resident);
+    }
+  }
+  return cluster;
+}
+
+bool canStay(const Cluster& cluster) {
+  if (cluster.residents.size() != 1) return false;
+  const Resident& held = *cluster.residents[0];
+  const bool isAligned = held.shift() % (std::uint64_t{1} << cluster.whole.alignmentBits) == 0;
+  return held.size == cluster.whole.size && (held.isStatic() || (isAligned && !cluster.whole.isStatic()));
+}
+
+/// Any resident may be a block that a kernel frees, so each has room for a header.
+void allocate(MirrorBuffer& buffer, Resident& resident) {
+  resident.isInArena = false;
+  resident.allocation = resident.onDevice();
+  if (resident.isStatic()) return;
+  const std::uint64_t own = std::uint64_t{1} << resident.alignmentBits;
+  // Devices read fastest from the start of a cache line.
+  const std::uint64_t alignment = std::max<std::uint64_t>(own, resident.size >= 4096 ? 256 : format::granule);
+  const std::uint64_t skew = resident.host % own;
+  resident.allocation = buffer.allocate(alignment + alignUp(skew + resident.size, format::granule));
+  resident.device = alignUp(resident.allocation.start + sizeof(format::BlockHeader), alignment) + skew;
+}
+
+/// The host may go on using an allocation that a kernel only borrows: it may write other parts of it, and free it.
+void noteSharedAllocation(ResidencyMap& residents, const Cluster& cluster, const Layout& layout, Resident& home) {
+  if (home.isBlock() || home.isStatic()) return residents.reindex(home);
+  for (const Segment& segment :
+       layout.segments().subspan(cluster.firstSegment, cluster.endSegment - cluster.firstSegment)) {
+    if ((segment.isDiffed || cluster.hadBaseline) && !home.baseline) {
+      home.baseline = std::make_unique_for_overwrite<std::byte[]>(home.size);
+      std::memcpy(home.baseline.get(), hostBytes(home.host), home.size);
+    }
+    const std::optional<HeapBlock> block = heapBlockAt(segment.address);
+    if (layout.regions()[segment.owner].isIncludedByPointer && block && !home.isFreedOnHost)
+      home.isFreedOnHost = watchHeapBlock(block->start);
+  }
+  residents.reindex(home);
+}
+
+void moveIn(MirrorState& state, const Cluster& cluster, std::span<const AddressRange> carried, PlacedGraph& graph) {
+  Resident& home = state.residents.add(cluster.whole);
+  home.baseline = nullptr;
+  noteSharedAllocation(state.residents, cluster, graph.layout, home);
+  if (!home.isStatic()) {
+    // Small neighbours then travel as one piece, and later count as one.
+    if (carried.empty() && home.size < largeBytes) std::ignore = state.buffer.edit(home.allocation);
+    state.buffer.write(home.device - sizeof(format::BlockHeader), headerOfHostBlock(home.size));
+  }
+  AddressRanges held;
+  for (const AddressRange& part : carried) held.add(part);
+  for (const AddressRange& gap : held.gaps(home.onDevice())) {
+    state.residents.unsent.add(gap);
+    state.residents.hostOnly.add(gap);
+  }
+  for (std::size_t index = cluster.firstSegment; index < cluster.endSegment; ++index) {
+    graph.homes[index] = &home;
+    graph.isNew[index] = carried.empty();
+  }
+}
+
+/// Memory that was sent as plain data turns out to have pointers in it.
+void retype(MirrorState& state, const PlacedGraph& graph) {
+  ResidencyMap& residents = state.residents;
+  for (std::size_t index = 0; !residents.untyped.empty() && index < graph.layout.regions().size(); ++index) {
+    const Region& region = graph.layout.regions()[index];
+    const Resident* const home = graph.homes[graph.layout.segmentOf(index)];
+    forEachWordOffset(region, [&](std::uint64_t offset) {
+      const Address word = region.address + offset + home->shift();
+      if (residents.untyped.contains(word)) residents.unsent.add(AddressRange::of(word, sizeof(Address)));
+    });
+  }
+}
+
+}  // namespace
+
+void place(MirrorState& state, PlacedGraph& graph) {
+  const std::span<const Segment> segments = graph.layout.segments();
+  graph.homes.resize(segments.size());
+  graph.isNew.resize(segments.size());
+  std::vector<std::pair<Cluster, std::vector<AddressRange>>> newcomers;
+  std::vector<Move> moves;
+  for (std::size_t next = 0; next < segments.size();) {
+    Cluster cluster = clusterAt(state, graph.layout, next);
+    next = cluster.endSegment;
+    if (cluster.whole.size == 0) continue;
+    for (const Resident* resident : cluster.residents)
+      if (resident->isPlain && !cluster.whole.isPlain) state.residents.untyped.add(resident->onDevice());
+    if (canStay(cluster)) {
+      cluster.residents[0]->isPlain = cluster.whole.isPlain;
+      cluster.residents[0]->isWhole = cluster.whole.isWhole;
+      noteSharedAllocation(state.residents, cluster, graph.layout, *cluster.residents[0]);
+      std::fill(&graph.homes[cluster.firstSegment], &graph.homes[next - 1] + 1, cluster.residents[0]);
+      continue;
+    }
+    allocate(state.buffer, cluster.whole);
+    std::vector<AddressRange> carried;
+    for (Resident* resident : cluster.residents) {
+      // The linker may have made one constant the tail of another. On the device each keeps its own place.
+      if (resident->ownership == Ownership::Constant) {
+        state.residents.setStatus(*resident, Resident::Status::Parameters);
+        continue;
+      }
+      moves.push_back({resident, cluster.whole.shift() - resident->shift()});
+      carried.push_back(resident->onDevice().movedBy(moves.back().distance));
+    }
+    newcomers.emplace_back(std::move(cluster), std::move(carried));
+  }
+  state.buffer.reserve();
+  relocate(state, moves);
+  for (const auto& [cluster, carried] : newcomers) moveIn(state, cluster, carried, graph);
+  retype(state, graph);
+}
+
+}  // namespace rhizome::runtime::mirror

@@ -1,0 +1,78 @@
+// What one kernel reaches on the device, in the form that `summarizeAccesses` reads.
+#pragma once
+
+#include "format/heap.hpp"
+#include "runtime/marshal/access_summary.hpp"
+#include "runtime/mirror/mirror_view.hpp"
+#include "runtime/mirror/packing.hpp"
+
+namespace rhizome::runtime::mirror {
+
+/// It holds until a pointer in `shape` changes.
+class ReachableGraph final : private SegmentGraph {
+ public:
+  /// Throws `GraphError` if the kernel would meet a pointer that the device was never given.
+  ReachableGraph(MirrorState& state, Packing& packing, const TypeHandle& kernel, Address self);
+
+  [[nodiscard]] std::size_t segmentCount() const override { return segments_.size(); }
+  /// All that the kernel could write, if its accesses are unknown.
+  [[nodiscard]] const AddressRanges& writable() const { return writable_; }
+  /// The memory that has pointers in it.
+  [[nodiscard]] const AddressRanges& shape() const { return shape_; }
+  /// What its indexed pointers lead into and may leave.
+  [[nodiscard]] const std::vector<format::GuardedRange>& guardedRanges() const { return guardedRanges_; }
+  /// Names the pointer that led into a guarded range when the kernel's graph was walked; empty for the kernel object.
+  [[nodiscard]] std::optional<std::string> pathTo(Address guarded) const;
+
+  /// How many blocks another traversal would have to look at.
+  [[nodiscard]] std::size_t blockCount() const { return segments_.size() + packedElements_; }
+
+  struct Accesses {
+    AccessSummary summary;
+    AddressRanges writes;  ///< Unless the summary says "anywhere".
+    bool writesPointers = true;
+  };
+
+  /// It is worked out again only if a value that it depends on has changed. Then `isNew` is set.
+  const Accesses& accesses(bool& isNew);
+
+ private:
+  struct Segment {
+    AddressRange bytes;
+    AddressRange allocation;
+    bool isPlain = true;
+    bool isConst = true;
+    Address rows = 0;  ///< Of the elements of a packed array: an address in its rows, which are one segment.
+    bool hasInlineRows = false;
+  };
+  struct Reading {
+    AddressRange bytes;
+    std::uint64_t value;
+  };
+
+  [[nodiscard]] std::optional<Span> segmentAt(Address address) const override;
+  [[nodiscard]] std::optional<std::uint64_t> read(std::uint32_t segment, Address address,
+                                                  std::uint64_t size) const override;
+  bool forEachTarget(const Span& part, const std::function<void(std::uint32_t)>& visit) const override;
+
+  [[nodiscard]] std::uint64_t valueOf(AddressRange bytes) const;
+  void listSegments(const MirrorView& device, std::span<const Region> regions);
+  void noteIndexed(const MirrorView& device, std::span<const Region> regions);
+  void noteWritable();
+
+  MirrorState& state_;
+  const format::Program& program_;
+  Address self_;
+  std::map<Address, std::string> guardedPaths_;        ///< Of the first few ranges, by their starts.
+  std::vector<Segment> segments_;                      ///< By rising address.
+  std::vector<std::pair<Address, Address>> pointers_;  ///< Where each is, and its anchor; sorted.
+  std::size_t packedElements_ = 0;
+  bool isComplete_ = true;  ///< Otherwise it may lead to anything that is held.
+  std::vector<format::GuardedRange> guardedRanges_;
+  AddressRanges writable_;
+  AddressRanges shape_;
+  std::optional<Accesses> accesses_;
+  mutable std::vector<Reading> readings_;
+};
+
+}  // namespace rhizome::runtime::mirror

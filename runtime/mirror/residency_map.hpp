@@ -1,0 +1,169 @@
+// What a mirror holds: which host memory has a copy on the device, and where the two may differ.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+
+#include "runtime/mirror/packed_array.hpp"
+#include "runtime/traverse/spare_elements.hpp"
+#include "runtime/types/control_block.hpp"
+
+namespace rhizome::runtime::mirror {
+
+struct Resident : Mapping {
+  enum class Status : std::uint8_t {
+    Held,
+    Parameters,  ///< A kernel object that is sent at each launch.
+    Orphan,      ///< The host has let go of it, but the device's objects may not have.
+  };
+
+  AddressRange allocation = {};  ///< On the device, with its header and padding.
+  BlockForm form = {};
+  Ownership ownership = Ownership::Root;
+  std::uint8_t alignmentBits = 0;
+  bool isPlain = true;
+  bool isWhole = true;  ///< It is all of its host allocation, so that no pointer into it needs a guard.
+  bool isInArena = false;
+  bool hasExpired = false;  ///< It is a control block whose object both sides know to be gone.
+  Status status = Status::Held;
+  Address ownerSlot = 0;  ///< Of a container's array: where the host's container keeps its address.
+  Counts counted = {};    ///< Of a control block: the part of the host's counts that the device's include.
+  /// Set if only the bytes that kernels changed may come back: the host's bytes, as the device last had them.
+  std::shared_ptr<std::byte[]> baseline = {};
+  /// Set for a heap block that only raw pointers lead to, whose owner could not tell the mirror that it is gone.
+  std::shared_ptr<const std::atomic<bool>> isFreedOnHost = {};
+  std::vector<SpareElements> spareElements = {};
+
+  [[nodiscard]] bool isBlock() const { return runtime::isBlock(ownership); }
+  [[nodiscard]] bool isStatic() const { return ownership == Ownership::Variable || ownership == Ownership::Constant; }
+  [[nodiscard]] bool isHeld() const { return status == Status::Held; }
+  [[nodiscard]] std::byte* baselineAt(Address onHost) const { return baseline.get() + (onHost - host); }
+};
+
+/// It iterates by rising device address.
+class ResidentSet {
+ public:
+  /// Like `erase`, returns whether the set changed.
+  bool insert(Resident* resident) { return !contains(resident) && (members_.insert(resident->device, resident), true); }
+  bool erase(const Resident* resident) {
+    return contains(resident) && (members_.erase(members_.floor(resident->device)), true);
+  }
+  [[nodiscard]] bool contains(const Resident* resident) const {
+    const auto found = members_.floor(resident->device);
+    return found != members_.end() && found->value == resident;
+  }
+  [[nodiscard]] std::vector<Resident*> list() const { return members_.values(); }
+
+ private:
+  SortedMap<Resident*> members_;
+};
+
+/// The map keeps a weak count in each control block that it holds, so that it can see the object die. These counts
+/// leave that out.
+Counts hostCounts(const Resident& controlBlock);
+
+/// A lookup that lands in the rows of a packed array unpacks it, so callers see only residents.
+class ResidencyMap final : public AddressMap {
+ public:
+  using List = boost::container::small_vector<Resident*, 2>;
+
+  ResidencyMap() = default;
+  ResidencyMap(const ResidencyMap&) = delete;
+  ResidencyMap& operator=(const ResidencyMap&) = delete;
+  ~ResidencyMap() override;
+
+  Resident& add(const Resident& resident);
+  void remove(Resident& resident);
+  void setStatus(Resident& resident, Resident::Status status);
+  void setOwnership(Resident& resident, Ownership ownership);
+  /// After a change to `isWhole` or `isFreedOnHost`.
+  void reindex(const Resident& resident);
+  /// Hands what is known of a resident's bytes over to a larger one, `distance` away on the device, and removes it.
+  void merge(Resident& part, std::uint64_t distance);
+
+  /// The resident that holds an address, else the one that ends there. The host's side has only held ones.
+  [[nodiscard]] Resident* atHost(Address address);
+  [[nodiscard]] Resident* atDevice(Address address);
+  /// Leaves out orphans.
+  [[nodiscard]] std::optional<Mapping> mappingAt(Address device) const override;
+  /// For a raw pointer or a view on the host, to which the start of a control block means the end of what precedes it.
+  [[nodiscard]] Resident* targetOf(Address pointer);
+  /// The one that holds all of `host`.
+  [[nodiscard]] Resident* holding(AddressRange host);
+  [[nodiscard]] List overlapping(AddressRange host);
+  /// Whether the device has the value of the pointer or container at a host address.
+  [[nodiscard]] bool holdsSlot(Address host);
+  /// Whether the host's container has moved on from an array, and has not been pushed since.
+  [[nodiscard]] bool isAbandoned(const Resident& resident);
+
+  /// These list those that start in a range, by rising address. They leave out packed rows.
+  [[nodiscard]] std::vector<Resident*> listOnDevice(AddressRange device = allAddresses) const {
+    return byDevice_.values(device);
+  }
+  [[nodiscard]] std::vector<Resident*> listOnHost(AddressRange host = allAddresses) const {
+    return byHost_.values(host);
+  }
+  [[nodiscard]] std::vector<Resident*> controlBlocks(AddressRange host = allAddresses) const {
+    return controlBlocks_.values(host);
+  }
+  /// The device addresses of those that are not whole, and of those that the host may free unannounced.
+  [[nodiscard]] const std::set<Address>& partial() const { return partial_; }
+  [[nodiscard]] const std::set<Address>& watched() const { return watched_; }
+
+  void addPacked(std::shared_ptr<PackedArray> array) { packed_.push_back(std::move(array)); }
+  [[nodiscard]] const std::vector<std::shared_ptr<PackedArray>>& packed() const { return packed_; }
+  /// The packed array whose first element lies at an address; null if there is none.
+  [[nodiscard]] PackedArray* packedAtHost(Address address) const;
+  [[nodiscard]] PackedArray* packedAtDevice(Address address) const;
+  /// Makes a resident of each row, where it lies.
+  void unpack(PackedArray& array);
+  /// Likewise for the arrays whose elements lie in `device`.
+  void unpackIn(AddressRange device);
+  /// Removes the rows, whether or not they have been unpacked. The elements stay.
+  void removeRows(PackedArray& array);
+
+  /// Roots are the objects that no container owns. All that is held can be reached from them.
+  void addRoot(const Region& onDevice);
+  /// Removes those inside `device`, unless `keeps` says otherwise. Returns whether it removed any.
+  bool removeRoots(AddressRange device, const std::function<bool(AddressRange, format::TypeId)>& keeps = {});
+  /// Those that start in `device`, with the device's addresses.
+  [[nodiscard]] std::vector<Region> roots(const Plans& plans, AddressRange device = allAddresses);
+  /// What an indexed pointer into `resident` may reach, likewise. A container's objects are its owner's to describe.
+  [[nodiscard]] std::vector<Region> contentsOf(const Plans& plans, const Resident& resident);
+
+  // These are sets of device addresses.
+  AddressRanges written;   ///< The device may have changed them since the host last had them.
+  AddressRanges unsent;    ///< Their value has not been given to the device. A launch that needs them takes the host's.
+  AddressRanges hostOnly;  ///< Unsent, and never written by a pull.
+  AddressRanges untyped;   ///< In residents that are not plain: sent as plain data, so no pointer there is translated.
+  AddressRanges storage;   ///< Kernels may use the bytes among them for objects with pointers.
+  /// Changes when a launch can no longer rely on what an earlier one found.
+  std::uint64_t generation = 0;
+
+ private:
+  struct Root {
+    Address address;
+    std::uint64_t size;
+    format::TypeId type;
+  };
+
+  void attach(Resident& resident);
+  void detach(Resident& resident);
+  /// Unpacks the arrays that pass `test`, and returns whether there were any.
+  template <class Test>
+  bool unpackIf(Test test);
+  void forgetRanges(AddressRange device);
+
+  std::deque<Resident> residents_;  ///< They never move, and removed ones are used again.
+  std::vector<Resident*> unused_;
+  SortedMap<Resident*> byDevice_;
+  SortedMap<Resident*> byHost_;
+  SortedMap<Resident*> controlBlocks_;
+  SortedMap<Root> roots_;
+  std::set<Address> partial_;
+  std::set<Address> watched_;
+  std::vector<std::shared_ptr<PackedArray>> packed_;
+};
+
+}  // namespace rhizome::runtime::mirror

@@ -1,0 +1,171 @@
+#include "runtime/mirror/resident_roots.hpp"
+
+#include "runtime/mirror/sole_shares.hpp"
+#include "runtime/support/page_table.hpp"
+#include "runtime/traverse/pointee_check.hpp"
+#include "runtime/traverse/traversal.hpp"
+
+namespace rhizome::runtime::mirror {
+namespace {
+
+class RootFinder final : private Tracer {
+ public:
+  RootFinder(MirrorState& state, Packing& packing, const Region& object, bool onlyOwned)
+      : state_(state), residents_(state.residents), packing_(packing), object_(object), onlyOwned_(onlyOwned) {}
+
+  ResidentRoots run() && {
+    pending_.push_back({object_, true});
+    while (!pending_.empty()) {
+      const auto [region, mayEnter] = pending_.back();
+      pending_.pop_back();
+      try {
+        visit(region, mayEnter);
+      } catch (const CopyError&) {  // NOLINT(bugprone-empty-catch): what cannot be copied is not held.
+      }
+    }
+    return std::move(found_);
+  }
+
+ private:
+  void visit(Region region, bool mayEnter) {
+    if (region.isPolymorphic()) region = completeObject(state_.view.module().plans(nullptr), Memory(), region);
+    const bool mayRecur = region.isBorrowed() || region.ownership == Ownership::Shared;
+    if (mayRecur && !region.plan->isFlat() && !visited_.insert(region.address, region.plan->id)) return;
+    if (onlyOwned_) found_.memory.add({region.address, region.limit()});
+    if (mayEnter) addHeld(region);
+    if (onlyOwned_) addDeclaredArrays(region);
+
+    const Resident* const home = residents_.holding(region.bytes());
+    if (!onlyOwned_ && home && !residents_.unsent.meets(region.bytes().movedBy(home->shift()))) return;
+    if (ownsOnlyPackedRows(region)) return;
+    isInEntry_ = home != nullptr;
+    forEachSlot(region, [&](const Rule& rule, Address slot) {
+      isSlotHeld_ = residents_.holdsSlot(slot);
+      isReference_ = rule.shape() == Rule::Shape::Reference;
+      try {
+        rule.trace(host_, slot, *this);
+      } catch (const CopyError&) {  // NOLINT(bugprone-empty-catch): likewise.
+      }
+    });
+    if (!onlyOwned_) addIndexedArrays(region);
+  }
+
+  /// Whether it is a packed array whose elements lead to nothing else that is held, even by members that kernels omit.
+  bool ownsOnlyPackedRows(const Region& array) {
+    if (array.count < fewestPackedObjects) return false;
+    const Region held = state_.plans().adopt(array);
+    if (!(onlyOwned_ ? packing_.relyOnSynced(held) : packing_.relyOnHeld(held))) return false;
+    if (!held.plan->isOpaque) return true;
+    std::vector<AddressRange> others;
+    for (const Resident* resident : residents_.listOnHost()) appendRange(others, resident->onHost());
+    return PackedRows::suits(array) && PackedRows::measure(state_.view.module().plans(nullptr), array, others, false);
+  }
+
+  /// Only the mirror's own view says which pointers reach their whole allocation.
+  void addIndexedArrays(const Region& holders) {
+    forEachSlot(state_.plans().adopt(holders), [&](const Rule& rule, Address slot) {
+      if (residents_.holdsSlot(slot)) return;
+      isSlotHeld_ = false;
+      const Contents contents(rule, host_, slot);
+      for (const Region& pointer : contents.regions())
+        if (pointer.isIndexed || pointer.ownership == Ownership::Interior) host_.reachArray(pointer, *this);
+    });
+  }
+
+  /// A class with a destructor and a `rhizome::Arrays` owns those arrays.
+  void addDeclaredArrays(const Region& owners) {
+    if (owners.plan->type->hasTrivialDestructor && owners.plan->typeId != format::none) return;
+    forEachDeclaredArray(owners, [&](Address start, std::uint64_t size) {
+      Resident* const array = size == 0 ? nullptr : residents_.holding(AddressRange::of(start, size));
+      if (array && array->isFreedOnHost) found_.memory.add(array->onHost());
+    });
+  }
+
+  void reach(const Region& region) override {
+    if (region.ownership == Ownership::Inline)
+      return pending_.push_back({region, !isInEntry_ && !region.isMemberArray});
+    if (onlyOwned_ ? isOwnedAlone(region) : !isSlotHeld_ && isSafe(region))
+      pending_.emplace_back(region, !isSlotHeld_ || region.ownership == Ownership::Shared);
+  }
+
+  [[nodiscard]] bool isOwnedAlone(const Region& region) {
+    if (region.ownership != Ownership::Shared) return region.isBlock();
+    if (!soleShares_) soleShares_ = soleSharesOf(state_, object_);
+    return !region.isWeak && soleShares_->contains(region.address);
+  }
+
+  /// A pointer that no kernel uses may dangle.
+  [[nodiscard]] bool isSafe(const Region& region) const {
+    if (region.ownership == Ownership::Interior || region.ownership == Ownership::UnusedView) return false;
+    return region.isBlock() || isReference_ || !residents_.overlapping(region.bytes()).empty();
+  }
+
+  void addHeld(const Region& region) {
+    const ResidencyMap::List residents = residents_.overlapping(region.bytes());
+    const Plan& plan = *region.plan;
+    if (residents.empty() || plan.size == 0) return;
+    const bool isSplit = !residents[0]->onHost().contains(region.bytes());
+    if (!plan.isPlain() && region.count == 1 && (isSplit || plan.typeId == format::none)) {
+      for (const Subobject& part : plan.parts)
+        addHeld({.address = region.address + part.offset, .plan = part.plan, .count = part.objectCount()});
+      return;
+    }
+    for (const Resident* resident : residents) {
+      const AddressRange common = region.bytes().within(resident->onHost());
+      if (plan.isPlain()) {
+        addEntry({.address = common.start, .plan = &state_.plans().byte(), .count = common.size()}, *resident);
+        continue;
+      }
+      // Whole elements are one entry. Those at either end may be held only in part.
+      const Address first = common.start + (plan.size - (common.start - region.address) % plan.size) % plan.size;
+      const Address last = common.end - (common.end - region.address) % plan.size;
+      if (first < last) addEntry({.address = first, .plan = &plan, .count = (last - first) / plan.size}, *resident);
+      if (common.start < first) addHeld({.address = first - plan.size, .plan = &plan});
+      if (last < common.end && first <= last) addHeld({.address = last, .plan = &plan});
+    }
+  }
+
+  void addEntry(Region region, const Resident& resident) {
+    const AddressRange device = region.bytes().movedBy(resident.shift());
+    if (resident.ownership == Ownership::Constant || residents_.hostOnly.contains(device)) return;
+    region.ownership = resident.ownership == Ownership::Shared && region.address == resident.host ? Ownership::Shared
+                                                                                                  : Ownership::View;
+    found_.regions.push_back(state_.plans().adopt(region));
+    if (region.plan->isPlain()) return;
+    // A member that no kernel names may be held through a pointer to it.
+    for (Region root : residents_.roots(state_.plans(), device)) {
+      if (!device.contains(root.bytes()) || root.bytes() == device) continue;
+      root.address -= resident.shift();
+      found_.regions.push_back(root);
+    }
+  }
+
+  MirrorState& state_;
+  ResidencyMap& residents_;
+  Packing& packing_;
+  Region object_;
+  HostMemory host_{state_};
+  bool onlyOwned_;
+  std::vector<std::pair<Region, bool>> pending_;  ///< With whether no entry leads to it already.
+  AddressSet visited_;
+  std::optional<std::set<Address>> soleShares_;
+  ResidentRoots found_;
+  // Of the slot being traced.
+  bool isInEntry_ = false;
+  bool isSlotHeld_ = false;
+  bool isReference_ = false;
+};
+
+}  // namespace
+
+std::vector<Region> heldRegionsOf(MirrorState& state, const Region& object) {
+  std::vector<Region> regions;
+  withPacking(state, [&](Packing& packing) { regions = RootFinder(state, packing, object, false).run().regions; });
+  return regions;
+}
+
+ResidentRoots residentRootsOf(MirrorState& state, Packing& packing, const Region& object) {
+  return RootFinder(state, packing, object, true).run();
+}
+
+}  // namespace rhizome::runtime::mirror

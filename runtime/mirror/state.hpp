@@ -1,0 +1,67 @@
+// All that a mirror knows between calls.
+#pragma once
+
+#include "runtime/mirror/arenas.hpp"
+#include "runtime/mirror/type_view.hpp"
+
+namespace rhizome::runtime::mirror {
+
+inline constexpr const char* freedOnDevice = "a kernel has freed it in the mirror; pull what owned it first";
+inline constexpr const char* changedOnHost =
+    "the host has resized or reseated it while a mirror held it; push it, or forget it, first";
+
+struct MirrorState {
+  MirrorState(const std::shared_ptr<const Module>& module, DeviceContext& context);
+
+  [[nodiscard]] const Plans& plans() const { return view.plans(); }
+
+  [[nodiscard]] format::BlockHeader headerOf(Address block);
+  void setState(Address block, format::BlockHeader::State state);
+  /// Whether a kernel has freed it. The host's copy lives until the next pull.
+  [[nodiscard]] bool isFreed(const Resident& resident);
+  [[nodiscard]] Counts deviceCounts(const Resident& controlBlock);
+  void setDeviceCounts(const Resident& controlBlock, Counts counts);
+
+  /// Removes a resident that nothing on the device points to.
+  void discard(Resident& resident);
+  void discardRows(PackedArray& array);
+  /// Frees its space on the device, and leaves the residency map as it is.
+  void vacate(const Resident& resident);
+
+  DeviceContext& device;
+  TypeView view;
+  MirrorBuffer buffer;
+  Arenas arenas{buffer};
+  ResidencyMap residents;
+  std::uint64_t freesSeen = 0;  ///< As `watchedFrees` was when the residents were last checked.
+  bool hasDelivered = false;    ///< The call under way is a pull, and has updated the host's objects.
+};
+
+/// Statics and types are numbered within one executable or shared library. Throws `Error` for another's.
+void requireSameModule(const MirrorState& state, const TypeHandle& handle);
+
+/// The host's memory. It knows the lengths of the arrays that came from the device.
+class HostMemory : public Memory {
+ public:
+  explicit HostMemory(MirrorState& state) : state_(state) {}
+
+  [[nodiscard]] std::optional<std::uint64_t> arrayLength(Address address, const Plan& element) const override;
+  void reachArray(const Region& pointer, Tracer& tracer) const override;
+
+ protected:
+  /// The resident that is this very block, or that holds all of a borrowed region.
+  [[nodiscard]] Resident* homeOf(const Region& region) const;
+
+  MirrorState& state_;
+
+ private:
+  mutable ResidentSet reached_;
+};
+
+/// The roots that are sure to be alive on the host, with its addresses. It may have reset the owner of another.
+std::vector<Region> rootsOnHost(MirrorState& state);
+
+/// Records how the host holds a block.
+void noteOwner(ResidencyMap& residents, Resident& resident, Ownership ownership, Address slot);
+
+}  // namespace rhizome::runtime::mirror

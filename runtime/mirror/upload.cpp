@@ -1,0 +1,254 @@
+#include "runtime/mirror/upload.hpp"
+
+#include "runtime/mirror/byte_storage.hpp"
+#include "runtime/mirror/eviction.hpp"
+#include "runtime/mirror/mirror_view.hpp"
+#include "runtime/mirror/placement.hpp"
+#include "runtime/mirror/sending.hpp"
+#include "runtime/types/path.hpp"
+
+namespace rhizome::runtime::mirror {
+namespace {
+
+using Status = Resident::Status;
+
+/// The host's graph, without the paths that only an unpushed change has opened.
+class UnchangedGraph final : public HostMemory {
+ public:
+  UnchangedGraph(MirrorState& state, Packing& packing)
+      : HostMemory(state), residents_(state.residents), packing_(packing) {}
+
+  [[nodiscard]] bool packs(const Region& array) const override {
+    return packing_.relyOnHeld(array) ||
+           (packing_.suits(array) && residents_.overlapping({array.address, array.limit()}).empty());
+  }
+
+  [[nodiscard]] bool admit(Region& region) const override {
+    if (region.ownership == Ownership::Inline || region.ownership == Ownership::Constant) return true;
+    const bool isRoot = region.parent == format::none;
+    if (isRoot && region.ownership != Ownership::Root) return true;
+    if (!isRoot && residents_.holdsSlot(region.from)) {
+      // A pushed pointer may lead to an array of which only one element is held yet.
+      return region.isIncludedByPointer || homeOf(region) != nullptr;
+    }
+    for (Resident* resident : residents_.overlapping({region.address, region.limit()})) meet(region, *resident);
+    return true;
+  }
+
+ private:
+  /// A region that is new to the mirror overlaps what it holds.
+  void meet(const Region& region, Resident& resident) const {
+    const bool isSameShared = region.ownership == Ownership::Shared && resident.ownership == Ownership::Shared;
+    const bool isPart = resident.onHost().contains(region.bytes());
+    // A block has one owner. So the earlier one has handed it on, or has freed it and the address is in use again.
+    if (resident.isBlock() && !isSameShared && (region.isBlock() || !isPart))
+      return residents_.setStatus(resident, Status::Orphan);
+    if (state_.isFreed(resident) || (isSameShared && !region.isWeak && state_.deviceCounts(resident).strong == 0))
+      throw CopyError(freedOnDevice);
+    if (residents_.isAbandoned(resident)) throw CopyError(changedOnHost);
+  }
+
+  ResidencyMap& residents_;
+  Packing& packing_;
+};
+
+/// Pointers of unknown reach are left for the next launch to look at, unless they lead to what is held.
+class PushedGraph final : public HostMemory {
+ public:
+  PushedGraph(MirrorState& state, Packing& packing) : HostMemory(state), packing_(packing) {}
+
+  /// An array whose rows are held one by one stays so.
+  [[nodiscard]] bool packs(const Region& array) const override {
+    const auto isPacked = [&](const Resident* held) { return state_.residents.packedAtHost(held->host) != nullptr; };
+    return packing_.suits(array) &&
+           std::ranges::all_of(state_.residents.overlapping({array.address, array.limit()}), isPacked);
+  }
+
+  [[nodiscard]] bool admit(Region& region) const override {
+    const bool isInDoubt = region.ownership == Ownership::Pointee && (region.isIndexed || region.mayBeUninitialized);
+    return region.ownership != Ownership::Interior && (!isInDoubt || homeOf(region));
+  }
+
+ private:
+  Packing& packing_;
+};
+
+bool isGone(MirrorState& state, const Resident& resident) {
+  const bool hasDied =
+      resident.ownership == Ownership::Shared && !resident.hasExpired && state.deviceCounts(resident).strong == 0;
+  return hasDied || state.isFreed(resident);
+}
+
+void refuseFreedParts(MirrorState& state, const Layout& layout) {
+  for (const Segment& segment : layout.segments()) {
+    const AddressRange host = segment.bytes();
+    const Resident* const resident = state.residents.holding(host);
+    if (!resident || isBlock(segment.ownership) || resident->onHost() == host || !isGone(state, *resident)) continue;
+    Paths(state.plans(), Memory(), layout.regions())
+        .refuseHolder(layout.regions()[segment.owner], CopyError(freedOnDevice));
+  }
+}
+
+/// The held objects that a push overwrites in place, on the device.
+std::vector<Region> overwritten(MirrorState& state, const Layout& layout) {
+  std::vector<Region> regions;
+  for (std::size_t index = 0; index < layout.regions().size(); ++index) {
+    const Region& region = layout.regions()[index];
+    const Segment& segment = layout.segments()[layout.segmentOf(index)];
+    const bool isShared = region.ownership == Ownership::Shared;
+    if (region.plan->isFlat() || (!isShared && (isBlock(segment.ownership) || !region.isBorrowed()))) continue;
+    if (state.residents.holding(region.bytes())) regions.push_back(onDevice(state.residents, region));
+  }
+  return regions;
+}
+
+/// Throws `RowsMustStayApart` if the mirror holds any of the rows already, other than in the arrays that are
+/// `replaced`.
+void requireNewRows(MirrorState& state, const PackedRows& rows,
+                    std::span<const std::shared_ptr<PackedArray>> replaced = {}) {
+  const RowIndex index(rows);
+  if (index.hull().empty()) return;
+  bool isHeld = std::ranges::any_of(state.residents.listOnHost({0, index.hull().end}),
+                                    [&](const Resident* resident) { return index.meets(resident->onHost()); });
+  for (const auto& array : state.residents.packed()) {
+    if (!array->rowsOnHost.hull().meets(index.hull()) || std::ranges::count(replaced, array) != 0) continue;
+    array->rows.forEachRow(allAddresses, [&](const PackedRows::Row& row, Address /*device*/, Address /*owner*/) {
+      isHeld = isHeld || index.meets(AddressRange::of(row.host, row.size));
+    });
+  }
+  if (isHeld) throw RowsMustStayApart();
+}
+
+/// What a push does besides sending. Making one changes nothing.
+class PushPlan {
+ public:
+  PushPlan(MirrorState& state, Packing& packing, std::span<const Region> entries)
+      : graph(state.plans(), traverse(state.plans(), PushedGraph(state, packing), entries, Follow::KnownArrays),
+              /*hasHeaders=*/true),
+        state_(state),
+        residents_(state.residents) {
+    refuseFreedParts(state, graph.layout);
+    refuseHostObjectsInBytes(state, graph.layout);
+    old_ = OwnedBlocks(state, packing, overwritten(state, graph.layout));
+    addReplacedOnBothSides();
+    keepPackedArrays(packing);
+    keepBlocks();
+  }
+
+  /// Drops what the overwritten objects own on the device, but for what the host still has.
+  void clearTheWay() {
+    // The shares that are pushed replace those that are overwritten.
+    for (const auto& [address, pushed] : countShares(graph.shares)) {
+      Resident* const block = residents_.atHost(address);
+      if (!block || block->ownership != Ownership::Shared || old_.residents.contains(block)) continue;
+      const Counts replaced = std::exchange(old_.shares[block->device], {});
+      const Counts now = state_.deviceCounts(*block);
+      if (now == block->counted) continue;
+      state_.setDeviceCounts(*block, now + pushed - replaced);
+      block->counted = hostCounts(*block);
+    }
+    release(state_, old_);
+    for (Resident* resident : foreign_.list()) residents_.setStatus(*resident, Status::Orphan);
+  }
+
+  PlacedGraph graph;
+
+ private:
+  /// A kernel and then the host have both replaced these, so nothing leads to them on either side.
+  void addReplacedOnBothSides() {
+    if (state_.arenas.empty()) return;
+    for (Resident* resident : residents_.listOnDevice())
+      if (resident->isHeld() && resident->ownerSlot != 0 && graph.layout.find(resident->ownerSlot) != format::none &&
+          state_.isFreed(*resident))
+        old_.residents.insert(resident);
+  }
+
+  /// An array with the same rows as before stays where it is. Any other is packed afresh.
+  void keepPackedArrays(Packing& packing) {
+    std::vector<const PackedRows*> changed;
+    for (const PackedRows& rows : graph.packed) {
+      const Region& array = rows.array();
+      const Resident* const home = residents_.holding(array.bytes());
+      const PackedArray* const held = residents_.packedAtHost(array.address);
+      const auto isHeld = [&](const auto& other) { return other.get() == held; };
+      const bool isSame = held && held->rows.hasSameRows(rows) && packing.relyOnIntact(onDevice(residents_, array)) &&
+                          (!array.isBlock() || (home->onHost() == AddressRange{array.address, array.limit()} &&
+                                                std::ranges::any_of(old_.packed, isHeld)));
+      if (isSame)
+        std::erase_if(old_.packed, isHeld);
+      else
+        changed.push_back(&rows);
+    }
+    if (changed.empty()) return;
+    for (const PackedRows* rows : changed) {
+      requireNewRows(state_, *rows, old_.packed);
+      for (const Resident* resident : residents_.overlapping({rows->array().address, rows->array().limit()})) {
+        const auto isItsArray = [&](const auto& array) { return array->rows.array().address == resident->host; };
+        if (std::ranges::none_of(old_.packed, isItsArray)) throw RowsMustStayApart();
+      }
+    }
+    // A row that the host still has must keep its place if a kernel has taken its address.
+    for (const auto& array : old_.packed)
+      if (hasBorrowedRows(state_, *array)) throw RowsMustStayApart();
+  }
+
+  void keepBlocks() {
+    for (const Segment& segment : graph.layout.segments()) {
+      const AddressRange host = segment.bytes();
+      for (Resident* resident : residents_.overlapping(host)) {
+        const bool isSame = isBlock(segment.ownership) && resident->ownership == segment.ownership &&
+                            (resident->onHost() == host ||
+                             (segment.ownership != Ownership::Storage && resident->onHost().contains(host)));
+        if (isGone(state_, *resident))
+          old_.residents.insert(resident);
+        else if (isSame && old_.residents.erase(resident))
+          continue;
+        else if (resident->isBlock() && (isBlock(segment.ownership) || !resident->onHost().contains(host)) &&
+                 !old_.residents.contains(resident))
+          foreign_.insert(resident);
+      }
+    }
+  }
+
+  MirrorState& state_;
+  ResidencyMap& residents_;
+  OwnedBlocks old_;
+  ResidentSet foreign_;  ///< Blocks that the pushed objects own on the host, and others own on the device.
+};
+
+void noteSpareElements(const PlacedGraph& graph) {
+  std::set<Resident*> homes;
+  for (const SpareElements& spare : graph.spareElements) {
+    Resident* const home = *homes.insert(graph.homes[graph.layout.find(spare.address)]).first;
+    home->spareElements.push_back(spare);
+  }
+  for (Resident* home : homes) {
+    std::ranges::sort(home->spareElements);
+    home->spareElements.erase(std::ranges::unique(home->spareElements).begin(), home->spareElements.end());
+  }
+}
+
+}  // namespace
+
+PlacedGraph admit(MirrorState& state, std::span<const Region> roots) {
+  std::optional<PlacedGraph> graph;
+  withPacking(state, [&](Packing& packing) {
+    graph.emplace(state.plans(), traverse(state.plans(), UnchangedGraph(state, packing), roots), /*hasHeaders=*/true,
+                  std::bind_front(&Packing::relyOnHeld, &packing));
+    for (const PackedRows& rows : graph->packed) requireNewRows(state, rows);
+  });
+  place(state, *graph);
+  noteSpareElements(*graph);
+  if (send(state, *graph, Send::WhatIsMissing)) ++state.residents.generation;
+  return *std::move(graph);
+}
+
+void push(MirrorState& state, std::span<const Region> entries) {
+  std::optional<PushPlan> plan;
+  withPacking(state, [&](Packing& packing) { plan.emplace(state, packing, entries); });
+  plan->clearTheWay();
+  place(state, plan->graph);
+  if (send(state, plan->graph, Send::Everything)) ++state.residents.generation;
+}
+
+}  // namespace rhizome::runtime::mirror

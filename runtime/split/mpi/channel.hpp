@@ -1,0 +1,63 @@
+// Messages of any size between the ranks of a communicator of its own.
+#pragma once
+
+#include <mpi.h>
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "runtime/support/pooled_memory.hpp"
+
+namespace rhizome::runtime::mpi {
+
+using Bytes = std::span<const std::byte>;
+
+/// What was sent: a list of stretches of bytes.
+struct Message {
+  std::vector<Bytes> parts;
+  PooledBytes storage;
+};
+
+/// Warns, once, if MPI was started with too low a thread level for a launch from this thread. It is no error, since
+/// common MPI libraries work all the same.
+void checkThreadLevel();
+
+class Channel {
+ public:
+  /// Collective. Throws `Error` if MPI is not running, or `communicator` is not one group of ranks.
+  explicit Channel(MPI_Comm communicator);
+  Channel(const Channel&) = delete;
+  Channel& operator=(const Channel&) = delete;
+  ~Channel();
+
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int size() const { return size_; }
+  /// Collective: this rank's place among those that share its memory.
+  [[nodiscard]] int rankOnNode() const;
+
+  /// Stands for all ranks, in a collective call that rank 0 sends.
+  static constexpr int everyone = -1;
+
+  /// Collective: returns rank 0's value. Like `send`, it does not allocate.
+  template <class Value>
+  Value agree(Value value) {
+    transfer(everyone, rank_ == 0, &value, sizeof value);
+    return value;
+  }
+
+  void send(int to, std::span<const Bytes> parts);
+  /// If there is no memory for the message, it is still taken, so that its sender goes on, before this throws.
+  Message receive(int from);
+
+ private:
+  /// Sends or receives at most `chunkBytes`.
+  void transfer(int peer, bool isSending, void* bytes, std::size_t size);
+
+  MPI_Comm communicator_ = MPI_COMM_NULL;
+  int rank_ = 0;
+  int size_ = 0;
+  std::unique_ptr<std::byte[]> drain_;  ///< Untouched unless memory runs out.
+};
+
+}  // namespace rhizome::runtime::mpi

@@ -1,0 +1,122 @@
+#include "runtime/split/mpi/rounds.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "rhizome/errors.hpp"
+#include "runtime/split/part_launch.hpp"
+#include "runtime/support/phase_timer.hpp"
+
+namespace rhizome::runtime::mpi {
+namespace {
+
+const std::string& keyOf(const TypeHandle& handle) { return handle.module->catalog().types[handle.type].key; }
+
+/// Runs steps that must all happen, and keeps the first one's failure.
+class Steps {
+ public:
+  template <class Step>
+  void take(Step step) {
+    try {
+      step();
+    } catch (...) {
+      if (!failure_) failure_ = std::current_exception();
+    }
+  }
+
+  void finish() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  std::exception_ptr failure_;
+};
+
+split::Delta serveRound(Channel& channel, const Device& device, const detail::Root* kernel, Round round) {
+  Steps steps;
+  Message fields;
+  Message bytes;
+  steps.take([&] { fields = channel.receive(0); });
+  steps.take([&] { bytes = channel.receive(round == Round::WithSameUploads ? Channel::everyone : 0); });
+  steps.finish();
+
+  auto assignment = open<Assignment>(fields);
+  const TypeHandle handle = findType(kernel);
+  if (assignment.buildId != handle.module->buildId() || assignment.kernel != keyOf(handle))
+    throw Error("rank " + std::to_string(channel.rank()) + " launched " + handle.program->name +
+                ", but rank 0 launched another kernel, or runs another build of the program");
+  if (!assignment.request) return {};
+  std::vector<Upload> uploads;
+  uploads.reserve(bytes.parts.size());
+  for (std::size_t index = 0; index < bytes.parts.size(); ++index)
+    uploads.push_back({assignment.uploadAddresses[index], bytes.parts[index]});
+  return split::launchPart(device, handle, {*std::move(assignment.request), uploads});
+}
+
+}  // namespace
+
+std::vector<split::Delta> RankWorkers::launch(const TypeHandle& handle, std::span<const split::Task* const> tasks) {
+  std::vector<split::Delta> deltas(tasks.size());
+  const std::chrono::nanoseconds sending = timePhase("send", [&] { assign(handle, tasks); });
+
+  Steps steps;
+  if (tasks.front()) steps.take([&] { deltas.front() = split::launchPart(own_, handle, *tasks.front()); });
+  timePhase("receive", [&] {
+    for (int rank = 1; rank < channel_.size(); ++rank)
+      steps.take([&] {
+        Reply reply = openReply(channel_.receive(rank));
+        if (reply.failure) reply.failure->raise();
+        deltas[rank] = std::move(reply.delta);
+      });
+  });
+  steps.finish();
+
+  for (split::Delta& delta : deltas) delta.stats.upload += sending;
+  const auto failed =
+      std::ranges::find_if(deltas, [](const split::Delta& delta) { return delta.completion.fault.claimed != 0; });
+  if (failed != deltas.end()) failedPart_ = *failed;
+  return deltas;
+}
+
+/// All is got ready first, so that nothing can fail once the round is announced.
+void RankWorkers::assign(const TypeHandle& handle, std::span<const split::Task* const> tasks) {
+  std::deque<EncodedMessage> assignments;
+  std::vector<std::vector<Bytes>> uploads(tasks.size());
+  for (std::size_t rank = 0; rank < tasks.size(); ++rank) {
+    Assignment assignment{std::nullopt, handle.module->buildId(), keyOf(handle), {}};
+    if (tasks[rank]) {
+      assignment.request = tasks[rank]->request;
+      for (const Upload& upload : tasks[rank]->uploads) {
+        assignment.uploadAddresses.push_back(upload.address);
+        uploads[rank].push_back(upload.bytes);
+      }
+    }
+    assignments.emplace_back(assignment);
+  }
+  const bool areSame = std::ranges::all_of(
+      tasks, [&](const split::Task* task) { return task && task->uploads.data() == tasks.front()->uploads.data(); });
+
+  channel_.agree(areSame ? Round::WithSameUploads : Round::WithOwnUploads);
+  for (int rank = 1; rank < channel_.size(); ++rank) {
+    channel_.send(rank, assignments[rank].parts());
+    if (!areSame) channel_.send(rank, uploads[rank]);
+  }
+  if (areSame) channel_.send(Channel::everyone, uploads.front());
+}
+
+void serveRounds(Channel& channel, const Device& device, const detail::Root* kernel) {
+  for (Round round = Round::None; (round = channel.agree(round)) != Round::None;) {
+    Reply reply;
+    std::optional<EncodedMessage> encoded;
+    try {
+      reply.delta = serveRound(channel, device, kernel, round);
+      encoded.emplace(reply);
+    } catch (...) {
+      reply = {.delta = {}, .runAddresses = {}, .failure = Failure::current()};
+      encoded.emplace(reply);
+    }
+    channel.send(0, encoded->parts());
+  }
+}
+
+}  // namespace rhizome::runtime::mpi

@@ -1,0 +1,48 @@
+#include "runtime/split/part_launch.hpp"
+
+#include "runtime/marshal/kernel_block.hpp"
+#include "runtime/split/delta.hpp"
+
+namespace rhizome::runtime::split {
+namespace {
+
+/// What may have changed, the marks for that, and the blocks that the kernel made.
+std::vector<AddressRange> rangesToCompare(const PartRequest& request, const Completion& completion,
+                                          BufferSource& buffer) {
+  std::vector<AddressRange> ranges = request.wanted;
+  for (const AddressRange& part : request.wanted)
+    appendRange(ranges, part.within(request.marked).movedBy(request.end - request.marked.start));
+  if (completion.arena.empty()) return ranges;
+  ranges.push_back(AddressRange::of(completion.arena.start, sizeof(format::ArenaHeader)));
+  std::ranges::copy(usedPartsOfArena(buffer, completion.arena.start), std::back_inserter(ranges));
+  return ranges;
+}
+
+}  // namespace
+
+Delta launchPart(const Device& handle, const TypeHandle& kernel, const Task& task) {
+  const PartRequest& request = task.request;
+  DeviceContext& device = *handle.backend().context();
+  PhaseTimer timer(Phase::Build);
+  timer.stats.version = request.version;
+  CompiledKernel& compiled = device.compile(
+      kernel, request.isGuarded ? kernel.program->guarded.value() : kernel.program->versions.at(request.version));
+
+  timer.enter(Phase::Waiting);
+  const std::scoped_lock lock(device.mutex());
+  DeviceBuffer buffer(device, timer, DeviceBuffer::Lifetime::OneLaunch);
+  std::vector<AddressRange> zeroed = request.zeroed;
+  if (!request.marked.empty()) zeroed.push_back(AddressRange::of(request.end, request.marked.size()));
+  UploadedInput input(buffer, request.end + alignUp(request.marked.size(), 256), task.uploads, {}, std::move(zeroed));
+  const Range range(request.size[0], request.size[1], request.size[2]);
+  Delta delta;
+  delta.completion = launch(device,
+                            {kernel, compiled, range, request.options, request.self, request.inputs, &request.portion,
+                             request.marked, request.end},
+                            input, timer);
+  recordDelta(buffer, rangesToCompare(request, delta.completion, buffer), task.uploads, delta);
+  delta.stats = timer.finish();
+  return delta;
+}
+
+}  // namespace rhizome::runtime::split

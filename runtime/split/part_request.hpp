@@ -1,0 +1,38 @@
+// What a device is asked to do for a split launch, and what it answers. Both hold only device addresses, so they mean
+// the same in another process of the same program.
+#pragma once
+
+#include <map>
+
+#include "runtime/launch/launch.hpp"
+
+namespace rhizome::runtime::split {
+
+struct PartRequest {
+  std::uint32_t version = 0;
+  bool isGuarded = false;
+  Extent size{};  ///< Of the whole range.
+  Portion portion;
+  Options options;
+  Address self = 0;
+  std::vector<std::uint64_t> inputs;
+  Address end = 0;                   ///< Of the graph. The marks follow it.
+  std::vector<AddressRange> zeroed;  ///< What is not uploaded, because the launch as a whole overwrites it.
+  std::vector<AddressRange> wanted;  ///< What may change, by rising address.
+  AddressRange marked{};             ///< Its start is a multiple of 8.
+};
+
+/// A request, and the bytes that its device starts from.
+struct Task {
+  PartRequest request;
+  std::span<const Upload> uploads;
+};
+
+/// A device's buffer after its part, as the difference from the uploads, and from zeros where there were none.
+struct Delta {
+  std::map<Address, std::vector<std::byte>> flips;  ///< Runs of the bits that differ, by address.
+  Completion completion;
+  Stats stats;
+};
+
+}  // namespace rhizome::runtime::split

@@ -1,0 +1,221 @@
+#include "runtime/traverse/interior_pointers.hpp"
+
+#include <algorithm>
+
+#include "runtime/support/static_storage.hpp"
+#include "runtime/traverse/texts.hpp"
+
+namespace rhizome::runtime {
+namespace {
+
+using Form = format::BlockHeader::Form;
+
+/// Up to this much more than a class declares costs a launch less to send than to check.
+constexpr std::uint64_t mostUndeclaredBytes = 4096;
+
+/// A device may have no room for so large an allocation, so a small view of it travels alone, and is checked.
+constexpr std::uint64_t hugeBytes = std::uint64_t{256} << 20;
+
+/// Whether `pointer` leads to a base or a member of the objects in `outer`, and not to one of those objects.
+bool isToPartOf(const Region& pointer, const Region& outer) {
+  return outer.plan->typeId != pointer.plan->typeId && (outer.plan->size > pointer.plan->size || !outer.plan->isFlat());
+}
+
+}  // namespace
+
+std::vector<Region> InteriorPointers::nextRegions() {
+  for (std::vector<Region>* pointers : {&nested_, &flat_, &unresolved_})
+    if (additions_.empty()) resolveAll(*pointers);
+  if (additions_.empty()) return extendTexts(plans_, check_.probe(), std::exchange(texts_, {}));
+  return std::exchange(additions_, {});
+}
+
+void InteriorPointers::resolveAll(std::vector<Region>& pointers) {
+  if (pointers.empty()) return;
+  indexFound();
+  for (const Region& pointer : std::exchange(pointers, {})) {
+    if (resolve(pointer)) continue;
+    if (pointer.plan->size == 0 && !plans_.isWhole() && readOnlySegmentAt(pointer.address)) {
+      // A `void*` into a literal.
+      texts_.push_back(reachedByIndexing(pointer, pointer.address, plans_.byte(), 0));
+      unbounded_.push_back(pointer.address);
+      continue;
+    }
+    if (pointer.ownership == Ownership::Interior) {
+      unresolved_.push_back(pointer);
+      continue;
+    }
+    unbounded_.push_back(pointer.address);
+    if (pointsToLetters(pointer)) texts_.push_back(pointer);
+  }
+}
+
+bool InteriorPointers::resolve(const Region& pointer) {
+  const std::optional<Allocation> allocation = allocationAt(pointer.address);
+  if (takeDeclared(pointer, allocation)) return true;
+  if (allocation) {
+    const Address byte = pointer.address - (pointer.address == allocation->end || endsSharedArray(pointer.address));
+    return takeOwned(pointer, byte) || takeAllocation(pointer, *allocation) || takeBorrowed(pointer, byte);
+  }
+  if (takeOwned(pointer, pointer.address) || takeBorrowed(pointer, pointer.address)) return true;
+  // It may be the end of an array. A variable or a view may as well be followed by an unknown neighbour.
+  const Address before = pointer.address - 1;
+  const Region* const outer = owned_.holding(before);
+  if (outer ? outer->isBlock() : unusedBlocks_.holding(before) != nullptr) return takeOwned(pointer, before);
+  if (!outer) return pointer.ownership == Ownership::Interior && takeBorrowed(pointer, before);
+  addElements(pointer, *outer);
+  // Whether it means the array that ends here or a neighbour, the two stay adjacent.
+  if (pointer.ownership == Ownership::Pointee && pointer.count != 0 && endsMemberArray(pointer, *outer))
+    additions_.push_back(reachedByIndexing(pointer, before, plans_.byte(), 2));
+  unbounded_.push_back(before);
+  return pointer.ownership == Ownership::Interior && pointer.plan->size != 0;
+}
+
+bool InteriorPointers::endsSharedArray(Address address) {
+  const auto endsThere = [&](const Region* array) { return array && array->isSharedArray && array->end() == address; };
+  if (plans_.isWhole() || owned_.holding(address)) return endsThere(owned_.holding(address - 1));
+  indexUnused();
+  return endsThere(unusedBlocks_.holding(address - 1));
+}
+
+bool InteriorPointers::endsMemberArray(const Region& pointer, const Region& outer) {
+  if (plans_.isWhole() || outer.ownership != Ownership::Root) return false;
+  if (!pointer.plan->isFlat()) return unusedArrays_[pointer.plan->typeId].holding(pointer.address - 1) != nullptr;
+  const std::optional<Region> data = plainDataAround(plans_, outer, pointer.address - 1);
+  return data && data->plan->type->kind == format::Kind::Array && data->plan->type->element == pointer.plan->typeId;
+}
+
+bool InteriorPointers::takeDeclared(const Region& pointer, const std::optional<Allocation>& allocation) {
+  if (pointer.ownership == Ownership::View) return false;
+  std::optional<Allocation> array = check_.declaredArrayAt(pointer.address);
+  if (!array) {
+    // The end of the capacity keeps its distance from the elements.
+    array = allocation && plans_.isWhole() ? check_.declaredArrayBefore(pointer.address, *allocation) : std::nullopt;
+    if (!array || pointer.address != allocation->end) return false;
+    additions_.push_back(reachedByIndexing(pointer, array->start, *pointer.plan, 0));
+    additions_.back().spare = pointer.address - array->start;
+    return true;
+  }
+  const bool isNearlyAll =
+      allocation && allocation->end - allocation->start <= array->end - array->start + mostUndeclaredBytes;
+  if (!plans_.isWhole() && isNearlyAll && pointer.plan->isFlat()) return false;
+  addOnce(pointer, *array, Elements::Alive);
+  unbounded_.push_back(pointer.address);
+  return true;
+}
+
+bool InteriorPointers::takeOwned(const Region& pointer, Address byte) {
+  if (const Region* const outer = owned_.holding(byte)) {
+    addElements(pointer, *outer);
+    return true;
+  }
+  if (plans_.isWhole()) return false;
+  indexUnused();
+  const Region* const block = unusedBlocks_.holding(byte);
+  if (!block) return false;
+  if (pointer.ownership == Ownership::Interior || pointer.plan->isFlat() || !isToPartOf(pointer, *block))
+    include(*block, pointer);
+  addElements(pointer, *block);
+  return true;
+}
+
+bool InteriorPointers::takeAllocation(const Region& pointer, const Allocation& allocation) {
+  // Bytes alone would not do for what an image must give a type, nor for an object of an unknown derived class.
+  if (plans_.isWhole() ? pointer.plan->size == 0 : plans_.program()->pointers.castsDown(pointer.plan->typeId))
+    return false;
+  if (pointer.ownership == Ownership::View && allocation.end - allocation.start - pointer.size() >= hugeBytes)
+    return false;
+  const Region* const outer = borrowed_.holding(std::min(pointer.address, allocation.end - 1));
+  if (outer && isToPartOf(pointer, *outer) && (plans_.isWhole() || !pointer.plan->isFlat())) return false;
+  const bool isThere = outer && allocation.liesWithin(outer->address, outer->end());
+  if (isThere && (pointer.isConst || !outer->isConst) && (pointer.plan->isFlat() || outer->plan == pointer.plan))
+    return true;
+  // The rest of a container is no part of the value of a pointer to one of its elements.
+  const bool isElement = allocation.heapForm == Form::Object && pointer.address != allocation.start;
+  if (plans_.isWhole() && isElement && pointer.ownership != Ownership::Interior) return false;
+  addOnce(pointer, allocation, Elements::Unknown);
+  return true;
+}
+
+/// What other pointers and views lead to has no known bounds, but may give this one's objects their type.
+bool InteriorPointers::takeBorrowed(const Region& pointer, Address byte) {
+  const Region* outer = borrowed_.holding(byte);
+  const Region* const view = unusedViews_.holding(byte);
+  if (view && (!outer || view->size() > outer->size())) include(*(outer = view), pointer);
+  // A lone pointee of the same type is one element of the very array whose length is in question.
+  if (!outer || (outer->ownership == Ownership::Pointee && outer->size() <= pointer.plan->size)) return false;
+  addElements(pointer, *outer);
+  unbounded_.push_back(byte);
+  if (pointsToLetters(pointer) && !isToPartOf(pointer, *outer)) texts_.push_back(pointer);
+  return true;
+}
+
+/// The objects that the pointer steps through hold pointers themselves, which `outer` may not know of.
+void InteriorPointers::addElements(const Region& pointer, const Region& outer) {
+  addPlainMembers(pointer, outer);
+  if (pointer.plan->isFlat() || outer.plan == pointer.plan) return;
+  const std::optional<Region> bytes = bytesAround(pointer, outer);
+  if (bytes && isNew(bytes->address + (pointer.address - bytes->address) % pointer.plan->size, *pointer.plan, false))
+    std::ranges::copy(arrays_.objectsInBytes(pointer, *bytes), std::back_inserter(additions_));
+  if (plans_.isWhole()) return;
+  indexUnused();
+  const RegionIndex& arrays = unusedArrays_[pointer.plan->typeId];
+  if (const Region* const ending = arrays.holding(pointer.address - 1)) include(*ending, pointer);
+  if (const Region* const array = arrays.holding(pointer.address)) return include(*array, pointer);
+  if (pointer.ownership != Ownership::Interior || pointer.address + pointer.plan->size > outer.end()) return;
+  additions_.push_back(pointer);
+  additions_.back().ownership = Ownership::Pointee;
+}
+
+/// The pointer may lead into a member that `outer` leaves out, or to the end of one.
+void InteriorPointers::addPlainMembers(const Region& pointer, const Region& outer) {
+  if (plans_.isWhole() || outer.plan->isPlain() || outer.plan == pointer.plan) return;
+  for (const Address byte : {pointer.address - 1, pointer.address})
+    if (const auto data = plainDataAround(plans_, outer, byte);
+        data && isNew(data->address, *data->plan, pointer.isConst))
+      additions_.push_back(
+          reachedByIndexing(pointer, data->address, *plans_.adopt(*data).plan, plans_.adopt(*data).count));
+}
+
+void InteriorPointers::include(const Region& unused, const Region& pointer) {
+  const Region adopted = plans_.adopt(unused);
+  Region array = reachedByIndexing(pointer, adopted.address, *adopted.plan, adopted.count);
+  array.spare = unused.spare;
+  array.isConst = unused.isConst && pointer.isConst;
+  array.isDiffed = unused.ownership == Ownership::UnusedView && !array.isConst;
+  array.isWhole = unused.isBlock();
+  if (isNew(array.address + array.size(), *unused.plan, array.isConst)) additions_.push_back(array);
+}
+
+void InteriorPointers::addOnce(const Region& pointer, const Allocation& memory, Elements elements) {
+  // Pointers that are out of step with one another see different elements.
+  const std::uint64_t phase = (pointer.address - memory.start) % std::max<std::uint64_t>(pointer.plan->size, 1);
+  if (isNew(memory.start + phase, *pointer.plan, pointer.isConst))
+    std::ranges::copy(arrays_.cover(pointer, memory, elements), std::back_inserter(additions_));
+}
+
+bool InteriorPointers::isNew(Address start, const Plan& plan, bool isConst) {
+  return added_.emplace(start, &plan, isConst && !plans_.isWhole()).second;
+}
+
+void InteriorPointers::indexFound() {
+  for (; indexedCount_ < found_.size(); ++indexedCount_) {
+    const Region& region = found_[indexedCount_];
+    if (region.ownership != Ownership::Inline)
+      (region.isBorrowed() && !region.isWhole ? borrowed_ : owned_).add(region);
+  }
+}
+
+void InteriorPointers::indexUnused() {
+  const std::span<const Region> unused = unused_();
+  for (; unusedCount_ < unused.size(); ++unusedCount_) {
+    const Region& region = unused[unusedCount_];
+    if (region.isBlock()) unusedBlocks_.add(region);
+    if (region.ownership == Ownership::UnusedView) unusedViews_.add(region);
+    if ((region.count > 1 || region.isMemberArray) && region.parent != format::none &&
+        region.plan->typeId != format::none)
+      if (!plans_.of(region.plan->typeId).isFlat()) unusedArrays_[region.plan->typeId].add(region);
+  }
+}
+
+}  // namespace rhizome::runtime

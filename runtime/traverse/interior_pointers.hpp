@@ -1,0 +1,78 @@
+// Finds the array that an indexed pointer or view leads into. It asks, in this order: the class's `rhizome::Arrays`,
+// the graph, the members that the kernel leaves alone, and the allocation. If none of them knows, the pointer is
+// unbounded, and a launch must check each access through it.
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "runtime/traverse/array_regions.hpp"
+#include "runtime/traverse/pointee_check.hpp"
+
+namespace rhizome::runtime {
+
+class InteriorPointers {
+ public:
+  /// Gives all that the regions found so far own, in the idle view. Each call extends the list of the one before.
+  using UnusedTraversal = std::function<std::span<const Region>()>;
+
+  /// `found` is the walk's growing list of regions.
+  InteriorPointers(const Plans& plans, const Regions& found, PointeeCheck& check, UnusedTraversal unused)
+      : plans_(plans), found_(found), check_(check), unused_(std::move(unused)) {}
+
+  /// Takes a region that is indexed, or a `Ownership::Interior`.
+  void add(const Region& pointer) { (pointer.plan->isFlat() ? flat_ : nested_).push_back(pointer); }
+
+  /// What must join the graph next; nothing once it is complete. Call it when all known regions have been visited.
+  [[nodiscard]] std::vector<Region> nextRegions();
+
+  /// Of the complete graph: the `Ownership::Interior` pointers that lead into nothing known.
+  [[nodiscard]] std::span<const Region> unresolved() const { return unresolved_; }
+  [[nodiscard]] std::vector<Address> takeUnbounded() { return std::move(unbounded_); }
+  [[nodiscard]] std::vector<SpareElements> takeSpareElements() { return arrays_.takeSpareElements(); }
+
+ private:
+  void resolveAll(std::vector<Region>& pointers);
+  /// These return whether they have dealt with the pointer. `byte` is its own, or for an end the one before.
+  bool resolve(const Region& pointer);
+  bool endsSharedArray(Address address);
+  bool endsMemberArray(const Region& pointer, const Region& outer);
+  bool takeDeclared(const Region& pointer, const std::optional<Allocation>& allocation);
+  bool takeOwned(const Region& pointer, Address byte);
+  bool takeAllocation(const Region& pointer, const Allocation& allocation);
+  bool takeBorrowed(const Region& pointer, Address byte);
+
+  void addElements(const Region& pointer, const Region& outer);
+  void addPlainMembers(const Region& pointer, const Region& outer);
+  void include(const Region& unused, const Region& pointer);
+  void addOnce(const Region& pointer, const Allocation& memory, Elements elements);
+  [[nodiscard]] bool isNew(Address start, const Plan& plan, bool isConst);
+
+  void indexFound();
+  void indexUnused();
+
+  const Plans& plans_;
+  const Regions& found_;
+  PointeeCheck& check_;
+  UnusedTraversal unused_;
+
+  // Pointers that wait. Arrays of plain data lead nowhere, so they wait until every owner is known.
+  std::vector<Region> nested_;
+  std::vector<Region> flat_;
+  std::vector<Region> texts_;  ///< Pointers to letters of unknown extent.
+  std::vector<Region> unresolved_;
+  std::vector<Address> unbounded_;
+  std::vector<Region> additions_;
+  std::set<std::tuple<Address, const Plan*, bool>> added_;
+
+  RegionIndex owned_;
+  RegionIndex borrowed_;
+  RegionIndex unusedBlocks_;
+  RegionIndex unusedViews_;
+  std::map<format::TypeId, RegionIndex> unusedArrays_;  ///< Of objects that hold pointers.
+  std::size_t indexedCount_ = 0;
+  std::size_t unusedCount_ = 0;
+  ArrayRegions arrays_{plans_, check_.probe(), borrowed_};
+};
+
+}  // namespace rhizome::runtime

@@ -1,0 +1,271 @@
+#include "runtime/traverse/traversal.hpp"
+
+#include "rhizome/errors.hpp"
+#include "runtime/traverse/coverage.hpp"
+#include "runtime/traverse/interior_pointers.hpp"
+#include "runtime/traverse/visited_set.hpp"
+#include "runtime/traverse/worklist.hpp"
+#include "runtime/types/path.hpp"
+#include "runtime/types/symbols.hpp"
+
+namespace rhizome::runtime {
+namespace {
+
+constexpr std::uint64_t largeObjectBytes = 4096;
+
+/// So far only the members that the kernel names have been probed, and the others may be garbage.
+void addValidRuns(const Region& objects, Probe& probe, std::vector<Region>& runs) {
+  Region one = objects;
+  for (one.count = 1; one.address < objects.end(); one.address = one.end())
+    if (probe.inspect(*one.plan, one.address) != Probe::Finding::Invalid) appendObject(runs, one);
+}
+
+/// What no other region owns, in the idle view.
+std::vector<Region> unusedRoots(const Plans& plans, std::span<const Region> regions) {
+  std::vector<Region> roots;
+  Probe probe;
+  for (const Region& region : regions) {
+    if (region.parent != format::none && !region.isBorrowed()) continue;
+    Region root = plans.ownedOnly().adopt(region);
+    root.parent = format::none;
+    root.isIndexed = false;
+    if (root.mayBeUninitialized && !root.plan->slots.empty())
+      addValidRuns(root, probe, roots);
+    else
+      roots.push_back(root);
+  }
+  return roots;
+}
+
+class Traverser final : public Tracer {
+ public:
+  Traverser(const Plans& plans, const Memory& memory, Follow follow)
+      : plans_(plans), memory_(memory), follow_(follow) {}
+
+  Traversal run(std::span<const Region> roots) && try {
+    add(roots);
+    if (!searchesForArrays()) return std::move(found_);
+    for (std::vector<Region> more; !(more = interior_.nextRegions()).empty();) add(more);
+    for (const Region& pointer : interior_.unresolved())
+      if (!pointer.mayBeUninitialized || check_.probe().isReadable(pointer.address, 1)) refuseInterior(pointer);
+    refuseAmbiguousEnds();
+    found_.unbounded = interior_.takeUnbounded();
+    found_.spareElements = interior_.takeSpareElements();
+    std::ranges::sort(found_.spareElements);
+    for (const Region& root : roots)
+      if (root.isIndexed) found_.unbounded.push_back(root.address);
+    return std::move(found_);
+  } catch (const GraphError&) {
+    // The cause may be a pointer into a row that was skipped. If not, the full traversal says it again.
+    if (std::ranges::any_of(found_.regions, [](const Region& region) { return region.isPacked; }))
+      throw RowsMustStayApart();
+    throw;
+  }
+
+  void reach(const Region& region) override {
+    if (region.ownership == Ownership::Shared) found_.shares.push_back({region.address, slot_, region.isWeak});
+    if (!isFollowed(region) || (!region.isIndexed && isAlreadyVisited(region))) return;
+    Region child = region;
+    child.parent = found_.regions.size() - 1;
+    child.from = slot_;
+    // A container vouches for its elements, but an element that may be garbage cannot vouch for its pointers.
+    child.mayBeUninitialized =
+        child.mayBeUninitialized || (!child.isBlock() && found_.regions.back().mayBeUninitialized);
+    if (child.ownership == Ownership::Interior && searchesForArrays()) return interior_.add(child);
+    worklist_.push(child, child);
+    if (child.isIndexed && follow_ == Follow::KnownArrays) memory_.reachArray(child, *this);
+  }
+
+ private:
+  [[nodiscard]] bool isStrict() const { return follow_ <= Follow::KnownArrays; }
+  [[nodiscard]] bool searchesForArrays() const { return follow_ < Follow::KnownArrays; }
+
+  /// Visits `roots` and all that they reach.
+  void add(std::span<const Region> roots) {
+    // What a kernel has borrowed is a root of its results too, but a path from an owner gives it a better name.
+    const auto comesLater = [&](const Region& root) { return follow_ == Follow::KnownArrays && root.isBorrowed(); };
+    for (const bool isLater : {false, true}) {
+      for (const Region& root : roots)
+        if (comesLater(root) == isLater) worklist_.push(root, root);
+      while (!worklist_.holdsOnlyPointees()) visitNext();
+    }
+    while (visitNext()) {
+    }
+  }
+
+  [[nodiscard]] bool isFollowed(const Region& region) const {
+    // An image holds only the bytes that some region covers. All else copies whole objects.
+    if (region.ownership == Ownership::Inline) return !region.plan->isFlat() || plans_.isWhole();
+    if (region.ownership == Ownership::UnusedView) return follow_ == Follow::OwnersAndViews;
+    if (region.isWeak) return follow_ != Follow::Owners;
+    return !region.isBorrowed() || isStrict();
+  }
+
+  /// A kernel's memory is told of every way to a block, so only a whole walk may skip one.
+  [[nodiscard]] bool isAlreadyVisited(const Region& region) const {
+    return plans_.isWhole() && visitedSet_.hasMet(region);
+  }
+
+  bool visitNext() {
+    const std::optional<Region> next = worklist_.pop();
+    if (!next) return false;
+    try {
+      visit(*next);
+    } catch (const CopyError& error) {
+      if (isStrict()) paths().refuseHolder(*next, error);
+    }
+    return true;
+  }
+
+  void visit(Region region) {
+    const bool isInDoubt = searchesForArrays() && region.isBorrowed() && !region.isIncludedByPointer &&
+                           (region.isIndexed || region.mayBeUninitialized);
+    if (isInDoubt && !checkPointee(region)) return;
+    if (isAlreadyVisited(region) || visitedSet_.isEndOfArray(region) || (!isInDoubt && !memory_.admit(region))) return;
+    const Region reached = region;
+    if (region.isPolymorphic()) region = completeObject(plans_, memory_, region);
+    if (!visitedSet_.isNew(region) && !makesWritable(region)) return;
+    if (reached.ownership == Ownership::Shared) visitedSet_.noteAlias(reached);
+    const bool isCostly = !region.plan->isFlat() || plans_.isWhole();
+    if (region.ownership != Ownership::View || !isCostly || region.count < Coverage::fewestElements ||
+        region.size() == 0)
+      return record(region);
+    for (const Region& part : coverage_.add(region)) record(part);
+  }
+
+  /// Hands an indexed pointer over to the search for its array. Returns whether there are objects to visit now.
+  bool checkPointee(Region& region) {
+    using Target = PointeeCheck::Target;
+    const bool isEnd = visitedSet_.isEndOfArray(region);
+    if (plans_.program() && region.ownership == Ownership::Pointee && liesBetweenVariables(region.address))
+      betweenVariables_.emplace(region.address, region);
+    const Target target = visitedSet_.hasMet(region) ? Target::Object
+                          : isEnd                    ? Target::Position
+                                                     : check_.targetOf(region);
+    if (target == Target::Nothing) return false;
+    if (target == Target::Position) region.count = 0;
+    if (target != Target::Position && !memory_.admit(region)) return false;
+    if (region.isIndexed && target != Target::Allocation) interior_.add(region);
+    // The first element of an array is no more sure to be initialized than the others.
+    region.mayBeUninitialized =
+        region.mayBeUninitialized || (region.ownership == Ownership::Pointee && target == Target::Object);
+    if (target == Target::Position && !isEnd) found_.regions.push_back(region);
+    return target != Target::Position;
+  }
+
+  /// A large object that is known only as const does not come back.
+  [[nodiscard]] bool makesWritable(const Region& region) const {
+    return plans_.program() && region.plan->isPlain() && !region.isConst && region.size() >= largeObjectBytes;
+  }
+
+  void record(Region region) {
+    region.isPacked = region.count >= fewestPackedObjects && follow_ != Follow::OwnersAndViews && memory_.packs(region);
+    found_.regions.push_back(region);
+    if (region.ownership == Ownership::UnusedView || region.isPacked) return;
+    if (searchesForArrays()) check_.noteDeclaredArrays(region);
+    forEachSlot(region, [&](const Rule& rule, Address slot) { trace(rule, slot); });
+  }
+
+  void trace(const Rule& rule, Address slot) {
+    if (!visitedSet_.claim(slot, rule)) return;
+    slot_ = slot;
+    try {
+      rule.trace(memory_, slot, *this);
+    } catch (const CopyError& error) {
+      if (isStrict()) paths().refuse(found_.regions.size() - 1, slot, error);
+    }
+  }
+
+  std::span<const Region> extendUnused() {
+    if (!unused_) unused_ = std::make_unique<Traverser>(plans_.ownedOnly(), memory_, Follow::OwnersAndViews);
+    unused_->add(unusedRoots(plans_, std::span(found_.regions).subspan(unusedCount_)));
+    unusedCount_ = found_.regions.size();
+    return unused_->found_.regions;
+  }
+
+  /// If the variable before such a pointer is in the graph too, nothing says which of the two it means.
+  void refuseAmbiguousEnds() const {
+    for (std::size_t index = 0; !betweenVariables_.empty() && index < found_.regions.size(); ++index) {
+      const Region& array = found_.regions[index];
+      const auto pointer = betweenVariables_.find(array.end());
+      if (pointer == betweenVariables_.end() || (!array.isIncludedByPointer && array.plan->arrayEnds.empty())) continue;
+      paths().refuseHolder(pointer->second,
+                           CopyError("it points either to the end of an array or to the variable after "
+                                     "it; define the array in a translated file, or use a std::span"));
+    }
+  }
+
+  [[noreturn]] void refuseInterior(const Region& pointer) const {
+    const std::string use = pointer.plan->size == 0 ? "nothing says what it points to"
+                            : plans_.program()      ? "the kernel indexes it or casts it to a derived class"
+                                                    : "it is a position in an array";
+    paths().refuseHolder(pointer, CopyError(use + ", and it points into no array or object that the graph holds; "
+                                                  "use a std::span for an array, and a virtual destructor for a base"));
+  }
+
+  [[nodiscard]] Paths paths() const { return {plans_, memory_, found_.regions}; }
+
+  const Plans& plans_;
+  const Memory& memory_;
+  Follow follow_;
+  Worklist<Region> worklist_;
+  Traversal found_;
+  VisitedSet visitedSet_{found_.regions};
+  Coverage coverage_;
+  PointeeCheck check_;
+  InteriorPointers interior_{plans_, found_.regions, check_, [this] { return extendUnused(); }};
+  std::map<Address, Region> betweenVariables_;
+  std::unique_ptr<Traverser> unused_;
+  std::size_t unusedCount_ = 0;  ///< Of the regions that `unused_` has been given.
+  Address slot_ = 0;             ///< The one being traced.
+};
+
+Region regionOfStatic(const Plans& plans, std::uint32_t index) {
+  const format::Static& entry = plans.module().catalog().statics[index];
+  if (entry.type != format::none && !plans.module().address(entry.symbol))
+    throw GraphError("cannot copy '" + entry.name + "': the host compiler left this variable out of the program");
+  const Address address = plans.module().hostAddress(entry);
+  if (entry.type != format::none)
+    return {.address = address, .plan = &plans.of(entry.type), .from = index, .ownership = Ownership::Variable};
+  return {
+      .address = address, .plan = &plans.byte(), .count = entry.size, .from = index, .ownership = Ownership::Constant};
+}
+
+}  // namespace
+
+ShareCounts countShares(std::span<const Share> shares) {
+  ShareCounts counts;
+  for (const Share& share : shares) counts[share.controlBlock] = counts[share.controlBlock] + share.counts();
+  return counts;
+}
+
+std::vector<Region> rootsOf(const Plans& plans, format::TypeId type, const void* object) {
+  std::vector<Region> roots{{.address = addressOf(object), .plan = &plans.of(type)}};
+  if (!plans.program()) return roots;
+  roots[0].isIndexed = plans.program()->pointers.mayLeaveView(type);
+  for (const std::uint32_t index : plans.program()->statics) roots.push_back(regionOfStatic(plans, index));
+  return roots;
+}
+
+Traversal traverse(const Plans& plans, const Memory& memory, std::span<const Region> roots, Follow follow) {
+  return Traverser(plans, memory, follow).run(roots);
+}
+
+Traversal traverseUnused(const Plans& plans, const Memory& memory, std::span<const Region> regions) {
+  return traverse(plans.ownedOnly(), memory, unusedRoots(plans, regions), Follow::OwnersAndViews);
+}
+
+Region completeObject(const Plans& plans, const Memory& memory, Region region) {
+  const Address vtable = memory.hostVtable(memory.read(region.address));
+  const format::TypeId type = plans.module().symbols().typeWithVtable(vtable);
+  if (type == format::none)
+    throw CopyError("it is a '" + region.plan->type->name +
+                    "' whose dynamic class no translated file describes; call rhizome_add_kernels() on the target "
+                    "that defines that class");
+  constexpr std::uint64_t offsetToTop = 2 * sizeof(Address);  // Before the address point, in the Itanium ABI.
+  region.address += Memory().read(vtable - offsetToTop);
+  region.plan = &plans.of(type);
+  return region;
+}
+
+}  // namespace rhizome::runtime

@@ -1,0 +1,80 @@
+#include "runtime/types/members.hpp"
+
+#include <fmt/format.h>
+
+#include <deque>
+#include <set>
+
+#include "runtime/types/rule.hpp"
+
+namespace rhizome::runtime {
+
+std::optional<Member> Member::find(const Test& test) const {
+  for (std::deque<Member> pending{*this}; !pending.empty(); pending.pop_front()) {
+    for (const format::Field& field : pending.front().type().fields) {
+      const Member part(types_, field.type, pending.front().offset_ + field.offset);
+      if (test(field, part.type())) return part;
+      const bool isAnonymous = field.name.empty() && field.role == format::Field::Role::Member;
+      if (isAnonymous || !part.type().libraryName.empty()) pending.push_back(part);
+    }
+  }
+  return std::nullopt;
+}
+
+Member Member::operator[](std::string_view name) const {
+  const auto found = find([&](const format::Field& field, const format::Type&) { return field.name == name; });
+  if (!found) reject();
+  return *found;
+}
+
+Member Member::tupleElement(std::uint64_t index) const {
+  const auto head = find([&](const format::Field&, const format::Type& type) {
+    return type.libraryName == "std::_Head_base" && type.arguments.at(0).value == index;
+  });
+  if (!head) reject();
+  return {types_, head->argument(1).type, head->offset_};
+}
+
+const format::TemplateArgument& Member::argument(std::size_t index) const {
+  if (index >= type().arguments.size()) reject();
+  return type().arguments[index];
+}
+
+void Member::requireStandardAllocator(std::size_t index) const {
+  // An allocator that the program never completes has a name and no other description.
+  const std::string& name = argumentType(index).name;
+  if (argumentType(index).libraryName != "std::allocator" && !name.starts_with("std::allocator<"))
+    throw CopyError(fmt::format("its allocator is '{}', and only std::allocator is supported", name));
+}
+
+void Member::reject() const {
+  throw CopyError(fmt::format("'{}' is not the libstdc++ class that Rhizome knows", type().name));
+}
+
+bool anyTypeIn(std::span<const format::Type> types, format::TypeId key, const TypeTest& matches,
+               const TypeTest& hasOwnFields) {
+  std::set<format::TypeId> seen{format::none};
+  for (std::vector<format::TypeId> pending{key}; !pending.empty();) {
+    const format::TypeId id = pending.back();
+    pending.pop_back();
+    if (!seen.insert(id).second) continue;
+    const format::Type& type = types[id];
+    if (matches(type)) return true;
+    pending.push_back(type.element);
+    for (const format::TemplateArgument& argument : type.arguments) pending.push_back(argument.type);
+    if (hasOwnFields(type))
+      for (const format::Field& field : type.fields) pending.push_back(field.type);
+  }
+  return false;
+}
+
+bool dependsOnAddresses(std::span<const format::Type> types, format::TypeId key) {
+  const auto isAddress = [](const format::Type& type) {
+    return type.kind == format::Kind::Pointer || type.kind == format::Kind::FunctionPointer ||
+           type.libraryName.ends_with("_ptr");
+  };
+  // A container's own pointers do not count; its elements do.
+  return anyTypeIn(types, key, isAddress, [](const format::Type& type) { return type.libraryName.empty(); });
+}
+
+}  // namespace rhizome::runtime

@@ -1,0 +1,40 @@
+// Where a traversal reads its objects from: this process, or a copy of a device's buffer.
+#pragma once
+
+#include <optional>
+
+#include "runtime/support/address.hpp"
+
+namespace rhizome::runtime {
+
+struct Plan;
+struct Region;
+class Tracer;
+
+/// The host's own memory, unless a subclass says otherwise.
+class Memory {
+ public:
+  virtual ~Memory() = default;
+
+  /// The `size` bytes at `address`.
+  [[nodiscard]] virtual const std::byte* at(Address address, std::uint64_t /*size*/) const {
+    return hostBytes(address);
+  }
+  /// Whether a traversal should enter a region that a pointer leads to. It may correct the region's extent.
+  [[nodiscard]] virtual bool admit(Region& /*region*/) const { return true; }
+  /// Whether a traversal should stop at an array, because what its elements own is handled as packed rows.
+  [[nodiscard]] virtual bool packs(const Region& /*array*/) const { return false; }
+  /// The length of the array that `new[]` made at `address`, if this memory knows it.
+  [[nodiscard]] virtual std::optional<std::uint64_t> arrayLength(Address address, const Plan& element) const;
+  /// For `Follow::KnownArrays`: reports the objects that this memory knows to lie around an indexed pointer.
+  virtual void reachArray(const Region& /*pointer*/, Tracer& /*tracer*/) const {}
+  /// The host's value for a vtable pointer that was read from this memory.
+  [[nodiscard]] virtual Address hostVtable(Address value) const { return value; }
+
+  template <class T = Address>
+  [[nodiscard]] T read(Address address) const {
+    return load<T>(at(address, sizeof(T)));
+  }
+};
+
+}  // namespace rhizome::runtime

@@ -1,0 +1,112 @@
+#include "runtime/types/module.hpp"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <unordered_map>
+
+#include "format/encoding.hpp"
+#include "rhizome/errors.hpp"
+#include "runtime/support/hash.hpp"
+#include "runtime/types/plans.hpp"
+#include "runtime/types/symbols.hpp"
+
+namespace rhizome::runtime {
+namespace {
+
+class GlueRegistry {
+ public:
+  /// Never destroyed: glue is added before, and removed after, other static objects.
+  static GlueRegistry& instance() {
+    static auto* const registry = new GlueRegistry;
+    return *registry;
+  }
+
+  void add(const format::Glue* glue) {
+    const std::scoped_lock lock(mutex_);
+    undecoded_.push_back(glue);
+  }
+
+  void remove(const format::Glue* glue) {
+    const std::scoped_lock lock(mutex_);
+    std::erase(undecoded_, glue);
+    for (auto entry = roots_.begin(); entry != roots_.end();)
+      entry = entry->second.glue == glue ? roots_.erase(entry) : std::next(entry);
+  }
+
+  std::optional<TypeHandle> find(const void* root) {
+    const std::scoped_lock lock(mutex_);
+    while (!roots_.contains(root) && !undecoded_.empty()) {
+      decode(undecoded_.back());
+      undecoded_.pop_back();
+    }
+    if (const auto found = roots_.find(root); found != roots_.end()) return found->second.handle;
+    return std::nullopt;
+  }
+
+ private:
+  struct Entry {
+    const format::Glue* glue;
+    TypeHandle handle;
+  };
+
+  void decode(const format::Glue* glue) {
+    const auto module = std::make_shared<const Module>(*glue);
+    for (const format::Root& root : module->catalog().roots) {
+      const format::Program* program =
+          root.program == format::none ? nullptr : &module->catalog().programs[root.program];
+      roots_.emplace(module->address(root.symbol), Entry{glue, {module, root.type, program}});
+    }
+  }
+
+  std::mutex mutex_;
+  std::vector<const format::Glue*> undecoded_;
+  std::unordered_multimap<const void*, Entry> roots_;  ///< Two shared libraries may describe the same root.
+};
+
+}  // namespace
+
+struct Module::Cache {
+  std::mutex mutex;
+  std::optional<Plans> ownedOnly;
+  std::map<const format::Program*, Plans> plans;
+};
+
+Module::Module(const format::Glue& glue)
+    : catalog_(format::decode<format::Catalog>({glue.catalog, glue.catalogSize})),
+      addresses_(glue.addresses),
+      buildId_(hashOf(glue.catalog, glue.catalogSize)),
+      cache_(std::make_unique<Cache>()),
+      symbols_(std::make_unique<Symbols>(*this)) {}
+
+Module::~Module() = default;
+
+void* Module::address(format::SymbolId symbol) const { return symbol == format::none ? nullptr : addresses_[symbol]; }
+
+std::uint64_t Module::hostAddress(const format::Static& entry) const {
+  const void* const own = address(entry.symbol);
+  return addressOf(own ? own : entry.bytes.data());
+}
+
+const Plans& Module::plans(const format::Program* program) const {
+  const std::scoped_lock lock(cache_->mutex);
+  if (!cache_->ownedOnly) cache_->ownedOnly.emplace(*this);
+  return cache_->plans.try_emplace(program, *cache_->ownedOnly, program).first->second;
+}
+
+std::optional<TypeHandle> lookUpType(const void* root) { return GlueRegistry::instance().find(root); }
+
+TypeHandle findType(const void* root) {
+  if (std::optional<TypeHandle> found = lookUpType(root)) return *std::move(found);
+  throw Error(
+      "this type was not translated: call rhizome_add_kernels() in CMake on the target whose source uses it, and on "
+      "the executable or shared library that links that target; or put rhizome-translate before the compiler in the "
+      "commands that compile and link");
+}
+
+}  // namespace rhizome::runtime
+
+void rhizomeAddGlue(const rhizome::format::Glue* glue) { rhizome::runtime::GlueRegistry::instance().add(glue); }
+
+void rhizomeRemoveGlue(const rhizome::format::Glue* glue) { rhizome::runtime::GlueRegistry::instance().remove(glue); }

@@ -1,0 +1,97 @@
+// A plan is a type compiled for walking: flat lists of where its pointers are, and which rules to ask what they reach.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "format/types.hpp"
+#include "runtime/types/memory.hpp"
+
+namespace rhizome::runtime {
+
+class Rule;
+struct Plan;
+
+/// Eight bytes that hold an address, and so change when the graph moves.
+struct Word {
+  enum class Kind : std::uint8_t { Object, Vtable, Function, MemberFunction };
+
+  std::uint64_t offset = 0;
+  /// The word that says which block this one points into. One past the end of a block may be the start of another.
+  std::uint64_t anchor = 0;
+  Kind kind = Kind::Object;
+  /// Added to the anchor's value. It is 1 for a pointer to a control block, and so tells that from a pointer to the end
+  /// of an array from `make_shared<T[]>`, which has the same value.
+  std::uint8_t anchorBias = 0;
+};
+
+/// Bytes that are no pointer and no part, but say what a container holds: a string's length, a variant's index.
+struct Selector {
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
+/// A place in an object that reaches other objects.
+struct Slot {
+  std::uint64_t offset = 0;
+  const Rule* rule = nullptr;
+};
+
+/// The end of a member array of plain data, where padding or a pointer follows. A pointer to it leads to no object.
+struct ArrayEnd {
+  std::uint64_t offset = 0;
+  const Plan* element = nullptr;
+};
+
+/// A place in an object where one with a `rhizome::Arrays` lies.
+struct ArrayLister {
+  std::uint64_t offset = 0;
+  format::ListArrays* list = nullptr;
+};
+
+/// A base, a member, or the elements of an array: the view that comparisons and paths take.
+struct Subobject {
+  enum class Kind : std::uint8_t { Member, Elements, TupleElement };
+
+  Kind kind = Kind::Member;
+  std::string_view name = {};  ///< Empty for what a path does not mention.
+  std::uint64_t offset = 0;
+  const Plan* plan = nullptr;
+  std::uint64_t count = 1;  ///< For a tuple element, its index.
+  std::uint8_t bitOffset = 0;
+  std::uint8_t bitWidth = 0;
+
+  [[nodiscard]] std::uint64_t size() const;
+  [[nodiscard]] std::uint64_t objectCount() const { return kind == Kind::Elements ? count : 1; }
+};
+
+struct Plan {
+  std::uint32_t id = 0;                  ///< Unique among the plans that one walk can meet.
+  format::TypeId typeId = format::none;  ///< `none` for what the tables do not describe, such as a list's node.
+  const format::Type* type = nullptr;
+  std::uint64_t size = 0;
+  std::uint32_t alignment = 1;
+
+  std::vector<Word> words;                ///< Including those of its parts.
+  std::vector<Slot> slots;                ///< Likewise.
+  std::vector<Selector> selectors;        ///< Including those of the parts that are not flat.
+  std::vector<ArrayEnd> arrayEnds;        ///< Including those of its parts.
+  std::vector<ArrayLister> arrayListers;  ///< Likewise.
+  std::vector<Subobject> parts;
+  const Rule* rule = nullptr;  ///< Set for a pointer or a container.
+
+  bool isDense = false;    ///< Every bit belongs to a number: there is no padding and no pointer.
+  bool isRefused = false;  ///< It cannot be copied, whatever its value.
+  /// Some of its bytes are not understood. They cross the device unchanged, and may be in use on the host meanwhile.
+  bool isOpaque = false;
+
+  /// Its bytes mean the same anywhere.
+  [[nodiscard]] bool isFlat() const { return words.empty() && slots.empty(); }
+  [[nodiscard]] bool isPlain() const { return isFlat() && !isOpaque; }
+};
+
+inline std::uint64_t Subobject::size() const {
+  return bitWidth != 0 ? (bitOffset + bitWidth + 7) / 8 : objectCount() * plan->size;
+}
+
+}  // namespace rhizome::runtime

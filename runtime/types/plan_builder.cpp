@@ -1,0 +1,267 @@
+#include "runtime/types/plan_builder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "runtime/types/rules/rules.hpp"
+
+namespace rhizome::runtime {
+namespace {
+
+using format::Field;
+
+class RefusalRule final : public Rule {
+ public:
+  explicit RefusalRule(std::string reason) : Rule(Shape::Reference), reason_(std::move(reason)) {}
+  void trace(const Memory& /*memory*/, Address /*at*/, Tracer& /*tracer*/) const override { throw CopyError(reason_); }
+
+ private:
+  std::string reason_;
+};
+
+/// Keeps the plan of a long array as short as that of its element.
+class InlineArrayRule final : public Rule {
+ public:
+  InlineArrayRule(const Plan& element, std::uint64_t count) : Rule(Shape::Sequence), element_(element), count_(count) {}
+
+  void trace(const Memory& /*memory*/, Address at, Tracer& tracer) const override {
+    tracer.reach(
+        {.address = at, .plan = &element_, .count = count_, .ownership = Ownership::Inline, .isMemberArray = true});
+  }
+
+ private:
+  const Plan& element_;
+  std::uint64_t count_;
+};
+
+bool isVirtualBase(const Field& field) { return field.role == Field::Role::VirtualBase; }
+
+/// The name that a path gives to `field` of `owner`. Users do not write the names of a library's private members.
+std::string_view visibleName(const format::Type& owner, const Field& field) {
+  const bool isPrivate = !owner.libraryName.empty() && field.name.starts_with('_');
+  const bool isOurs = owner.libraryName == "rhizome::detail::Each" || owner.libraryName == "rhizome::Monitor";
+  return isPrivate || isOurs ? std::string_view() : field.name;
+}
+
+const format::Type& syntheticType() {
+  static const format::Type type = [] {
+    format::Type record;
+    record.name = "a container's block";
+    record.kind = format::Kind::Record;
+    return record;
+  }();
+  return type;
+}
+
+/// Something lies at `offset` that a pointer may mean.
+void dropArrayEnds(Plan& plan, std::uint64_t offset) {
+  std::erase_if(plan.arrayEnds, [&](const ArrayEnd& end) { return end.offset == offset; });
+}
+
+void addArrayEnds(Plan& plan, const Subobject& part) {
+  if (std::ranges::find(part.plan->words, 0U, &Word::offset) == part.plan->words.end())
+    dropArrayEnds(plan, part.offset);
+  if (part.objectCount() == 0) return;
+  const std::uint64_t last = part.offset + (part.objectCount() - 1) * part.plan->size;
+  for (const ArrayEnd& end : part.plan->arrayEnds) plan.arrayEnds.push_back({last + end.offset, end.element});
+  if (part.kind == Subobject::Kind::Elements && part.plan->isFlat())
+    plan.arrayEnds.push_back({part.offset + part.size(), part.plan});
+}
+
+}  // namespace
+
+const Plan& PlanBuilder::compile(Plans& plans, format::TypeId type) {
+  Plan& plan = plans.plans_[type];
+  if (plans.isStarted_[type]) return plan;
+  plans.isStarted_[type] = true;
+  PlanBuilder builder(plans, plan);
+  try {
+    builder.build();
+  } catch (const CopyError& error) {
+    builder.refuse(error.what());
+  }
+  return plan;
+}
+
+const Plan& PlanBuilder::synthesize(std::uint64_t size, std::uint32_t alignment,
+                                    std::function<void(PlanBuilder&)> fill) {
+  Plan& plan = plans_.add(syntheticType(), format::none);
+  plan.size = size;
+  plan.alignment = alignment;
+  if (fill)
+    plans_.deferred_.emplace_back(
+        [builder = PlanBuilder(plans_, plan), fill = std::move(fill)]() mutable { fill(builder); });
+  return plan;
+}
+
+std::uint64_t PlanBuilder::addPointer(const Member& pointer, std::uint64_t anchor) {
+  plan_.words.push_back({pointer.offset(), anchor, Word::Kind::Object});
+  return pointer.offset();
+}
+
+std::uint64_t PlanBuilder::addControlBlockPointer(const Member& pointer) {
+  plan_.words.push_back({.offset = pointer.offset(), .anchor = pointer.offset(), .anchorBias = 1});
+  return pointer.offset();
+}
+
+std::uint64_t PlanBuilder::addSelector(const Member& number) {
+  addSelector({number.offset(), number.type().size});
+  return number.offset();
+}
+
+void PlanBuilder::addPart(const Subobject& part) {
+  plan_.parts.push_back(part);
+  addArrayEnds(plan_, part);
+  if (part.bitWidth == 0 && part.plan->isDense) denseBytes_ += part.size();
+  plan_.isDense = denseBytes_ == plan_.size;
+  plan_.isOpaque = plan_.isOpaque || part.plan->isOpaque;
+  if (part.kind == Subobject::Kind::Elements || part.plan->isFlat()) return;
+
+  for (const Word& word : part.plan->words) {
+    const bool isOwnVtable =
+        word.kind == Word::Kind::Vtable && part.offset + word.offset == 0 && type().hasVtablePointer;
+    if (!isOwnVtable)
+      plan_.words.push_back({part.offset + word.offset, part.offset + word.anchor, word.kind, word.anchorBias});
+  }
+  for (const auto& [offset, list] : part.plan->arrayListers) plan_.arrayListers.push_back({part.offset + offset, list});
+  for (const Slot& slot : part.plan->slots) plan_.slots.push_back({part.offset + slot.offset, slot.rule});
+  for (const Selector& selector : part.plan->selectors) addSelector({part.offset + selector.offset, selector.size});
+}
+
+void PlanBuilder::addFunctor(std::size_t argument) {
+  const format::TypeId id = self().argument(argument).type;
+  const auto functor = self().find([&](const Field& field, const format::Type&) { return field.type == id; });
+  if (functor && (functor->type().kind != format::Kind::Record || !functor->type().fields.empty()))
+    addPart({.offset = functor->offset(), .plan = &innerPlanOf(id)});
+}
+
+void PlanBuilder::setRule(std::unique_ptr<Rule> rule, bool needsSlot) {
+  plan_.rule = keep(std::move(rule));
+  if (needsSlot) plan_.slots.push_back({0, plan_.rule});
+}
+
+void PlanBuilder::build() {
+  switch (type().kind) {
+    case format::Kind::Bool:
+    case format::Kind::Signed:
+    case format::Kind::Unsigned:
+    case format::Kind::Float: plan_.isDense = true; return;
+    case format::Kind::Array: return buildArray();
+    case format::Kind::Union: return buildUnion();
+    case format::Kind::Pointer:
+    case format::Kind::Reference: return describeRawPointer(*this);
+    case format::Kind::FunctionPointer: return addWord(0, Word::Kind::Function);
+    case format::Kind::MemberFunctionPointer:
+      addSelector({sizeof(Address), sizeof(Address)});  // What the call adds to `this`.
+      return addWord(0, Word::Kind::MemberFunction);
+    case format::Kind::Record:
+      if (const Describe describe = ruleFor(type().libraryName)) return describe(*this);
+      return buildRecord(true);
+    case format::Kind::Unsupported:
+      throw CopyError(fmt::format("its type '{}' {}", type().name,
+                                  type().size == 0 ? "is incomplete" : "has no counterpart on a device"));
+  }
+}
+
+void PlanBuilder::buildRecord(bool isComplete) {
+  if (type().hasVtablePointer) addWord(0, Word::Kind::Vtable);
+  if (void* const list = plans_.module().address(type().arrays); list && !plans_.isOwnedOnly())
+    plan_.arrayListers.push_back({0, reinterpret_cast<format::ListArrays*>(list)});
+  const bool isTupleElement = type().libraryName == "std::_Head_base";
+  for (std::uint32_t index = 0; index < type().fields.size(); ++index) {
+    const Field& field = type().fields[index];
+    if (isVirtualBase(field) && !isComplete) continue;
+    const Plan* plan = fieldPlan(index);
+    if (!plan) {
+      setOpaque();
+      dropArrayEnds(plan_, field.offset);
+      continue;
+    }
+    addPart({.kind = isTupleElement ? Subobject::Kind::TupleElement : Subobject::Kind::Member,
+             .name = visibleName(type(), field),
+             .offset = field.offset,
+             .plan = plan,
+             .count = isTupleElement ? self().argument(0).value : 1,
+             .bitOffset = field.bitOffset,
+             .bitWidth = field.bitWidth});
+  }
+}
+
+const Plan* PlanBuilder::fieldPlan(std::uint32_t index) {
+  const Field& field = type().fields[index];
+  const Plan& plan = field.role == Field::Role::Member ? innerPlanOf(field.type) : basePlan(field.type);
+  const bool isPointer = plan.type->kind == format::Kind::Pointer;
+  if (isPointer && isArrayIterator(type().libraryName)) return &pointerPlan(field.type, PointerReach::Interior);
+  if ((isPointer || plan.isRefused) && !isTransparent(type().libraryName))
+    throw CopyError(fmt::format("Rhizome cannot see what a '{}' holds", type().name));
+  if (isPointer && plans_.isWhole() && type().libraryName == "std::reference_wrapper")
+    return &pointerPlan(field.type, PointerReach::Object);
+
+  const format::Program* program = plans_.program();
+  if (!program || field.role != Field::Role::Member || plan.isPlain()) return &plan;
+  const format::FieldId id{plan_.typeId, index};
+  if (!type().libraryName.empty() || std::ranges::binary_search(program->usedFields, id)) {
+    const bool isProved = (isPointer || plan.type->kind == format::Kind::Reference) &&
+                          program->pointers.indexes(plan.type->element) && !program->pointers.indexes(id);
+    return isProved ? &pointerPlan(field.type, PointerReach::Object) : &plan;
+  }
+  // The kernel may fill a trivial member from a constant without naming it, so its pointers are still translated.
+  return plan.type->hasTrivialDestructor ? &plans_.ownedOnly().of(field.type) : nullptr;
+}
+
+/// Nothing says which member is active, so a union is bytes. If one member fills it, that names them better.
+void PlanBuilder::buildUnion() {
+  Subobject whole{.kind = Subobject::Kind::Elements, .plan = &plans_.byte(), .count = plan_.size};
+  for (const Field& field : type().fields | std::views::reverse) {
+    const Plan& plan = innerPlanOf(field.type);
+    if (!plan.isPlain())
+      throw CopyError(
+          fmt::format("'{}' is a union, and nothing says whether its member '{}', which is not plain data, is active",
+                      type().name, field.name));
+    if (plan.size == plan_.size && plan.isDense && field.bitWidth == 0)
+      whole = {.name = visibleName(type(), field), .plan = &plan};
+  }
+  addPart(whole);
+}
+
+void PlanBuilder::buildArray() {
+  const Plan& element = innerPlanOf(type().element);
+  addPart({.kind = Subobject::Kind::Elements, .plan = &element, .count = type().count});
+  if (!element.isFlat()) plan_.slots.push_back({0, keep(std::make_unique<InlineArrayRule>(element, type().count))});
+}
+
+/// As a base, a class leaves its virtual bases to the complete object.
+const Plan& PlanBuilder::basePlan(format::TypeId base) {
+  const Plan& complete = innerPlanOf(base);
+  if (complete.rule || complete.isRefused || std::ranges::none_of(types()[base].fields, isVirtualBase)) return complete;
+  PlanBuilder builder(plans_, plans_.add(types()[base], base));
+  builder.buildRecord(false);
+  return builder.plan_;
+}
+
+const Plan& PlanBuilder::pointerPlan(format::TypeId pointer, PointerReach reach) {
+  PlanBuilder builder(plans_, plans_.add(types()[pointer], pointer));
+  describePointer(builder, reach);
+  return builder.plan_;
+}
+
+const Rule* PlanBuilder::keep(std::unique_ptr<Rule> rule) {
+  rule->id_ = plans_.rules_.size() + (plans_.isOwnedOnly() ? 0 : plans_.ownedOnly().rules_.size());
+  return plans_.rules_.emplace_back(std::move(rule)).get();
+}
+
+void PlanBuilder::refuse(std::string reason) {
+  plan_.words.clear();
+  plan_.slots.clear();
+  plan_.selectors.clear();
+  plan_.arrayEnds.clear();
+  plan_.arrayListers.clear();
+  plan_.parts.clear();
+  plan_.isDense = false;
+  plan_.isRefused = plan_.isOpaque = true;
+  if (!plans_.isOwnedOnly()) setRule(std::make_unique<RefusalRule>(std::move(reason)));
+}
+
+}  // namespace rhizome::runtime

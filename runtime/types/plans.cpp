@@ -1,0 +1,51 @@
+#include "runtime/types/plans.hpp"
+
+#include "runtime/types/plan_builder.hpp"
+
+namespace rhizome::runtime {
+namespace {
+
+const format::Type& byteType() {
+  static const format::Type type = [] {
+    format::Type byte;
+    byte.name = "std::byte";
+    byte.kind = format::Kind::Unsigned;
+    byte.size = 1;
+    return byte;
+  }();
+  return type;
+}
+
+}  // namespace
+
+Plans::Plans(const Module& module, const Plans* ownedOnly, const format::Program* program)
+    : module_(module), ownedOnly_(ownedOnly), program_(program), isStarted_(module.catalog().types.size()) {
+  for (const format::Type& type : module.catalog().types) add(type, plans_.size());
+  Plan& byte = add(byteType(), format::none);
+  byte.isDense = true;
+  byte_ = &byte;
+  for (format::TypeId type = 0; type < isStarted_.size(); ++type) PlanBuilder::compile(*this, type);
+  for (; !deferred_.empty(); deferred_.pop_front()) deferred_.front()();
+}
+
+Region Plans::adopt(Region region) const {
+  if (region.plan->typeId == format::none) {
+    region.count = region.size();
+    region.plan = byte_;
+  } else {
+    region.plan = &of(region.plan->typeId);
+  }
+  return region;
+}
+
+Plan& Plans::add(const format::Type& type, format::TypeId id) {
+  Plan& plan = plans_.emplace_back();
+  plan.id = plans_.size() + (ownedOnly_ ? ownedOnly_->plans_.size() : 0);
+  plan.typeId = id;
+  plan.type = &type;
+  plan.size = type.size;
+  plan.alignment = type.alignment;
+  return plan;
+}
+
+}  // namespace rhizome::runtime

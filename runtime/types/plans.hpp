@@ -1,0 +1,53 @@
+// Compiles a module's type tables into plans, all at once, so that walks share them without locks.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+
+#include "runtime/types/module.hpp"
+#include "runtime/types/rule.hpp"
+
+namespace rhizome::runtime {
+
+/// One view of the types. There are three kinds:
+/// - whole: every member counts, as `serialize` and `compare` need;
+/// - a kernel's: the members that its code does not name are left alone;
+/// - idle: only what objects own is followed, and what cannot be copied is opaque. It serves to look into the
+///   members that a kernel leaves alone, and to free a graph.
+class Plans {
+ public:
+  /// The idle view.
+  explicit Plans(const Module& module) : Plans(module, nullptr, nullptr) {}
+  /// The view of `program`, or the whole view if that is null.
+  Plans(const Plans& ownedOnly, const format::Program* program) : Plans(ownedOnly.module_, &ownedOnly, program) {}
+
+  [[nodiscard]] const Module& module() const { return module_; }
+  [[nodiscard]] const format::Program* program() const { return program_; }
+  [[nodiscard]] bool isOwnedOnly() const { return !ownedOnly_; }
+  [[nodiscard]] bool isWhole() const { return ownedOnly_ && !program_; }
+  [[nodiscard]] const Plans& ownedOnly() const { return ownedOnly_ ? *ownedOnly_ : *this; }
+
+  [[nodiscard]] const Plan& of(format::TypeId type) const { return plans_[type]; }
+  /// The plan of one plain byte.
+  [[nodiscard]] const Plan& byte() const { return *byte_; }
+  /// A region of another view, as this one sees it. What has no type of its own becomes bytes.
+  [[nodiscard]] Region adopt(Region region) const;
+
+ private:
+  friend class PlanBuilder;
+
+  Plans(const Module& module, const Plans* ownedOnly, const format::Program* program);
+  Plan& add(const format::Type& type, format::TypeId id);
+
+  const Module& module_;
+  const Plans* ownedOnly_;
+  const format::Program* program_;
+  std::deque<Plan> plans_;  ///< First one for each type, then nodes and the like.
+  std::vector<bool> isStarted_;
+  std::vector<std::unique_ptr<Rule>> rules_;
+  std::deque<std::function<void()>> deferred_;
+  const Plan* byte_ = nullptr;
+};
+
+}  // namespace rhizome::runtime

@@ -1,0 +1,110 @@
+// The unit of every walk: a row of live objects, and how the graph holds them.
+#pragma once
+
+#include <bit>
+
+#include "runtime/support/host_blocks.hpp"
+#include "runtime/support/pooled_memory.hpp"
+#include "runtime/types/plan.hpp"
+
+namespace rhizome::runtime {
+
+/// How a region came to be part of the graph.
+enum class Ownership : std::uint8_t {
+  Root,        ///< The object that the caller gave.
+  Variable,    ///< A variable of the program, which has a fixed place on the host and on the device.
+  Constant,    ///< Likewise, but its value does not travel.
+  Storage,     ///< A container's block from `operator new`.
+  Owned,       ///< The one object of a smart pointer, in such a block.
+  Shared,      ///< The control block of a `shared_ptr`.
+  Inline,      ///< Part of some other region's memory.
+  Pointee,     ///< What a raw pointer or a reference leads to.
+  View,        ///< What a span covers.
+  Interior,    ///< A place in an object or array of unknown extent, which something else must hold.
+  UnusedView,  ///< What an untouched span covers. It is not read unless an interior pointer leads into it.
+};
+
+/// A block from `operator new`, which its holder owns.
+constexpr bool isBlock(Ownership ownership) {
+  return ownership >= Ownership::Storage && ownership <= Ownership::Shared;
+}
+
+/// Live objects of one type, side by side.
+struct Region {
+  Address address = 0;
+  const Plan* plan = nullptr;
+  std::uint64_t count = 1;
+  std::uint64_t spare = 0;  ///< Bytes of the same block after the last object.
+  /// The address of the slot that reached it; for a variable or a constant, its index in `Catalog::statics`.
+  Address from = 0;
+  std::uint32_t parent = format::none;  ///< The region that holds that slot.
+  Ownership ownership = Ownership::Root;
+  format::BlockHeader::Form form = format::BlockHeader::Form::Object;  ///< Of the block that it is, or lies in.
+  bool isConst : 1 = false;
+  bool isMemberArray : 1 = false;        ///< It is among the parts of its parent, which name it.
+  bool isBookkeeping : 1 = false;        ///< It is how a container finds its contents, and no part of its value.
+  bool isWeak : 1 = false;               ///< A control block, as a `weak_ptr` holds it.
+  bool isCoOwned : 1 = false;            ///< The pointee of a `shared_ptr`, in a walk that skips control blocks.
+  bool isRedundant : 1 = false;          ///< A block that a fresh container with the same value would not have.
+  bool isIncludedByPointer : 1 = false;  ///< An array that travels only because an indexed pointer leads into it.
+  bool isPacked : 1 = false;             ///< What its objects own was left to a `PackedRows`.
+  bool isSharedArray : 1 = false;        ///< The elements from `make_shared<T[]>`, which their control block follows.
+  bool isIndexed : 1 = false;            ///< Its pointer may be used to reach the rest of its allocation.
+  bool isWhole : 1 = false;              ///< It is borrowed, but is all that its block holds.
+  bool mayBeUninitialized : 1 = false;   ///< It may never have been initialized, so its raw pointers may be garbage.
+  bool isDiffed : 1 = false;             ///< Only the bytes that a kernel changed may be written back.
+
+  [[nodiscard]] std::uint64_t size() const { return count * plan->size; }
+  [[nodiscard]] Address end() const { return address + size(); }
+  [[nodiscard]] AddressRange bytes() const { return {address, end()}; }
+  [[nodiscard]] Address limit() const { return end() + spare; }
+  [[nodiscard]] std::uint8_t alignmentBits() const { return std::countr_zero(plan->alignment); }
+  [[nodiscard]] BlockForm blockForm() const { return {alignmentBits(), form}; }
+  [[nodiscard]] bool isBlock() const { return runtime::isBlock(ownership); }
+  [[nodiscard]] bool isBorrowed() const { return ownership >= Ownership::Pointee; }
+  /// It may be only a base of the object that is there.
+  [[nodiscard]] bool isPolymorphic() const {
+    return plan->type->hasVtablePointer && count == 1 &&
+           (ownership == Ownership::Root || ownership == Ownership::Owned || ownership == Ownership::Shared ||
+            ownership == Ownership::Pointee);
+  }
+};
+
+using Regions = PooledVector<Region>;
+
+/// Calls `visit(offset from the region's start, kind, value, value of the anchor)` for each word of `region`, whose
+/// bytes are at `bytes`.
+template <class Visit>
+void forEachWord(const Region& region, const std::byte* bytes, Visit&& visit) {
+  const Plan& plan = *region.plan;
+  if (plan.words.empty()) return;
+  for (std::uint64_t object = 0; object < region.size(); object += plan.size)
+    for (const Word& word : plan.words)
+      visit(object + word.offset, word.kind, load(bytes + object + word.offset),
+            load(bytes + object + word.anchor) + word.anchorBias);
+}
+
+template <class Visit>
+void forEachWordOffset(const Region& region, Visit&& visit) {
+  if (region.plan->words.empty()) return;
+  for (std::uint64_t object = 0; object < region.size(); object += region.plan->size)
+    for (const Word& word : region.plan->words) visit(object + word.offset);
+}
+
+/// Calls `visit(rule, address)` for each slot of `region`.
+template <class Visit>
+void forEachSlot(const Region& region, Visit&& visit) {
+  const Plan& plan = *region.plan;
+  if (plan.slots.empty()) return;
+  for (std::uint64_t index = 0; index < region.count; ++index)
+    for (const Slot& slot : plan.slots) visit(*slot.rule, region.address + index * plan.size + slot.offset);
+}
+
+/// Adds one object to a rising list of regions. It extends the last one if it follows that directly.
+inline void appendObject(std::vector<Region>& runs, const Region& object) {
+  if (runs.empty() || runs.back().end() != object.address || runs.back().plan != object.plan)
+    return runs.push_back(object);
+  ++runs.back().count;
+}
+
+}  // namespace rhizome::runtime

@@ -1,0 +1,128 @@
+// A rule says what one kind of pointer or container reaches. Writing, reading back and comparing all ask the same
+// rule, over whichever memory they walk.
+#pragma once
+
+#include <span>
+#include <stdexcept>
+#include <vector>
+
+#include "runtime/types/region.hpp"
+
+namespace rhizome::runtime {
+
+/// Why an object cannot be copied. The walk that catches it adds the path.
+class CopyError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+inline constexpr const char* keyedByAddress =
+    "its keys hold addresses, which a copy would put out of order; key it by an index or a name";
+
+/// An obstacle that no live object presents: the bytes are damaged, or were never initialized.
+class InvalidObject : public CopyError {
+ public:
+  using CopyError::CopyError;
+};
+
+/// Receives what rules find.
+class Tracer {
+ public:
+  virtual ~Tracer() = default;
+  virtual void reach(const Region& region) = 0;
+};
+
+/// The copy of a graph that is to become an image. It is addressed like the original, and so are its pointers.
+class ImageEditor {
+ public:
+  virtual ~ImageEditor() = default;
+  [[nodiscard]] virtual std::byte* at(Address address) = 0;
+  /// Moves the needless block at `block`, and the pointers into it, to `home` in another object.
+  virtual void fold(Address block, Address home) = 0;
+
+  template <class T = Address>
+  void set(Address address, std::type_identity_t<T> value) {
+    store(at(address), value);
+  }
+};
+
+/// Describes a container or smart pointer whose only pointers lead into the one block that it owns: its row.
+struct RowForm {
+  const Plan* element = nullptr;  ///< Null for any other rule.
+  std::size_t wordCount = 0;
+  bool isObject = false;  ///< The row is one object, perhaps of a derived class, and not an array.
+};
+
+class Rule {
+ public:
+  /// How the contents are compared and named.
+  enum class Shape : std::uint8_t {
+    Sequence,      ///< `x[3]`
+    Map,           ///< `x["key"]`
+    UnorderedSet,  ///< Like the first two, but equal in any order.
+    UnorderedMap,
+    Text,       ///< One value, with a terminator.
+    Bits,       ///< `x[3]`, packed.
+    Pointer,    ///< `*x`, `x->member`; one object or none.
+    Optional,   ///< Likewise.
+    Reference,  ///< `x`, `x.member`
+    Variant,    ///< `std::get<1>(x)`
+  };
+
+  explicit Rule(Shape shape) : shape_(shape) {}
+  virtual ~Rule() = default;
+
+  [[nodiscard]] Shape shape() const { return shape_; }
+  /// Unique among the rules that one walk can meet.
+  [[nodiscard]] std::uint32_t id() const { return id_; }
+
+  /// Reports, in order, what the object at `at` reaches. Throws `CopyError`. An object of zeros, such as a local static
+  /// that is not yet constructed, reaches nothing.
+  virtual void trace(const Memory& memory, Address at, Tracer& tracer) const = 0;
+  /// A variant's index, or the number of bits.
+  [[nodiscard]] virtual std::uint64_t selection(const Memory& /*memory*/, Address /*at*/) const { return 0; }
+  [[nodiscard]] virtual RowForm rowForm() const { return {}; }
+  /// Whether its contents may be compared, but would be out of order in a copy that the host goes on to search.
+  [[nodiscard]] virtual bool breaksInImage() const { return false; }
+  /// Removes from the copy of the host's object at `at` the traces of its history, such as spare capacity.
+  virtual void normalize(Address /*at*/, ImageEditor& /*image*/) const {}
+
+ private:
+  friend class PlanBuilder;
+
+  Shape shape_;
+  std::uint32_t id_ = 0;
+};
+
+/// What one slot holds, as its user sees it.
+class Contents final : private Tracer {
+ public:
+  Contents() = default;
+  Contents(const Rule& rule, const Memory& memory, Address at) { read(rule, memory, at); }
+
+  void read(const Rule& rule, const Memory& memory, Address at) {
+    regions_.clear();
+    count_ = 0;
+    isShared_ = false;
+    rule.trace(memory, at, *this);
+  }
+
+  [[nodiscard]] std::span<Region> regions() { return regions_; }
+  [[nodiscard]] std::span<const Region> regions() const { return regions_; }
+  [[nodiscard]] std::uint64_t count() const { return count_; }
+
+ private:
+  void reach(const Region& region) override {
+    isShared_ = isShared_ || (region.ownership == Ownership::Shared && !region.isWeak);
+    if (region.isBookkeeping || region.ownership == Ownership::UnusedView) return;
+    regions_.push_back(region);
+    regions_.back().isCoOwned = isShared_;
+    count_ += region.count;
+  }
+
+  std::vector<Region> regions_;
+  std::uint64_t count_ = 0;
+  bool isShared_ = false;
+};
+
+}  // namespace rhizome::runtime

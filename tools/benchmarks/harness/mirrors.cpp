@@ -1,0 +1,79 @@
+// What each call of a mirror costs beside a `Device::run` on the same objects, in time and in host memory.
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <memory>
+
+#include "tools/benchmarks/harness/parts.hpp"
+#include "tools/benchmarks/jobs/jobs.hpp"
+
+namespace rhizome::benchmark {
+namespace {
+
+std::size_t objectCount(Scale scale) { return Sizes{2000, 1'000'000, 1'000'000}.at(scale); }
+
+void compareTimes(const NamedMirrorJob& named, const Setup& setup, Table& table) {
+  const MirrorJob job = named.prepare(objectCount(setup.scale));
+  std::optional<Mirror> mirror;
+  // Each round starts a new mirror, outside the time.
+  const Contestant first = [&, launch = timed([&] { job.launch(*mirror); })] {
+    mirror.emplace(setup.device);
+    return launch();
+  };
+  const Contestant forget = [&, call = timed([&] { job.forget(*mirror); })] {
+    const Timing timing = call();
+    mirror.reset();
+    return timing;
+  };
+  const std::vector<Timing> times =
+      race(setup.rounds, {timed([&] { job.run(setup.device); }), first, timed([&] { mirror->pull(); }),
+                          timed([&] { job.push(*mirror); }), forget});
+  const MirrorJob expected = named.prepare(objectCount(setup.scale));
+  for (int step = 0; step < 2 * (setup.rounds + 1); ++step) expected.run(Device::host());
+  require(job.digest() == expected.digest(), named.name);
+
+  std::size_t index = 0;
+  for (const auto& [call, most] : {std::pair{"first launch", 1.5}, {"pull", 1.5}, {"push", 1.5}, {"forget", 1.0}})
+    table.ratio(fmt::format("{}: {}", named.name, call), times[++index].total, "device.run", times[0].total,
+                Target::anywhere(most));
+}
+
+/// In a process of its own, since this one keeps buffers from earlier launches.
+double peakInChild(std::size_t job, bool isMirrored, Scale scale) {
+  const std::string command =
+      fmt::format("/proc/{}/exe --peak-of {} {} {:d}", getpid(), job, objectCount(scale), isMirrored);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> child(popen(command.c_str(), "r"), pclose);
+  double peak = 0;
+  require(child && std::fscanf(child.get(), "%lf", &peak) == 1, command);
+  return peak;
+}
+
+}  // namespace
+
+void mirrorCalls(const Setup& setup, Table& table) {
+  const std::vector<NamedMirrorJob> jobs = mirrorJobs();
+  for (const NamedMirrorJob& job : jobs) compareTimes(job, setup, table);
+  for (std::size_t index = 0; index < (setup.scale == Scale::Quick ? 1 : jobs.size()); ++index) {
+    const double run = peakInChild(index, false, setup.scale), mirror = peakInChild(index, true, setup.scale);
+    table.figure(fmt::format("{}: peak memory, {:.0f} over {:.0f} MiB", jobs[index].name, mirror, run), mirror / run,
+                 "times run's", Target::anywhere(1.5));
+  }
+}
+
+double peakOfMirrorJob(std::size_t index, std::size_t count, bool isMirrored) {
+  const Device device = Device::best();
+  const auto use = [&](std::size_t size) {
+    const MirrorJob job = mirrorJobs().at(index).prepare(size);
+    if (!isMirrored) return job.run(device);
+    Mirror mirror(device);
+    job.launch(mirror);
+    mirror.pull();
+    job.push(mirror);
+    job.forget(mirror);
+  };
+  use(count / 100);  // The driver's compiler is no part of it.
+  return peakGrowth([&] { use(count); });
+}
+
+}  // namespace rhizome::benchmark
