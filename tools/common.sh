@@ -20,11 +20,14 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+configure() {
+  cmake -S . -B "$build_dir" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -DCMAKE_UNITY_BUILD=ON \
+    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DRHIZOME_MPI=ON -DRHIZOME_WERROR="${RHIZOME_WERROR:-OFF}"
+}
+
 # build TARGET...
 build() {
   # Lets ccache keep files that use precompiled headers.
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
-  cmake -S . -B "$build_dir" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -DCMAKE_UNITY_BUILD=ON \
-    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DRHIZOME_MPI=ON -DRHIZOME_WERROR="${RHIZOME_WERROR:-OFF}"
   cmake --build "$build_dir" --parallel "$(nproc)" --target "$@"
 }

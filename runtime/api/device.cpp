@@ -2,7 +2,7 @@
 #include "rhizome/device.hpp"
 
 #include "runtime/backends/host/backend.hpp"
-#include "runtime/backends/opencl/discovery.hpp"
+#include "runtime/backends/opencl/backend.hpp"
 #include "runtime/launch/backend.hpp"
 #include "runtime/launch/call_log.hpp"
 #include "runtime/launch/device_selection.hpp"

@@ -15,7 +15,7 @@ class Fault {
   Fault(const format::FaultRecord& record, const TypeHandle& handle, const Extent& size);
 
   [[nodiscard]] format::Reason::Kind kind() const { return reason().kind; }
-  /// Whether the launch only ran out of room.
+  /// Whether the launch only ran out of scratch memory.
   [[nodiscard]] bool isOutOfScratch() const;
 
   /// With the user's line and the work-item.

@@ -7,7 +7,7 @@
 #include "runtime/launch/proof.hpp"
 #include "runtime/launch/version.hpp"
 #include "runtime/marshal/graph_lock.hpp"
-#include "runtime/marshal/read_back.hpp"
+#include "runtime/marshal/result_view.hpp"
 
 namespace rhizome::runtime {
 namespace {

@@ -1,6 +1,7 @@
-// Follows a kernel's paths ("format/effects.hpp") through the objects of one launch.
+// Works out what one launch may write. The translator lists the kernel's accesses as paths of pointers from its object
+// ("format/effects.hpp"), and this follows them through the objects at hand.
 //
-// If a path leads to an unknown value or out of its segment, or a write may change it, there is no forecast: the
+// If a path leads to an unknown value or out of its segment, or a write may change it, nothing is known: the
 // general version runs, and all that it reaches may have changed.
 #pragma once
 

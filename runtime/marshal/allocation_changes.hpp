@@ -12,7 +12,7 @@ struct AllocationChanges {
   };
 
   std::vector<Entry> freed;    ///< By rising address.
-  std::vector<Entry> unowned;  ///< Made on the device, and reached only by raw pointers.
+  std::vector<Entry> unowned;  ///< Allocated by the kernel, and reached only by raw pointers.
 };
 
 }  // namespace rhizome::runtime

@@ -15,7 +15,7 @@ struct LockQueue {
   std::condition_variable changed;
   std::vector<GraphLock*> locks;  ///< The oldest first.
   std::size_t traversals = 0;
-  std::size_t shapeLocks = 0;  ///< Held or wanted. Their claims keep them apart from one another.
+  std::size_t shapeLocks = 0;  ///< Held or wanted. Their graph locks keep them apart from one another.
 };
 
 /// It is never destroyed, since a static's destructor may launch.
@@ -95,7 +95,7 @@ void GraphLock::take(const std::function<std::vector<Snapshot*>()>& traverse) {
       });
 }
 
-/// What is written is known only after staging, which must not read what another launch is writing. So the claim is
+/// What is written is known only after staging, which must not read what another launch is writing. So the lock is
 /// first for reading. On a later round it includes the earlier writes, which keeps other readers from starving it.
 void GraphLock::take(const std::function<Ranges()>& traverse, const std::function<Ranges()>& stage) {
   if (holdsLock) {

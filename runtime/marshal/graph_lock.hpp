@@ -1,8 +1,8 @@
 // Keeps concurrent launches from losing one another's updates. A launch works on a copy of its objects, so from before
 // it copies them until it has written them back, it must be the only one to use what it may write.
 //
-// Nothing deadlocks, because a launch takes its whole claim at once, holds no device while it waits, and waits only
-// for claims that are granted or older than its own.
+// Nothing deadlocks, because a launch locks all its ranges at once, holds no device while it waits, and waits only
+// for locks that are granted or older than its own.
 #pragma once
 
 #include <functional>
@@ -25,8 +25,8 @@ class GraphLock {
   ~GraphLock();
 
   /// Calls `traverse` for the snapshots of a launch, stages them, and waits until no other launch conflicts with it.
-  /// Starts again if another has changed its objects meanwhile. Without a forecast, all but constants count as written.
-  /// A thread that holds a claim already, as in `verify`, goes ahead under that one.
+  /// Starts again if another has changed its objects meanwhile. Without an access summary, all but constants count as
+  /// written. A thread that holds a lock already, as in `verify`, goes ahead under that one.
   void take(const std::function<std::vector<Snapshot*>()>& traverse);
 
   /// The same for any memory. `traverse` gives all that is used, and `stage` the part of it that may be written.
@@ -46,8 +46,8 @@ class GraphLock {
   bool isStale_ = false;
 };
 
-/// To be held while changing the host's pointers or freeing its blocks. A survey follows pointers before it knows what
-/// to claim, so this waits for the surveys under way and holds back new ones.
+/// To be held while changing the host's pointers or freeing its blocks. A traversal follows pointers before it knows
+/// what to lock, so this waits for the traversals under way and holds back new ones.
 class ShapeLock {
  public:
   /// Does nothing unless `isNeeded`.

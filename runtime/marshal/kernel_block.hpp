@@ -8,7 +8,7 @@
 
 namespace rhizome::runtime {
 
-/// A block that the device made. It has no type until a walk reaches it.
+/// It has no type until a traversal reaches it.
 struct KernelBlock {
   enum class Use : std::uint8_t {
     Unreached,

@@ -1,9 +1,7 @@
 #include "runtime/marshal/placement.hpp"
 
-#include <algorithm>
-
 #include "format/arena.hpp"
-#include "format/heap.hpp"
+#include "runtime/types/allocation.hpp"
 
 namespace rhizome::runtime {
 namespace {
@@ -76,6 +74,24 @@ void Placement::append(std::uint32_t segment, std::uint64_t alignment) {
       alignUp(end_ + std::max<std::uint64_t>(headerBytes_, 1), std::max(alignment, placed.alignment())) + placed.skew();
   end_ = addresses_[segment] + placed.size;
   order_.push_back(segment);
+}
+
+bool isWholeAllocation(const Segment& segment) {
+  if (segment.isWhole) return true;
+  const std::optional<Allocation> allocation = allocationAt(segment.address);
+  return allocation && allocation->liesWithin(segment.address, segment.address + segment.used);
+}
+
+std::vector<format::GuardedRange> Placement::guardedRanges(std::span<const Address> unbounded) const {
+  std::vector<format::GuardedRange> ranges;
+  for (const Address pointer : unbounded) {
+    const std::uint32_t index = layout_.find(pointer);
+    if (index == format::none || isWholeAllocation(layout_.segments()[index])) continue;
+    ranges.push_back({addressOf(index), addressOf(index) + layout_.segments()[index].used});
+  }
+  std::ranges::sort(ranges, {}, &format::GuardedRange::start);
+  ranges.erase(std::ranges::unique(ranges, {}, &format::GuardedRange::start).begin(), ranges.end());
+  return ranges;
 }
 
 }  // namespace rhizome::runtime

@@ -1,15 +1,18 @@
 // Gives each segment of a graph its address on the device.
 #pragma once
 
+#include "format/heap.hpp"
 #include "runtime/marshal/address_map.hpp"
 #include "runtime/marshal/packed_rows.hpp"
 #include "runtime/traverse/layout.hpp"
-#include "runtime/types/module.hpp"
 
 namespace rhizome::runtime {
 
 /// The first device address after the program's variables and constants.
 Address endOfStatics(const format::Catalog& catalog);
+
+/// Whether a segment is all of a heap block, a variable or a kernel object.
+bool isWholeAllocation(const Segment& segment);
 
 /// Statics keep their fixed addresses. After them come the segments that travel through a staging buffer, then the
 /// large flat ones, which are copied directly, and last the packed rows.
@@ -31,6 +34,9 @@ class Placement final : public AddressMap {
   /// The segment that holds a device address, else the one that ends there, else `format::none`.
   [[nodiscard]] std::uint32_t find(Address address) const;
   [[nodiscard]] std::optional<Mapping> mappingAt(Address device) const override;
+  /// The segments that an indexed pointer may leave, because they are not known to be a whole allocation. The kernel
+  /// must check each access there. `unbounded` is as in `Traversal`.
+  [[nodiscard]] std::vector<format::GuardedRange> guardedRanges(std::span<const Address> unbounded) const;
   [[nodiscard]] Address stagedEnd() const { return stagedEnd_; }
   [[nodiscard]] Address end() const { return end_; }
 

@@ -1,4 +1,5 @@
-#include "runtime/marshal/read_back.hpp"
+// Works out what a launch has done to the objects of its snapshot.
+#include "runtime/marshal/result_view.hpp"
 
 #include <atomic>
 
@@ -10,13 +11,12 @@ namespace {
 /// Whether two copies of some objects agree in their pointers and selectors.
 bool haveSameShape(const Plan& plan, AddressRange objects, const std::byte* first, const std::byte* second) {
   if (std::memcmp(first + objects.start, second + objects.start, objects.size()) == 0) return true;
-  for (Address object = objects.start; object < objects.end; object += plan.size) {
-    for (const Word& word : plan.words)
-      if (load(first + object + word.offset) != load(second + object + word.offset)) return false;
-    for (const auto& [offset, size] : plan.selectors)
-      if (std::memcmp(first + object + offset, second + object + offset, size) != 0) return false;
-  }
-  return true;
+  bool isSame = true;
+  for (Address object = objects.start; isSame && object < objects.end; object += plan.size)
+    forEachShapePart(plan, object, [&](AddressRange part) {
+      isSame = isSame && std::memcmp(first + part.start, second + part.start, part.size()) == 0;
+    });
+  return isSame;
 }
 
 class ReadBack {

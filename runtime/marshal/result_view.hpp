@@ -1,7 +1,7 @@
 // A snapshot's objects as the device has them after the launch.
 #pragma once
 
-#include "runtime/marshal/device_view.hpp"
+#include "runtime/marshal/reader.hpp"
 #include "runtime/marshal/snapshot.hpp"
 
 namespace rhizome::runtime {
@@ -35,5 +35,9 @@ class ResultView final : public DeviceView {
 /// Searches what the kernel changed for objects with pointers in byte storage. `reached` is the traversal of the
 /// results, if they needed one. Throws `GraphError`.
 void refuseDeviceObjectsInBytes(const Snapshot& snapshot, const ResultView& results, std::span<const Region> reached);
+
+/// Fills in `reader`, and changes nothing on the host. `isShared` says that other results will be read against the same
+/// snapshot. Throws `GraphError`, or `RowsMustStayApart` if the kernel changed pointers in a graph with packed rows.
+void readBack(Snapshot& snapshot, ResultView& results, Reader& reader, bool isShared);
 
 }  // namespace rhizome::runtime

@@ -1,9 +1,7 @@
 #include "runtime/marshal/snapshot.hpp"
 
 #include "runtime/marshal/byte_storage.hpp"
-#include "runtime/marshal/guards.hpp"
 #include "runtime/marshal/kernel_block.hpp"
-#include "runtime/marshal/staged_segments.hpp"
 #include "runtime/support/parallel.hpp"
 #include "runtime/types/path.hpp"
 
@@ -30,7 +28,7 @@ Snapshot::Snapshot(const TypeHandle& kernel, void* object, Rows rows)
       graph_(plans_, traverse(plans_, PackingMemory(rows), rootsOf(plans_, kernel.type, object)), /*hasHeaders=*/false),
       placement_(module_->catalog(), layout(), graph_.packed, kernel.program->allocates),
       self_(addressOf(object) + shiftOf(layout().segmentOf(0))) {
-  if (kernel.program->guarded) guardedRanges_ = guardedRanges(layout(), placement_, graph_.unbounded);
+  if (kernel.program->guarded) guardedRanges_ = placement_.guardedRanges(graph_.unbounded);
 }
 
 Address Snapshot::deviceAddressOf(std::size_t region) const {
@@ -74,7 +72,7 @@ void Snapshot::stage() {
   }
   if (isGuarded()) uploads_.push_back({placement_.end(), std::as_bytes(std::span(guardedRanges_))});
 
-  accesses_ = summarizeAccesses(module_->catalog(), *plans_.program(), StagedSegments(*this), self_);
+  accesses_ = summarizeAccesses(module_->catalog(), *plans_.program(), *this, self_);
   refuseHostObjectsInBytes(plans_, layout(),
                            [&](std::uint32_t segment) { return accesses_.writes.mayHoldObjects(segment); });
 }

@@ -13,7 +13,7 @@
 
 namespace rhizome::runtime {
 
-class Snapshot final : private Writer {
+class Snapshot final : private Writer, private SegmentGraph {
  public:
   /// Finds what `object` and the kernel's variables reach, and gives it addresses. Copies nothing yet. Throws
   /// `GraphError` or `RowsMustStayApart`.
@@ -67,6 +67,12 @@ class Snapshot final : private Writer {
   bool sendDirectly(const Segment& segment, const Upload& upload) override;
   void writePointer(const Pointer& /*pointer*/, Address word, Address value) override { store(&staged_[word], value); }
   void stageSegment(std::uint32_t index);
+
+  [[nodiscard]] std::size_t segmentCount() const override { return layout().segments().size() + graph_.packed.size(); }
+  [[nodiscard]] std::optional<Span> segmentAt(Address address) const override;
+  [[nodiscard]] std::optional<std::uint64_t> read(std::uint32_t segment, Address address,
+                                                  std::uint64_t size) const override;
+  bool forEachTarget(const Span& part, const std::function<void(std::uint32_t)>& visit) const override;
 
   std::shared_ptr<const Module> module_;
   const Plans& plans_;

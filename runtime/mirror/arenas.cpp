@@ -24,17 +24,15 @@ void Arenas::open(std::uint64_t bytes, std::uint64_t most, std::uint64_t items, 
   buffer_.reserve();
   arenas_.push_back({allocation, alignUp(allocation.start, alignment), plan});
   buffer_.invalidate(allocation);
-  buffer_.zero(AddressRange::of(address(), plan.regionOffset(0)));
-  std::memcpy(buffer_.edit(AddressRange::of(address(), offsetof(ArenaHeader, liveCap))), &plan,
-              offsetof(ArenaHeader, liveCap));
+  buffer_.device().clearArena(address(), plan);
   cap_ = 0;
 }
 
 void Arenas::setCap(std::uint64_t cap) {
   // Arenas that are no larger than the cap keep it without counting.
-  std::uint64_t room = 0;
-  for (const Arena& arena : arenas_) room += arena.allocation.size();
-  const std::uint64_t counted = room > cap ? std::max<std::uint64_t>(cap, 1) : 0;
+  std::uint64_t total = 0;
+  for (const Arena& arena : arenas_) total += arena.allocation.size();
+  const std::uint64_t counted = total > cap ? std::max<std::uint64_t>(cap, 1) : 0;
   if (counted == 0 && cap_ == 0) return;
   cap_ = counted;
   buffer_.write(address() + offsetof(ArenaHeader, liveCap), counted);

@@ -21,7 +21,7 @@ struct OwnedBlocks {
 /// Whether anything on the device, but for its own elements, points into the rows of a packed array.
 bool hasBorrowedRows(MirrorState& state, const PackedArray& array);
 
-/// Drops them. Pointers to them become unsent, so that a launch that needs one takes the host's.
+/// Removes them from the mirror. Other pointers to them count as unsent, so a launch that needs one takes the host's.
 void release(MirrorState& state, const OwnedBlocks& owned);
 
 struct Move {
@@ -29,7 +29,7 @@ struct Move {
   std::uint64_t distance;
 };
 
-/// Copies residents to other places on the device, and removes them from the ledger.
+/// Copies residents to other places on the device, and removes them from the residency map.
 void relocate(MirrorState& state, std::span<const Move> moves);
 
 /// Drops the shared objects that have died on the host.

@@ -1,7 +1,6 @@
 #include "runtime/mirror/launch_cache.hpp"
 
 #include "rhizome/errors.hpp"
-#include "runtime/mirror/byte_storage.hpp"
 #include "runtime/mirror/eviction.hpp"
 
 namespace rhizome::runtime::mirror {

@@ -31,17 +31,14 @@ PackedArray::PackedArray(PackedRows measured, Address device, std::vector<Addres
                          MirrorBuffer& buffer)
     : rows(std::move(measured)),
       omitted{AddressRange::of(device, rows.array().size()), rows.array().plan->size, std::move(omittedMembers)},
-      shape_(omitted),
-      values_(omitted) {
+      shape_{omitted.array, omitted.stride, {}},
+      values_(shape_) {
   const Plan& plan = *rows.array().plan;
-  AddressRanges members;
-  for (const Word& word : plan.words) members.add(AddressRange::of(word.offset, sizeof(Address)));
-  AddressRanges skipped = members;
+  forEachShapePart(plan, 0, [&](AddressRange part) { shape_.members.push_back(part); });
+  AddressRanges skipped;
+  for (const Word& word : plan.words) skipped.add(AddressRange::of(word.offset, sizeof(Address)));
   for (const AddressRange& member : omitted.members) skipped.add(member);
-  const AddressRanges::List values = skipped.gaps({0, plan.size});
-  values_.members.assign(values.begin(), values.end());
-  for (const auto& [offset, size] : plan.selectors) members.add(AddressRange::of(offset, size));
-  shape_.members = members.list();
+  std::ranges::copy(skipped.gaps({0, plan.size}), std::back_inserter(values_.members));
 
   if (rows.onDevice().empty()) return;
   allocation = buffer.allocate(rows.onDevice().size() + PackedRows::alignment);

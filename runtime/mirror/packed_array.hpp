@@ -4,7 +4,7 @@
 // It is only a shorter record of the same state: a lookup that lands in a row makes the `ResidencyMap` unpack it.
 #pragma once
 
-#include "runtime/marshal/packed_rows.hpp"
+#include "runtime/marshal/graph_layout.hpp"
 #include "runtime/mirror/buffer.hpp"
 
 namespace rhizome::runtime::mirror {

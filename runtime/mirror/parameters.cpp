@@ -92,13 +92,8 @@ void Parameters::noteShape(const detail::MirroredKernel& call, const PlacedGraph
   for (std::size_t index = 0; index < layout.regions().size(); ++index) {
     const Region& region = layout.regions()[index];
     if (layout.segmentOf(index) != layout.segmentOf(0) || region.plan->isFlat()) continue;
-    for (Address object = region.address - kernel.host; object < region.end() - kernel.host;
-         object += region.plan->size) {
-      for (const Word& word : region.plan->words)
-        shape_.push_back(AddressRange::of(object + word.offset, sizeof(Address)));
-      for (const auto& [offset, size] : region.plan->selectors)
-        shape_.push_back(AddressRange::of(object + offset, size));
-    }
+    for (Address object = region.address; object < region.end(); object += region.plan->size)
+      forEachShapePart(*region.plan, object - kernel.host, [&](AddressRange part) { shape_.push_back(part); });
   }
 }
 

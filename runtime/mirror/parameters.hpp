@@ -1,4 +1,5 @@
-// Kernel objects that own no memory and are not written. They are sent at each launch, and never held.
+// A kernel object that owns no memory and is not written is only parameters. The mirror does not hold it, but takes its
+// numbers afresh at each launch.
 #pragma once
 
 #include "rhizome/detail/mirrored.hpp"
@@ -8,8 +9,8 @@ namespace rhizome::runtime::mirror {
 
 class Parameters {
  public:
-  /// Takes them out of what has just arrived for `call`, if they are such. `writes` is what the launch is known to
-  /// write. Throws `Error` for a temporary that would have to be held.
+  /// Marks the kernel objects of `call` in `graph`, which has just been sent, as parameters if they qualify. `writes`
+  /// is what the launch is known to write. Throws `Error` for a temporary that would have to be held.
   Parameters(MirrorState& state, const detail::MirroredKernel& call, const PlacedGraph& graph,
              const AddressRanges& writes);
   Parameters(const Parameters&) = delete;

@@ -1,13 +1,14 @@
-#include "runtime/mirror/placement.hpp"
+// Gives each segment of a graph its resident. Where a segment overlaps others, they move together into a larger one.
+#include "runtime/mirror/upload.hpp"
 
-#include "runtime/marshal/guards.hpp"
+#include "runtime/marshal/placement.hpp"
 #include "runtime/mirror/eviction.hpp"
 #include "runtime/support/heap_blocks.hpp"
 
 namespace rhizome::runtime::mirror {
 namespace {
 
-/// Segments and residents that overlap.
+/// Segments and residents that overlap, and the one resident that they must become.
 struct Cluster {
   std::size_t firstSegment = 0;
   std::size_t endSegment = 0;
@@ -16,7 +17,7 @@ struct Cluster {
   bool hadBaseline = false;
 };
 
-/// Whose address is fixed, then who owns the memory.
+/// Of overlapping residents, the one of the highest rank says what they become: a fixed address first, then an owner.
 int rankOf(Ownership ownership) {
   return ownership == Ownership::Constant ? 3 : ownership == Ownership::Variable ? 2 : isBlock(ownership) ? 1 : 0;
 }

@@ -6,7 +6,8 @@
 namespace rhizome::runtime::mirror {
 namespace {
 
-/// What the host's objects own, and the held objects that they point to. Any other pointer may dangle.
+/// The host's side of a pull: what its objects own, and the held objects that they point to. No other pointer is
+/// followed, since it may dangle.
 class SyncedGraph final : public HostMemory {
  public:
   explicit SyncedGraph(MirrorState& state, Packing* packing = nullptr)
@@ -132,7 +133,7 @@ void PullPlan::checkDeviceBlocks() {
   }
 }
 
-/// A pointer that the walk does not follow may lead to a block that only other objects would bring back.
+/// A pointer that the traversal does not follow may lead to a block that only other objects would bring back.
 void PullPlan::checkPointers() {
   if (state_.arenas.empty()) return;
   for (const Region& region : reached.regions) {

@@ -132,22 +132,22 @@ const ReachableGraph::Accesses& ReachableGraph::accesses(bool& isNew) {
   if (!isNew) return *accesses_;
 
   readings_.clear();
-  Accesses& made = accesses_.emplace(Accesses{});
-  if (isComplete_) made.summary = summarizeAccesses(state_.view.module().catalog(), program_, *this, self_);
-  const Writes& writes = made.summary.writes;
+  Accesses& fresh = accesses_.emplace(Accesses{});
+  if (isComplete_) fresh.summary = summarizeAccesses(state_.view.module().catalog(), program_, *this, self_);
+  const Writes& writes = fresh.summary.writes;
   if (program_.storageUse.usesHostBytes())
     for (std::uint32_t index = 0; index < segments_.size(); ++index)
       if (writes.mayHoldObjects(index)) state_.residents.storage.add(segments_[index].allocation);
-  made.writesPointers = writes.isAnywhere;
+  fresh.writesPointers = writes.isAnywhere;
   const auto add = [&](AddressRange bytes, std::uint32_t segment, Writes::Change change) {
     if (change == Writes::Change::None) return;
-    made.writes.add(bytes);
-    made.writesPointers = made.writesPointers || (change == Writes::Change::Anything && !segments_[segment].isPlain);
+    fresh.writes.add(bytes);
+    fresh.writesPointers = fresh.writesPointers || (change == Writes::Change::Anything && !segments_[segment].isPlain);
   };
   for (const auto& [span, change] : writes.parts) add(AddressRange::of(span.address, span.size), span.segment, change);
   for (std::uint32_t index = 0; index < writes.wholes.size(); ++index)
     add(segments_[index].allocation, index, writes.wholes[index]);
-  return made;
+  return fresh;
 }
 
 std::optional<ReachableGraph::Span> ReachableGraph::segmentAt(Address address) const {

@@ -8,7 +8,7 @@
 
 namespace rhizome::runtime::mirror {
 
-/// It holds until a pointer in `shape` changes.
+/// It is valid until a pointer in `shape` changes.
 class ReachableGraph final : private SegmentGraph {
  public:
   /// Throws `GraphError` if the kernel would meet a pointer that the device was never given.
@@ -21,7 +21,8 @@ class ReachableGraph final : private SegmentGraph {
   [[nodiscard]] const AddressRanges& shape() const { return shape_; }
   /// What its indexed pointers lead into and may leave.
   [[nodiscard]] const std::vector<format::GuardedRange>& guardedRanges() const { return guardedRanges_; }
-  /// Names the pointer that led into a guarded range when the kernel's graph was walked; empty for the kernel object.
+  /// Names the pointer that led into a guarded range when the kernel's graph was traversed; empty for the kernel
+  /// object.
   [[nodiscard]] std::optional<std::string> pathTo(Address guarded) const;
 
   /// How many blocks another traversal would have to look at.

@@ -1,6 +1,5 @@
 #include "runtime/mirror/resident_roots.hpp"
 
-#include "runtime/mirror/sole_shares.hpp"
 #include "runtime/support/page_table.hpp"
 #include "runtime/traverse/pointee_check.hpp"
 #include "runtime/traverse/traversal.hpp"

@@ -6,8 +6,8 @@
 
 namespace rhizome::runtime::mirror {
 
-/// The held regions in `object`, and the first held ones on each path from it. They are the host's, in the mirror's
-/// view. `object` is in the whole view.
+/// The entries of a push or a pull: the held regions in `object`, and the first held ones on each path from it. They
+/// are the host's, in the mirror's view. `object` is in the whole view.
 std::vector<Region> heldRegionsOf(MirrorState& state, const Region& object);
 
 /// The host memory that would go if `object` were destroyed, and the held regions that lead to the same on the device.
@@ -17,5 +17,8 @@ struct ResidentRoots {
 };
 
 ResidentRoots residentRootsOf(MirrorState& state, Packing& packing, const Region& object);
+
+/// The host's control blocks that no owner outside `object` leads to, cycles included. `object` is in the whole view.
+std::set<Address> soleSharesOf(MirrorState& state, const Region& object);
 
 }  // namespace rhizome::runtime::mirror

@@ -1,4 +1,5 @@
-#include "runtime/mirror/sending.hpp"
+// Copies a graph that has its places on the device there.
+#include "runtime/mirror/upload.hpp"
 
 #include "runtime/marshal/writer.hpp"
 #include "runtime/types/symbols.hpp"
@@ -61,14 +62,10 @@ class Sender final : private Writer {
       const Region& region = layout_.regions()[index];
       if (region.plan->isFlat() || region.isPacked || region.count == 0 || graph_.isNew[layout_.segmentOf(index)])
         continue;
-      const std::byte* object = state_.buffer.read(region.bytes().movedBy(homeOf(index)->shift()));
-      const auto add = [&](std::uint64_t offset, std::uint64_t size) {
-        shape.insert(shape.end(), object + offset, object + offset + size);
-      };
-      for (std::uint64_t left = region.count; left > 0; --left, object += region.plan->size) {
-        for (const Word& word : region.plan->words) add(word.offset, sizeof(Address));
-        for (const Selector& selector : region.plan->selectors) add(selector.offset, selector.size);
-      }
+      const std::byte* const bytes = state_.buffer.read(region.bytes().movedBy(homeOf(index)->shift()));
+      for (std::uint64_t object = 0; object < region.size(); object += region.plan->size)
+        forEachShapePart(*region.plan, object,
+                         [&](AddressRange part) { shape.insert(shape.end(), bytes + part.start, bytes + part.end); });
     }
     return shape;
   }

@@ -1,5 +1,6 @@
-// Trial deletion: a block with more owners than were found inside has one outside, and keeps all that it owns.
-#include "runtime/mirror/sole_shares.hpp"
+// Finds the shared objects that only one object keeps alive, by trial deletion: a control block that counts more owners
+// than were found inside that object has one outside, and so survives, with all that it owns.
+#include "runtime/mirror/resident_roots.hpp"
 
 #include "runtime/traverse/traversal.hpp"
 

@@ -1,10 +1,8 @@
 #include "runtime/mirror/upload.hpp"
 
-#include "runtime/mirror/byte_storage.hpp"
+#include "runtime/marshal/byte_storage.hpp"
 #include "runtime/mirror/eviction.hpp"
 #include "runtime/mirror/mirror_view.hpp"
-#include "runtime/mirror/placement.hpp"
-#include "runtime/mirror/sending.hpp"
 #include "runtime/types/path.hpp"
 
 namespace rhizome::runtime::mirror {
@@ -12,7 +10,8 @@ namespace {
 
 using Status = Resident::Status;
 
-/// The host's graph, without the paths that only an unpushed change has opened.
+/// The host's graph as a launch may see it. Where the host has changed a held pointer without pushing it, the new
+/// target is not followed.
 class UnchangedGraph final : public HostMemory {
  public:
   UnchangedGraph(MirrorState& state, Packing& packing)
@@ -52,7 +51,8 @@ class UnchangedGraph final : public HostMemory {
   Packing& packing_;
 };
 
-/// Pointers of unknown reach are left for the next launch to look at, unless they lead to what is held.
+/// The host's graph as a push sees it. An indexed pointer is followed only to what is held already, since only a launch
+/// has the whole graph in which to look for its array.
 class PushedGraph final : public HostMemory {
  public:
   PushedGraph(MirrorState& state, Packing& packing) : HostMemory(state), packing_(packing) {}
@@ -249,6 +249,15 @@ void push(MirrorState& state, std::span<const Region> entries) {
   plan->clearTheWay();
   place(state, plan->graph);
   if (send(state, plan->graph, Send::Everything)) ++state.residents.generation;
+}
+
+void refuseHostObjectsInBytes(MirrorState& state, const Layout& layout, std::span<Resident* const> homes) {
+  runtime::refuseHostObjectsInBytes(state.plans(), layout, [&](std::uint32_t index) {
+    const Segment& segment = layout.segments()[index];
+    const Resident* const home =
+        homes.empty() ? state.residents.holding(AddressRange::of(segment.address, segment.size)) : homes[index];
+    return !home || state.residents.storage.meets(home->onDevice());
+  });
 }
 
 }  // namespace rhizome::runtime::mirror

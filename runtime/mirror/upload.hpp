@@ -21,4 +21,15 @@ PlacedGraph admit(MirrorState& state, std::span<const Region> roots);
 /// mirror is unchanged.
 void push(MirrorState& state, std::span<const Region> entries);
 
+/// The two steps of those. This one fills in `homes` and `isNew`. The bytes that were not held before are left unsent.
+void place(MirrorState& state, PlacedGraph& graph);
+
+enum class Send : std::uint8_t { WhatIsMissing, Everything };
+
+/// Returns whether any pointer or length that the device had has changed. It takes the graph's packed rows.
+bool send(MirrorState& state, PlacedGraph& graph, Send what);
+
+/// As in "runtime/marshal/byte_storage.hpp". `homes` are the residents of the segments, if the caller has them.
+void refuseHostObjectsInBytes(MirrorState& state, const Layout& layout, std::span<Resident* const> homes = {});
+
 }  // namespace rhizome::runtime::mirror

@@ -1,4 +1,5 @@
-#include "runtime/split/conflicts.hpp"
+// Finds the places that more than one part changed.
+#include "runtime/split/merge.hpp"
 
 #include <algorithm>
 

@@ -6,9 +6,7 @@
 
 #include "rhizome/errors.hpp"
 #include "runtime/marshal/graph_lock.hpp"
-#include "runtime/split/conflicts.hpp"
 #include "runtime/split/scalars.hpp"
-#include "runtime/split/sums.hpp"
 #include "runtime/support/byte_diff.hpp"
 #include "runtime/support/parallel.hpp"
 #include "runtime/types/control_block.hpp"

@@ -1,5 +1,4 @@
-#include "runtime/split/part_launch.hpp"
-
+// One part of a split launch, on the device that was given it.
 #include "runtime/marshal/kernel_block.hpp"
 #include "runtime/split/delta.hpp"
 

@@ -35,4 +35,8 @@ struct Delta {
   Stats stats;
 };
 
+/// Runs a task on a device of this process, and touches none of the host's objects. A work-item's failure is in the
+/// result. Throws as `launch` does.
+Delta launchPart(const Device& handle, const TypeHandle& kernel, const Task& task);
+
 }  // namespace rhizome::runtime::split

@@ -1,6 +1,6 @@
 #include "runtime/split/result.hpp"
 
-#include "runtime/marshal/read_back.hpp"
+#include "runtime/marshal/result_view.hpp"
 #include "runtime/split/delta.hpp"
 
 namespace rhizome::runtime::split {

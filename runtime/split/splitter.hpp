@@ -1,5 +1,5 @@
-// A split launch from start to end: divide, have a crew run the parts, and merge. Nothing on the host changes until
-// every part has succeeded.
+// A split launch from start to end: divide, have the workers run the parts, and merge. Nothing on the host changes
+// until every part has succeeded.
 #pragma once
 
 #include <map>
@@ -10,10 +10,10 @@
 
 namespace rhizome::runtime::split {
 
-/// Remembers how fast its crew's devices run each kernel. It may be used from any thread, if the crew may.
+/// Remembers how fast its devices run each kernel. It may be used from any thread, if its workers may.
 class Splitter {
  public:
-  /// Throws `DeviceError` if the crew has no device, or has the host.
+  /// Throws `DeviceError` if the pool has no device, or has the host.
   explicit Splitter(WorkerPool& workers);
 
   /// These take a range or a batch that is not empty, and fill in all of the `Stats` but the total.

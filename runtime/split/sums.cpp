@@ -1,4 +1,5 @@
-#include "runtime/split/sums.hpp"
+// Merges the values that several parts used atomically.
+#include "runtime/split/merge.hpp"
 
 #include <algorithm>
 #include <bit>

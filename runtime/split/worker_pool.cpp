@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "runtime/split/part_launch.hpp"
+#include "runtime/split/part_request.hpp"
 
 namespace rhizome::runtime::split {
 

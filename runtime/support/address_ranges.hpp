@@ -12,7 +12,7 @@ namespace rhizome::runtime {
 struct StridedRanges {
   AddressRange array;
   std::uint64_t stride = 1;
-  std::vector<AddressRange> members;  ///< As rising offsets in an element.
+  std::vector<AddressRange> members;  ///< As offsets in an element. `AddressRanges` needs them to rise.
 
   /// Calls `visit` with each member's part that lies within `bounds`, in order.
   template <class Visit>

@@ -2,6 +2,9 @@
 add_test(NAME Programs.rhizome-devices
   COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/devices_test.py" $<TARGET_FILE:rhizome-devices>)
 
+add_test(NAME Layers.IncludeOnlyWhatTheyLink
+  COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/layers_test.py" "${PROJECT_SOURCE_DIR}/runtime")
+
 if(RHIZOME_SAMPLES)
   get_directory_property(samples DIRECTORY "${PROJECT_SOURCE_DIR}/samples" BUILDSYSTEM_TARGETS)
   list(FILTER samples INCLUDE REGEX "^sample-")

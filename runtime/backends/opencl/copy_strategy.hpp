@@ -1,4 +1,4 @@
-// The ways that large copies take between the host and a device's buffer. Both let every core share the copying.
+// The two ways to make large copies between the host and a device's buffer. Both let every core share the copying.
 #pragma once
 
 #include <memory>
@@ -23,7 +23,7 @@ std::unique_ptr<CopyStrategy> mappedCopy(Queue& queue);
 /// For any other: copies through a ring of pinned memory, one slot of which is in transit while the next is filled.
 std::unique_ptr<CopyStrategy> ringCopy(Queue& queue);
 
-/// Whether to take the mapped route. RHIZOME_TRANSFERS overrides what the device says of its memory.
+/// Whether to copy by mapping. RHIZOME_TRANSFERS overrides what the device says of its memory.
 bool sharesHostMemory(const cl::Device& device);
 
 /// A part of a stream, and the host memory through which it passes.

@@ -1,6 +1,5 @@
 // Asks the ICD loader what is installed. A platform or device that fails is left out, and the others keep their
 // indices.
-#include "runtime/backends/opencl/discovery.hpp"
 
 #include <csignal>
 #include <iterator>

@@ -43,17 +43,11 @@ void Queue::write(const cl::Buffer& to, std::uint64_t address, std::span<const s
   });
 }
 
-void Queue::read(const cl::Buffer& from, std::uint64_t address, std::span<std::byte> bytes) {
+void Queue::read(const cl::Buffer& from, std::uint64_t address, std::span<std::byte> bytes, bool waits) {
   issue("clEnqueueReadBuffer", [&](cl::Event* event) {
-    queue_.enqueueReadBuffer(from, CL_FALSE, address, bytes.size(), bytes.data(), nullptr, event);
+    queue_.enqueueReadBuffer(from, waits, address, bytes.size(), bytes.data(), nullptr, event);
   });
-}
-
-void Queue::readNow(const cl::Buffer& from, std::uint64_t address, std::span<std::byte> bytes) {
-  issue("clEnqueueReadBuffer", [&](cl::Event* event) {
-    queue_.enqueueReadBuffer(from, CL_TRUE, address, bytes.size(), bytes.data(), nullptr, event);
-  });
-  finish();
+  if (waits) finish();
 }
 
 void Queue::copy(const cl::Buffer& from, std::uint64_t source, const cl::Buffer& to, std::uint64_t target,

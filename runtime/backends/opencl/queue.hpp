@@ -25,7 +25,6 @@ class Queue {
 
   /// These do not wait, and the memory that they are given must last until they have been waited for.
   void write(const cl::Buffer& to, std::uint64_t address, std::span<const std::byte> bytes);
-  void read(const cl::Buffer& from, std::uint64_t address, std::span<std::byte> bytes);
   void copy(const cl::Buffer& from, std::uint64_t source, const cl::Buffer& to, std::uint64_t target,
             std::uint64_t size);
   void zero(const cl::Buffer& buffer, std::uint64_t address, std::uint64_t size);
@@ -33,8 +32,10 @@ class Queue {
   cl::Event run(const cl::Kernel& kernel, const cl::NDRange& offset, const cl::NDRange& items,
                 const cl::NDRange& group);
 
+  /// With `waits`, it is like the next two.
+  void read(const cl::Buffer& from, std::uint64_t address, std::span<std::byte> bytes, bool waits = false);
+
   /// These wait for all that came before.
-  void readNow(const cl::Buffer& from, std::uint64_t address, std::span<std::byte> bytes);
   std::byte* map(const cl::Buffer& buffer, cl_map_flags access, std::uint64_t address, std::uint64_t size);
   void finish() { await(issued_); }
 
@@ -57,6 +58,21 @@ class Queue {
   cl::CommandQueue queue_;
   boost::circular_buffer<Command> unchecked_;
   Mark issued_ = 0;
+};
+
+/// Host memory that a device's copy engine reaches directly. It is slow to get, so it stays mapped until the process
+/// ends.
+class PinnedMemory {
+ public:
+  PinnedMemory(Queue& queue, std::size_t size)
+      : buffer_(queue.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size),
+        bytes_(queue.map(buffer_, CL_MAP_READ | CL_MAP_WRITE, 0, size)) {}
+
+  [[nodiscard]] std::byte* bytes() const { return bytes_; }
+
+ private:
+  cl::Buffer buffer_;
+  std::byte* bytes_;
 };
 
 }  // namespace rhizome::runtime::opencl

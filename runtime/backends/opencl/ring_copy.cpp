@@ -4,7 +4,6 @@
 #include <deque>
 
 #include "runtime/backends/opencl/copy_strategy.hpp"
-#include "runtime/backends/opencl/pinned_memory.hpp"
 
 namespace rhizome::runtime::opencl {
 namespace {

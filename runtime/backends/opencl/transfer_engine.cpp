@@ -80,9 +80,10 @@ void TransferEngine::uploadSmall(const cl::Buffer& buffer, const Upload& upload)
 void TransferEngine::downloadSmall(const cl::Buffer& buffer, std::span<const Download> downloads) {
   pinnedInUse_ = smallCopyBytes;
   std::byte* next = pinned_.bytes();
-  for (const Download& download : downloads.first(downloads.size() - 1))
-    queue_.read(buffer, download.address, {std::exchange(next, next + download.bytes.size()), download.bytes.size()});
-  queue_.readNow(buffer, downloads.back().address, {next, downloads.back().bytes.size()});
+  for (const Download& download : downloads) {
+    queue_.read(buffer, download.address, {next, download.bytes.size()}, /*waits=*/&download == &downloads.back());
+    next += download.bytes.size();
+  }
   next = pinned_.bytes();
   for (const Download& download : downloads)
     std::memcpy(download.bytes.data(), std::exchange(next, next + download.bytes.size()), download.bytes.size());

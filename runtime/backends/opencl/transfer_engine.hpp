@@ -5,7 +5,6 @@
 #include <span>
 
 #include "runtime/backends/opencl/copy_strategy.hpp"
-#include "runtime/backends/opencl/pinned_memory.hpp"
 
 namespace rhizome::runtime::opencl {
 

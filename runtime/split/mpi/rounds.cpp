@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "rhizome/errors.hpp"
-#include "runtime/split/part_launch.hpp"
+#include "runtime/split/part_request.hpp"
 #include "runtime/support/phase_timer.hpp"
 
 namespace rhizome::runtime::mpi {
