@@ -7,7 +7,7 @@
 
 #include "rhizome/work_item.hpp"
 
-/// Declares a block-scope variable that a work-group shares. It takes no initializer, and holds anything at first.
+/// Declares a block-scope variable that a work-group shares. It takes no initializer, and starts out indeterminate.
 /// On the host, one thread runs all the items of a group.
 #ifdef __RHIZOME_TRANSLATOR__
 #define RHIZOME_SHARED [[clang::annotate("rhizome.shared")]] static thread_local

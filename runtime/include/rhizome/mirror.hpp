@@ -9,20 +9,21 @@
 
 namespace rhizome {
 
-/// What a launch reaches is held until it is forgotten, and must live that long. Every call waits. After a launch has
-/// thrown, all calls but `clear` throw an `Error`. On `Device::host()`, kernels work on the objects themselves.
+/// What a launch reaches stays on the device until it is forgotten, and must live that long. Every call waits. After a
+/// launch has thrown, all calls but `clear` throw an `Error`. On `Device::host()`, kernels work on the objects
+/// themselves.
 class Mirror {
  public:
   explicit Mirror(const Device& device);
   Mirror(Mirror&& other) noexcept;
   Mirror& operator=(Mirror&& other) noexcept;
-  /// Does not pull.
+  /// Does not pull: results that are still on the device are lost.
   ~Mirror();
 
   const Device& device() const noexcept;
 
-  /// Copies in only what is not held yet. A kernel object that owns no memory and that `gpuMethod` does not write is
-  /// sent at each launch and never held, so it may be a temporary.
+  /// Copies in only what the device lacks. A kernel object that owns no memory and that `gpuMethod` does not write is
+  /// sent at each launch and never kept, so it may be a temporary.
   template <class Kernel>
   Stats run(Kernel&& kernel, const Range& range = 1, const Options& options = {}) {
     return launch({detail::anyKernel(std::addressof(kernel)), detail::MirroredKernel::Form::One,
@@ -49,7 +50,7 @@ class Mirror {
     return pullObject(detail::anyObject(object));
   }
 
-  /// Everything.
+  /// Pulls every object that is on the device.
   Stats pull();
 
   /// Drops an object that the host is about to destroy, with what it owns.

@@ -42,7 +42,7 @@ class Visit {
   explicit Visit(const Monitor& monitor) noexcept : owner_(monitor.owner_) {}
 
   /// Items in lockstep leave a loop together, so the work must be done inside the loop that waits. The `volatile`
-  /// keeps compilers from moving it behind.
+  /// keeps compilers from moving it after the loop.
   template <class Work>
   void perform(Work work) {
     volatile bool done = false;

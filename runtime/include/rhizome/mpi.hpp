@@ -27,7 +27,7 @@ class Cluster {
 
   int rank() const noexcept;
   int size() const noexcept;
-  /// This rank's.
+  /// This rank's device.
   const Device& device() const noexcept;
   /// The fraction of the last launch that each rank ran.
   std::vector<double> shares() const;

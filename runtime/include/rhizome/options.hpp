@@ -7,9 +7,9 @@ namespace rhizome {
 
 /// These are caps, not reservations: a launch takes only what it needs. Reaching one is a `KernelFault`.
 struct Options {
-  /// On the live allocations of all work-items together.
+  /// The cap on the live allocations of all work-items together.
   std::size_t allocationBytes = std::size_t{4} << 30;
-  /// On the stack of each work-item.
+  /// The cap on the stack of each work-item.
   std::size_t stackBytes = std::size_t{8} << 20;
 };
 

@@ -1,5 +1,5 @@
-// Where a program asks for translation. The translator describes the type of each root that is instantiated, and
-// the runtime finds the description by the root's address: names would confuse classes in anonymous namespaces.
+// A root is a variable whose instantiation asks for a type to be translated. The runtime finds the type's description
+// by the root's address, since names would confuse classes in anonymous namespaces.
 #pragma once
 
 #include <span>
