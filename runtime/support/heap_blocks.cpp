@@ -48,7 +48,7 @@ std::optional<Address> nearbyBlockStart(const HeapTable& table, Address address)
   return std::nullopt;
 }
 
-/// A block is at least as long as its level's spacing, so it covers the hint before `address` or the one after.
+/// Hints, at regular spacings, hold the start of a large block. It covers the hint before `address` or the one after.
 template <unsigned firstLevel, unsigned endLevel>
 std::optional<HeapBlock> hintedBlock(const HeapTable& table, Address address) {
   for (unsigned level = firstLevel; level < endLevel; ++level) {

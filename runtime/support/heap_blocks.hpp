@@ -1,4 +1,5 @@
-// The host's heap blocks, as the interposer notes them. Where it is absent or not in effect, none is known.
+// Finds the heap block that an address lies in. The interposer, which wraps `malloc` and `operator new`, records them.
+// In a program without it, no block is known.
 #pragma once
 
 #include <atomic>

@@ -1,5 +1,5 @@
-// Host memory for copies of objects. Each block comes from the `operator new` that its owner will expect, so that
-// containers can grow it or free it.
+// Allocates host memory for copies of objects. Each block comes from the `operator new` or `malloc` that its owner will
+// expect, so that containers can grow it or free it.
 #pragma once
 
 #include <vector>
@@ -9,6 +9,7 @@
 
 namespace rhizome::runtime {
 
+/// How a block is allocated, and so how it must be freed.
 struct BlockForm {
   std::uint8_t alignmentBits = 0;
   format::BlockHeader::Form source = format::BlockHeader::Form::Object;

@@ -1,4 +1,3 @@
-// Sets up the library's logger on first use.
 #include "runtime/support/log.hpp"
 
 #include <spdlog/sinks/stdout_color_sinks.h>

@@ -1,5 +1,5 @@
-// Facts about addresses, kept by page. Objects that are close in memory share a page, so a lookup is a probe of a
-// small table and an index, however many objects there are.
+// Hash tables keyed by address. Objects that are close in memory share a page of the table, so a lookup is one probe
+// of a small table and an index, however many objects there are.
 #pragma once
 
 #include <bitset>

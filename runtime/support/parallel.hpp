@@ -16,7 +16,7 @@ inline constexpr std::uint64_t bytesPerTask = 256 * 1024;
 /// Calls `work` with each index below `count`, in any order. A single call is made on the caller's thread.
 void inParallel(std::uint64_t count, const std::function<void(std::uint64_t)>& work);
 
-/// The same for work that allocates nothing and may be repeated, and that must be done even if memory has run out.
+/// The same, but runs on this thread if memory has run out. `work` must allocate nothing, and be safe to repeat.
 template <class Work>
 void inParallelOrAlone(std::uint64_t count, const Work& work) {
   try {

@@ -1,5 +1,5 @@
-// Working memory. The system takes longer to hand out fresh pages than a copy takes to fill them, so large blocks are
-// kept for the next launch or image, up to a limit.
+// Pooled memory, for the runtime's own large arrays on the host. Faulting in fresh pages takes longer than filling
+// them, so freed blocks are kept for the next launch or image, up to a limit.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// How statistics and devices read in a stream.
+// Prints statistics and devices to a stream.
 #include <fmt/format.h>
 
 #include <ostream>

@@ -89,7 +89,7 @@ std::optional<StaticObject> exportedVariableHolding(Address address, std::uint64
   return answer.variable;
 }
 
-/// With `needsOwnEnd`, not a constant that a literal may follow directly.
+/// With `needsOwnEnd`, leaves out a constant that a literal may follow directly, since its end would be ambiguous.
 std::optional<StaticObject> variableHolding(Address address, bool needsOwnEnd) {
   const std::optional<LoadedSegment> segment = loadedSegmentAt(address);
   if (!segment) return std::nullopt;

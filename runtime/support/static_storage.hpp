@@ -1,4 +1,4 @@
-// The extents of what executables and shared libraries hold: variables, named constants and literals.
+// Finds the variable, named constant or read-only segment of an executable or shared library that an address lies in.
 //
 // Any 64-bit value may be asked about, from any thread. What is not known gives nothing; no extent is guessed.
 #pragma once

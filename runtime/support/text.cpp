@@ -1,4 +1,3 @@
-// Small helpers for reading what users type and writing messages for them.
 #include "runtime/support/text.hpp"
 
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-// Deals the items of a launch out to oneTBB's threads, a row or a work-group at a time.
+// Spreads the items of a launch over oneTBB's threads, a row or a work-group at a time.
 #include "runtime/backends/host/backend.hpp"
 
 #include <fmt/format.h>
@@ -10,9 +10,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
+#include <thread>
 #include <utility>
 
 #include "rhizome/errors.hpp"
+#include "rhizome/monitor.hpp"
 #include "runtime/backends/host/group.hpp"
 #include "runtime/support/extents.hpp"
 #include "runtime/support/phase_timer.hpp"
@@ -24,6 +27,18 @@ constinit thread_local detail::WorkItem detail::currentItem;
 
 bool onDevice() noexcept { return false; }
 
+/// An item never yields its thread while it holds a monitor, so the thread's id serves as the owner.
+detail::Entry detail::enterMonitor(std::uint32_t& owner, std::uint32_t& holder, std::uint32_t& /*waited*/) noexcept {
+  thread_local const auto me = static_cast<std::uint32_t>(gettid());
+  holder = 0;
+  if (std::atomic_ref(owner).compare_exchange_strong(holder, me, std::memory_order_acquire)) return Entry::Entered;
+  if (holder == me) return Entry::Reentered;
+  std::this_thread::yield();
+  return Entry::Refused;
+}
+
+void detail::leaveMonitor(std::uint32_t& owner) noexcept { std::atomic_ref(owner).store(0, std::memory_order_release); }
+
 }  // namespace rhizome
 
 namespace rhizome::runtime::host {
@@ -33,7 +48,7 @@ using IndexRange = tbb::blocked_range<std::size_t>;
 
 constexpr std::size_t largestGroup = 4096;
 
-/// Makes this thread part of a launch for a while. What it was before comes back, since launches may nest.
+/// Sets this thread's work-item state for a launch, and restores the earlier one afterwards, since launches may nest.
 class LaunchScope {
  public:
   LaunchScope(const Extent& size, const Extent& group, GroupRunner* runner = nullptr)

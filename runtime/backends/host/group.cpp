@@ -23,13 +23,13 @@ bool isSameStop(const std::optional<detail::Site>& left, const std::optional<det
   return left->line == right->line && (left->file == right->file || std::strcmp(left->file, right->file) == 0);
 }
 
-/// The C++ ABI keeps the exceptions in hand for each thread, but a barrier may stand inside a handler.
-class HandlersAside {
+/// The C++ ABI tracks active exceptions by thread. A barrier may be inside a handler, so each fiber saves its own.
+class SavedHandlers {
  public:
-  HandlersAside() : saved_(std::exchange(ofThread(), {})) {}
-  HandlersAside(const HandlersAside&) = delete;
-  HandlersAside& operator=(const HandlersAside&) = delete;
-  ~HandlersAside() { ofThread() = saved_; }
+  SavedHandlers() : saved_(std::exchange(ofThread(), {})) {}
+  SavedHandlers(const SavedHandlers&) = delete;
+  SavedHandlers& operator=(const SavedHandlers&) = delete;
+  ~SavedHandlers() { ofThread() = saved_; }
 
  private:
   struct Handlers {
@@ -43,7 +43,7 @@ class HandlersAside {
 };
 
 void switchTo(boost::context::fiber& fiber) {
-  const HandlersAside aside;
+  const SavedHandlers saved;
   fiber = std::move(fiber).resume();
 }
 

@@ -27,6 +27,7 @@ class GroupRunner {
   /// Where an item stopped: at a barrier, or else at its end.
   using Stop = std::optional<detail::Site>;
 
+  /// Runs the items after the first as plain loops, in a group that has no barriers.
   void runPlainly();
   void runItem(std::size_t item) noexcept;
   void select(std::size_t item);

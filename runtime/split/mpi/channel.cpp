@@ -80,22 +80,22 @@ Message Channel::receive(int from) {
   std::array<std::size_t, 2> totals{};
   transfer(from, false, totals.data(), sizeof totals);
   Message message;
-  std::exception_ptr lack;
+  std::exception_ptr failure;
   try {
     message.parts.reserve(totals[0]);
     message.storage = pooledBytes(totals[1]);
   } catch (const std::bad_alloc&) {
-    lack = std::current_exception();
+    failure = std::current_exception();
   }
   for (std::size_t part = 0, start = 0; part < totals[0]; ++part) {
     std::size_t size = 0;
     transfer(from, false, &size, sizeof size);
     for (std::size_t done = 0; done < size; done += chunkBytes)
-      transfer(from, false, lack ? drain_.get() : &message.storage[start + done], std::min(chunkBytes, size - done));
-    if (!lack) message.parts.emplace_back(message.storage.get() + start, size);
+      transfer(from, false, failure ? drain_.get() : &message.storage[start + done], std::min(chunkBytes, size - done));
+    if (!failure) message.parts.emplace_back(message.storage.get() + start, size);
     start += size;
   }
-  if (lack) std::rethrow_exception(lack);
+  if (failure) std::rethrow_exception(failure);
   return message;
 }
 

@@ -1,4 +1,4 @@
-// Messages of any size between the ranks of a communicator of its own.
+// Sends messages of any size between MPI ranks, on a private duplicate of the user's communicator.
 #pragma once
 
 #include <mpi.h>
@@ -13,7 +13,7 @@ namespace rhizome::runtime::mpi {
 
 using Bytes = std::span<const std::byte>;
 
-/// What was sent: a list of stretches of bytes.
+/// A received message: a list of byte ranges, which lie in `storage`.
 struct Message {
   std::vector<Bytes> parts;
   PooledBytes storage;
@@ -36,18 +36,18 @@ class Channel {
   /// Collective: this rank's place among those that share its memory.
   [[nodiscard]] int rankOnNode() const;
 
-  /// Stands for all ranks, in a collective call that rank 0 sends.
+  /// As a destination or source: a broadcast from rank 0 to all ranks.
   static constexpr int everyone = -1;
 
   /// Collective: returns rank 0's value. Like `send`, it does not allocate.
   template <class Value>
-  Value agree(Value value) {
+  Value broadcast(Value value) {
     transfer(everyone, rank_ == 0, &value, sizeof value);
     return value;
   }
 
   void send(int to, std::span<const Bytes> parts);
-  /// If there is no memory for the message, it is still taken, so that its sender goes on, before this throws.
+  /// If there is no memory for the message, it is still drained, so that its sender goes on, before this throws.
   Message receive(int from);
 
  private:

@@ -10,6 +10,9 @@
 #include "runtime/support/text.hpp"
 
 namespace rhizome {
+
+using namespace runtime::mpi;
+
 namespace {
 
 Device deviceForPlace(int place) {
@@ -27,42 +30,42 @@ class Cluster::State {
  public:
   State(MPI_Comm communicator, const std::optional<Device>& given) : channel(communicator) {
     const int place = channel.rankOnNode();
-    runtime::mpi::Introduction own;
+    Introduction own;
     try {
       device = given ? *given : deviceForPlace(place);
       own.device = device.info();
     } catch (...) {
-      own.failure = runtime::mpi::Failure::current();
+      own.failure = Failure::current();
     }
-    if (channel.rank() != 0) channel.send(0, runtime::mpi::EncodedMessage(own).parts());
-    together(nullptr, [&] {
-      meet(own);
+    if (channel.rank() != 0) channel.send(0, EncodedMessage(own).parts());
+    collectively(nullptr, [&] {
+      gatherDevices(own);
       return Stats();
     });
   }
 
   /// Rank 0 calls `lead`, while the others serve its rounds. Then all return its result, or throw its error.
   template <class Lead>
-  Stats together(const detail::Root* kernel, Lead lead) {
-    runtime::mpi::checkThreadLevel();
+  Stats collectively(const detail::Root* kernel, Lead lead) {
+    checkThreadLevel();
     if (channel.rank() != 0) return follow(kernel);
-    runtime::mpi::Notice notice;
+    Notice notice;
     std::exception_ptr exception;
     try {
       notice.stats = lead();
     } catch (...) {
       exception = std::current_exception();
-      notice.failure = runtime::mpi::Failure::current();
+      notice.failure = Failure::current();
     }
     if (splitter) notice.shares = shares = splitter->shares();
     std::optional<runtime::split::Delta> failedPart = workers_ ? workers_->takeFailedPart() : std::nullopt;
     if (failedPart && !notice.failure->isPortable()) notice.rangeOfThrown = range_;
 
-    channel.agree(runtime::mpi::Round::None);
-    channel.send(runtime::mpi::Channel::everyone, runtime::mpi::EncodedMessage(std::as_const(notice)).parts());
+    channel.broadcast(Round::None);
+    channel.send(Channel::everyone, EncodedMessage(std::as_const(notice)).parts());
     if (notice.rangeOfThrown) {
-      runtime::mpi::Reply reply{*std::move(failedPart), {}, {}};
-      channel.send(runtime::mpi::Channel::everyone, runtime::mpi::EncodedMessage(reply).parts());
+      Reply reply{*std::move(failedPart), {}, {}};
+      channel.send(Channel::everyone, EncodedMessage(reply).parts());
     }
     if (exception) std::rethrow_exception(exception);
     return notice.stats;
@@ -76,18 +79,17 @@ class Cluster::State {
     return runtime::CallLog(name_, kernel, range).record(split);
   }
 
-  runtime::mpi::Channel channel;
+  Channel channel;
   Device device = Device::host();
   std::vector<double> shares;
   std::optional<runtime::split::Splitter> splitter;  ///< On rank 0.
 
  private:
-  void meet(const runtime::mpi::Introduction& own) {
-    std::vector<runtime::mpi::Introduction> all{own};
-    for (int rank = 1; rank < channel.size(); ++rank)
-      all.push_back(runtime::mpi::open<runtime::mpi::Introduction>(channel.receive(rank)));
+  void gatherDevices(const Introduction& own) {
+    std::vector<Introduction> all{own};
+    for (int rank = 1; rank < channel.size(); ++rank) all.push_back(open<Introduction>(channel.receive(rank)));
     std::vector<DeviceInfo> devices;
-    for (runtime::mpi::Introduction& one : all) {
+    for (Introduction& one : all) {
       if (one.failure)
         throw DeviceError(fmt::format("rank {} has no device: {}", devices.size(), one.failure->message));
       devices.push_back(std::move(one.device));
@@ -97,18 +99,18 @@ class Cluster::State {
   }
 
   Stats follow(const detail::Root* kernel) {
-    runtime::mpi::serveRounds(channel, device, kernel);
-    auto notice = runtime::mpi::open<runtime::mpi::Notice>(channel.receive(runtime::mpi::Channel::everyone));
+    serveRounds(channel, device, kernel);
+    auto notice = open<Notice>(channel.receive(Channel::everyone));
     shares = std::move(notice.shares);
     if (notice.rangeOfThrown) {
-      const runtime::mpi::Reply reply = runtime::mpi::openReply(channel.receive(runtime::mpi::Channel::everyone));
-      runtime::mpi::raiseThrown(runtime::findType(kernel), reply.delta, *notice.rangeOfThrown);
+      const Reply reply = openReply(channel.receive(Channel::everyone));
+      raiseThrown(runtime::findType(kernel), reply.delta, *notice.rangeOfThrown);
     }
     if (notice.failure) notice.failure->raise();
     return notice.stats;
   }
 
-  std::optional<runtime::mpi::RankWorkers> workers_;
+  std::optional<RankWorkers> workers_;
   std::string name_;
   Extent range_{};
 };
@@ -125,14 +127,14 @@ const Device& Cluster::device() const noexcept { return state_->device; }
 std::vector<double> Cluster::shares() const { return state_->shares; }
 
 Stats Cluster::launch(const detail::AnyKernel& kernel, const Range& range, const Options& options) {
-  return state_->together(kernel.root, [&] {
+  return state_->collectively(kernel.root, [&] {
     return state_->launch(*kernel.root, range, [&] { return state_->splitter->run(kernel, range, options); });
   });
 }
 
 Stats Cluster::launchEach(const detail::Root& root, const std::function<detail::AnyBatch()>& batch,
                           const Options& options) {
-  return state_->together(&root, [&] {
+  return state_->collectively(&root, [&] {
     const detail::AnyBatch kernels = batch();
     return state_->launch(root, kernels.size, [&] { return state_->splitter->runEach(kernels, options); });
   });

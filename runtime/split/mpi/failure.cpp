@@ -24,9 +24,9 @@ std::exception_ptr rebuilt(const Failure& failure) {
 }
 
 /// What a rank without the host's objects can read: the blocks that a part made, and the program's constants.
-class ArenaAlone final : private AddressMap, public DeviceView {
+class ArenaOnlyView final : private AddressMap, public DeviceView {
  public:
-  ArenaAlone(const Plans& plans, BufferCache& cache) : DeviceView(plans, *this, cache) {}
+  ArenaOnlyView(const Plans& plans, BufferCache& cache) : DeviceView(plans, *this, cache) {}
 
   [[nodiscard]] std::optional<Mapping> mappingAt(Address /*device*/) const override { return std::nullopt; }
 
@@ -47,20 +47,18 @@ class ArenaAlone final : private AddressMap, public DeviceView {
 }  // namespace
 
 Failure Failure::current() {
-  Failure failure;
-  failure.type = boost::core::demangle(abi::__cxa_current_exception_type()->name());
+  const std::string type = boost::core::demangle(abi::__cxa_current_exception_type()->name());
   try {
     throw;
   } catch (const KernelFault& fault) {
-    return {failure.type, fault.what(), fault.file(), fault.line(), fault.workItem()};
+    return {type, fault.what(), fault.file(), fault.line(), fault.workItem()};
   } catch (const DeviceError& error) {
     return {"rhizome::DeviceError", error.what(), {}};
   } catch (const std::exception& error) {
-    failure.message = error.what();
+    return {type, error.what(), {}};
   } catch (...) {
-    failure.message = "a '" + failure.type + "' was thrown";
+    return {type, "a '" + type + "' was thrown", {}};
   }
-  return failure;
 }
 
 bool Failure::isPortable() const { return rebuilt(*this) != nullptr; }
@@ -79,7 +77,7 @@ void raiseThrown(const TypeHandle& handle, const split::Delta& delta, const Exte
   const Completion& completion = delta.completion;
   BufferCache cache(buffer);
   cache.setEnd(completion.end);
-  ArenaAlone device(handle.module->plans(handle.program), cache);
+  ArenaOnlyView device(handle.module->plans(handle.program), cache);
   if (!completion.arena.empty()) device.addArena(completion.arena.start);
   Fault(completion.fault, handle, size).raise(device, completion.end, [](Address) { return std::nullopt; });
 }

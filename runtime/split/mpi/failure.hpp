@@ -1,4 +1,4 @@
-// An error in a form that another rank can throw.
+// Describes an exception so that it can be sent to another rank, and thrown there.
 #pragma once
 
 #include <exception>
@@ -22,10 +22,7 @@ struct Failure {
   [[nodiscard]] bool isPortable() const;
   [[noreturn]] void raise() const;
 
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(type, message, file, line, workItem);
-  }
+  void serialize(auto& archive) { archive(type, message, file, line, workItem); }
 };
 
 /// Throws the kernel's own exception from the delta of the part that threw it, on a rank that lacks the host's objects.

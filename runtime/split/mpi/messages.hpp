@@ -1,7 +1,7 @@
-// What the ranks tell one another. A call goes in rounds, each of which is a `Round` to everyone, an `Assignment` to
-// each rank, the uploads, and each rank's `Reply`. After `Round::None`, a `Notice` has the outcome.
+// The messages between ranks. A call goes in rounds. In each, rank 0 broadcasts a `Round`, sends each rank an
+// `Assignment` and the uploads, and gets a `Reply`. After `Round::None`, it broadcasts the outcome as a `Notice`.
 //
-// A letter's fields are its message's first part. Large runs of bytes follow as parts of their own, uncopied.
+// The encoded fields are a message's first part. Large runs of bytes follow as parts of their own, uncopied.
 #pragma once
 
 #include <cereal/types/array.hpp>
@@ -20,6 +20,11 @@ enum class Round : std::uint8_t { None, WithSameUploads, WithOwnUploads };
 struct Introduction {
   DeviceInfo device;
   std::optional<Failure> failure;
+
+  void serialize(auto& archive) {
+    archive(device.name, device.type, device.computeUnits, device.maxAllocation, device.maxGroupSize,
+            device.maxGroupExtent, failure);
+  }
 };
 
 struct Assignment {
@@ -27,13 +32,21 @@ struct Assignment {
   std::uint64_t buildId = 0;
   std::string kernel;  ///< Its type's key.
   std::vector<std::uint64_t> uploadAddresses;
+
+  void serialize(auto& archive) { archive(request, buildId, kernel, uploadAddresses); }
 };
 
-/// The delta's runs are not among the fields.
+/// The delta's runs of bytes are not encoded with the fields, but follow as parts.
 struct Reply {
   split::Delta delta;
   std::vector<std::uint64_t> runAddresses;
   std::optional<Failure> failure;
+
+  void serialize(auto& archive) {
+    Completion& completion = delta.completion;
+    archive(cereal::binary_data(&completion.fault, sizeof completion.fault), completion.printed, completion.arena,
+            completion.end, delta.stats, runAddresses, failure);
+  }
 };
 
 struct Notice {
@@ -41,15 +54,25 @@ struct Notice {
   std::vector<double> shares;
   std::optional<Failure> failure;
   std::optional<Extent> rangeOfThrown;  ///< Set if a `Reply` follows, with the exception of the kernel's own.
+
+  void serialize(auto& archive) { archive(stats, shares, failure, rangeOfThrown); }
 };
 
-/// The parts of a letter, which refer to it.
+/// A message that is ready to send. Its parts may point into the `Reply` that it was made from.
 class EncodedMessage {
  public:
   template <class Fields>
   explicit EncodedMessage(const Fields& fields)
       : fields_(format::encode(fields)), parts_{std::as_bytes(std::span(fields_))} {}
-  explicit EncodedMessage(Reply& reply);
+  explicit EncodedMessage(Reply& reply) : parts_(1) {
+    reply.runAddresses.clear();
+    for (const auto& [address, run] : reply.delta.flips) {
+      reply.runAddresses.push_back(address);
+      parts_.emplace_back(run);
+    }
+    fields_ = format::encode(reply);
+    parts_.front() = std::as_bytes(std::span(fields_));
+  }
   EncodedMessage(const EncodedMessage&) = delete;
   EncodedMessage& operator=(const EncodedMessage&) = delete;
 
@@ -66,57 +89,30 @@ Fields open(const Message& message) {
   return format::decode<Fields>({reinterpret_cast<const char*>(fields.data()), fields.size()});
 }
 
-Reply openReply(const Message& message);
+inline Reply openReply(const Message& message) {
+  auto reply = open<Reply>(message);
+  for (std::size_t index = 0; index < reply.runAddresses.size(); ++index)
+    reply.delta.flips[reply.runAddresses[index]].assign(message.parts[index + 1].begin(),
+                                                        message.parts[index + 1].end());
+  return reply;
+}
 
 }  // namespace rhizome::runtime::mpi
 
 namespace cereal {
 
-template <class Archive>
-void serialize(Archive& archive, rhizome::Stats& stats) {
+void serialize(auto& archive, rhizome::Stats& stats) {
   archive(stats.bytesToDevice, stats.bytesFromDevice, stats.build, stats.serialize, stats.upload, stats.execute,
           stats.download, stats.deserialize, stats.total, stats.version);
 }
 
-template <class Archive>
-void serialize(Archive& archive, rhizome::runtime::AddressRange& range) {
-  archive(range.start, range.end);
-}
+void serialize(auto& archive, rhizome::runtime::AddressRange& range) { archive(range.start, range.end); }
+void serialize(auto& archive, rhizome::runtime::Wave& box) { archive(box.firstGroup, box.groups); }
 
-template <class Archive>
-void serialize(Archive& archive, rhizome::runtime::Wave& box) {
-  archive(box.firstGroup, box.groups);
-}
-
-template <class Archive>
-void serialize(Archive& archive, rhizome::runtime::split::PartRequest& request) {
+void serialize(auto& archive, rhizome::runtime::split::PartRequest& request) {
   archive(request.version, request.isGuarded, request.size, request.portion.group, request.portion.boxes,
           request.options.allocationBytes, request.options.stackBytes, request.self, request.inputs, request.end,
           request.zeroed, request.wanted, request.marked);
-}
-
-template <class Archive>
-void serialize(Archive& archive, rhizome::runtime::mpi::Introduction& fields) {
-  rhizome::DeviceInfo& device = fields.device;
-  archive(device.name, device.type, device.computeUnits, device.maxAllocation, device.maxGroupSize,
-          device.maxGroupExtent, fields.failure);
-}
-
-template <class Archive>
-void serialize(Archive& archive, rhizome::runtime::mpi::Assignment& fields) {
-  archive(fields.request, fields.buildId, fields.kernel, fields.uploadAddresses);
-}
-
-template <class Archive>
-void serialize(Archive& archive, rhizome::runtime::mpi::Reply& fields) {
-  rhizome::runtime::Completion& completion = fields.delta.completion;
-  archive(binary_data(&completion.fault, sizeof completion.fault), completion.printed, completion.arena, completion.end,
-          fields.delta.stats, fields.runAddresses, fields.failure);
-}
-
-template <class Archive>
-void serialize(Archive& archive, rhizome::runtime::mpi::Notice& fields) {
-  archive(fields.stats, fields.shares, fields.failure, fields.rangeOfThrown);
 }
 
 }  // namespace cereal

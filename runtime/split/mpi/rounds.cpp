@@ -12,33 +12,22 @@ namespace {
 
 const std::string& keyOf(const TypeHandle& handle) { return handle.module->catalog().types[handle.type].key; }
 
-/// Runs steps that must all happen, and keeps the first one's failure.
-class Steps {
- public:
-  template <class Step>
-  void take(Step step) {
-    try {
-      step();
-    } catch (...) {
-      if (!failure_) failure_ = std::current_exception();
-    }
+/// For steps that must all happen, whatever fails: runs one, and keeps the first exception in `failure`.
+void attempt(std::exception_ptr& failure, const auto& step) {
+  try {
+    step();
+  } catch (...) {
+    if (!failure) failure = std::current_exception();
   }
-
-  void finish() const {
-    if (failure_) std::rethrow_exception(failure_);
-  }
-
- private:
-  std::exception_ptr failure_;
-};
+}
 
 split::Delta serveRound(Channel& channel, const Device& device, const detail::Root* kernel, Round round) {
-  Steps steps;
+  std::exception_ptr failure;
   Message fields;
   Message bytes;
-  steps.take([&] { fields = channel.receive(0); });
-  steps.take([&] { bytes = channel.receive(round == Round::WithSameUploads ? Channel::everyone : 0); });
-  steps.finish();
+  attempt(failure, [&] { fields = channel.receive(0); });
+  attempt(failure, [&] { bytes = channel.receive(round == Round::WithSameUploads ? Channel::everyone : 0); });
+  if (failure) std::rethrow_exception(failure);
 
   auto assignment = open<Assignment>(fields);
   const TypeHandle handle = findType(kernel);
@@ -59,17 +48,17 @@ std::vector<split::Delta> RankWorkers::launch(const TypeHandle& handle, std::spa
   std::vector<split::Delta> deltas(tasks.size());
   const std::chrono::nanoseconds sending = timePhase("send", [&] { assign(handle, tasks); });
 
-  Steps steps;
-  if (tasks.front()) steps.take([&] { deltas.front() = split::launchPart(own_, handle, *tasks.front()); });
+  std::exception_ptr failure;
+  if (tasks.front()) attempt(failure, [&] { deltas.front() = split::launchPart(own_, handle, *tasks.front()); });
   timePhase("receive", [&] {
     for (int rank = 1; rank < channel_.size(); ++rank)
-      steps.take([&] {
+      attempt(failure, [&] {
         Reply reply = openReply(channel_.receive(rank));
         if (reply.failure) reply.failure->raise();
         deltas[rank] = std::move(reply.delta);
       });
   });
-  steps.finish();
+  if (failure) std::rethrow_exception(failure);
 
   for (split::Delta& delta : deltas) delta.stats.upload += sending;
   const auto failed =
@@ -78,7 +67,7 @@ std::vector<split::Delta> RankWorkers::launch(const TypeHandle& handle, std::spa
   return deltas;
 }
 
-/// All is got ready first, so that nothing can fail once the round is announced.
+/// Everything is encoded first, so that nothing can fail once the round is announced.
 void RankWorkers::assign(const TypeHandle& handle, std::span<const split::Task* const> tasks) {
   std::deque<EncodedMessage> assignments;
   std::vector<std::vector<Bytes>> uploads(tasks.size());
@@ -96,7 +85,7 @@ void RankWorkers::assign(const TypeHandle& handle, std::span<const split::Task* 
   const bool areSame = std::ranges::all_of(
       tasks, [&](const split::Task* task) { return task && task->uploads.data() == tasks.front()->uploads.data(); });
 
-  channel_.agree(areSame ? Round::WithSameUploads : Round::WithOwnUploads);
+  channel_.broadcast(areSame ? Round::WithSameUploads : Round::WithOwnUploads);
   for (int rank = 1; rank < channel_.size(); ++rank) {
     channel_.send(rank, assignments[rank].parts());
     if (!areSame) channel_.send(rank, uploads[rank]);
@@ -105,7 +94,7 @@ void RankWorkers::assign(const TypeHandle& handle, std::span<const split::Task* 
 }
 
 void serveRounds(Channel& channel, const Device& device, const detail::Root* kernel) {
-  for (Round round = Round::None; (round = channel.agree(round)) != Round::None;) {
+  for (Round round = Round::None; (round = channel.broadcast(round)) != Round::None;) {
     Reply reply;
     std::optional<EncodedMessage> encoded;
     try {

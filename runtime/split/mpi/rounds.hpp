@@ -1,4 +1,4 @@
-// A round of a split launch, from both ends. Whatever fails, every rank sends and receives all that the others expect.
+// One round of a split launch over MPI. Whatever fails, every rank sends and receives all that the others expect.
 #pragma once
 
 #include "runtime/split/mpi/messages.hpp"
