@@ -26,9 +26,9 @@ std::uint64_t countOf(const std::vector<Region>& runs) {
   return (runs.back().end() - runs.front().address) / runs.front().plan->size;
 }
 
-bool endsWithTerminator(const Region& letters) {
-  return letters.plan->type->name.find("char") != std::string::npos && letters.plan->isDense &&
-         isZero(letters.end() - letters.plan->size, letters.plan->size);
+bool endsWithTerminator(const Region& characters) {
+  return characters.plan->type->name.find("char") != std::string::npos && characters.plan->isDense &&
+         isZero(characters.end() - characters.plan->size, characters.plan->size);
 }
 
 }  // namespace

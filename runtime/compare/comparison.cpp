@@ -13,22 +13,23 @@
 #include "runtime/traverse/visited_set.hpp"
 #include "runtime/traverse/worklist.hpp"
 #include "runtime/types/numbers.hpp"
-#include "runtime/types/values.hpp"
+#include "runtime/types/symbols.hpp"
 
 namespace rhizome::runtime {
 namespace {
 
 using Shape = Rule::Shape;
+using Target = PointeeCheck::Target;
 
-/// The state of the walk in one of the graphs.
-struct Walk {
-  explicit Walk(const Memory& walked) : memory(walked) {}
+/// The state of the traversal in one of the two graphs.
+struct GraphState {
+  explicit GraphState(const Memory& source) : memory(source) {}
 
   const Memory& memory;
   Regions visited;
   VisitedSet visits{visited};
   PointeeCheck check;
-  Contents contents;  ///< Of the slot in hand.
+  Contents contents;  ///< Of the slot that is being compared.
 };
 
 class Comparer {
@@ -47,7 +48,7 @@ class Comparer {
     do {
       while (const auto next = worklist_.pop()) visit(next->first, next->second);
     } while (pushArrays());
-    // What an interior pointer leads to was compared only if the graph holds it, which a survey insists on.
+    // What an interior pointer leads to was compared only if the graph holds it. A traversal throws if it does not.
     if (metInterior_ && plans_.isWhole()) arrays_.findArrays();
     if (mayShare_) reportSharing();
     return {std::move(first_), count_, largestUlps_};
@@ -59,38 +60,35 @@ class Comparer {
   void visit(Region expected, Region actual) {
     if (!actual_.memory.admit(actual)) return;  // A pointer to what the kernel deleted.
     mayShare_ = mayShare_ || expected.isBorrowed();
-    metInterior_ = metInterior_ || expected.ownership == Ownership::Interior;
+    const bool isInterior = expected.ownership == Ownership::Interior;
+    metInterior_ = metInterior_ || isInterior;
     const auto pair = [&](std::uint64_t back, std::uint64_t size) {
       pairings_.push_back({expected.address - back, actual.address - back, size, expected.from, expected.parent});
     };
-    using Target = PointeeCheck::Target;
     actual.mayBeUninitialized = expected.mayBeUninitialized;
     const Target target = std::min(targetOf(expected_, expected), targetOf(actual_, actual));
     if (target == Target::Nothing) return;
-    if (plans_.isWhole() &&
-        (expected.ownership == Ownership::Interior || (expected.isIndexed && target != Target::Allocation)))
-      pointers_.emplace_back(expected, actual);
+    const bool mayBeInArray = isInterior || (expected.isIndexed && target != Target::Allocation);
+    if (plans_.isWhole() && mayBeInArray) pointers_.emplace_back(expected, actual);
     if (target == Target::Position) return pair(1, 1);
-    expected.mayBeUninitialized = expected.mayBeUninitialized || (expected.isIndexed && target == Target::Object);
+    if (expected.isIndexed && target == Target::Object) expected.mayBeUninitialized = true;
     if (expected.isPolymorphic() && !completeBoth(expected, actual)) return;
     if (expected.isBorrowed() && setup_.onBorrowed) setup_.onBorrowed(expected, actual);
-    if (expected.ownership == Ownership::Interior) return pair(0, 1);
+    if (isInterior) return pair(0, 1);
     pair(0, expected.size());
     const bool isActualNew = actual_.visits.isNew(actual);
     if (!expected_.visits.isNew(expected) || !isActualNew) return;
     expected_.visited.push_back(expected);
     actual_.visited.push_back(actual);
     const std::uint64_t shift = actual.address - expected.address;
-    if (expected.ownership != Ownership::View || expected.count < Coverage::fewestElements || expected.size() == 0)
-      return compareRegion(expected, shift);
+    if (!Coverage::isWorthAdding(expected)) return compareRegion(expected, shift);
     for (const Region& part : coverage_.add(expected, shift)) compareRegion(part, shift);
   }
 
-  static PointeeCheck::Target targetOf(Walk& walk, const Region& region) {
-    using Target = PointeeCheck::Target;
-    if (walk.visits.isEndOfArray(region)) return Target::Position;
+  static Target targetOf(GraphState& side, const Region& region) {
+    if (side.visits.isEndOfArray(region)) return Target::Position;
     const bool isInDoubt = region.ownership == Ownership::Pointee && (region.isIndexed || region.mayBeUninitialized);
-    return isInDoubt && !walk.visits.hasMet(region) ? walk.check.targetOf(region) : Target::Object;
+    return isInDoubt && !side.visits.contains(region) ? side.check.targetOf(region) : Target::Object;
   }
 
   void compareRegion(Region expected, std::uint64_t shift) {
@@ -170,14 +168,14 @@ class Comparer {
 
   void compareFunctions(const Plan& plan, Address expected, Address actual) {
     if (areSameBytes(expected, actual, plan.size) || !reported_.insert(expected, 0)) return;
-    const auto name = [&](const Walk& walk, Address at) {
-      return functionName(plans_.module(), plan.words.front().kind, walk.memory.read(at));
+    const auto name = [&](const GraphState& side, Address at) {
+      return plans_.module().symbols().functionName(plan.words.front().kind, side.memory.read(at));
     };
     report([&] { return Difference{pathTo(expected).text(), name(expected_, expected), name(actual_, actual)}; });
   }
 
   void compareSlot(const Rule& rule, Address expected, Address actual) {
-    if (!expected_.visits.claim(expected, rule)) return;
+    if (!expected_.visits.isNewSlot(expected, rule)) return;
     try {
       expected_.contents.read(rule, expected_.memory, expected);
       actual_.contents.read(rule, actual_.memory, actual);
@@ -217,9 +215,9 @@ class Comparer {
 
   void compareBits(Address at, std::uint64_t expectedCount, std::uint64_t actualCount) {
     if (expectedCount != actualCount) reportMeasure(at, "size()", expectedCount, actualCount);
-    const auto bitOf = [](const Walk& walk, std::uint64_t index) {
-      const Address byte = walk.contents.regions()[0].address + index / CHAR_BIT;
-      return (walk.memory.read<std::uint8_t>(byte) >> index % CHAR_BIT & 1) != 0;
+    const auto bitOf = [](const GraphState& side, std::uint64_t index) {
+      const Address byte = side.contents.regions()[0].address + index / CHAR_BIT;
+      return (side.memory.read<std::uint8_t>(byte) >> index % CHAR_BIT & 1) != 0;
     };
     for (std::uint64_t index = 0; index < std::min(expectedCount, actualCount); ++index) {
       const bool expected = bitOf(expected_, index);
@@ -261,8 +259,7 @@ class Comparer {
       Region expected = takeFirst(left, count);
       expected.parent = expected_.visited.size() - 1;
       expected.from = slot;
-      expected.mayBeUninitialized =
-          expected.mayBeUninitialized || (!expected.isBlock() && expected_.visited.back().mayBeUninitialized);
+      if (!expected.isBlock() && expected_.visited.back().mayBeUninitialized) expected.mayBeUninitialized = true;
       if (expected.isCoOwned)
         worklist_.pushOwned({expected, takeFirst(right, count)});
       else
@@ -280,8 +277,7 @@ class Comparer {
   }
 
   void reportSharing() {
-    excuse(pairings_, std::move(displaced_));
-    for (const SharingDifference& found : findSharingDifferences(pairings_))
+    for (const SharingDifference& found : findSharingDifferences(pairings_, std::move(displaced_)))
       report([&] {
         const Pairing& earlier = pairings_[found.earlier];
         const Pairing& later = pairings_[found.later];
@@ -296,7 +292,7 @@ class Comparer {
     return parent == format::none ? "" : paths().to(parent, slot).text();
   }
 
-  /// Only the differences that are kept are put into words.
+  /// Counts a difference. `describe` builds its text, and is called only for those that the report keeps.
   template <class Describe>
   void report(const Describe& describe) {
     if (count_++ < Report::keptDifferences) first_.push_back(describe());
@@ -309,14 +305,14 @@ class Comparer {
 
   const Plans& plans_;
   const ComparisonSetup& setup_;
-  Walk expected_;
-  Walk actual_;
+  GraphState expected_;
+  GraphState actual_;
   Worklist<std::pair<Region, Region>> worklist_;
   Coverage coverage_;
   ArrayPairs arrays_;
   std::vector<std::pair<Region, Region>> pointers_;  ///< Those whose arrays are yet to be compared.
   std::vector<Pairing> pairings_;
-  std::vector<Pairing> displaced_;  ///< Equal strings, of which only one keeps its letters in itself.
+  std::vector<Pairing> displaced_;  ///< Equal strings, whose characters are inline on one side only.
   bool mayShare_ = false;
   bool metInterior_ = false;
   AddressSet reported_;

@@ -1,4 +1,4 @@
-// Walks two graphs in step and reports where they differ.
+// Traverses two graphs side by side, and reports where they differ.
 #pragma once
 
 #include <span>

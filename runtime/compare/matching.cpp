@@ -38,53 +38,44 @@ std::uint64_t fingerprint(const Plan& plan, const Memory& memory, Address at, in
   return hash;
 }
 
-struct Printed {
-  std::uint64_t fingerprint;
-  std::size_t index;
+/// A node's fingerprint, and its index in the container.
+using Print = std::pair<std::uint64_t, std::size_t>;
 
-  auto operator<=>(const Printed&) const = default;
-};
-
-std::vector<Printed> sortedPrints(const Nodes& nodes, std::size_t first, bool ofKeys) {
-  std::vector<Printed> prints;
+std::vector<Print> sortedPrints(const Nodes& nodes, std::size_t first, bool ofKeys) {
+  std::vector<Print> prints;
   for (std::size_t index = first; index < nodes.regions.size(); ++index) {
     const Region& node = nodes.regions[index];
     const Subobject part = ofKeys ? partOfNode(*node.plan, "first") : node.plan->parts.front();
-    prints.push_back({fingerprint(*part.plan, nodes.memory, node.address + part.offset), index});
+    prints.emplace_back(fingerprint(*part.plan, nodes.memory, node.address + part.offset), index);
   }
   std::ranges::sort(prints);
   return prints;
 }
 
-/// Moves the nodes at `chosen` to `first` and on, keeping the order of the others.
-void bringForward(std::span<Region> nodes, std::size_t first, std::span<const std::size_t> chosen) {
+/// Moves the nodes whose fingerprints `others` also has to `first` and on. The rest follow in their old order. Returns
+/// how many were chosen.
+std::size_t bringForward(std::span<Region> nodes, std::size_t first, std::span<const Print> own,
+                         std::span<const Print> others) {
+  std::vector<Print> chosen;
+  std::ranges::set_intersection(own, others, std::back_inserter(chosen), {}, &Print::first, &Print::first);
   std::vector<Region> reordered;
   std::vector<bool> isChosen(nodes.size());
-  for (const std::size_t index : chosen) {
+  for (const auto& [hash, index] : chosen) {
     reordered.push_back(nodes[index]);
     isChosen[index] = true;
   }
   for (std::size_t index = first; index < nodes.size(); ++index)
     if (!isChosen[index]) reordered.push_back(nodes[index]);
   std::ranges::copy(reordered, nodes.subspan(first).begin());
+  return chosen.size();
 }
 
 /// Pairs off nodes from `first` on by their fingerprints. Returns where the unpaired ones start.
 std::size_t pairOff(const Nodes& left, const Nodes& right, std::size_t first, bool byKeys) {
-  const std::vector<Printed> leftPrints = sortedPrints(left, first, byKeys);
-  const std::vector<Printed> rightPrints = sortedPrints(right, first, byKeys);
-  const auto common = [](const std::vector<Printed>& own, const std::vector<Printed>& other) {
-    std::vector<Printed> found;
-    std::ranges::set_intersection(own, other, std::back_inserter(found), {}, &Printed::fingerprint,
-                                  &Printed::fingerprint);
-    std::vector<std::size_t> indices(found.size());
-    std::ranges::transform(found, indices.begin(), &Printed::index);
-    return indices;
-  };
-  const std::vector<std::size_t> paired = common(leftPrints, rightPrints);
-  bringForward(left.regions, first, paired);
-  bringForward(right.regions, first, common(rightPrints, leftPrints));
-  return first + paired.size();
+  const std::vector<Print> leftPrints = sortedPrints(left, first, byKeys);
+  const std::vector<Print> rightPrints = sortedPrints(right, first, byKeys);
+  bringForward(left.regions, first, leftPrints, rightPrints);
+  return first + bringForward(right.regions, first, rightPrints, leftPrints);
 }
 
 }  // namespace

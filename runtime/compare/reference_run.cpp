@@ -12,7 +12,7 @@
 namespace rhizome::runtime {
 namespace {
 
-/// The host's memory, but for the blocks that the launch has freed.
+/// The host's memory, without the blocks that the launch has freed.
 class Survivors final : public Memory {
  public:
   explicit Survivors(const AllocationChanges& allocations) : freed_(allocations.freed) {}
@@ -29,12 +29,12 @@ class Survivors final : public Memory {
 
 }  // namespace
 
-/// The clone. Host code finds variables at their own addresses, so the clone's pointers lead there too; between runs
-/// its values for them are set aside, and this memory reads them from there.
+/// The clone. Host code finds variables at their fixed addresses, so the clone's pointers lead there too. Except while
+/// it runs, the clone's values for them are kept in `variables`, and this `Memory` reads them from there.
 struct ReferenceRun::State final : Memory, private Writer {
   struct Variable {
     Address address;
-    std::vector<std::byte> aside;
+    std::vector<std::byte> saved;
   };
 
   State(const TypeHandle& handle, void* kernel)
@@ -71,7 +71,7 @@ struct ReferenceRun::State final : Memory, private Writer {
       contents.blocks.release();
   }
 
-  /// No path of the kernel's leads to an awakened array, so it is compared as a root, named after the pointer.
+  /// No member of the kernel leads to an array that was included by pointer, so it is compared as a root of its own.
   void addIncludedRoots(std::span<const Region> regions) {
     for (const Region& region : regions) {
       if (!region.isIncludedByPointer || region.isBookkeeping) continue;
@@ -108,7 +108,7 @@ struct ReferenceRun::State final : Memory, private Writer {
     return pointer.value + (pointer.target == format::none ? 0 : shiftOf(pointer.target));
   }
 
-  /// Counts are cloned as they are, since a kernel can read them. The clone stands in for the owners outside.
+  /// Counts are cloned as they are, since a kernel can read them. Retainers stand in for the owners outside the graph.
   void noteContents(const Layout& layout, const Traversal& unused) {
     ShareCounts inside = countShares(unused.shares);
     for (Region region : unused.regions) {
@@ -127,16 +127,14 @@ struct ReferenceRun::State final : Memory, private Writer {
   }
 
   void forgetFreed(const AllocationChanges& allocations) {
-    std::map<Address, std::uint64_t> freed;
+    std::map<Address, Address> freed;
     for (const auto& [block, size] : allocations.freed) {
       const auto segment = std::ranges::lower_bound(starts, block.address);
-      if (segment != starts.end() && *segment == block.address) freed.emplace(copies[segment - starts.begin()], size);
+      if (segment == starts.end() || *segment != block.address) continue;
+      const Address copy = copies[segment - starts.begin()];
+      freed.emplace(copy, copy + size);
     }
-    contents.blocks.releaseIf([&](Address block) { return freed.contains(block); });
-    std::erase_if(contents.objects, [&](const Region& object) {
-      const auto after = freed.upper_bound(object.address);
-      return after != freed.begin() && object.address - std::prev(after)->first < std::prev(after)->second;
-    });
+    contents.forget(freed);
   }
 
   void adopt(const Region& made, BlockForm form) {
@@ -148,15 +146,15 @@ struct ReferenceRun::State final : Memory, private Writer {
   [[nodiscard]] const std::byte* at(Address address, std::uint64_t /*size*/) const override {
     const auto after = std::ranges::upper_bound(variables, address, {}, &Variable::address);
     if (after == variables.begin()) return hostBytes(address);
-    const auto& [start, aside] = *std::prev(after);
-    return address - start < aside.size() ? &aside[address - start] : hostBytes(address);
+    const auto& [start, saved] = *std::prev(after);
+    return address - start < saved.size() ? &saved[address - start] : hostBytes(address);
   }
 
   /// Only the bytes that differ are written, since a variable may be read-only.
   void swapVariables() noexcept {
-    for (auto& [address, aside] : variables) {
+    for (auto& [address, saved] : variables) {
       std::byte* own = hostBytes(address);
-      for (std::byte& other : aside) {
+      for (std::byte& other : saved) {
         if (*own != other) std::swap(*own, other);
         ++own;
       }
@@ -172,7 +170,7 @@ struct ReferenceRun::State final : Memory, private Writer {
   std::vector<Address> copies;      ///< Of each segment.
   std::vector<Variable> variables;  ///< By rising address.
   OwnedObjects contents;
-  /// If the two runs went different ways, nothing says what the host's has freed. A leak is then the lesser evil.
+  /// False if the two runs went different ways: then nothing says what the host's run freed, and the clone is leaked.
   bool isAccountedFor = true;
 };
 

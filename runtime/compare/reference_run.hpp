@@ -17,8 +17,8 @@ class ReferenceRun {
   ~ReferenceRun();
 
   /// Calls `runOnHost` with the clone of `kernel`, and compares the clone (expected) with `kernel` and the variables
-  /// as they are now (actual). The variables have the clone's values only during that call. `allocations` is the
-  /// device's, and says what the host will have freed or left unowned in the clone.
+  /// as they are now (actual). The variables have the clone's values only during that call. `allocations` says what
+  /// the device freed or left unowned, and so what the host's run is expected to.
   [[nodiscard]] Report compare(const std::function<void(void* clone)>& runOnHost, const Tolerance& tolerance,
                                const AllocationChanges& allocations);
 

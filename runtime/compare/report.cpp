@@ -1,3 +1,4 @@
+// Stores and prints the result of a comparison.
 #include "rhizome/report.hpp"
 
 #include <fmt/format.h>

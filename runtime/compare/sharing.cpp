@@ -25,9 +25,8 @@ void findOverlapsThatDiffer(const std::vector<Pairing>& pairings, Address Pairin
   }
 }
 
-}  // namespace
-
-void excuse(std::vector<Pairing>& pairings, std::vector<Pairing> displaced) {
+/// Empties the pairings that lie in one of `displaced`, at the same place on both sides.
+void dropDisplaced(std::vector<Pairing>& pairings, std::vector<Pairing> displaced) {
   std::ranges::sort(displaced, {}, &Pairing::expected);
   for (Pairing& pairing : pairings) {
     const auto after = std::ranges::upper_bound(displaced, pairing.expected, {}, &Pairing::expected);
@@ -37,7 +36,10 @@ void excuse(std::vector<Pairing>& pairings, std::vector<Pairing> displaced) {
   }
 }
 
-std::vector<SharingDifference> findSharingDifferences(const std::vector<Pairing>& pairings) {
+}  // namespace
+
+std::vector<SharingDifference> findSharingDifferences(std::vector<Pairing>& pairings, std::vector<Pairing> displaced) {
+  dropDisplaced(pairings, std::move(displaced));
   std::vector<SharingDifference> differences;
   findOverlapsThatDiffer(pairings, &Pairing::expected, differences);
   findOverlapsThatDiffer(pairings, &Pairing::actual, differences);

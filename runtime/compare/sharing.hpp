@@ -1,4 +1,4 @@
-// Two graphs share alike if memory that overlaps in one overlaps in the same way in the other.
+// Compares aliasing: if two paths lead to overlapping memory in one graph, they must overlap alike in the other.
 #pragma once
 
 #include <vector>
@@ -22,10 +22,8 @@ struct SharingDifference {
   bool overlapInExpected;  ///< Otherwise they overlap in the actual graph.
 };
 
-/// Empties the pairings that lie in one of `displaced`, at the same place on both sides.
-void excuse(std::vector<Pairing>& pairings, std::vector<Pairing> displaced);
-
-/// At most one for each later pairing, in their order.
-std::vector<SharingDifference> findSharingDifferences(const std::vector<Pairing>& pairings);
+/// At most one for each later pairing, in their order. `displaced` are equal strings whose characters are inline on
+/// one side only; pointers into those count as no difference.
+std::vector<SharingDifference> findSharingDifferences(std::vector<Pairing>& pairings, std::vector<Pairing> displaced);
 
 }  // namespace rhizome::runtime

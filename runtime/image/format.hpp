@@ -2,7 +2,7 @@
 //
 //   header | blocks | the blocks' bytes, one after another | relocations | objects | retainers
 //
-// A pointer's word holds an offset, and its relocation says from what.
+// A pointer is stored as an offset, and its relocation names the block or symbol that the offset is from.
 #pragma once
 
 #include <array>
@@ -38,7 +38,7 @@ struct BlockRecord {
   std::uint8_t alignmentBits;
   format::BlockHeader::Form form;
   std::uint8_t isOwned;  ///< A container or smart pointer in the graph frees it.
-  std::uint8_t isArray;  ///< It is what a raw pointer's allocation held.
+  std::uint8_t isArray;  ///< It is the whole allocation that a raw pointer led into.
 };
 
 struct Relocation {
@@ -47,7 +47,7 @@ struct Relocation {
   std::uint32_t target;  ///< A block, or the number of blocks plus a symbol.
 };
 
-/// Objects that own others, and that nothing owns.
+/// Objects that own others, and that nothing owns. Freeing the graph starts from these.
 struct ObjectRecord {
   std::uint64_t offset;
   std::uint64_t count;

@@ -26,23 +26,21 @@ class DeserializedGraph final : public detail::GraphOwner {
 
   /// A class that manages its own array, such as a matrix, frees it when it is resized.
   void forgetFreedArrays() {
-    std::erase_if(arrays, [](const auto& array) { return !*array.second.isFreed; });
-    contents.blocks.releaseIf([&](Address block) { return arrays.contains(block); });
-    std::erase_if(contents.objects, [&](const Region& object) {
-      const auto next = arrays.upper_bound(object.address);
-      return next != arrays.begin() && object.address < std::prev(next)->second.end;
-    });
+    std::map<Address, Address> freed;
+    for (const auto& [bytes, isFreed] : arrays)
+      if (*isFreed) freed.emplace(bytes.start, bytes.end);
+    contents.forget(freed);
   }
 
   struct WatchedArray {
-    Address end;
+    AddressRange bytes;
     std::shared_ptr<const std::atomic<bool>> isFreed;
   };
 
   std::shared_ptr<const Module> module;
   const Plans& ownedOnly;
   OwnedObjects contents;
-  std::map<Address, WatchedArray> arrays;
+  std::vector<WatchedArray> arrays;
 };
 
 /// Records in an image, which need not be aligned.
@@ -128,7 +126,7 @@ class ImageReader {
       check(size <= data_.size() && form <= format::BlockHeader::Form::Malloc);
       const std::byte* const source = std::exchange(data_, data_.subspan(size)).data();
       const Address address = (isOwned ? owned : loose).allocate(skew + size, {alignmentBits, form}) + skew;
-      if (isArray && heapBlockAt(address)) graph.arrays[address] = {address + size, watchHeapBlock(address)};
+      if (isArray && heapBlockAt(address)) graph.arrays.push_back({{address, address + size}, watchHeapBlock(address)});
       std::memcpy(hostBytes(address), source, size);
       copies_.push_back({address, source});
     }
@@ -139,8 +137,8 @@ class ImageReader {
   [[nodiscard]] Address addressIn(std::uint32_t block, std::uint64_t offset, std::uint64_t size,
                                   std::uint64_t count = 1) const {
     check(block < copies_.size() && offset <= blocks_[block].size && size > 0);
-    const std::uint64_t room = blocks_[block].size - offset;
-    check(count == 1 ? size <= room : count <= room / size);
+    const std::uint64_t rest = blocks_[block].size - offset;
+    check(count == 1 ? size <= rest : count <= rest / size);
     return copies_[block].address + offset;
   }
 

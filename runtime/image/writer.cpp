@@ -64,8 +64,7 @@ class ImageWriter final : private ImageEditor {
     forEachRegion([&](std::uint32_t index) { copy(index); });
     forEachRegion([&](std::uint32_t index) {
       forEachSlot(regions()[index], [&](const Rule& rule, Address slot) {
-        if (rule.breaksInImage() && Contents(rule, Memory(), slot).count() != 0)
-          Paths(plans_, Memory(), regions()).refuse(index, slot, CopyError(keyedByAddress));
+        if (rule.breaksInImage() && Contents(rule, Memory(), slot).count() != 0) refuse(index, slot, keyedByAddress);
         rule.normalize(slot, *this);
       });
     });
@@ -84,6 +83,10 @@ class ImageWriter final : private ImageEditor {
 
   [[nodiscard]] std::span<const Region> regions() const { return layout_.regions(); }
 
+  [[noreturn]] void refuse(std::uint32_t region, Address address, const char* reason) const {
+    Paths(plans_, Memory(), regions()).refuse(region, address, CopyError(reason));
+  }
+
   /// The regions of one block overlap, so one thread takes them all.
   template <class Visit>
   void forEachRegion(Visit visit) const {
@@ -92,7 +95,7 @@ class ImageWriter final : private ImageEditor {
     });
   }
 
-  /// In the order of the survey, which does not depend on addresses.
+  /// In the order of the traversal, which does not depend on addresses.
   void placeBlocks() {
     places_.resize(layout_.segments().size());
     blocks_.reserve(places_.size());
@@ -111,14 +114,13 @@ class ImageWriter final : private ImageEditor {
       blocks_.push_back(recordOf(segment, owner));
       starts_.push_back(std::exchange(size, size + blocks_.back().size));
     }
-    // Room that is reserved and never touched costs nothing.
+    // Capacity that is never touched costs nothing, so reserve the most that the tables could take.
     dataStart_ = sizeof(ImageHeader) + std::span(blocks_).size_bytes();
     image_.reserve(dataStart_ + size + words * sizeof(Relocation) + regions().size() * sizeof(ObjectRecord));
     expectHeavyUse(image_.data(), image_.capacity());
     image_.resize(sizeof(ImageHeader));
     appendRecords(image_, blocks_);
     image_.resize(dataStart_ + size);
-    byteCount_ = size;
   }
 
   [[nodiscard]] Place placeOf(std::uint32_t segment, Address address) const {
@@ -143,14 +145,14 @@ class ImageWriter final : private ImageEditor {
 
   std::byte* at(Address address) override { return bytesAt(placeOf(layout_.find(address), address)); }
 
-  void fold(Address block, Address home) override {
+  void moveInline(Address block, Address home) override {
     const std::uint32_t segment = layout_.find(block);
     places_[segment] = placeOf(layout_.find(home), home);
     std::memcpy(at(home), hostBytes(block), regions()[layout_.segments()[segment].owner].size());
   }
 
-  /// Counts the pointers in the graph alone. The `Graph` watches every control block, so that it can find cycles,
-  /// and owns those that would otherwise lose an object that is in use.
+  /// Sets reference counts to those of the pointers in the graph alone. The `Graph` adds a weak reference to every
+  /// control block, so that it can find cycles, and a strong one where a live object would otherwise have no owner.
   void recount() {
     if (shares_.empty()) return;
     PooledVector<Counts> inside(places_.size());
@@ -195,15 +197,14 @@ class ImageWriter final : private ImageEditor {
   void translate(std::uint32_t index, std::vector<std::pair<std::byte*, std::uint64_t>>& words,
                  std::vector<Relocation>& relocations) {
     const Place start = placeOfRegion(index);
-    forEachWord(regions()[index], bytesAt(start),
-                [&](std::uint64_t offset, Word::Kind kind, Address value, Address anchor) {
-                  if (value == 0 || isVirtualCall(kind, value)) return;
-                  const Place target =
-                      kind == Word::Kind::Object ? objectAt(value, anchor) : symbolAt(index, offset, kind, value);
-                  if (target.block != format::none)
-                    relocations.push_back({start.offset + offset, start.block, target.block});
-                  words.emplace_back(bytesAt(start) + offset, target.block == format::none ? 0 : target.offset);
-                });
+    const auto translateWord = [&](std::uint64_t offset, Word::Kind kind, Address value, Address anchor) {
+      if (value == 0 || isVirtualCall(kind, value)) return;
+      const Place target = kind == Word::Kind::Object ? objectAt(value, anchor) : symbolAt(index, offset, kind, value);
+      const bool isKnown = target.block != format::none;
+      if (isKnown) relocations.push_back({start.offset + offset, start.block, target.block});
+      words.emplace_back(bytesAt(start) + offset, isKnown ? target.offset : 0);
+    };
+    forEachWord(regions()[index], bytesAt(start), translateWord);
   }
 
   [[nodiscard]] Place objectAt(Address value, Address anchor) const {
@@ -215,10 +216,9 @@ class ImageWriter final : private ImageEditor {
     const Module& module = plans_.module();
     const format::SymbolId symbol = module.symbols().symbolOf(kind, value);
     if (symbol == format::none)
-      Paths(plans_, Memory(), regions())
-          .refuse(region, regions()[region].address + offset,
-                  CopyError(kind == Word::Kind::Vtable ? "no translated file describes its dynamic class"
-                                                       : "no translated file takes the address of its function"));
+      refuse(region, regions()[region].address + offset,
+             kind == Word::Kind::Vtable ? "no translated file describes its dynamic class"
+                                        : "no translated file takes the address of its function");
     return {static_cast<std::uint32_t>(blocks_.size() + symbol), value - addressOf(module.address(symbol))};
   }
 
@@ -234,6 +234,7 @@ class ImageWriter final : private ImageEditor {
   }
 
   [[nodiscard]] std::vector<std::byte> finish(format::TypeId rootType, Address root) {
+    const std::uint64_t byteCount = image_.size() - dataStart_;
     std::uint64_t relocationCount = 0;
     for (const std::vector<Relocation>& run : relocations_) {
       appendRecords(image_, run);
@@ -244,7 +245,7 @@ class ImageWriter final : private ImageEditor {
     const Place rootPlace = placeOf(layout_.segmentOf(0), root);
     store(image_.data(),
           ImageHeader{imageMagic, 0, plans_.module().buildId(), rootPlace.offset, rootPlace.block, rootType,
-                      blocks_.size(), byteCount_, relocationCount, objects_.size(), retainers_.size()});
+                      blocks_.size(), byteCount, relocationCount, objects_.size(), retainers_.size()});
     store(&image_[offsetof(ImageHeader, checksum)], checksumOf(image_));
     return std::move(image_);
   }
@@ -261,7 +262,6 @@ class ImageWriter final : private ImageEditor {
   PooledVector<RetainerRecord> retainers_;
   std::vector<std::byte> image_;
   std::uint64_t dataStart_ = 0;
-  std::uint64_t byteCount_ = 0;
 };
 
 }  // namespace

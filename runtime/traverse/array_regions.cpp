@@ -34,13 +34,13 @@ std::optional<Region> inlineContents(const Plan& plan, Address object) try {
   return std::nullopt;
 }
 
-/// As in C's `struct Text { int length; char letters[1]; }`, whose array runs on through the padding and beyond.
+/// As in C's `struct Text { int length; char characters[1]; }`, whose array runs on through the padding and beyond.
 bool endsWithOpenArray(const Plan& plan) {
   const format::Type* const last = plan.parts.empty() ? nullptr : plan.parts.back().plan->type;
   return last && last->kind == format::Kind::Array && last->count == 1;
 }
 
-/// The whole elements that lie in step with `pointer`.
+/// The whole elements from `start` to `end` that `pointer` can reach by indexing.
 Region elementsBetween(const Region& pointer, const Plan& element, Address start, Address end) {
   const Address first = start + (pointer.address - start) % element.size;
   return reachedByIndexing(pointer, first, element, (end - first) / element.size);
@@ -75,6 +75,7 @@ std::vector<Region> ArrayRegions::cover(const Region& pointer, const Allocation&
   Address covered = memory.start;
   const auto addBytesUpTo = [&](Address next) {
     const Address first = std::max(covered - 1, memory.start);
+    // These bytes overlap the runs on each side by one, so that all stay in one segment.
     regions.push_back(reachedByIndexing(pointer, first, plans_.byte(), std::min(next + 1, memory.end) - first));
     regions.back().isBookkeeping = true;
   };

@@ -10,10 +10,10 @@ namespace {
 
 using Form = format::BlockHeader::Form;
 
-/// Up to this much more than a class declares costs a launch less to send than to check.
+/// If an allocation has at most this much beyond the array that its class declares, sending all beats checking.
 constexpr std::uint64_t mostUndeclaredBytes = 4096;
 
-/// A device may have no room for so large an allocation, so a small view of it travels alone, and is checked.
+/// An allocation this large may not fit on a device, so a small view of it travels alone, and is checked.
 constexpr std::uint64_t hugeBytes = std::uint64_t{256} << 20;
 
 /// Whether `pointer` leads to a base or a member of the objects in `outer`, and not to one of those objects.
@@ -46,29 +46,37 @@ void InteriorPointers::resolveAll(std::vector<Region>& pointers) {
       continue;
     }
     unbounded_.push_back(pointer.address);
-    if (pointsToLetters(pointer)) texts_.push_back(pointer);
+    if (pointsToCharacters(pointer)) texts_.push_back(pointer);
   }
 }
 
 bool InteriorPointers::resolve(const Region& pointer) {
-  const std::optional<Allocation> allocation = allocationAt(pointer.address);
-  if (takeDeclared(pointer, allocation)) return true;
-  if (allocation) {
-    const Address byte = pointer.address - (pointer.address == allocation->end || endsSharedArray(pointer.address));
-    return takeOwned(pointer, byte) || takeAllocation(pointer, *allocation) || takeBorrowed(pointer, byte);
-  }
-  if (takeOwned(pointer, pointer.address) || takeBorrowed(pointer, pointer.address)) return true;
-  // It may be the end of an array. A variable or a view may as well be followed by an unknown neighbour.
+  const Address address = pointer.address;
+  const std::optional<Allocation> allocation = allocationAt(address);
+  if (resolveInDeclared(pointer, allocation)) return true;
+  if (!allocation)
+    return resolveInOwned(pointer, address) || resolveInBorrowed(pointer, address) || resolveAsEnd(pointer);
+  const bool isEnd = address == allocation->end || endsSharedArray(address);
+  const Address byte = isEnd ? address - 1 : address;
+  return resolveInOwned(pointer, byte) || resolveInAllocation(pointer, *allocation) || resolveInBorrowed(pointer, byte);
+}
+
+/// Nothing known holds the pointer's own byte, but it may be the end of an array that holds the byte before.
+bool InteriorPointers::resolveAsEnd(const Region& pointer) {
   const Address before = pointer.address - 1;
+  const bool isPosition = pointer.ownership == Ownership::Interior;
   const Region* const outer = owned_.holding(before);
-  if (outer ? outer->isBlock() : unusedBlocks_.holding(before) != nullptr) return takeOwned(pointer, before);
-  if (!outer) return pointer.ownership == Ownership::Interior && takeBorrowed(pointer, before);
+  const bool endsHeapBlock = outer ? outer->isBlock() : unusedBlocks_.holding(before) != nullptr;
+  if (endsHeapBlock) return resolveInOwned(pointer, before);
+  if (!outer) return isPosition && resolveInBorrowed(pointer, before);
+
+  // It follows a variable or a kernel object, and may as well point to an unknown neighbour. So it stays unbounded,
+  // and two bytes across the boundary keep both possible targets adjacent.
   addElements(pointer, *outer);
-  // Whether it means the array that ends here or a neighbour, the two stay adjacent.
   if (pointer.ownership == Ownership::Pointee && pointer.count != 0 && endsMemberArray(pointer, *outer))
     additions_.push_back(reachedByIndexing(pointer, before, plans_.byte(), 2));
   unbounded_.push_back(before);
-  return pointer.ownership == Ownership::Interior && pointer.plan->size != 0;
+  return isPosition && pointer.plan->size != 0;
 }
 
 bool InteriorPointers::endsSharedArray(Address address) {
@@ -85,11 +93,11 @@ bool InteriorPointers::endsMemberArray(const Region& pointer, const Region& oute
   return data && data->plan->type->kind == format::Kind::Array && data->plan->type->element == pointer.plan->typeId;
 }
 
-bool InteriorPointers::takeDeclared(const Region& pointer, const std::optional<Allocation>& allocation) {
+bool InteriorPointers::resolveInDeclared(const Region& pointer, const std::optional<Allocation>& allocation) {
   if (pointer.ownership == Ownership::View) return false;
   std::optional<Allocation> array = check_.declaredArrayAt(pointer.address);
   if (!array) {
-    // The end of the capacity keeps its distance from the elements.
+    // A pointer to the end of the capacity must keep its distance from the declared elements.
     array = allocation && plans_.isWhole() ? check_.declaredArrayBefore(pointer.address, *allocation) : std::nullopt;
     if (!array || pointer.address != allocation->end) return false;
     additions_.push_back(reachedByIndexing(pointer, array->start, *pointer.plan, 0));
@@ -104,7 +112,7 @@ bool InteriorPointers::takeDeclared(const Region& pointer, const std::optional<A
   return true;
 }
 
-bool InteriorPointers::takeOwned(const Region& pointer, Address byte) {
+bool InteriorPointers::resolveInOwned(const Region& pointer, Address byte) {
   if (const Region* const outer = owned_.holding(byte)) {
     addElements(pointer, *outer);
     return true;
@@ -119,8 +127,8 @@ bool InteriorPointers::takeOwned(const Region& pointer, Address byte) {
   return true;
 }
 
-bool InteriorPointers::takeAllocation(const Region& pointer, const Allocation& allocation) {
-  // Bytes alone would not do for what an image must give a type, nor for an object of an unknown derived class.
+bool InteriorPointers::resolveInAllocation(const Region& pointer, const Allocation& allocation) {
+  // The allocation gives no type. An image needs one for a `void*`, and a kernel for an object that it casts down.
   if (plans_.isWhole() ? pointer.plan->size == 0 : plans_.program()->pointers.castsDown(pointer.plan->typeId))
     return false;
   if (pointer.ownership == Ownership::View && allocation.end - allocation.start - pointer.size() >= hugeBytes)
@@ -137,20 +145,20 @@ bool InteriorPointers::takeAllocation(const Region& pointer, const Allocation& a
   return true;
 }
 
-/// What other pointers and views lead to has no known bounds, but may give this one's objects their type.
-bool InteriorPointers::takeBorrowed(const Region& pointer, Address byte) {
+/// Borrowed memory has no known bounds, so the pointer stays unbounded. But it may give the objects there their type.
+bool InteriorPointers::resolveInBorrowed(const Region& pointer, Address byte) {
   const Region* outer = borrowed_.holding(byte);
   const Region* const view = unusedViews_.holding(byte);
   if (view && (!outer || view->size() > outer->size())) include(*(outer = view), pointer);
-  // A lone pointee of the same type is one element of the very array whose length is in question.
+  // A single pointee of the same size is just one element of the array, and says nothing of its length.
   if (!outer || (outer->ownership == Ownership::Pointee && outer->size() <= pointer.plan->size)) return false;
   addElements(pointer, *outer);
   unbounded_.push_back(byte);
-  if (pointsToLetters(pointer) && !isToPartOf(pointer, *outer)) texts_.push_back(pointer);
+  if (pointsToCharacters(pointer) && !isToPartOf(pointer, *outer)) texts_.push_back(pointer);
   return true;
 }
 
-/// The objects that the pointer steps through hold pointers themselves, which `outer` may not know of.
+/// Adds the objects that the pointer steps through, since they may hold pointers that the plan of `outer` leaves out.
 void InteriorPointers::addElements(const Region& pointer, const Region& outer) {
   addPlainMembers(pointer, outer);
   if (pointer.plan->isFlat() || outer.plan == pointer.plan) return;
@@ -177,6 +185,7 @@ void InteriorPointers::addPlainMembers(const Region& pointer, const Region& oute
           reachedByIndexing(pointer, data->address, *plans_.adopt(*data).plan, plans_.adopt(*data).count));
 }
 
+/// Brings an array from an unused member into the graph, because `pointer` leads into it.
 void InteriorPointers::include(const Region& unused, const Region& pointer) {
   const Region adopted = plans_.adopt(unused);
   Region array = reachedByIndexing(pointer, adopted.address, *adopted.plan, adopted.count);
@@ -188,7 +197,7 @@ void InteriorPointers::include(const Region& unused, const Region& pointer) {
 }
 
 void InteriorPointers::addOnce(const Region& pointer, const Allocation& memory, Elements elements) {
-  // Pointers that are out of step with one another see different elements.
+  // Pointers that are not a whole number of elements apart see different elements.
   const std::uint64_t phase = (pointer.address - memory.start) % std::max<std::uint64_t>(pointer.plan->size, 1);
   if (isNew(memory.start + phase, *pointer.plan, pointer.isConst))
     std::ranges::copy(arrays_.cover(pointer, memory, elements), std::back_inserter(additions_));
@@ -212,9 +221,9 @@ void InteriorPointers::indexUnused() {
     const Region& region = unused[unusedCount_];
     if (region.isBlock()) unusedBlocks_.add(region);
     if (region.ownership == Ownership::UnusedView) unusedViews_.add(region);
-    if ((region.count > 1 || region.isMemberArray) && region.parent != format::none &&
-        region.plan->typeId != format::none)
-      if (!plans_.of(region.plan->typeId).isFlat()) unusedArrays_[region.plan->typeId].add(region);
+    const bool isArray = (region.count > 1 || region.isMemberArray) && region.parent != format::none;
+    const format::TypeId type = region.plan->typeId;
+    if (isArray && type != format::none && !plans_.of(type).isFlat()) unusedArrays_[type].add(region);
   }
 }
 

@@ -1,6 +1,7 @@
-// Finds the array that an indexed pointer or view leads into. It asks, in this order: the class's `rhizome::Arrays`,
-// the graph, the members that the kernel leaves alone, and the allocation. If none of them knows, the pointer is
-// unbounded, and a launch must check each access through it.
+// Finds the array that an indexed pointer or view leads into, so that all of it can travel. It tries, in this order:
+// the arrays that a `rhizome::Arrays` declares, what the graph owns (in unused members too), the heap block or
+// variable, and what other pointers borrow. If the bounds stay unknown, the pointer is "unbounded", and a launch must
+// check each access through it.
 #pragma once
 
 #include <functional>
@@ -13,14 +14,14 @@ namespace rhizome::runtime {
 
 class InteriorPointers {
  public:
-  /// Gives all that the regions found so far own, in the idle view. Each call extends the list of the one before.
+  /// Gives all that the regions found so far own, in the owned-only view. Each call extends the list of the one before.
   using UnusedTraversal = std::function<std::span<const Region>()>;
 
-  /// `found` is the walk's growing list of regions.
+  /// `found` is the traversal's growing list of regions.
   InteriorPointers(const Plans& plans, const Regions& found, PointeeCheck& check, UnusedTraversal unused)
       : plans_(plans), found_(found), check_(check), unused_(std::move(unused)) {}
 
-  /// Takes a region that is indexed, or a `Ownership::Interior`.
+  /// Takes a region that is indexed, or is an `Ownership::Interior`.
   void add(const Region& pointer) { (pointer.plan->isFlat() ? flat_ : nested_).push_back(pointer); }
 
   /// What must join the graph next; nothing once it is complete. Call it when all known regions have been visited.
@@ -33,14 +34,16 @@ class InteriorPointers {
 
  private:
   void resolveAll(std::vector<Region>& pointers);
-  /// These return whether they have dealt with the pointer. `byte` is its own, or for an end the one before.
+  /// These return whether they have dealt with the pointer. `byte` is its target, or the byte before an end.
   bool resolve(const Region& pointer);
+  bool resolveInDeclared(const Region& pointer, const std::optional<Allocation>& allocation);
+  bool resolveInOwned(const Region& pointer, Address byte);
+  bool resolveInAllocation(const Region& pointer, const Allocation& allocation);
+  bool resolveInBorrowed(const Region& pointer, Address byte);
+  bool resolveAsEnd(const Region& pointer);
+
   bool endsSharedArray(Address address);
   bool endsMemberArray(const Region& pointer, const Region& outer);
-  bool takeDeclared(const Region& pointer, const std::optional<Allocation>& allocation);
-  bool takeOwned(const Region& pointer, Address byte);
-  bool takeAllocation(const Region& pointer, const Allocation& allocation);
-  bool takeBorrowed(const Region& pointer, Address byte);
 
   void addElements(const Region& pointer, const Region& outer);
   void addPlainMembers(const Region& pointer, const Region& outer);
@@ -56,10 +59,10 @@ class InteriorPointers {
   PointeeCheck& check_;
   UnusedTraversal unused_;
 
-  // Pointers that wait. Arrays of plain data lead nowhere, so they wait until every owner is known.
+  // Pointers still to resolve. Arrays of plain data lead nowhere, so `flat_` waits until every owner is known.
   std::vector<Region> nested_;
   std::vector<Region> flat_;
-  std::vector<Region> texts_;  ///< Pointers to letters of unknown extent.
+  std::vector<Region> texts_;  ///< Pointers to characters of unknown extent.
   std::vector<Region> unresolved_;
   std::vector<Address> unbounded_;
   std::vector<Region> additions_;

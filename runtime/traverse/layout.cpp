@@ -1,6 +1,5 @@
 #include "runtime/traverse/layout.hpp"
 
-#include <algorithm>
 #include <boost/sort/spreadsort/integer_sort.hpp>
 
 namespace rhizome::runtime {
@@ -27,23 +26,17 @@ PooledVector<std::uint32_t> sortedByAddress(std::span<const Region> regions) {
   return order;
 }
 
-/// Which of two overlapping regions decides what their segment is.
+/// Of overlapping regions, the one with the highest priority decides what their segment is.
 int priorityOf(Ownership ownership) {
-  switch (ownership) {
-    case Ownership::Constant: return 4;
-    case Ownership::Variable: return 3;
-    case Ownership::Storage:
-    case Ownership::Owned:
-    case Ownership::Shared: return 2;
-    case Ownership::Root:
-    case Ownership::Pointee:
-    case Ownership::View: return 1;
-    case Ownership::Inline:
-    case Ownership::Interior:
-    case Ownership::UnusedView: break;
-  }
-  return 0;
+  using enum Ownership;
+  if (ownership == Constant) return 4;
+  if (ownership == Variable) return 3;
+  if (isBlock(ownership)) return 2;
+  return ownership == Root || ownership == Pointee || ownership == View ? 1 : 0;
 }
+
+/// A block, a variable or a constant.
+bool hasKnownExtent(Ownership ownership) { return priorityOf(ownership) >= priorityOf(Ownership::Storage); }
 
 /// Whether the last bytes of an object are those of an array of `element`.
 bool endsWithArrayOf(const Plan& plan, const Plan& element) {
@@ -91,10 +84,8 @@ void Layout::add(std::uint32_t index) {
   segment.alignmentBits = std::max(segment.alignmentBits, region.alignmentBits());
   segment.isPlain = segment.isPlain && region.plan->isPlain();
   segment.isConst = segment.isConst && (region.isConst || region.ownership == Ownership::Inline);
-  segment.isDiffed =
-      (segment.isDiffed || region.isDiffed) && priorityOf(segment.ownership) < priorityOf(Ownership::Storage);
-  segment.isWhole = segment.isWhole || region.isWhole ||
-                    priorityOf(region.ownership) >= priorityOf(Ownership::Storage) ||
+  segment.isDiffed = (segment.isDiffed || region.isDiffed) && !hasKnownExtent(segment.ownership);
+  segment.isWhole = segment.isWhole || region.isWhole || hasKnownExtent(region.ownership) ||
                     (region.ownership == Ownership::Root && !region.isIndexed);
 }
 

@@ -1,5 +1,5 @@
-// Joins the regions of a survey that overlap into segments, which are the units that move, and finds the segment that
-// an address lies in.
+// Joins overlapping regions into segments, and finds the segment that an address lies in. A segment is the unit that
+// is copied: its bytes keep their distances from one another, so one offset relocates every pointer into it.
 #pragma once
 
 #include <algorithm>
@@ -39,7 +39,7 @@ inline std::uint8_t arrayAlignmentBits(const Segment& segment) {
   return std::max<std::uint8_t>(segment.alignmentBits, segment.size >= 32 ? widestVectorBits : 0);
 }
 
-/// A word of a segment that is not null.
+/// A word in a segment whose value is not null.
 struct Pointer {
   std::uint32_t region;
   std::uint32_t segment;
@@ -66,10 +66,10 @@ class Layout {
 
   /// The segment that holds `address`, else the one that ends there, else `format::none`.
   [[nodiscard]] std::uint32_t find(Address address) const;
-  /// Likewise for the anchor of a word, to which the start of a control block means the end of what precedes it.
+  /// Likewise for a word's anchor. One at the very start of a control block means the end of the array before it.
   [[nodiscard]] std::uint32_t targetOf(Address anchor) const;
 
-  /// Calls `visit` with each `Pointer`, once for each region that holds it. Leaves out those of tables.
+  /// Calls `visit` with each `Pointer`, once for each region that holds it. Leaves out those of packed rows.
   template <class Visit>
   void forEachPointer(Visit&& visit) const {
     for (std::uint32_t index = 0; index < regions_.size(); ++index) {

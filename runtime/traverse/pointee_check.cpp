@@ -27,8 +27,8 @@ void forEachDeclaredArray(const Region& region, ArrayVisitor visit) {
   const auto add = [](void* context, const void* data, std::size_t bytes) {
     if (data) (*static_cast<ArrayVisitor*>(context))(addressOf(data), bytes);
   };
-  for (Address object = region.address; !region.plan->arrayListers.empty() && object < region.end();
-       object += region.plan->size)
+  if (region.plan->arrayListers.empty()) return;
+  for (Address object = region.address; object < region.end(); object += region.plan->size)
     for (const auto& [offset, list] : region.plan->arrayListers) list(hostBytes(object + offset), &visit, add);
 }
 

@@ -1,5 +1,5 @@
 // Decides whether a pointer into the host's memory leads to an object. It may instead be the end of an array, or lie in
-// an element that was never initialized. Where nothing says otherwise, there is one.
+// an element that was never initialized. Without evidence against it, an object is assumed.
 #pragma once
 
 #include <functional>
@@ -24,7 +24,7 @@ class PointeeCheck {
     Allocation,  ///< The object, or the view, fills its allocation.
   };
 
-  /// For a `Ownership::Pointee` or `Ownership::View` that is indexed or unproven.
+  /// For an `Ownership::Pointee` or `Ownership::View` that is indexed or may be uninitialized.
   [[nodiscard]] Target targetOf(const Region& region);
 
   void noteDeclaredArrays(const Region& region);

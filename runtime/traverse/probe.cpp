@@ -4,7 +4,6 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 
 #include "runtime/support/heap_blocks.hpp"
@@ -17,7 +16,7 @@ namespace {
 
 constexpr std::uint64_t pageBytes = 4096;
 /// No container needs so many reads to get from one block to the next, but links that are garbage may form a cycle.
-constexpr std::uint64_t mostFruitlessReads = 4096;
+constexpr std::uint64_t mostReadsPerRegion = 4096;
 
 /// A program's own `operator new` may take its memory from anywhere.
 bool notesOperatorNew() {
@@ -57,25 +56,25 @@ Probe::Finding Probe::inspect(const Plan& plan, Address object, bool mayBeDestro
 }
 
 void Probe::inspectRegion(const Region& region) {
-  fruitlessReads_ = 0;
+  readsSinceRegion_ = 0;
   forEachWord(region, at(region.address, region.size()), [&](std::uint64_t, Word::Kind kind, Address value, Address) {
     if (kind == Word::Kind::Vtable && (heapBlockAt(value) || !isReadable(value - sizeof(Address), sizeof(Address))))
       throw InvalidObject("it has no vtable");
     if (value != 0) ++pointerCount_;
   });
   forEachSlot(region, [&](const Rule& rule, Address slot) {
-    fruitlessReads_ = 0;
+    readsSinceRegion_ = 0;
     try {
       rule.trace(*this, slot, *this);
     } catch (const InvalidObject&) {
       throw;
-    } catch (const CopyError&) {  // NOLINT(bugprone-empty-catch): it may be alive, so the walk must refuse it.
+    } catch (const CopyError&) {  // NOLINT(bugprone-empty-catch): it may be alive, so the traversal must refuse it.
     }
   });
 }
 
 void Probe::reach(const Region& region) {
-  fruitlessReads_ = 0;
+  readsSinceRegion_ = 0;
   if (region.isBorrowed()) {
     if (!heapBlockAt(region.address) && !isReadable(region.address, 1)) ++wildCount_;
   } else if (region.ownership == Ownership::Inline) {
@@ -87,7 +86,7 @@ void Probe::reach(const Region& region) {
 }
 
 const std::byte* Probe::at(Address address, std::uint64_t size) const {
-  if (++fruitlessReads_ > mostFruitlessReads || !isReadable(address, size)) throw InvalidObject("it cannot be read");
+  if (++readsSinceRegion_ > mostReadsPerRegion || !isReadable(address, size)) throw InvalidObject("it cannot be read");
   return hostBytes(address);
 }
 
@@ -103,13 +102,13 @@ bool Probe::isReadable(Address address, std::uint64_t size) const {
 std::uint64_t Probe::lengthOfText(Address start, std::uint64_t size) const {
   Address readableEnd = start;
   for (std::uint64_t length = 0;; ++length) {
-    const Address letter = start + length * size;
-    if (letter + size > readableEnd) {
-      const Address pageEnd = alignUp(letter + size, pageBytes);
-      readableEnd = isReadable(letter, pageEnd - letter) ? pageEnd : letter + size;
-      if (!isReadable(letter, size)) return length;
+    const Address character = start + length * size;
+    if (character + size > readableEnd) {
+      const Address pageEnd = alignUp(character + size, pageBytes);
+      readableEnd = isReadable(character, pageEnd - character) ? pageEnd : character + size;
+      if (!isReadable(character, size)) return length;
     }
-    if (isZero(letter, size)) return length + 1;
+    if (isZero(character, size)) return length + 1;
   }
 }
 

@@ -1,5 +1,5 @@
 // Looks at host memory that may hold no object, such as the spare capacity of a hand-written vector, without crashing.
-// It finds memory invalid only if no live object could look so.
+// It calls memory invalid only if no live object could have those bytes.
 #pragma once
 
 #include <unordered_map>
@@ -14,7 +14,7 @@ class Probe final : private Memory, private Tracer {
   enum class Finding : std::uint8_t {
     NoPointers,
     Pointers,  ///< Some are not null, and all of those lead to readable memory.
-    SomeWild,  ///< A raw pointer leads nowhere, as one that was never initialized may.
+    SomeWild,  ///< A raw pointer is wild: it leads to no readable memory, as an uninitialized one may.
     AllWild,
     Invalid,
   };
@@ -22,7 +22,7 @@ class Probe final : private Memory, private Tracer {
   /// With `mayBeDestroyed`, each block that the object owns must also be a live one of the heap.
   [[nodiscard]] Finding inspect(const Plan& plan, Address object, bool mayBeDestroyed = false);
   [[nodiscard]] bool isReadable(Address address, std::uint64_t size) const;
-  /// Counts letters of `size` bytes, up to a terminator and with it, or as far as they can be read.
+  /// Counts characters of `size` bytes, up to a terminator and with it, or as far as they can be read.
   [[nodiscard]] std::uint64_t lengthOfText(Address start, std::uint64_t size) const;
 
  private:
@@ -33,12 +33,12 @@ class Probe final : private Memory, private Tracer {
   [[nodiscard]] bool isPageReadable(Address page) const;
 
   mutable std::unordered_map<Address, bool> readablePages_;
-  // Of the object in hand.
+  // About the object that is being inspected.
   std::size_t pointerCount_ = 0;  ///< Those that are not null.
   std::size_t wildCount_ = 0;
   bool mayBeDestroyed_ = false;
   std::unordered_set<Address> blocks_;
-  mutable std::uint64_t fruitlessReads_ = 0;
+  mutable std::uint64_t readsSinceRegion_ = 0;
 };
 
 }  // namespace rhizome::runtime

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "runtime/types/plans.hpp"
-#include "runtime/types/region.hpp"
 
 namespace rhizome::runtime {
 

@@ -14,79 +14,70 @@ bool isInElementsBlock(const Region& region) {
   return !block || block->start != region.address;
 }
 
-class Teardown {
- public:
-  Teardown(const Plans& ownedOnly, const Memory& memory, const OwnedObjects& owned) {
-    std::vector<Region> roots = owned.objects;
-    for (const Retainer& retainer : owned.retainers) {
-      roots.push_back(
-          {.address = retainer.controlBlock, .plan = &ownedOnly.of(retainer.type), .ownership = Ownership::Shared});
-      released_[retainer.controlBlock] = retainer.counts;
-    }
-    all_ = traverse(ownedOnly, memory, roots, Follow::OwnersAndViews);
-    spare(traverse(ownedOnly, memory, heldFromOutside(), Follow::Owners));
-  }
+constexpr std::uint32_t blockTag = 0;
+constexpr std::uint32_t slotTag = 1;
 
-  void run(Blocks& loose) {
-    // An owner may have adopted one of the loose blocks since.
-    AddressSet owned;
-    for (const Region& region : all_.regions)
-      if (region.isBlock()) owned.insert(region.address, blockTag);
-    loose.releaseIf([&](Address block) { return owned.contains(block, blockTag); });
+/// The blocks and the slots that live on, because some control block has more owners than the graph accounts for.
+AddressSet findSurvivors(const Plans& ownedOnly, const Memory& memory, const Traversal& all, ShareCounts inside) {
+  for (const Share& share : all.shares) inside[share.controlBlock].strong += share.counts().strong;
+  std::vector<Region> roots;
+  for (const Region& region : all.regions)
+    if (region.ownership == Ownership::Shared && countsAt(region.address).strong > inside[region.address].strong)
+      roots.push_back({.address = region.address, .plan = region.plan, .ownership = Ownership::Shared});
 
-    for (const Share& share : all_.shares)
-      if (!spared_.contains(share.slot, slotTag))
-        released_[share.controlBlock] = released_[share.controlBlock] + share.counts();
-    AddressSet freed;
-    for (const Region& region : all_.regions) {
-      const bool isFreed = region.ownership == Ownership::Shared
-                               ? release(region.address)
-                               : region.isBlock() && !spared_.contains(region.address, blockTag);
-      if (isInElementsBlock(region)) continue;
-      // A destroyed element that was copied with its array may still name a block that is now another's.
-      if (isFreed && freed.insert(region.address, blockTag)) freeBlock(region.address, region.blockForm());
-    }
-  }
+  const Traversal reached = traverse(ownedOnly, memory, roots, Follow::Owners);
+  AddressSet survivors;
+  for (const Region& region : reached.regions)
+    if (region.isBlock()) survivors.insert(region.address, blockTag);
+  for (const Share& share : reached.shares) survivors.insert(share.slot, slotTag);
+  return survivors;
+}
 
- private:
-  static constexpr std::uint32_t blockTag = 0;
-  static constexpr std::uint32_t slotTag = 1;
-
-  /// The control blocks that have more owners than the graph accounts for.
-  [[nodiscard]] std::vector<Region> heldFromOutside() const {
-    ShareCounts inside = released_;
-    for (const Share& share : all_.shares) inside[share.controlBlock].strong += share.isWeak ? 0 : 1;
-    std::vector<Region> held;
-    for (const Region& region : all_.regions) {
-      if (region.ownership != Ownership::Shared || countsAt(region.address).strong <= inside[region.address].strong)
-        continue;
-      held.push_back({.address = region.address, .plan = region.plan, .ownership = Ownership::Shared});
-    }
-    return held;
-  }
-
-  void spare(const Traversal& survivors) {
-    for (const Region& region : survivors.regions)
-      if (region.isBlock()) spared_.insert(region.address, blockTag);
-    for (const Share& share : survivors.shares) spared_.insert(share.slot, slotTag);
-  }
-
-  /// Returns whether those were the last references.
-  bool release(Address controlBlock) {
-    auto [strong, weak] = released_[controlBlock];
-    if (strong > 0 && adjustCounts(controlBlock, {-strong, 0}).strong == strong) ++weak;
-    return weak > 0 && adjustCounts(controlBlock, {0, -weak}).weak == weak;
-  }
-
-  Traversal all_;
-  AddressSet spared_;
-  ShareCounts released_;
-};
+/// Gives up references to a control block, and returns whether they were the last.
+bool releaseCounts(Address controlBlock, Counts counts) {
+  auto [strong, weak] = counts;
+  if (strong > 0 && adjustCounts(controlBlock, {-strong, 0}).strong == strong) ++weak;
+  return weak > 0 && adjustCounts(controlBlock, {0, -weak}).weak == weak;
+}
 
 }  // namespace
 
+void OwnedObjects::forget(const std::map<Address, Address>& freed) {
+  blocks.releaseIf([&](Address block) { return freed.contains(block); });
+  std::erase_if(objects, [&](const Region& object) {
+    const auto next = freed.upper_bound(object.address);
+    return next != freed.begin() && object.address < std::prev(next)->second;
+  });
+}
+
 void tearDown(const Plans& ownedOnly, const Memory& memory, OwnedObjects& owned) {
-  Teardown(ownedOnly, memory, owned).run(owned.blocks);
+  std::vector<Region> roots = owned.objects;
+  ShareCounts released;
+  for (const auto& [controlBlock, type, counts] : owned.retainers) {
+    roots.push_back({.address = controlBlock, .plan = &ownedOnly.of(type), .ownership = Ownership::Shared});
+    released[controlBlock] = counts;
+  }
+  const Traversal all = traverse(ownedOnly, memory, roots, Follow::OwnersAndViews);
+  const AddressSet survivors = findSurvivors(ownedOnly, memory, all, released);
+
+  // A container or smart pointer may since have adopted one of `owned.blocks`, which must not be freed twice.
+  AddressSet adopted;
+  for (const Region& region : all.regions)
+    if (region.isBlock()) adopted.insert(region.address, blockTag);
+  owned.blocks.releaseIf([&](Address block) { return adopted.contains(block, blockTag); });
+
+  for (const Share& share : all.shares)
+    if (!survivors.contains(share.slot, slotTag))
+      released[share.controlBlock] = released[share.controlBlock] + share.counts();
+  AddressSet freed;
+  for (const Region& region : all.regions) {
+    const bool isFreed = region.ownership == Ownership::Shared
+                             ? releaseCounts(region.address, released[region.address])
+                             : region.isBlock() && !survivors.contains(region.address, blockTag);
+    if (isInElementsBlock(region)) continue;
+    // A destroyed element that was copied with its array may still name a block that is now another's.
+    if (isFreed && freed.insert(region.address, blockTag)) freeBlock(region.address, region.blockForm());
+  }
 }
 
 }  // namespace rhizome::runtime

@@ -1,7 +1,8 @@
 // Frees a copy of a graph as its destructors would, without running any code of the user's.
 #pragma once
 
-#include "runtime/support/host_blocks.hpp"
+#include <map>
+
 #include "runtime/types/control_block.hpp"
 #include "runtime/types/plans.hpp"
 
@@ -14,11 +15,14 @@ struct Retainer {
   Counts counts;
 };
 
-/// What a copy must give up in the end.
+/// What a copy of a graph must free or release when it ends.
 struct OwnedObjects {
-  std::vector<Region> objects;  ///< Those that nothing in the graph owns, in the idle view.
+  std::vector<Region> objects;  ///< Those that nothing in the graph owns, in the owned-only view.
   std::vector<Retainer> retainers;
   Blocks blocks;  ///< Where the objects lie.
+
+  /// Drops the blocks that something else has freed, and the objects in them. `freed` maps their starts to their ends.
+  void forget(const std::map<Address, Address>& freed);
 };
 
 /// Frees what the objects own now, cycles of `shared_ptr` included. What an owner outside still holds lives on.

@@ -10,9 +10,9 @@ namespace {
 
 /// The literal with zeros inside that holds `address`, if there is one.
 std::optional<StaticObject> binaryLiteralAt(const format::Catalog& catalog, const Probe& probe, Address address) {
-  const char letter = *reinterpret_cast<const char*>(address);
+  const char character = *reinterpret_cast<const char*>(address);
   for (const std::string& literal : catalog.binaryLiterals)
-    for (std::size_t at = literal.find(letter); at != std::string::npos; at = literal.find(letter, at + 1))
+    for (std::size_t at = literal.find(character); at != std::string::npos; at = literal.find(character, at + 1))
       if (probe.isReadable(address - at, literal.size()) &&
           std::memcmp(hostBytes(address - at), literal.data(), literal.size()) == 0)
         return StaticObject{address - at, literal.size()};
@@ -20,10 +20,10 @@ std::optional<StaticObject> binaryLiteralAt(const format::Catalog& catalog, cons
 }
 
 /// Goes back to the terminator of whatever precedes a literal.
-Address startOfLiteral(const StaticObject& segment, Address letter, std::uint64_t size) {
-  Address start = letter;
+Address startOfLiteral(const StaticObject& segment, Address character, std::uint64_t size) {
+  Address start = character;
   while (start - size >= segment.start && !isZero(start - size, size)) start -= size;
-  return staticObjectAt(start) ? letter : start;
+  return staticObjectAt(start) ? character : start;
 }
 
 Region textAround(const Plans& plans, const Probe& probe, const Region& pointer) {
@@ -43,7 +43,7 @@ Region textAround(const Plans& plans, const Probe& probe, const Region& pointer)
 
 }  // namespace
 
-bool pointsToLetters(const Region& pointer) {
+bool pointsToCharacters(const Region& pointer) {
   const std::string& name = pointer.plan->type->name;
   if (name == "unsigned char" || name == "signed char") return readOnlySegmentAt(pointer.address).has_value();
   return name == "char" || name == "wchar_t" || name == "char8_t" || name == "char16_t" || name == "char32_t";

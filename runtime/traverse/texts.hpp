@@ -7,9 +7,9 @@
 
 namespace rhizome::runtime {
 
-bool pointsToLetters(const Region& pointer);
+bool pointsToCharacters(const Region& pointer);
 
-/// The regions that pointers and views of letters add to a graph. A view gains only a terminator that follows it,
+/// The regions that pointers and views of characters add to a graph. A view gains only a terminator that follows it,
 /// unless it lies in a literal.
 std::vector<Region> extendTexts(const Plans& plans, const Probe& probe, std::vector<Region> pointers);
 

@@ -13,14 +13,14 @@ namespace {
 
 constexpr std::uint64_t largeObjectBytes = 4096;
 
-/// So far only the members that the kernel names have been probed, and the others may be garbage.
+/// The objects were probed only in the members that the kernel names. Their unused members may still be garbage.
 void addValidRuns(const Region& objects, Probe& probe, std::vector<Region>& runs) {
   Region one = objects;
   for (one.count = 1; one.address < objects.end(); one.address = one.end())
     if (probe.inspect(*one.plan, one.address) != Probe::Finding::Invalid) appendObject(runs, one);
 }
 
-/// What no other region owns, in the idle view.
+/// What no other region owns, in the owned-only view.
 std::vector<Region> unusedRoots(const Plans& plans, std::span<const Region> regions) {
   std::vector<Region> roots;
   Probe probe;
@@ -56,7 +56,7 @@ class Traverser final : public Tracer {
       if (root.isIndexed) found_.unbounded.push_back(root.address);
     return std::move(found_);
   } catch (const GraphError&) {
-    // The cause may be a pointer into a row that was skipped. If not, the full traversal says it again.
+    // The cause may be a pointer into a packed row, which was skipped. If not, the retry throws the error again.
     if (std::ranges::any_of(found_.regions, [](const Region& region) { return region.isPacked; }))
       throw RowsMustStayApart();
     throw;
@@ -68,9 +68,8 @@ class Traverser final : public Tracer {
     Region child = region;
     child.parent = found_.regions.size() - 1;
     child.from = slot_;
-    // A container vouches for its elements, but an element that may be garbage cannot vouch for its pointers.
-    child.mayBeUninitialized =
-        child.mayBeUninitialized || (!child.isBlock() && found_.regions.back().mayBeUninitialized);
+    // A container's elements are live objects, but what a pointer in possible garbage leads to may be garbage too.
+    if (!child.isBlock() && found_.regions.back().mayBeUninitialized) child.mayBeUninitialized = true;
     if (child.ownership == Ownership::Interior && searchesForArrays()) return interior_.add(child);
     worklist_.push(child, child);
     if (child.isIndexed && follow_ == Follow::KnownArrays) memory_.reachArray(child, *this);
@@ -82,7 +81,7 @@ class Traverser final : public Tracer {
 
   /// Visits `roots` and all that they reach.
   void add(std::span<const Region> roots) {
-    // What a kernel has borrowed is a root of its results too, but a path from an owner gives it a better name.
+    // What a kernel has borrowed is a root of its results too, but visiting owners first gives it a better path.
     const auto comesLater = [&](const Region& root) { return follow_ == Follow::KnownArrays && root.isBorrowed(); };
     for (const bool isLater : {false, true}) {
       for (const Region& root : roots)
@@ -101,9 +100,9 @@ class Traverser final : public Tracer {
     return !region.isBorrowed() || isStrict();
   }
 
-  /// A kernel's memory is told of every way to a block, so only a whole walk may skip one.
+  /// A kernel's `Memory` must be told of every path to a block, so only the whole view may skip a repeated one.
   [[nodiscard]] bool isAlreadyVisited(const Region& region) const {
-    return plans_.isWhole() && visitedSet_.hasMet(region);
+    return plans_.isWhole() && visitedSet_.contains(region);
   }
 
   bool visitNext() {
@@ -127,9 +126,7 @@ class Traverser final : public Tracer {
     if (!visitedSet_.isNew(region) && !makesWritable(region)) return;
     if (reached.ownership == Ownership::Shared) visitedSet_.noteAlias(reached);
     const bool isCostly = !region.plan->isFlat() || plans_.isWhole();
-    if (region.ownership != Ownership::View || !isCostly || region.count < Coverage::fewestElements ||
-        region.size() == 0)
-      return record(region);
+    if (!isCostly || !Coverage::isWorthAdding(region)) return record(region);
     for (const Region& part : coverage_.add(region)) record(part);
   }
 
@@ -139,21 +136,19 @@ class Traverser final : public Tracer {
     const bool isEnd = visitedSet_.isEndOfArray(region);
     if (plans_.program() && region.ownership == Ownership::Pointee && liesBetweenVariables(region.address))
       betweenVariables_.emplace(region.address, region);
-    const Target target = visitedSet_.hasMet(region) ? Target::Object
-                          : isEnd                    ? Target::Position
-                                                     : check_.targetOf(region);
+    Target target = Target::Object;
+    if (!visitedSet_.contains(region)) target = isEnd ? Target::Position : check_.targetOf(region);
     if (target == Target::Nothing) return false;
     if (target == Target::Position) region.count = 0;
     if (target != Target::Position && !memory_.admit(region)) return false;
     if (region.isIndexed && target != Target::Allocation) interior_.add(region);
     // The first element of an array is no more sure to be initialized than the others.
-    region.mayBeUninitialized =
-        region.mayBeUninitialized || (region.ownership == Ownership::Pointee && target == Target::Object);
+    if (region.ownership == Ownership::Pointee && target == Target::Object) region.mayBeUninitialized = true;
     if (target == Target::Position && !isEnd) found_.regions.push_back(region);
     return target != Target::Position;
   }
 
-  /// A large object that is known only as const does not come back.
+  /// A large object that was reached only as const is not copied back, so a writable path to it must be recorded too.
   [[nodiscard]] bool makesWritable(const Region& region) const {
     return plans_.program() && region.plan->isPlain() && !region.isConst && region.size() >= largeObjectBytes;
   }
@@ -167,7 +162,7 @@ class Traverser final : public Tracer {
   }
 
   void trace(const Rule& rule, Address slot) {
-    if (!visitedSet_.claim(slot, rule)) return;
+    if (!visitedSet_.isNewSlot(slot, rule)) return;
     slot_ = slot;
     try {
       rule.trace(memory_, slot, *this);
@@ -224,11 +219,11 @@ Region regionOfStatic(const Plans& plans, std::uint32_t index) {
   const format::Static& entry = plans.module().catalog().statics[index];
   if (entry.type != format::none && !plans.module().address(entry.symbol))
     throw GraphError("cannot copy '" + entry.name + "': the host compiler left this variable out of the program");
+  using enum Ownership;
   const Address address = plans.module().hostAddress(entry);
   if (entry.type != format::none)
-    return {.address = address, .plan = &plans.of(entry.type), .from = index, .ownership = Ownership::Variable};
-  return {
-      .address = address, .plan = &plans.byte(), .count = entry.size, .from = index, .ownership = Ownership::Constant};
+    return {.address = address, .plan = &plans.of(entry.type), .from = index, .ownership = Variable};
+  return {.address = address, .plan = &plans.byte(), .count = entry.size, .from = index, .ownership = Constant};
 }
 
 }  // namespace

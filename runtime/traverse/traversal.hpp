@@ -1,4 +1,4 @@
-// Finds everything that some roots reach. Every copy of a graph starts here.
+// Finds every region that some roots reach, by asking the rule of each slot. Every copy of a graph starts here.
 #pragma once
 
 #include <unordered_map>
@@ -54,7 +54,7 @@ std::vector<Region> rootsOf(const Plans& plans, format::TypeId type, const void*
 Traversal traverse(const Plans& plans, const Memory& memory, std::span<const Region> roots,
                    Follow follow = Follow::Everything);
 
-/// All that the objects in `regions` own, the members that `plans` leaves alone included, in the idle view.
+/// All that the objects in `regions` own, through unused members too. The result is in the owned-only view.
 Traversal traverseUnused(const Plans& plans, const Memory& memory, std::span<const Region> regions);
 
 /// The complete object of which a polymorphic region is a base. Throws `CopyError` if its class has no table.

@@ -1,4 +1,4 @@
-// What a walk has met so far, so that it ends on cycles and never takes the end of an array for an object.
+// What a traversal has visited so far, so that it ends on cycles and never takes the end of an array for an object.
 #pragma once
 
 #include "runtime/support/page_table.hpp"
@@ -8,11 +8,11 @@ namespace rhizome::runtime {
 
 class VisitedSet {
  public:
-  /// `visited` is the walk's growing list of regions.
+  /// `visited` is the traversal's growing list of regions.
   explicit VisitedSet(const Regions& visited) : visited_(visited) {}
 
-  /// Whether a slot is new. It may lie in several regions, but is followed once.
-  bool claim(Address slot, const Rule& rule) { return slots_.insert(slot, rule.id()); }
+  /// A slot may lie in several regions, but is followed once. This is true only the first time.
+  bool isNewSlot(Address slot, const Rule& rule) { return slots_.insert(slot, rule.id()); }
 
   /// Whether a pointer leads just past an array, where there is no object.
   bool isEndOfArray(const Region& region) {
@@ -23,15 +23,15 @@ class VisitedSet {
            !objects_.contains(region.address, region.plan->id);
   }
 
-  /// Whether a control block or a pointee has been visited under this very type. It spares a look at the object.
-  [[nodiscard]] bool hasMet(const Region& region) const {
+  /// Whether a control block or a pointee has been visited under this very type. It saves reading the object.
+  [[nodiscard]] bool contains(const Region& region) const {
     return (region.ownership == Ownership::Shared || region.ownership == Ownership::Pointee) &&
            objects_.contains(region.address, region.plan->id);
   }
-  /// For a control block, under the type by which pointers know it.
+  /// Marks a control block as visited under its base class too, which is the type that pointers to it have.
   void noteAlias(const Region& region) { objects_.insert(region.address, region.plan->id); }
 
-  /// False for an object that several may lead to, if one already has.
+  /// Marks a region as visited. False if it is a pointee or a control block that was visited before.
   bool isNew(const Region& region) {
     const bool isShared =
         (region.ownership == Ownership::Pointee && region.count == 1) || region.ownership == Ownership::Shared;

@@ -1,4 +1,4 @@
-// The order in which walks visit regions.
+// The order in which traversals visit regions.
 #pragma once
 
 #include <array>
@@ -9,12 +9,12 @@
 
 namespace rhizome::runtime {
 
-/// A work list that yields what is owned before what is borrowed. So an object is named after its owner, and the end
-/// of an array is known before a pointer to it could be mistaken for a pointer to an object.
+/// Yields what is owned before what is borrowed. So a path names an object by its owner, and the end of an array is
+/// known before a pointer to it could be mistaken for a pointer to an object.
 template <class Item>
 class Worklist {
  public:
-  void push(const Region& region, const Item& item) { queues_[urgencyOf(region)].items.push_back(item); }
+  void push(const Region& region, const Item& item) { queues_[queueFor(region)].items.push_back(item); }
   void pushOwned(const Item& item) { queues_[0].items.push_back(item); }
 
   std::optional<Item> pop() {
@@ -26,7 +26,7 @@ class Worklist {
   [[nodiscard]] bool holdsOnlyPointees() const { return queues_[0].empty() && queues_[1].empty(); }
 
  private:
-  /// Unlike a `std::deque`, it keeps its memory in one piece, which the next walk can use again.
+  /// Unlike a `std::deque`, it keeps its memory in one piece, which the next traversal can use again.
   struct Queue {
     PooledVector<Item> items;
     std::size_t next = 0;
@@ -42,7 +42,7 @@ class Worklist {
   };
 
   /// A flat pointee leads nowhere, so it can wait until every array is known.
-  static std::size_t urgencyOf(const Region& region) {
+  static std::size_t queueFor(const Region& region) {
     if (!region.isBorrowed()) return 0;
     if (region.ownership == Ownership::View) return 1;
     return region.plan->isFlat() || region.ownership == Ownership::Interior ? 3 : 2;

@@ -14,7 +14,7 @@ struct Allocation {
   Address end = 0;
   std::optional<format::BlockHeader::Form> heapForm;  ///< Nothing for a variable.
 
-  /// All the elements from `new[]` are alive.
+  /// A block from `new` or `malloc` may be a container's, and only partly in use. All elements from `new[]` are alive.
   [[nodiscard]] bool mayHaveSpareCapacity() const { return heapForm && heapForm != format::BlockHeader::Form::Array; }
   [[nodiscard]] bool liesWithin(Address first, Address last) const { return first <= start && end <= last; }
 };
@@ -22,10 +22,10 @@ struct Allocation {
 /// The one that holds `address`, else the one that ends there.
 std::optional<Allocation> allocationAt(Address address);
 
-/// Whether one variable ends at `address` and another starts there. Those of translated files are kept apart.
+/// Whether one variable ends at `address` and another starts there. In translated files, padding prevents that.
 bool liesBetweenVariables(Address address);
 
-/// The bytes in which `new[]` keeps the count of elements that have a destructor, before the first.
+/// The size of the cookie: the count that `new[]` stores before the first element, if the elements have a destructor.
 std::uint64_t cookieBytes(const Plan& element);
 
 /// The length of the array of `element` that `new[]` made in a block, if that array starts at `first`.

@@ -1,4 +1,4 @@
-// The start of every `shared_ptr` control block in libstdc++.
+// Reads and changes reference counts. A libstdc++ `shared_ptr` control block starts with a vtable pointer and these.
 #pragma once
 
 #include <atomic>
@@ -22,13 +22,13 @@ struct Counts {
 inline constexpr std::uint64_t countsOffset = sizeof(Address);
 inline constexpr std::uint64_t controlHeaderBytes = countsOffset + sizeof(Counts);
 
-/// Other threads may be changing them.
+/// Reads them atomically, since other threads may be changing them.
 inline Counts loadCounts(const std::byte* controlBlock) {
   auto& counts = *reinterpret_cast<Counts*>(const_cast<std::byte*>(controlBlock + countsOffset));
   return {std::atomic_ref(counts.strong).load(), std::atomic_ref(counts.weak).load()};
 }
 
-/// Copies its vtable pointer and its counts, and returns their size.
+/// Copies the vtable pointer and the counts, and returns how many bytes that is.
 inline std::uint64_t copyControlHeader(std::byte* to, const std::byte* controlBlock) {
   store(to, load(controlBlock));
   store(to + countsOffset, loadCounts(controlBlock));

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <deque>
-#include <set>
 
 #include "runtime/types/rule.hpp"
 
@@ -49,32 +48,6 @@ void Member::requireStandardAllocator(std::size_t index) const {
 
 void Member::reject() const {
   throw CopyError(fmt::format("'{}' is not the libstdc++ class that Rhizome knows", type().name));
-}
-
-bool anyTypeIn(std::span<const format::Type> types, format::TypeId key, const TypeTest& matches,
-               const TypeTest& hasOwnFields) {
-  std::set<format::TypeId> seen{format::none};
-  for (std::vector<format::TypeId> pending{key}; !pending.empty();) {
-    const format::TypeId id = pending.back();
-    pending.pop_back();
-    if (!seen.insert(id).second) continue;
-    const format::Type& type = types[id];
-    if (matches(type)) return true;
-    pending.push_back(type.element);
-    for (const format::TemplateArgument& argument : type.arguments) pending.push_back(argument.type);
-    if (hasOwnFields(type))
-      for (const format::Field& field : type.fields) pending.push_back(field.type);
-  }
-  return false;
-}
-
-bool dependsOnAddresses(std::span<const format::Type> types, format::TypeId key) {
-  const auto isAddress = [](const format::Type& type) {
-    return type.kind == format::Kind::Pointer || type.kind == format::Kind::FunctionPointer ||
-           type.libraryName.ends_with("_ptr");
-  };
-  // A container's own pointers do not count; its elements do.
-  return anyTypeIn(types, key, isAddress, [](const format::Type& type) { return type.libraryName.empty(); });
 }
 
 }  // namespace rhizome::runtime

@@ -1,4 +1,4 @@
-// Finds libstdc++'s members in the type tables, so that no rule holds an offset that the compiler knows better.
+// Finds the members of libstdc++'s classes by name in the type tables, so that no rule hard-codes an offset.
 #pragma once
 
 #include <functional>
@@ -41,14 +41,5 @@ class Member {
   format::TypeId typeId_;
   std::uint64_t offset_;
 };
-
-using TypeTest = std::function<bool(const format::Type&)>;
-
-/// Whether `key`, or a type that it is made of, `matches`. Fields count only in the types that pass `hasOwnFields`.
-bool anyTypeIn(std::span<const format::Type> types, format::TypeId key, const TypeTest& matches,
-               const TypeTest& hasOwnFields);
-
-/// Whether the order or the hash of a key of this type can depend on where objects lie.
-bool dependsOnAddresses(std::span<const format::Type> types, format::TypeId key);
 
 }  // namespace rhizome::runtime

@@ -22,11 +22,11 @@ class Memory {
   }
   /// Whether a traversal should enter a region that a pointer leads to. It may correct the region's extent.
   [[nodiscard]] virtual bool admit(Region& /*region*/) const { return true; }
-  /// Whether a traversal should stop at an array, because what its elements own is handled as packed rows.
+  /// Whether a traversal should stop at an array, because what its elements own travels as packed rows.
   [[nodiscard]] virtual bool packs(const Region& /*array*/) const { return false; }
   /// The length of the array that `new[]` made at `address`, if this memory knows it.
   [[nodiscard]] virtual std::optional<std::uint64_t> arrayLength(Address address, const Plan& element) const;
-  /// For `Follow::KnownArrays`: reports the objects that this memory knows to lie around an indexed pointer.
+  /// For `Follow::KnownArrays`: reports the array that this memory knows an indexed pointer to lead into.
   virtual void reachArray(const Region& /*pointer*/, Tracer& /*tracer*/) const {}
   /// The host's value for a vtable pointer that was read from this memory.
   [[nodiscard]] virtual Address hostVtable(Address value) const { return value; }

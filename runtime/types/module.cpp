@@ -1,9 +1,5 @@
 #include "runtime/types/module.hpp"
 
-#include <algorithm>
-#include <map>
-#include <mutex>
-#include <optional>
 #include <unordered_map>
 
 #include "format/encoding.hpp"
@@ -15,6 +11,7 @@
 namespace rhizome::runtime {
 namespace {
 
+/// The loaded modules. Each registers its `format::Glue`, which is decoded when one of its roots is first asked for.
 class GlueRegistry {
  public:
   /// Never destroyed: glue is added before, and removed after, other static objects.
@@ -31,8 +28,7 @@ class GlueRegistry {
   void remove(const format::Glue* glue) {
     const std::scoped_lock lock(mutex_);
     std::erase(undecoded_, glue);
-    for (auto entry = roots_.begin(); entry != roots_.end();)
-      entry = entry->second.glue == glue ? roots_.erase(entry) : std::next(entry);
+    std::erase_if(roots_, [&](const auto& entry) { return entry.second.glue == glue; });
   }
 
   std::optional<TypeHandle> find(const void* root) {
@@ -67,17 +63,10 @@ class GlueRegistry {
 
 }  // namespace
 
-struct Module::Cache {
-  std::mutex mutex;
-  std::optional<Plans> ownedOnly;
-  std::map<const format::Program*, Plans> plans;
-};
-
 Module::Module(const format::Glue& glue)
     : catalog_(format::decode<format::Catalog>({glue.catalog, glue.catalogSize})),
       addresses_(glue.addresses),
       buildId_(hashOf(glue.catalog, glue.catalogSize)),
-      cache_(std::make_unique<Cache>()),
       symbols_(std::make_unique<Symbols>(*this)) {}
 
 Module::~Module() = default;
@@ -90,9 +79,11 @@ std::uint64_t Module::hostAddress(const format::Static& entry) const {
 }
 
 const Plans& Module::plans(const format::Program* program) const {
-  const std::scoped_lock lock(cache_->mutex);
-  if (!cache_->ownedOnly) cache_->ownedOnly.emplace(*this);
-  return cache_->plans.try_emplace(program, *cache_->ownedOnly, program).first->second;
+  const std::scoped_lock lock(mutex_);
+  if (!ownedOnly_) ownedOnly_ = std::make_unique<Plans>(*this);
+  std::unique_ptr<Plans>& plans = plans_[program];
+  if (!plans) plans = std::make_unique<Plans>(*ownedOnly_, program);
+  return *plans;
 }
 
 std::optional<TypeHandle> lookUpType(const void* root) { return GlueRegistry::instance().find(root); }

@@ -1,7 +1,10 @@
-// The tables of each executable and shared library in the process, found by the address of a root.
+// The translator's tables for each executable and shared library in the process. They are found by the address of a
+// root: a variable that the public headers instantiate for each kernel or serialized type (`rhizome/detail/roots.hpp`).
 #pragma once
 
+#include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 
 #include "format/catalog.hpp"
@@ -25,20 +28,20 @@ class Module : public std::enable_shared_from_this<Module> {
   /// Where the host keeps a static. A constant that only the device has is found in the catalog itself.
   [[nodiscard]] std::uint64_t hostAddress(const format::Static& entry) const;
   [[nodiscard]] const Symbols& symbols() const { return *symbols_; }
-  /// How to walk each type: as `program` uses it, or whole if that is null.
+  /// The plans of all types: as `program` uses them, or with every member if that is null.
   [[nodiscard]] const Plans& plans(const format::Program* program) const;
 
  private:
-  struct Cache;
-
   format::Catalog catalog_;
   void* const* addresses_;
   std::uint64_t buildId_;
-  std::unique_ptr<Cache> cache_;
   std::unique_ptr<Symbols> symbols_;
+  mutable std::mutex mutex_;  ///< Guards the plans, which are compiled on first use.
+  mutable std::unique_ptr<Plans> ownedOnly_;
+  mutable std::map<const format::Program*, std::unique_ptr<Plans>> plans_;
 };
 
-/// What the translator says about one `detail::typeRoot` or `detail::kernelRoot`.
+/// The type, and for a kernel the program, that one `detail::typeRoot` or `detail::kernelRoot` stands for.
 struct TypeHandle {
   std::shared_ptr<const Module> module;
   format::TypeId type = format::none;
@@ -47,7 +50,7 @@ struct TypeHandle {
 
 /// Takes the address of a root. Gives nothing if the translator never saw it.
 std::optional<TypeHandle> lookUpType(const void* root);
-/// The same, but throws `Error` then.
+/// The same, but throws `Error` if the translator never saw it.
 TypeHandle findType(const void* root);
 
 }  // namespace rhizome::runtime

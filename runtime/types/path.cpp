@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "rhizome/errors.hpp"
-#include "runtime/types/values.hpp"
+#include "runtime/types/numbers.hpp"
 
 namespace rhizome::runtime {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 /// A path along a long chain keeps this many steps at each end.
 constexpr std::size_t shownSteps = 64;
 
-/// Empty bases and tail padding overlap their neighbours, so a part counts only if it has something at that place.
+/// Empty bases and tail padding overlap their neighbours, so a part counts only if it has a value at that place.
 bool hasContentAt(const Plan& plan, std::uint64_t offset, unsigned bit);
 
 bool partHasContentAt(const Subobject& part, std::uint64_t offset, unsigned bit) {
@@ -55,11 +55,35 @@ std::string indexFrom(Address pointer, const Region& array, Address address) {
   return std::to_string(static_cast<std::int64_t>(element - pointer) / static_cast<std::int64_t>(array.plan->size));
 }
 
+/// Empty unless the object is a number or a string.
+std::string literalOf(const Plan& plan, const Memory& memory, Address at) {
+  if (isNumber(plan)) return Number(plan, memory.at(at, plan.size)).text();
+  if (plan.rule && plan.rule->shape() == Rule::Shape::Text) return quoted(memory, Contents(*plan.rule, memory, at));
+  return {};
+}
+
 [[noreturn]] void throwRefusal(const std::string& path, const CopyError& error) {
   throw GraphError(fmt::format("cannot copy {}: {}", path.empty() ? "the object" : "'" + path + "'", error.what()));
 }
 
 }  // namespace
+
+std::string quoted(const Memory& memory, const Contents& text) {
+  constexpr std::uint64_t shownCharacters = 200;
+  if (text.count() == 0) return "\"\"";
+  const Region& characters = text.regions().front();
+  const std::uint64_t length = characters.count - 1;
+  const std::uint64_t width = characters.plan->size;
+  std::string result = "\"";
+  for (std::uint64_t index = 0; index < std::min(length, shownCharacters); ++index) {
+    std::uint64_t character = 0;
+    std::memcpy(&character, memory.at(characters.address + index * width, width), width);
+    if (character == '"' || character == '\\') result += '\\';
+    const bool isPrintable = character >= ' ' && (width == 1 || character <= '~');
+    result += isPrintable ? std::string(1, static_cast<char>(character)) : fmt::format("\\x{{{:x}}}", character);
+  }
+  return result + (length > shownCharacters ? fmt::format("\"... ({} letters)", length) : "\"");
+}
 
 void Expression::member(std::string_view name) {
   if (name.empty()) return;

@@ -1,4 +1,4 @@
-// Names a place in a graph as C++ would: `rows[2].weight`, `root->left->value`. Walks keep only a link from each
+// Names a place in a graph as C++ would: `rows[2].weight`, `root->left->value`. A traversal keeps only a link from each
 // region to its parent; the text is made when something is reported.
 #pragma once
 
@@ -28,7 +28,11 @@ class Expression {
   std::size_t dereferences_ = 0;
 };
 
-/// Names an awakened array that is a root, by the pointer that leads `offset` bytes into it. `Region::from` picks one.
+/// The text of a string in quotes, shortened if it is long.
+std::string quoted(const Memory& memory, const Contents& text);
+
+/// The name of a root that was included by pointer: that pointer, which leads `offset` bytes into it. The root's
+/// `Region::from` is the index of its name.
 struct ArrayName {
   std::string pointer;
   std::uint64_t offset = 0;
@@ -47,9 +51,9 @@ class Paths {
   [[nodiscard]] Expression to(std::uint32_t region, Address address, unsigned bit = 0) const;
   /// Throws the `GraphError` for what lies at `address` in a region.
   [[noreturn]] void refuse(std::uint32_t region, Address address, const CopyError& error) const;
-  /// The same for the pointer or container that reached `held`, which need not be among the regions.
+  /// The same for the pointer or container that reached `held`. `held` itself need not be among the regions.
   [[noreturn]] void refuseHolder(const Region& held, const CopyError& error) const;
-  /// The value of the pointer, or the start of the view, for whose sake an awakened array is in the graph.
+  /// For an array that was included by pointer: the value of that pointer, or the start of that view.
   [[nodiscard]] Address pointerInto(const Region& array) const;
 
  private:

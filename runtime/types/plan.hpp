@@ -1,4 +1,5 @@
-// A plan is a type compiled for walking: flat lists of where its pointers are, and which rules to ask what they reach.
+// A plan is a type compiled for traversal. It lists, with bases and members flattened, the type's words (the bytes to
+// relocate), its slots (where to ask a rule what the object reaches) and its selectors (lengths and the like).
 #pragma once
 
 #include <string_view>
@@ -17,7 +18,8 @@ struct Word {
   enum class Kind : std::uint8_t { Object, Vtable, Function, MemberFunction };
 
   std::uint64_t offset = 0;
-  /// The word that says which block this one points into. One past the end of a block may be the start of another.
+  /// The offset of the word that says which block this one points into: for a vector's end, its start. A word's own
+  /// value may not say, since one past the end of a block may be the start of another.
   std::uint64_t anchor = 0;
   Kind kind = Kind::Object;
   /// Added to the anchor's value. It is 1 for a pointer to a control block, and so tells that from a pointer to the end
@@ -25,13 +27,13 @@ struct Word {
   std::uint8_t anchorBias = 0;
 };
 
-/// Bytes that are no pointer and no part, but say what a container holds: a string's length, a variant's index.
+/// Bytes that are neither pointer nor element, but say what a container holds: a string's length, a variant's index.
 struct Selector {
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
 };
 
-/// A place in an object that reaches other objects.
+/// A pointer or container within an object, with the rule that says what it reaches.
 struct Slot {
   std::uint64_t offset = 0;
   const Rule* rule = nullptr;
@@ -43,13 +45,13 @@ struct ArrayEnd {
   const Plan* element = nullptr;
 };
 
-/// A place in an object where one with a `rhizome::Arrays` lies.
+/// A subobject whose class has a `rhizome::Arrays`, with the function that lists its arrays.
 struct ArrayLister {
   std::uint64_t offset = 0;
   format::ListArrays* list = nullptr;
 };
 
-/// A base, a member, or the elements of an array: the view that comparisons and paths take.
+/// A base, a member, or the elements of an array: a "part". Comparisons and paths go through these.
 struct Subobject {
   enum class Kind : std::uint8_t { Member, Elements, TupleElement };
 
@@ -66,7 +68,7 @@ struct Subobject {
 };
 
 struct Plan {
-  std::uint32_t id = 0;                  ///< Unique among the plans that one walk can meet.
+  std::uint32_t id = 0;                  ///< Unique among the plans that one traversal can meet.
   format::TypeId typeId = format::none;  ///< `none` for what the tables do not describe, such as a list's node.
   const format::Type* type = nullptr;
   std::uint64_t size = 0;
@@ -85,8 +87,9 @@ struct Plan {
   /// Some of its bytes are not understood. They cross the device unchanged, and may be in use on the host meanwhile.
   bool isOpaque = false;
 
-  /// Its bytes mean the same anywhere.
+  /// It holds no address, so its bytes mean the same anywhere.
   [[nodiscard]] bool isFlat() const { return words.empty() && slots.empty(); }
+  /// Plain data: flat, and with every byte understood.
   [[nodiscard]] bool isPlain() const { return isFlat() && !isOpaque; }
 };
 

@@ -12,30 +12,6 @@ namespace {
 
 using format::Field;
 
-class RefusalRule final : public Rule {
- public:
-  explicit RefusalRule(std::string reason) : Rule(Shape::Reference), reason_(std::move(reason)) {}
-  void trace(const Memory& /*memory*/, Address /*at*/, Tracer& /*tracer*/) const override { throw CopyError(reason_); }
-
- private:
-  std::string reason_;
-};
-
-/// Keeps the plan of a long array as short as that of its element.
-class InlineArrayRule final : public Rule {
- public:
-  InlineArrayRule(const Plan& element, std::uint64_t count) : Rule(Shape::Sequence), element_(element), count_(count) {}
-
-  void trace(const Memory& /*memory*/, Address at, Tracer& tracer) const override {
-    tracer.reach(
-        {.address = at, .plan = &element_, .count = count_, .ownership = Ownership::Inline, .isMemberArray = true});
-  }
-
- private:
-  const Plan& element_;
-  std::uint64_t count_;
-};
-
 bool isVirtualBase(const Field& field) { return field.role == Field::Role::VirtualBase; }
 
 /// The name that a path gives to `field` of `owner`. Users do not write the names of a library's private members.
@@ -45,17 +21,7 @@ std::string_view visibleName(const format::Type& owner, const Field& field) {
   return isPrivate || isOurs ? std::string_view() : field.name;
 }
 
-const format::Type& syntheticType() {
-  static const format::Type type = [] {
-    format::Type record;
-    record.name = "a container's block";
-    record.kind = format::Kind::Record;
-    return record;
-  }();
-  return type;
-}
-
-/// Something lies at `offset` that a pointer may mean.
+/// For an offset at which an object starts: a pointer there may mean that object, so it is no longer just an end.
 void dropArrayEnds(Plan& plan, std::uint64_t offset) {
   std::erase_if(plan.arrayEnds, [&](const ArrayEnd& end) { return end.offset == offset; });
 }
@@ -87,13 +53,17 @@ const Plan& PlanBuilder::compile(Plans& plans, format::TypeId type) {
 
 const Plan& PlanBuilder::synthesize(std::uint64_t size, std::uint32_t alignment,
                                     std::function<void(PlanBuilder&)> fill) {
-  Plan& plan = plans_.add(syntheticType(), format::none);
+  Plan& plan = plans_.add(plans_.blockType_, format::none);
   plan.size = size;
   plan.alignment = alignment;
   if (fill)
     plans_.deferred_.emplace_back(
         [builder = PlanBuilder(plans_, plan), fill = std::move(fill)]() mutable { fill(builder); });
   return plan;
+}
+
+const Plan& PlanBuilder::synthesizePointer() {
+  return synthesize(sizeof(Address), alignof(Address), [](PlanBuilder& plan) { plan.addWord(0, Word::Kind::Object); });
 }
 
 std::uint64_t PlanBuilder::addPointer(const Member& pointer, std::uint64_t anchor) {
@@ -151,7 +121,7 @@ void PlanBuilder::build() {
     case format::Kind::Array: return buildArray();
     case format::Kind::Union: return buildUnion();
     case format::Kind::Pointer:
-    case format::Kind::Reference: return describeRawPointer(*this);
+    case format::Kind::Reference: return describePointer(*this, PointerReach::Allocation);
     case format::Kind::FunctionPointer: return addWord(0, Word::Kind::Function);
     case format::Kind::MemberFunctionPointer:
       addSelector({sizeof(Address), sizeof(Address)});  // What the call adds to `this`.
@@ -203,15 +173,15 @@ const Plan* PlanBuilder::fieldPlan(std::uint32_t index) {
   if (!program || field.role != Field::Role::Member || plan.isPlain()) return &plan;
   const format::FieldId id{plan_.typeId, index};
   if (!type().libraryName.empty() || std::ranges::binary_search(program->usedFields, id)) {
-    const bool isProved = (isPointer || plan.type->kind == format::Kind::Reference) &&
-                          program->pointers.indexes(plan.type->element) && !program->pointers.indexes(id);
-    return isProved ? &pointerPlan(field.type, PointerReach::Object) : &plan;
+    const bool isNeverIndexed = (isPointer || plan.type->kind == format::Kind::Reference) &&
+                                program->pointers.indexes(plan.type->element) && !program->pointers.indexes(id);
+    return isNeverIndexed ? &pointerPlan(field.type, PointerReach::Object) : &plan;
   }
   // The kernel may fill a trivial member from a constant without naming it, so its pointers are still translated.
   return plan.type->hasTrivialDestructor ? &plans_.ownedOnly().of(field.type) : nullptr;
 }
 
-/// Nothing says which member is active, so a union is bytes. If one member fills it, that names them better.
+/// Nothing says which member is active, so a union is copied as bytes. If one member fills it, paths use its name.
 void PlanBuilder::buildUnion() {
   Subobject whole{.kind = Subobject::Kind::Elements, .plan = &plans_.byte(), .count = plan_.size};
   for (const Field& field : type().fields | std::views::reverse) {
@@ -229,7 +199,12 @@ void PlanBuilder::buildUnion() {
 void PlanBuilder::buildArray() {
   const Plan& element = innerPlanOf(type().element);
   addPart({.kind = Subobject::Kind::Elements, .plan = &element, .count = type().count});
-  if (!element.isFlat()) plan_.slots.push_back({0, keep(std::make_unique<InlineArrayRule>(element, type().count))});
+  if (element.isFlat()) return;
+  // One slot for all the elements keeps the plan of a long array as short as that of its element.
+  Region elements = inlineAt(0, &element, type().count);
+  elements.isMemberArray = true;
+  const auto trace = [elements](const Memory&, Address at, Tracer& tracer) { tracer.reach(placedAt(at, elements)); };
+  plan_.slots.push_back({0, keep(makeRule({.shape = Shape::Sequence}, trace))});
 }
 
 /// As a base, a class leaves its virtual bases to the complete object.
@@ -252,7 +227,7 @@ const Rule* PlanBuilder::keep(std::unique_ptr<Rule> rule) {
   return plans_.rules_.emplace_back(std::move(rule)).get();
 }
 
-void PlanBuilder::refuse(std::string reason) {
+void PlanBuilder::refuse(const std::string& reason) {
   plan_.words.clear();
   plan_.slots.clear();
   plan_.selectors.clear();
@@ -261,7 +236,8 @@ void PlanBuilder::refuse(std::string reason) {
   plan_.parts.clear();
   plan_.isDense = false;
   plan_.isRefused = plan_.isOpaque = true;
-  if (!plans_.isOwnedOnly()) setRule(std::make_unique<RefusalRule>(std::move(reason)));
+  if (!plans_.isOwnedOnly())
+    setRule({.shape = Shape::Reference}, [reason](const Memory&, Address, Tracer&) { throw CopyError(reason); });
 }
 
 }  // namespace rhizome::runtime

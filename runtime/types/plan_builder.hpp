@@ -12,7 +12,7 @@ namespace rhizome::runtime {
 enum class PointerReach : std::uint8_t {
   Object,
   Allocation,
-  Interior,  ///< Likewise, and it need not point to an object.
+  Interior,  ///< The allocation too, but it need not point to an object: an iterator.
 };
 
 class PlanBuilder {
@@ -32,9 +32,11 @@ class PlanBuilder {
   [[nodiscard]] const Plan& innerPlanOf(format::TypeId id) { return compile(plans_, id); }
   /// A plan for something that the tables do not describe. `fill` runs when every type's plan is finished.
   const Plan& synthesize(std::uint64_t size, std::uint32_t alignment, std::function<void(PlanBuilder&)> fill = {});
+  /// A plan for one pointer of a container's own, such as a hash table's bucket.
+  const Plan& synthesizePointer();
 
   void addWord(std::uint64_t offset, Word::Kind kind) { plan_.words.push_back({offset, offset, kind}); }
-  /// These three return the member's offset.
+  /// These four return the member's offset.
   std::uint64_t addPointer(const Member& pointer) { return addPointer(pointer, pointer.offset()); }
   std::uint64_t addPointer(const Member& pointer, std::uint64_t anchor);
   std::uint64_t addControlBlockPointer(const Member& pointer);
@@ -45,6 +47,11 @@ class PlanBuilder {
   void addFunctor(std::size_t argument);
   /// A rule whose contents are all inline and flat needs no slot.
   void setRule(std::unique_ptr<Rule> rule, bool needsSlot = true);
+  /// Takes the arguments of `makeRule`.
+  template <class... Functions>
+  void setRule(const Rule::Traits& traits, const Functions&... functions) {
+    setRule(makeRule(traits, functions...));
+  }
   void setOpaque() { plan_.isOpaque = true; }
 
  private:
@@ -59,7 +66,7 @@ class PlanBuilder {
   const Plan& basePlan(format::TypeId base);
   const Plan& pointerPlan(format::TypeId pointer, PointerReach reach);
   const Rule* keep(std::unique_ptr<Rule> rule);
-  void refuse(std::string reason);
+  void refuse(const std::string& reason);
 
   Plans& plans_;
   Plan& plan_;

@@ -3,25 +3,16 @@
 #include "runtime/types/plan_builder.hpp"
 
 namespace rhizome::runtime {
-namespace {
-
-const format::Type& byteType() {
-  static const format::Type type = [] {
-    format::Type byte;
-    byte.name = "std::byte";
-    byte.kind = format::Kind::Unsigned;
-    byte.size = 1;
-    return byte;
-  }();
-  return type;
-}
-
-}  // namespace
 
 Plans::Plans(const Module& module, const Plans* ownedOnly, const format::Program* program)
     : module_(module), ownedOnly_(ownedOnly), program_(program), isStarted_(module.catalog().types.size()) {
+  byteType_.name = "std::byte";
+  byteType_.kind = format::Kind::Unsigned;
+  byteType_.size = 1;
+  blockType_.name = "a container's block";
+  blockType_.kind = format::Kind::Record;
   for (const format::Type& type : module.catalog().types) add(type, plans_.size());
-  Plan& byte = add(byteType(), format::none);
+  Plan& byte = add(byteType_, format::none);
   byte.isDense = true;
   byte_ = &byte;
   for (format::TypeId type = 0; type < isStarted_.size(); ++type) PlanBuilder::compile(*this, type);
@@ -29,12 +20,9 @@ Plans::Plans(const Module& module, const Plans* ownedOnly, const format::Program
 }
 
 Region Plans::adopt(Region region) const {
-  if (region.plan->typeId == format::none) {
-    region.count = region.size();
-    region.plan = byte_;
-  } else {
-    region.plan = &of(region.plan->typeId);
-  }
+  const format::TypeId type = region.plan->typeId;
+  if (type == format::none) region.count = region.size();
+  region.plan = type == format::none ? byte_ : &of(type);
   return region;
 }
 

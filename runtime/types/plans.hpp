@@ -1,4 +1,4 @@
-// Compiles a module's type tables into plans, all at once, so that walks share them without locks.
+// Compiles a module's type tables into plans, all at once, so that traversals share them without locks.
 #pragma once
 
 #include <deque>
@@ -10,14 +10,14 @@
 
 namespace rhizome::runtime {
 
-/// One view of the types. There are three kinds:
+/// A plan for every type, in one of three views:
 /// - whole: every member counts, as `serialize` and `compare` need;
-/// - a kernel's: the members that its code does not name are left alone;
-/// - idle: only what objects own is followed, and what cannot be copied is opaque. It serves to look into the
-///   members that a kernel leaves alone, and to free a graph.
+/// - a kernel's: unused members, which its code never names, are not followed;
+/// - owned-only: only what objects own is followed, and what cannot be copied is opaque. It serves to look into
+///   unused members, and to free a graph.
 class Plans {
  public:
-  /// The idle view.
+  /// The owned-only view.
   explicit Plans(const Module& module) : Plans(module, nullptr, nullptr) {}
   /// The view of `program`, or the whole view if that is null.
   Plans(const Plans& ownedOnly, const format::Program* program) : Plans(ownedOnly.module_, &ownedOnly, program) {}
@@ -43,6 +43,8 @@ class Plans {
   const Module& module_;
   const Plans* ownedOnly_;
   const format::Program* program_;
+  format::Type byteType_;  ///< For the plans that no type of the program describes.
+  format::Type blockType_;
   std::deque<Plan> plans_;  ///< First one for each type, then nodes and the like.
   std::vector<bool> isStarted_;
   std::vector<std::unique_ptr<Rule>> rules_;

@@ -1,4 +1,6 @@
-// The unit of every walk: a row of live objects, and how the graph holds them.
+// A region is the unit of every traversal: an array of live objects of one type, and how the graph owns or borrows it.
+//
+// A pointer or view is "indexed" if the kernel may use it to reach the rest of its allocation, as in `p[i]` or `++p`.
 #pragma once
 
 #include <bit>
@@ -16,15 +18,15 @@ enum class Ownership : std::uint8_t {
   Constant,    ///< Likewise, but its value does not travel.
   Storage,     ///< A container's block from `operator new`.
   Owned,       ///< The one object of a smart pointer, in such a block.
-  Shared,      ///< The control block of a `shared_ptr`.
+  Shared,      ///< The control block of a `shared_ptr` or `weak_ptr`.
   Inline,      ///< Part of some other region's memory.
   Pointee,     ///< What a raw pointer or a reference leads to.
   View,        ///< What a span covers.
-  Interior,    ///< A place in an object or array of unknown extent, which something else must hold.
-  UnusedView,  ///< What an untouched span covers. It is not read unless an interior pointer leads into it.
+  Interior,    ///< A position in an object or array that is yet to be found: an iterator, a `void*`.
+  UnusedView,  ///< What a span in an unused member covers. It is read only if an interior pointer leads into it.
 };
 
-/// A block from `operator new`, which its holder owns.
+/// Whether it is a heap block that a container or smart pointer owns.
 constexpr bool isBlock(Ownership ownership) {
   return ownership >= Ownership::Storage && ownership <= Ownership::Shared;
 }
@@ -41,16 +43,16 @@ struct Region {
   Ownership ownership = Ownership::Root;
   format::BlockHeader::Form form = format::BlockHeader::Form::Object;  ///< Of the block that it is, or lies in.
   bool isConst : 1 = false;
-  bool isMemberArray : 1 = false;        ///< It is among the parts of its parent, which name it.
-  bool isBookkeeping : 1 = false;        ///< It is how a container finds its contents, and no part of its value.
+  bool isMemberArray : 1 = false;        ///< It is an array member of its parent, so paths name it as a member.
+  bool isBookkeeping : 1 = false;        ///< It is a container's own structure, such as buckets, and not its value.
   bool isWeak : 1 = false;               ///< A control block, as a `weak_ptr` holds it.
-  bool isCoOwned : 1 = false;            ///< The pointee of a `shared_ptr`, in a walk that skips control blocks.
+  bool isCoOwned : 1 = false;            ///< The pointee of a `shared_ptr`, in a traversal that skips control blocks.
   bool isRedundant : 1 = false;          ///< A block that a fresh container with the same value would not have.
   bool isIncludedByPointer : 1 = false;  ///< An array that travels only because an indexed pointer leads into it.
   bool isPacked : 1 = false;             ///< What its objects own was left to a `PackedRows`.
   bool isSharedArray : 1 = false;        ///< The elements from `make_shared<T[]>`, which their control block follows.
-  bool isIndexed : 1 = false;            ///< Its pointer may be used to reach the rest of its allocation.
-  bool isWhole : 1 = false;              ///< It is borrowed, but is all that its block holds.
+  bool isIndexed : 1 = false;            ///< It was reached through an indexed pointer.
+  bool isWhole : 1 = false;              ///< It is borrowed, but covers all of its block.
   bool mayBeUninitialized : 1 = false;   ///< It may never have been initialized, so its raw pointers may be garbage.
   bool isDiffed : 1 = false;             ///< Only the bytes that a kernel changed may be written back.
 
@@ -61,12 +63,13 @@ struct Region {
   [[nodiscard]] std::uint8_t alignmentBits() const { return std::countr_zero(plan->alignment); }
   [[nodiscard]] BlockForm blockForm() const { return {alignmentBits(), form}; }
   [[nodiscard]] bool isBlock() const { return runtime::isBlock(ownership); }
+  /// It was reached through a raw pointer, a reference or a view.
   [[nodiscard]] bool isBorrowed() const { return ownership >= Ownership::Pointee; }
   /// It may be only a base of the object that is there.
   [[nodiscard]] bool isPolymorphic() const {
+    using enum Ownership;
     return plan->type->hasVtablePointer && count == 1 &&
-           (ownership == Ownership::Root || ownership == Ownership::Owned || ownership == Ownership::Shared ||
-            ownership == Ownership::Pointee);
+           (ownership == Root || ownership == Owned || ownership == Shared || ownership == Pointee);
   }
 };
 
@@ -100,7 +103,7 @@ void forEachSlot(const Region& region, Visit&& visit) {
     for (const Slot& slot : plan.slots) visit(*slot.rule, region.address + index * plan.size + slot.offset);
 }
 
-/// Adds one object to a rising list of regions. It extends the last one if it follows that directly.
+/// Appends one object to regions that rise by address. It extends the last one if it follows that directly.
 inline void appendObject(std::vector<Region>& runs, const Region& object) {
   if (runs.empty() || runs.back().end() != object.address || runs.back().plan != object.plan)
     return runs.push_back(object);

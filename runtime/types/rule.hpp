@@ -1,7 +1,8 @@
 // A rule says what one kind of pointer or container reaches. Writing, reading back and comparing all ask the same
-// rule, over whichever memory they walk.
+// rule, whether the memory is the host's or a device's.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <stdexcept>
 #include <vector>
@@ -10,7 +11,7 @@
 
 namespace rhizome::runtime {
 
-/// Why an object cannot be copied. The walk that catches it adds the path.
+/// Why an object cannot be copied. The traversal that catches it adds the path.
 class CopyError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -19,7 +20,7 @@ class CopyError : public std::runtime_error {
 inline constexpr const char* keyedByAddress =
     "its keys hold addresses, which a copy would put out of order; key it by an index or a name";
 
-/// An obstacle that no live object presents: the bytes are damaged, or were never initialized.
+/// A copy error that no live object could cause: the bytes are damaged, or were never initialized.
 class InvalidObject : public CopyError {
  public:
   using CopyError::CopyError;
@@ -32,13 +33,13 @@ class Tracer {
   virtual void reach(const Region& region) = 0;
 };
 
-/// The copy of a graph that is to become an image. It is addressed like the original, and so are its pointers.
+/// Edits the copy of a graph that is to become an image. Addresses, and the copy's pointers, are still the original's.
 class ImageEditor {
  public:
   virtual ~ImageEditor() = default;
   [[nodiscard]] virtual std::byte* at(Address address) = 0;
-  /// Moves the needless block at `block`, and the pointers into it, to `home` in another object.
-  virtual void fold(Address block, Address home) = 0;
+  /// Moves the heap buffer at `block` into an object's inline storage at `home`, and updates the pointers to it.
+  virtual void moveInline(Address block, Address home) = 0;
 
   template <class T = Address>
   void set(Address address, std::type_identity_t<T> value) {
@@ -46,7 +47,7 @@ class ImageEditor {
   }
 };
 
-/// Describes a container or smart pointer whose only pointers lead into the one block that it owns: its row.
+/// For packed rows: describes a container or smart pointer whose only pointers lead into its one block, the row.
 struct RowForm {
   const Plan* element = nullptr;  ///< Null for any other rule.
   std::size_t wordCount = 0;
@@ -69,11 +70,20 @@ class Rule {
     Variant,    ///< `std::get<1>(x)`
   };
 
-  explicit Rule(Shape shape) : shape_(shape) {}
+  struct Traits {
+    Shape shape;
+    RowForm rowForm = {};
+    /// Its contents may be compared, but would be out of order in a copy that the host goes on to search.
+    bool breaksInImage = false;
+  };
+
+  explicit Rule(const Traits& traits) : traits_(traits) {}
   virtual ~Rule() = default;
 
-  [[nodiscard]] Shape shape() const { return shape_; }
-  /// Unique among the rules that one walk can meet.
+  [[nodiscard]] Shape shape() const { return traits_.shape; }
+  [[nodiscard]] RowForm rowForm() const { return traits_.rowForm; }
+  [[nodiscard]] bool breaksInImage() const { return traits_.breaksInImage; }
+  /// Unique among the rules that one traversal can meet.
   [[nodiscard]] std::uint32_t id() const { return id_; }
 
   /// Reports, in order, what the object at `at` reaches. Throws `CopyError`. An object of zeros, such as a local static
@@ -81,21 +91,36 @@ class Rule {
   virtual void trace(const Memory& memory, Address at, Tracer& tracer) const = 0;
   /// A variant's index, or the number of bits.
   [[nodiscard]] virtual std::uint64_t selection(const Memory& /*memory*/, Address /*at*/) const { return 0; }
-  [[nodiscard]] virtual RowForm rowForm() const { return {}; }
-  /// Whether its contents may be compared, but would be out of order in a copy that the host goes on to search.
-  [[nodiscard]] virtual bool breaksInImage() const { return false; }
-  /// Removes from the copy of the host's object at `at` the traces of its history, such as spare capacity.
+  /// Makes equal values give equal images: removes what depends on the object's history, such as spare capacity.
   virtual void normalize(Address /*at*/, ImageEditor& /*image*/) const {}
 
  private:
   friend class PlanBuilder;
 
-  Shape shape_;
+  Traits traits_;
   std::uint32_t id_ = 0;
 };
 
-/// What one slot holds, as its user sees it.
-class Contents final : private Tracer {
+/// A rule made of two functions, which take the arguments of `Rule::trace` and `Rule::normalize`.
+template <class Trace, class Normalize>
+std::unique_ptr<Rule> makeRule(const Rule::Traits& traits, const Trace& trace, const Normalize& normalize) {
+  struct FunctionRule final : Rule {
+    FunctionRule(const Traits& traits, const Trace& trace, const Normalize& normalize)
+        : Rule(traits), functions(trace, normalize) {}
+    void trace(const Memory& memory, Address at, Tracer& tracer) const override { functions.first(memory, at, tracer); }
+    void normalize(Address at, ImageEditor& image) const override { functions.second(at, image); }
+    std::pair<Trace, Normalize> functions;
+  };
+  return std::make_unique<FunctionRule>(traits, trace, normalize);
+}
+
+template <class Trace>
+std::unique_ptr<Rule> makeRule(const Rule::Traits& traits, const Trace& trace) {
+  return makeRule(traits, trace, [](Address, ImageEditor&) {});
+}
+
+/// The elements of one container or pointer, without its bookkeeping.
+class Contents final : public Tracer {
  public:
   Contents() = default;
   Contents(const Rule& rule, const Memory& memory, Address at) { read(rule, memory, at); }

@@ -1,6 +1,9 @@
 #include "runtime/types/symbols.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <boost/core/demangle.hpp>
 
 namespace rhizome::runtime {
 namespace {
@@ -64,6 +67,15 @@ format::SymbolId Symbols::symbolOf(Word::Kind kind, Address host) const {
   }
   const Range* range = find(functionsByHost_, host);
   return range ? module_.catalog().functions[range->meaning].symbol : format::none;
+}
+
+std::string Symbols::functionName(Word::Kind kind, Address host) const {
+  if (host == 0) return "null";
+  if (isVirtualCall(kind, host)) return fmt::format("virtual function {}", host / sizeof(Address));
+  const format::SymbolId symbol = symbolOf(kind, host);
+  if (symbol == format::none) return fmt::format("the function at {:#x}", host);
+  const std::string& name = module_.catalog().symbols[symbol];
+  return boost::core::demangle(name.substr(0, name.find('.')).c_str());
 }
 
 const Symbols::Range* Symbols::find(const std::vector<Range>& ranges, Address address) {

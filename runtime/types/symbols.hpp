@@ -1,4 +1,4 @@
-// Addresses that have a fixed meaning in a module: those of vtables, functions and statics.
+// Translates between host and device the addresses that are fixed in a module: those of vtables, functions and statics.
 #pragma once
 
 #include <optional>
@@ -18,7 +18,7 @@ class Symbols {
  public:
   explicit Symbols(const Module& module);
 
-  /// An address with no counterpart on the device crosses it as a foreign value, which kernels only copy.
+  /// An address with no counterpart on the device becomes a "foreign" value, which kernels can only copy.
   [[nodiscard]] Address toDevice(Word::Kind kind, Address host) const;
   /// Empty unless `device` is foreign or has a fixed meaning.
   [[nodiscard]] std::optional<Address> toHost(Word::Kind kind, Address device) const;
@@ -28,6 +28,8 @@ class Symbols {
   [[nodiscard]] format::TypeId typeWithVtable(Address host) const;
   /// The vtable or function that a word points to on the host, or `format::none`.
   [[nodiscard]] format::SymbolId symbolOf(Word::Kind kind, Address host) const;
+  /// For reports: the name of the function that a word points to on the host.
+  [[nodiscard]] std::string functionName(Word::Kind kind, Address host) const;
 
  private:
   /// Addresses from `from` to `from + size`, inclusive, and what they stand for.

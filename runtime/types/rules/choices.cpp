@@ -1,6 +1,4 @@
-// The rule for `std::optional` and `std::variant`: a number says which of some types, if any, lies at the start.
-#include <algorithm>
-
+// The rule for `std::optional` and `std::variant`: an index says which alternative, if any, lies at the start.
 #include "runtime/types/rules/rules.hpp"
 
 namespace rhizome::runtime {
@@ -8,14 +6,15 @@ namespace {
 
 class ChoiceRule final : public Rule {
  public:
-  /// An alternative that is null has no object.
+  /// A null alternative has no object, as in an empty optional.
   ChoiceRule(Shape shape, const Member& index, std::vector<const Plan*> alternatives)
-      : Rule(shape), index_{index.offset(), index.type().size}, alternatives_(std::move(alternatives)) {}
+      : Rule(Traits{.shape = shape}),
+        index_{index.offset(), index.type().size},
+        alternatives_(std::move(alternatives)) {}
 
   void trace(const Memory& memory, Address at, Tracer& tracer) const override {
     const std::uint64_t index = selection(memory, at);
-    if (index < alternatives_.size() && alternatives_[index])
-      tracer.reach({.address = at, .plan = alternatives_[index], .ownership = Ownership::Inline});
+    if (index < alternatives_.size() && alternatives_[index]) tracer.reach(inlineAt(at, alternatives_[index]));
   }
 
   [[nodiscard]] std::uint64_t selection(const Memory& memory, Address at) const override {
@@ -29,8 +28,7 @@ class ChoiceRule final : public Rule {
   std::vector<const Plan*> alternatives_;
 };
 
-void describeChoice(PlanBuilder& builder, Rule::Shape shape, const Member& index,
-                    std::vector<const Plan*> alternatives) {
+void describeChoice(PlanBuilder& builder, Shape shape, const Member& index, std::vector<const Plan*> alternatives) {
   bool isFlat = true;
   for (const format::TemplateArgument& argument : builder.type().arguments) {
     const Plan* plan = alternatives.emplace_back(&builder.innerPlanOf(argument.type));
@@ -44,11 +42,9 @@ void describeChoice(PlanBuilder& builder, Rule::Shape shape, const Member& index
 }  // namespace
 
 void describeOptional(PlanBuilder& builder) {
-  describeChoice(builder, Rule::Shape::Optional, builder.self()["_M_engaged"], {nullptr});
+  describeChoice(builder, Shape::Optional, builder.self()["_M_engaged"], {nullptr});
 }
 
-void describeVariant(PlanBuilder& builder) {
-  describeChoice(builder, Rule::Shape::Variant, builder.self()["_M_index"], {});
-}
+void describeVariant(PlanBuilder& builder) { describeChoice(builder, Shape::Variant, builder.self()["_M_index"], {}); }
 
 }  // namespace rhizome::runtime

@@ -1,41 +1,15 @@
-#include "runtime/types/rules/nodes.hpp"
-
+// Rules for the containers made of nodes: lists, and the tree and the hash table inside maps and sets. A node is its
+// links and then one value.
 #include <algorithm>
+#include <bit>
+#include <set>
+
+#include "runtime/types/rules/rules.hpp"
+
 namespace rhizome::runtime {
 namespace {
 
-bool isKeyedByAddress(const PlanBuilder& builder) {
-  if (builder.plans().isOwnedOnly()) return false;
-  const format::Program* program = builder.plans().program();
-  return dependsOnAddresses(builder.types(), builder.self().argument(0).type) ||
-         (program && std::ranges::binary_search(program->addressKeyedTypes, builder.self().typeId()));
-}
-
-/// Whether a part of the key refers to an object that it does not own.
-bool refersElsewhere(std::span<const format::Type> types, format::TypeId key) {
-  const auto borrows = [](const format::Type& type) {
-    const Describe describe = ruleFor(type.libraryName);
-    return type.kind == format::Kind::Pointer || type.kind == format::Kind::Reference || describe == describeSpan ||
-           describe == describeStringView || describe == describeInitializerList;
-  };
-  return anyTypeIn(types, key, borrows, [](const format::Type& type) { return !ruleFor(type.libraryName); });
-}
-
-}  // namespace
-
-const Plan& nodePlan(PlanBuilder& builder, format::TypeId links, format::TypeId value, bool hasHash) {
-  const format::Type& valueType = builder.types()[value];
-  const std::uint32_t alignment = std::max<std::uint32_t>(valueType.alignment, alignof(Address));
-  const std::uint64_t valueOffset = alignUp(builder.types()[links].size, alignment);
-  const std::uint64_t hashOffset = alignUp(valueOffset + valueType.size, alignof(std::size_t));
-  const std::uint64_t size = alignUp(hashOffset + (hasHash ? sizeof(std::size_t) : 0), alignment);
-  return builder.synthesize(size, alignment, [=](PlanBuilder& node) {
-    addLinks(node, Member(node.types(), links));
-    node.addPart({.offset = valueOffset, .plan = &node.planOf(value)});
-    if (hasHash) node.addSelector({hashOffset, sizeof(std::size_t)});
-  });
-}
-
+/// Declares every pointer and number in `links`, which is part of the type being built.
 void addLinks(PlanBuilder& builder, const Member& links) {
   if (links.type().kind == format::Kind::Pointer)
     builder.addPointer(links);
@@ -45,15 +19,185 @@ void addLinks(PlanBuilder& builder, const Member& links) {
     addLinks(builder, Member(builder.types(), field.type, links.offset() + field.offset));
 }
 
-AssociationRule::AssociationRule(PlanBuilder& builder, Shape ofMap, Shape ofSet)
-    : Rule(builder.self().argument(0).type == builder.self().argument(1).type ? ofSet : ofMap),
-      isKeyedByAddress_(isKeyedByAddress(builder)),
-      breaksInImage_(
-          std::ranges::binary_search(builder.plans().module().catalog().addressKeyedTypes, builder.self().typeId()) &&
-          refersElsewhere(builder.types(), builder.self().argument(0).type)) {}
+/// The plan of a node that starts with a `links` and holds a `value`, followed by its hash if `hasHash`.
+const Plan* nodePlan(PlanBuilder& builder, format::TypeId links, format::TypeId value, bool hasHash = false) {
+  const format::Type& valueType = builder.types()[value];
+  const std::uint32_t alignment = std::max<std::uint32_t>(valueType.alignment, alignof(Address));
+  const std::uint64_t valueOffset = alignUp(builder.types()[links].size, alignment);
+  const std::uint64_t hashOffset = alignUp(valueOffset + valueType.size, alignof(std::size_t));
+  const std::uint64_t size = alignUp(hashOffset + (hasHash ? sizeof(std::size_t) : 0), alignment);
+  return &builder.synthesize(size, alignment, [=](PlanBuilder& node) {
+    addLinks(node, Member(node.types(), links));
+    node.addPart({.offset = valueOffset, .plan = &node.planOf(value)});
+    if (hasHash) node.addSelector({hashOffset, sizeof(std::size_t)});
+  });
+}
 
-void AssociationRule::requireMovableKeys() const {
-  if (isKeyedByAddress_) throw CopyError(keyedByAddress);
+/// Follows the links from the container's own `head` until they end, or lead back to it.
+void describeLinkedList(PlanBuilder& builder, std::string_view headName) {
+  builder.self().requireStandardAllocator(1);
+  const Member head = builder.self()[headName];
+  const Plan* const plan = nodePlan(builder, head["_M_next"].type().element, builder.self().argument(0).type);
+  const Offset headAt = head.offset();
+  const Offset next = head["_M_next"].offset() - headAt;
+  addLinks(builder, head);
+  builder.setRule({.shape = Shape::Sequence}, [=](const Memory& memory, Address at, Tracer& tracer) {
+    const Address end = at + headAt;
+    for (Address node = memory.read(end + next); node != 0 && node != end; node = memory.read(node + next))
+      tracer.reach(storageAt(node, plan));
+  });
+}
+
+using TypeTest = bool (*)(const format::Type&);
+
+/// Whether the key, or a type that it is made of, `matches`. Fields count only in the types that pass `hasOwnFields`.
+bool anyTypeInKey(const PlanBuilder& builder, TypeTest matches, TypeTest hasOwnFields) {
+  std::set<format::TypeId> seen{format::none};
+  for (std::vector<format::TypeId> pending{builder.self().argument(0).type}; !pending.empty();) {
+    const format::TypeId id = pending.back();
+    pending.pop_back();
+    if (!seen.insert(id).second) continue;
+    const format::Type& type = builder.types()[id];
+    if (matches(type)) return true;
+    pending.push_back(type.element);
+    for (const format::TemplateArgument& argument : type.arguments) pending.push_back(argument.type);
+    if (hasOwnFields(type))
+      for (const format::Field& field : type.fields) pending.push_back(field.type);
+  }
+  return false;
+}
+
+/// Whether a copy would be out of order: the keys hold addresses, or the kernel compares or hashes them by address.
+bool isKeyedByAddress(const PlanBuilder& builder) {
+  if (builder.plans().isOwnedOnly()) return false;
+  const format::Program* program = builder.plans().program();
+  const auto isAddress = [](const format::Type& type) {
+    return type.kind == format::Kind::Pointer || type.kind == format::Kind::FunctionPointer ||
+           type.libraryName.ends_with("_ptr");
+  };
+  // A container's own pointers do not count; its elements do.
+  return anyTypeInKey(builder, isAddress, [](const format::Type& type) { return type.libraryName.empty(); }) ||
+         (program && std::ranges::binary_search(program->addressKeyedTypes, builder.self().typeId()));
+}
+
+/// Whether any code of the program compares or hashes the keys by the address of something that they refer to.
+bool breaksInImage(const PlanBuilder& builder) {
+  const auto borrows = [](const format::Type& type) {
+    const Describe describe = ruleFor(type.libraryName);
+    return type.kind == format::Kind::Pointer || type.kind == format::Kind::Reference || describe == describeSpan ||
+           describe == describeStringView || describe == describeInitializerList;
+  };
+  return std::ranges::binary_search(builder.plans().module().catalog().addressKeyedTypes, builder.self().typeId()) &&
+         anyTypeInKey(builder, borrows, [](const format::Type& type) { return !ruleFor(type.libraryName); });
+}
+
+/// In a set, the key (the first template argument) is the whole element (the second).
+bool isSet(const Member& container) { return container.argument(0).type == container.argument(1).type; }
+
+/// Where the links are in a node of a red-black tree.
+struct TreeLinks {
+  enum class Colour : std::uint32_t { Red, Black };
+
+  [[nodiscard]] Address successor(const Memory& memory, Address node) const {
+    if (Address next = memory.read(node + right)) {
+      while (const Address child = memory.read(next + left)) next = child;
+      return next;
+    }
+    Address above = memory.read(node + parent);
+    for (; memory.read(above + right) == node; above = memory.read(above + parent)) node = above;
+    return above;
+  }
+
+  /// Makes a subtree of `nodes` and returns its root. Only the last level, if it is incomplete, is red.
+  Address link(std::span<const Region> nodes, Address above, int blackLevels, ImageEditor& image) const {
+    if (nodes.empty()) return 0;
+    const std::size_t middle = nodes.size() / 2;
+    const Address root = nodes[middle].address;
+    image.set<Colour>(root + colour, blackLevels > 0 ? Colour::Black : Colour::Red);
+    image.set(root + parent, above);
+    image.set(root + left, link(nodes.first(middle), root, blackLevels - 1, image));
+    image.set(root + right, link(nodes.subspan(middle + 1), root, blackLevels - 1, image));
+    return root;
+  }
+
+  Offset colour, parent, left, right;
+};
+
+}  // namespace
+
+void describeList(PlanBuilder& builder) { describeLinkedList(builder, "_M_node"); }
+void describeForwardList(PlanBuilder& builder) { describeLinkedList(builder, "_M_head"); }
+
+/// The tree's header has the links of a node: its parent is the root, and its left link the first node.
+void describeTree(PlanBuilder& builder) {
+  const Member self = builder.self();
+  self.requireStandardAllocator(4);
+  builder.addFunctor(3);  // The comparator.
+  const Member header = self["_M_header"];
+  const bool hasAddressKeys = isKeyedByAddress(builder);
+  const Plan* const plan = nodePlan(builder, header.typeId(), self.argument(1).type);
+  const Offset headerAt = header.offset();
+  const Offset countAt = builder.addSelector(self["_M_node_count"]);
+  const auto link = [&](std::string_view name) { return header[name].offset() - headerAt; };
+  const TreeLinks links{link("_M_color"), link("_M_parent"), link("_M_left"), link("_M_right")};
+  addLinks(builder, header);
+
+  const auto trace = [=](const Memory& memory, Address at, Tracer& tracer) {
+    const std::uint64_t count = memory.read(at + countAt);
+    if (count == 0) return;
+    if (hasAddressKeys) throw CopyError(keyedByAddress);
+    Address node = memory.read(at + headerAt + links.left);
+    for (std::uint64_t index = 0; index < count; ++index) {
+      if (index > 0) node = links.successor(memory, node);
+      tracer.reach(storageAt(node, plan));
+    }
+  };
+  // The shape of a tree depends on the order of insertion, so the copy is given the most balanced one.
+  const auto normalize = [=](Address at, ImageEditor& image) {
+    Contents nodes;
+    trace(Memory(), at, nodes);
+    const int blackLevels = std::bit_width(nodes.count() + 1) - 1;
+    image.set(at + headerAt + links.parent, links.link(nodes.regions(), at + headerAt, blackLevels, image));
+  };
+  const Shape shape = isSet(self) ? Shape::Sequence : Shape::Map;
+  builder.setRule({.shape = shape, .breaksInImage = breaksInImage(builder)}, trace, normalize);
+}
+
+/// All nodes are on one list, and each bucket points to the node before its first.
+void describeHashTable(PlanBuilder& builder) {
+  const Member self = builder.self();
+  self.requireStandardAllocator(2);
+  builder.addFunctor(4);  // The test for equal keys.
+  builder.addFunctor(5);  // The hash.
+  const Member head = self["_M_before_begin"];
+  const bool hasAddressKeys = isKeyedByAddress(builder);
+  const Member traits(builder.types(), self.argument(9).type);
+  const bool cachesHashes = traits.argument(0).value != 0;
+  const Plan* const plan = nodePlan(builder, head.typeId(), self.argument(1).type, cachesHashes);
+  const Plan* const bucket = &builder.synthesizePointer();
+  const Offset firstAt = builder.addPointer(head["_M_nxt"]);
+  const Offset countAt = builder.addSelector(self["_M_element_count"]);
+  const Offset bucketsAt = builder.addPointer(self["_M_buckets"]);
+  const Offset bucketCountAt = builder.addSelector(self["_M_bucket_count"]);
+  const Offset singleBucketAt = self["_M_single_bucket"].offset();
+  addLinks(builder, self["_M_rehash_policy"]);
+
+  const auto trace = [=](const Memory& memory, Address at, Tracer& tracer) {
+    const Address buckets = memory.read(at + bucketsAt);
+    if (buckets == 0) return;
+    const std::uint64_t count = memory.read(at + countAt);
+    if (count > 0 && hasAddressKeys) throw CopyError(keyedByAddress);
+    Region table = asBookkeeping(storageAt(buckets, bucket, memory.read(at + bucketCountAt)));
+    if (buckets == at + singleBucketAt) table.ownership = Ownership::Inline;
+    tracer.reach(table);
+    Address link = at + firstAt;
+    for (std::uint64_t index = 0; index < count; ++index) {
+      link = memory.read(link);
+      tracer.reach(storageAt(link, plan));
+    }
+  };
+  const Shape shape = isSet(self) ? Shape::UnorderedSet : Shape::UnorderedMap;
+  builder.setRule({.shape = shape, .breaksInImage = breaksInImage(builder)}, trace);
 }
 
 }  // namespace rhizome::runtime

@@ -1,6 +1,7 @@
 // Rules for smart pointers, and for the control blocks of the shared ones.
 #include "runtime/types/allocation.hpp"
 #include "runtime/types/control_block.hpp"
+#include "runtime/types/numbers.hpp"
 #include "runtime/types/rules/rules.hpp"
 
 namespace rhizome::runtime {
@@ -27,11 +28,10 @@ class OwningPointer {
   }
 
   void trace(const Memory& memory, Address at, Tracer& tracer) const {
-    Region target = target_;
-    target.address = memory.read(at + pointer_);
-    if (target.address == 0) return;
-    if (isArray_) return traceArray(memory, target, tracer);
-    tracer.reach(target);
+    const Address object = memory.read(at + pointer_);
+    if (object == 0) return;
+    if (isArray_) return traceArray(memory, placedAt(object, target_), tracer);
+    tracer.reach(placedAt(object, target_));
   }
 
   [[nodiscard]] RowForm rowForm() const {
@@ -49,14 +49,11 @@ class OwningPointer {
     elements.mayBeUninitialized = true;  // `new T[n]` may leave pointers uninitialized.
     if (const std::uint64_t cookie = cookieBytes(*elements.plan); cookie != 0) {
       const Address start = elements.address - cookie;
-      tracer.reach({.address = start,
-                    .plan = block_,
-                    .count = elements.end() - start,
-                    .ownership = Ownership::Owned,
-                    .form = elements.form,
-                    .isBookkeeping = true});
-      tracer.reach(
-          {.address = start, .plan = cookie_, .count = cookie, .ownership = Ownership::Inline, .isBookkeeping = true});
+      Region block = asBookkeeping({.address = start, .plan = block_, .count = elements.end() - start});
+      block.ownership = Ownership::Owned;
+      block.form = elements.form;
+      tracer.reach(block);
+      tracer.reach(asBookkeeping(inlineAt(start, cookie_, cookie)));
       elements.ownership = Ownership::Inline;
     }
     tracer.reach(elements);
@@ -65,129 +62,9 @@ class OwningPointer {
   Region target_;
   std::uint64_t pointer_;
   bool isArray_ = false;
-  // For an array that starts with a count of its elements.
+  // For an array that starts with a cookie: the count of its elements that `new[]` stores.
   const Plan* cookie_ = nullptr;
   const Plan* block_ = nullptr;
-};
-
-class UniquePointerRule final : public Rule {
- public:
-  explicit UniquePointerRule(const OwningPointer& owner)
-      : Rule(owner.isArray() ? Shape::Sequence : Shape::Pointer), owner_(owner) {}
-  void trace(const Memory& memory, Address at, Tracer& tracer) const override { owner_.trace(memory, at, tracer); }
-  [[nodiscard]] RowForm rowForm() const override { return owner_.rowForm(); }
-
- private:
-  OwningPointer owner_;
-};
-
-/// The control block owns the object. The pointer beside it may lead anywhere, so it counts as a raw one.
-class SharedPointerRule final : public Rule {
- public:
-  explicit SharedPointerRule(PlanBuilder& builder)
-      : Rule(Shape::Pointer),
-        control_{.plan = &builder.planOf(builder.self()["_M_pi"].type().element),
-                 .ownership = Ownership::Shared,
-                 .isBookkeeping = true,
-                 .isWeak = builder.type().libraryName == "std::weak_ptr"},
-        target_(targetOf(builder, builder.self()["_M_ptr"].type())),
-        controlPointer_(builder.addControlBlockPointer(builder.self()["_M_pi"])),
-        pointer_(builder.addPointer(builder.self()["_M_ptr"])) {
-    const format::TypeId element = target_.plan->typeId;
-    const format::Program* const program = builder.plans().program();
-    // An array's own pointer is indexed by the library. Of any other, only `get()` can be.
-    if (!builder.self().argumentType(0).name.ends_with(']'))
-      target_.isIndexed = target_.isIndexed && (program ? program->pointers.mayLeaveView(element)
-                                                        : target_.plan->type->kind <= format::Kind::Float);
-  }
-
-  void trace(const Memory& memory, Address at, Tracer& tracer) const override {
-    Region control = control_;
-    control.address = memory.read(at + controlPointer_);
-    if (control.address != 0) tracer.reach(control);
-    Region target = target_;
-    target.address = memory.read(at + pointer_);
-    if (target.address != 0 && !hasExpired(memory, at)) tracer.reach(target);
-  }
-
-  void normalize(Address at, ImageEditor& image) const override {
-    if (hasExpired(Memory(), at)) image.set(at + pointer_, 0);
-  }
-
- private:
-  [[nodiscard]] bool hasExpired(const Memory& memory, Address at) const {
-    if (!control_.isWeak) return false;
-    const Address control = memory.read(at + controlPointer_);
-    return control == 0 || !hasOwners(memory, control);
-  }
-
-  Region control_;
-  Region target_;
-  std::uint64_t controlPointer_;
-  std::uint64_t pointer_;
-};
-
-/// From `make_shared`.
-class InplaceControlRule final : public Rule {
- public:
-  explicit InplaceControlRule(PlanBuilder& builder)
-      : Rule(Shape::Reference),
-        object_(builder.planOf(builder.self().argument(0).type)),
-        storage_(builder.self()["_M_storage"].offset()) {}
-
-  void trace(const Memory& memory, Address at, Tracer& tracer) const override {
-    if (hasOwners(memory, at))
-      tracer.reach({.address = at + storage_, .plan = &object_, .ownership = Ownership::Inline});
-  }
-
- private:
-  const Plan& object_;
-  std::uint64_t storage_;
-};
-
-/// From `make_shared<T[]>`, which puts the control block after the elements. The two travel as blocks of their own.
-class ArrayControlRule final : public Rule {
- public:
-  explicit ArrayControlRule(PlanBuilder& builder)
-      : Rule(Shape::Sequence),
-        element_(builder.planOf(builder.self()["_M_alloc_ptr"].type().element)),
-        first_(builder.addPointer(builder.self()["_M_alloc_ptr"])),
-        count_(builder.addSelector(builder.self()["_M_n"])) {
-    builder.addSelector(builder.self()["_M_overwrite"]);
-  }
-
-  void trace(const Memory& memory, Address at, Tracer& tracer) const override {
-    const std::uint64_t count = memory.read(at + count_);
-    if (count == 0) return;
-    const bool isAlive = hasOwners(memory, at);
-    tracer.reach({.address = memory.read(at + first_),
-                  .plan = &element_,
-                  .count = isAlive ? count : 0,
-                  .spare = isAlive ? 0 : count * element_.size,
-                  .ownership = Ownership::Storage,
-                  .isSharedArray = true});
-  }
-
- private:
-  const Plan& element_;
-  std::uint64_t first_;
-  std::uint64_t count_;
-};
-
-class PointingControlRule final : public Rule {
- public:
-  explicit PointingControlRule(const OwningPointer& owner) : Rule(Shape::Reference), owner_(owner) {}
-
-  void trace(const Memory& memory, Address at, Tracer& tracer) const override {
-    if (hasOwners(memory, at)) owner_.trace(memory, at, tracer);
-  }
-
-  void normalize(Address at, ImageEditor& image) const override {
-    if (!hasOwners(Memory(), at)) image.set(at + owner_.offset(), 0);
-  }
-
- private:
-  OwningPointer owner_;
 };
 
 void addControlHeader(PlanBuilder& builder) {
@@ -209,23 +86,72 @@ void describeUniquePointer(PlanBuilder& builder) {
   const Member self = builder.self();
   const OwningPointer owner(builder, rawPointer(self.tupleElement(0)), &self.argumentType(1));
   builder.addFunctor(1);
-  builder.setRule(std::make_unique<UniquePointerRule>(owner));
+  builder.setRule({.shape = owner.isArray() ? Shape::Sequence : Shape::Pointer, .rowForm = owner.rowForm()},
+                  [owner](const Memory& memory, Address at, Tracer& tracer) { owner.trace(memory, at, tracer); });
 }
 
-void describeSharedPointer(PlanBuilder& builder) { builder.setRule(std::make_unique<SharedPointerRule>(builder)); }
+/// The control block owns the object. The pointer beside it may lead anywhere, so it counts as a raw one.
+void describeSharedPointer(PlanBuilder& builder) {
+  const Member self = builder.self();
+  const Region control{.plan = &builder.planOf(self["_M_pi"].type().element),
+                       .ownership = Ownership::Shared,
+                       .isBookkeeping = true,
+                       .isWeak = builder.type().libraryName == "std::weak_ptr"};
+  Region target = targetOf(builder, self["_M_ptr"].type());
+  const Offset controlAt = builder.addControlBlockPointer(self["_M_pi"]);
+  const Offset pointerAt = builder.addPointer(self["_M_ptr"]);
+  // The library indexes the pointer of a `shared_ptr<T[]>`. Any other is indexed only if it escapes through `get()`.
+  const format::Program* const program = builder.plans().program();
+  if (target.isIndexed && !self.argumentType(0).name.ends_with(']'))
+    target.isIndexed = program ? program->pointers.mayLeaveView(target.plan->typeId) : isNumber(*target.plan);
 
+  const auto hasExpired = [isWeak = control.isWeak, controlAt](const Memory& memory, Address at) {
+    if (!isWeak) return false;
+    const Address block = memory.read(at + controlAt);
+    return block == 0 || !hasOwners(memory, block);
+  };
+  const auto trace = [=](const Memory& memory, Address at, Tracer& tracer) {
+    if (const Address block = memory.read(at + controlAt)) tracer.reach(placedAt(block, control));
+    const Address object = memory.read(at + pointerAt);
+    if (object != 0 && !hasExpired(memory, at)) tracer.reach(placedAt(object, target));
+  };
+  const auto normalize = [=](Address at, ImageEditor& image) {
+    if (hasExpired(Memory(), at)) image.set(at + pointerAt, 0);
+  };
+  builder.setRule({.shape = Shape::Pointer}, trace, normalize);
+}
+
+/// From `make_shared`, which puts the object inside the control block.
 void describeInplaceControlBlock(PlanBuilder& builder) {
   builder.self().requireStandardAllocator(1);
   addControlHeader(builder);
-  builder.setRule(std::make_unique<InplaceControlRule>(builder));
+  const Plan* const object = &builder.planOf(builder.self().argument(0).type);
+  const Offset objectAt = builder.self()["_M_storage"].offset();
+  builder.setRule({.shape = Shape::Reference}, [=](const Memory& memory, Address at, Tracer& tracer) {
+    if (hasOwners(memory, at)) tracer.reach(inlineAt(at + objectAt, object));
+  });
 }
 
+/// From `make_shared<T[]>`, which puts the control block after the elements. The two travel as blocks of their own.
 void describeArrayControlBlock(PlanBuilder& builder) {
-  builder.self().requireStandardAllocator(0);
+  const Member self = builder.self();
+  self.requireStandardAllocator(0);
   addControlHeader(builder);
-  builder.setRule(std::make_unique<ArrayControlRule>(builder));
+  const Plan* const element = &builder.planOf(self["_M_alloc_ptr"].type().element);
+  const Offset firstAt = builder.addPointer(self["_M_alloc_ptr"]);
+  const Offset countAt = builder.addSelector(self["_M_n"]);
+  builder.addSelector(self["_M_overwrite"]);
+  builder.setRule({.shape = Shape::Sequence}, [=](const Memory& memory, Address at, Tracer& tracer) {
+    const std::uint64_t count = memory.read(at + countAt);
+    if (count == 0) return;
+    const std::uint64_t alive = hasOwners(memory, at) ? count : 0;
+    Region elements = storageAt(memory.read(at + firstAt), element, alive, (count - alive) * element->size);
+    elements.isSharedArray = true;
+    tracer.reach(elements);
+  });
 }
 
+/// From `shared_ptr(new T)`, with or without a deleter: the control block points to the object.
 void describePointingControlBlock(PlanBuilder& builder) {
   const Member self = builder.self();
   const bool hasDeleter = builder.type().libraryName == "std::_Sp_counted_deleter";
@@ -235,7 +161,13 @@ void describePointingControlBlock(PlanBuilder& builder) {
     builder.addFunctor(1);
   }
   const OwningPointer owner(builder, rawPointer(self["_M_ptr"]), hasDeleter ? &self.argumentType(1) : nullptr);
-  builder.setRule(std::make_unique<PointingControlRule>(owner));
+  const auto trace = [owner](const Memory& memory, Address at, Tracer& tracer) {
+    if (hasOwners(memory, at)) owner.trace(memory, at, tracer);
+  };
+  const auto normalize = [pointerAt = owner.offset()](Address at, ImageEditor& image) {
+    if (!hasOwners(Memory(), at)) image.set(at + pointerAt, 0);
+  };
+  builder.setRule({.shape = Shape::Reference}, trace, normalize);
 }
 
 }  // namespace rhizome::runtime

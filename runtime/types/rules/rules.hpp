@@ -1,9 +1,13 @@
-// The library classes that need a rule. Any other class is the sum of its bases and members.
+// The library classes that need a rule. Any other class is planned from its bases and members.
 #pragma once
 
 #include "runtime/types/plan_builder.hpp"
 
 namespace rhizome::runtime {
+
+using Shape = Rule::Shape;
+/// Of a member, from the start of its object.
+using Offset = std::uint64_t;
 
 /// Declares a type's pointers and its rule. Throws `CopyError` to refuse the type.
 using Describe = void (*)(PlanBuilder& builder);
@@ -15,11 +19,30 @@ bool isTransparent(std::string_view libraryName);
 /// Whether a raw pointer in such a class is a position in an array.
 bool isArrayIterator(std::string_view libraryName);
 
-/// What a pointer of this type reaches, in the view being built: `Pointee` or `Interior`, and the plan for it. It is
-/// indexed unless the kernel indexes no pointer of the type.
+/// The region, without an address, that a pointer of this type reaches: a `Pointee` or an `Interior`. It is indexed
+/// unless the kernel indexes no pointer of the type.
 Region targetOf(PlanBuilder& builder, const format::Type& pointer);
 
-void describeRawPointer(PlanBuilder& builder);
+/// A container's heap block: `count` objects, and then `spare` bytes.
+inline Region storageAt(Address address, const Plan* plan, std::uint64_t count = 1, std::uint64_t spare = 0) {
+  return {.address = address, .plan = plan, .count = count, .spare = spare, .ownership = Ownership::Storage};
+}
+
+/// Objects that lie inside the memory of another region.
+inline Region inlineAt(Address address, const Plan* plan, std::uint64_t count = 1) {
+  return {.address = address, .plan = plan, .count = count, .ownership = Ownership::Inline};
+}
+
+inline Region placedAt(Address address, Region region) {
+  region.address = address;
+  return region;
+}
+
+inline Region asBookkeeping(Region region) {
+  region.isBookkeeping = true;
+  return region;
+}
+
 void describePointer(PlanBuilder& builder, PointerReach reach);
 void describeSpan(PlanBuilder& builder);
 void describeStringView(PlanBuilder& builder);

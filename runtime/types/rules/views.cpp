@@ -4,7 +4,7 @@
 namespace rhizome::runtime {
 namespace {
 
-/// `const` spares the way back only while no kernel writes through it. Such memory may really be read-only.
+/// Memory behind a `const` pointer may be read-only, so it is not copied back, unless the kernel casts `const` away.
 Region withConstness(Region region, const format::Type& pointer, const Plans& plans) {
   const bool mayBeWritten = plans.program() && plans.program()->pointers.writesConst;
   region.isConst = pointer.elementIsConst && !mayBeWritten;
@@ -12,78 +12,45 @@ Region withConstness(Region region, const format::Type& pointer, const Plans& pl
   return region;
 }
 
-Region elementsOfView(PlanBuilder& builder, const Member& data, std::uint64_t count) {
+/// Without a `length` member, the view has `fixedCount` elements.
+void describeView(PlanBuilder& builder, const Member& data, const std::optional<Member>& length,
+                  std::uint64_t fixedCount = 0) {
   const format::TypeId element = builder.self().argument(0).type;
   const format::Program* const program = builder.plans().program();
-  return withConstness({.plan = &builder.planOf(element),
-                        .count = count,
-                        .ownership = builder.plans().isOwnedOnly() ? Ownership::UnusedView : Ownership::View,
-                        .isIndexed = program && program->pointers.mayLeaveView(element)},
-                       data.type(), builder.plans());
-}
+  Region prototype =
+      withConstness({.plan = &builder.planOf(element), .count = fixedCount}, data.type(), builder.plans());
+  prototype.ownership = builder.plans().isOwnedOnly() ? Ownership::UnusedView : Ownership::View;
+  prototype.isIndexed = program && program->pointers.mayLeaveView(element);
+  const bool isExposed = program && program->pointers.exposes(element);
+  const Offset dataAt = builder.addPointer(data);
+  const std::optional<Offset> lengthAt = length ? std::optional(builder.addSelector(*length)) : std::nullopt;
 
-class RawPointerRule final : public Rule {
- public:
-  RawPointerRule(Shape shape, const Region& target) : Rule(shape), target_(target) {}
-
-  void trace(const Memory& memory, Address at, Tracer& tracer) const override {
-    Region target = target_;
-    target.address = memory.read(at);
-    if (target.address != 0) tracer.reach(target);
-  }
-
- private:
-  Region target_;
-};
-
-class ViewRule final : public Rule {
- public:
-  /// Without a `length`, the view has `fixedCount` elements.
-  ViewRule(PlanBuilder& builder, const Member& data, const std::optional<Member>& length, std::uint64_t fixedCount = 0)
-      : Rule(Shape::Sequence), elements_(elementsOfView(builder, data, fixedCount)), data_(builder.addPointer(data)) {
-    if (length) length_ = builder.addSelector(*length);
-    const format::Program* const program = builder.plans().program();
-    isExposed_ = program && program->pointers.exposes(elements_.plan->typeId);
-  }
-
-  void trace(const Memory& memory, Address at, Tracer& tracer) const override {
-    Region elements = elementsAt(memory, at);
+  const auto trace = [=](const Memory& memory, Address at, Tracer& tracer) {
+    Region elements = placedAt(memory.read(at + dataAt), prototype);
+    if (lengthAt) elements.count = memory.read(at + *lengthAt);
     // An empty view may still be used for its position, or for the one element that `data()` points to.
-    if (elements.count == 0 && !elements.isIndexed && isExposed_ && elements.address != 0) {
+    if (elements.count == 0 && !elements.isIndexed && isExposed && elements.address != 0) {
       elements.count = 1;
       elements.ownership = Ownership::Pointee;
       elements.mayBeUninitialized = true;
     }
-    if ((elements.count == 0 && !elements.isIndexed) || (elements.address == 0 && (!length_ || elements.count == 0)))
-      return;
+    if (elements.count == 0 && !elements.isIndexed) return;
+    if (elements.address == 0 && (!lengthAt || elements.count == 0)) return;
     if (elements.address == 0 && elements.ownership == Ownership::View)
       throw InvalidObject("it has elements but its data is null");
     tracer.reach(elements);
-  }
-
-  void normalize(Address at, ImageEditor& image) const override {
-    if (elementsAt(Memory(), at).count == 0) image.set(at + data_, 0);
-  }
-
- private:
-  [[nodiscard]] Region elementsAt(const Memory& memory, Address at) const {
-    Region elements = elements_;
-    elements.address = memory.read(at + data_);
-    if (length_) elements.count = memory.read(at + *length_);
-    return elements;
-  }
-
-  Region elements_;
-  std::uint64_t data_;
-  std::optional<std::uint64_t> length_;
-  bool isExposed_ = false;
-};
+  };
+  const auto normalize = [=](Address at, ImageEditor& image) {
+    if ((lengthAt ? Memory().read(at + *lengthAt) : fixedCount) == 0) image.set(at + dataAt, 0);
+  };
+  builder.setRule({.shape = Shape::Sequence}, trace, normalize);
+}
 
 }  // namespace
 
 Region targetOf(PlanBuilder& builder, const format::Type& pointer) {
   const Plans& plans = builder.plans();
-  // `void` has no size, so anything encloses it.
+  // `void` has no size, so a `void*` can only be a position inside something else.
   if (pointer.element == format::none)
     return withConstness({.plan = &builder.synthesize(0, 1), .ownership = Ownership::Interior}, pointer, plans);
   Region target =
@@ -97,32 +64,31 @@ Region targetOf(PlanBuilder& builder, const format::Type& pointer) {
   return target;
 }
 
-void describeRawPointer(PlanBuilder& builder) { describePointer(builder, PointerReach::Allocation); }
-
 void describePointer(PlanBuilder& builder, PointerReach reach) {
   Region target = targetOf(builder, builder.type());
   target.isIndexed = target.isIndexed && reach == PointerReach::Allocation;
   if (reach == PointerReach::Interior) target.ownership = Ownership::Interior;
   builder.addPointer(builder.self());
   if (builder.plans().isOwnedOnly()) return;
-  const bool isReference = builder.type().kind == format::Kind::Reference;
-  builder.setRule(
-      std::make_unique<RawPointerRule>(isReference ? Rule::Shape::Reference : Rule::Shape::Pointer, target));
+  const Shape shape = builder.type().kind == format::Kind::Reference ? Shape::Reference : Shape::Pointer;
+  builder.setRule({.shape = shape}, [target](const Memory& memory, Address at, Tracer& tracer) {
+    if (const Address object = memory.read(at)) tracer.reach(placedAt(object, target));
+  });
 }
 
 void describeSpan(PlanBuilder& builder) {
   const Member self = builder.self();
   const std::uint64_t extent = self.argument(1).value;
   const auto length = extent == std::dynamic_extent ? std::optional(self["_M_extent_value"]) : std::nullopt;
-  builder.setRule(std::make_unique<ViewRule>(builder, self["_M_ptr"], length, extent));
+  describeView(builder, self["_M_ptr"], length, extent);
 }
 
 void describeStringView(PlanBuilder& builder) {
-  builder.setRule(std::make_unique<ViewRule>(builder, builder.self()["_M_str"], builder.self()["_M_len"]));
+  describeView(builder, builder.self()["_M_str"], builder.self()["_M_len"]);
 }
 
 void describeInitializerList(PlanBuilder& builder) {
-  builder.setRule(std::make_unique<ViewRule>(builder, builder.self()["_M_array"], builder.self()["_M_len"]));
+  describeView(builder, builder.self()["_M_array"], builder.self()["_M_len"]);
 }
 
 }  // namespace rhizome::runtime
