@@ -80,7 +80,7 @@ struct alignas(granule) ThrownHeader {
   std::uint64_t typeInfo;  ///< The address of a static.
   std::uint64_t destructor;
   std::uint64_t caughtAs;  ///< What the handler's parameter is bound to.
-  std::uint32_t owners;    ///< Handlers at work, flights under way and `std::exception_ptr`s.
+  std::uint32_t owners;    ///< Active handlers, throws in progress and `std::exception_ptr`s.
 };
 
 }  // namespace rhizome::format

@@ -31,9 +31,9 @@ struct Bound {
     ShiftLeft,
     ShiftRight,
     And,
-    Or,  ///< Exclusive or not.
+    Or,  ///< Also `xor`.
     Either,
-    // Those values of the first operand that stand so to some value of the second.
+    // The first operand, narrowed to the values for which the comparison with the second can hold.
     Equal,
     Unequal,
     Below,
@@ -42,10 +42,11 @@ struct Bound {
     AtLeast,
     /// The first operand, unless the second is empty.
     Given,
-    /// A loop's variable, from a guess at its values, its first value, and its next value if the guess is right.
+    /// A loop's variable. The operands are a guess at its values, its first value, and its next value if the guess
+    /// holds.
     Induction,
-    /// Those values of the first operand that the second, an `Induction` with one first value, meets in steps of the
-    /// third.
+    /// The first operand, narrowed to the values that a counter can take. The second is that counter, an `Induction`
+    /// with one start value, and the third is its step.
     InStep,
   };
 
@@ -67,7 +68,7 @@ struct Bound {
 struct Fill {
   std::uint32_t address = 0;  ///< A bound that is linear in the global ids.
   std::uint64_t size = 0;
-  std::vector<std::uint32_t> detours;  ///< The values that would lead an item past the store.
+  std::vector<std::uint32_t> detours;  ///< Bounds for the values that would make an item skip the store.
 
   template <class Archive>
   void serialize(Archive& archive) {

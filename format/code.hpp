@@ -20,7 +20,7 @@ struct Argument {
     Arena,        ///< The device address of an `ArenaHeader`, past every block that the host made.
     Output,       ///< The device address of the room for what the kernel prints.
     OutputBytes,
-    MarkedStart,  ///< The stretch whose atomic operations are marked ("format/marks.hpp").
+    MarkedStart,  ///< The range whose atomic operations are marked ("format/marks.hpp").
     MarkedBytes,
     Marks,  ///< The device address of its marks.
     Input,  ///< `Effects::inputs[index]`, which has `size` bytes.
@@ -78,7 +78,7 @@ struct Code {
   /// What each group of a wave needs in the buffer, for shared variables whose address escapes.
   std::uint64_t groupBlockBytes = 0;
   bool mayFail = true;
-  bool takesBufferTwice = false;  ///< The second time for steady reads.
+  bool takesBufferTwice = false;  ///< The second is a `restrict` pointer, for reading what the launch does not write.
 
   template <class Archive>
   void serialize(Archive& archive) {

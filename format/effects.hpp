@@ -53,7 +53,8 @@ struct Access {
   };
 
   Kind kind = Kind::Read;
-  /// It writes numbers as such, or reads pointers as such. C++ lets the one not change the other.
+  /// It stores a number or loads a pointer, by its C++ type. Strict aliasing says that the first cannot change the
+  /// second.
   bool isTyped = false;
   std::uint32_t scope = 0;  ///< Origins between which one instruction chooses share a scope.
   Place place;

@@ -12,7 +12,8 @@
 namespace rhizome::interposer {
 namespace {
 
-/// What each pointer to a next definition starts as, since `malloc` is called before any constructor.
+/// The initial value of each pointer to a next definition. It resolves them on first use, since `malloc` is called
+/// before any constructor.
 template <auto& next, class... Arguments>
 auto findAndCall(Arguments... arguments) noexcept {
   findNextMalloc();
@@ -52,8 +53,8 @@ void* reallocateWatched(void* block, std::size_t size) {
 void* (*nextMalloc)(std::size_t) noexcept = findAndCall<nextMalloc, std::size_t>;
 void (*nextFree)(void*) noexcept = findAndCall<nextFree, void*>;
 
-// All at once, on the first call of any. That precedes the second thread, whose creation allocates. A later `dlsym`
-// might free an earlier error's text, and so come back here.
+// Resolves all of them on the first call of any. No second thread exists yet, since creating one allocates. A later
+// `dlsym` might free the text of an earlier error, and so re-enter this code.
 void findNextMalloc() noexcept {
   if (nextPvalloc) [[likely]]
     return;
@@ -67,7 +68,7 @@ void findNextMalloc() noexcept {
   find(nextValloc, "valloc");
   find(nextPvalloc, "pvalloc");
   if (moduleOf(reinterpret_cast<void*>(nextMalloc)) != moduleOf(dlsym(RTLD_NEXT, "gnu_get_libc_version"))) padding = 1;
-  // Another module stands before this one, so these notes would never be read.
+  // Another module's interposer comes first, so this table would never be read.
   if (moduleOf(dlsym(RTLD_DEFAULT, "malloc")) != thisModule()) table.isAbandoned = true;
 }
 

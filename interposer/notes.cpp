@@ -1,3 +1,4 @@
+// The slow paths of writing the heap table: mapping shadow memory, and recording large or watched blocks.
 #include "interposer/notes.hpp"
 
 #include <sys/mman.h>
@@ -21,7 +22,7 @@ using Region = HeapTable::Region;
                               long{MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE}, -1L, 0L);
   Region* region = nullptr;
   if (mapped != -1) {
-    // A huge page for each lone mark would waste memory.
+    // The shadow is sparse, so huge pages would waste memory.
     syscall(SYS_madvise, mapped, sizeof(Region), long{MADV_NOHUGEPAGE});
     const std::atomic_ref entry(table.regions[address >> HeapTable::regionBits]);
     if (entry.compare_exchange_strong(region, reinterpret_cast<Region*>(mapped)))
@@ -70,7 +71,7 @@ constinit HeapTable* tableInUse = nullptr;
 constinit std::size_t padding = 0;
 
 void* noteSlowly(void* block, std::size_t size, Form form) noexcept {
-  // With a block missing, its start could be taken for the end of its neighbour.
+  // If a block is missing from the table, its start could be mistaken for the end of its neighbour.
   if (block && !tryToNote(addressOf(block), size, form) && !table.isAbandoned) table.isAbandoned = true;
   return block;
 }

@@ -10,10 +10,10 @@
 namespace rhizome::interposer {
 namespace {
 
-/// Whose operators come next.
+/// Which implementation of the operators these forward to.
 enum class Provider : std::uint8_t {
   Unknown,
-  /// libstdc++'s, over this module's `malloc`. They are skipped, which pays for much of the noting.
+  /// libstdc++'s, which call this module's `malloc`. They are bypassed, which offsets much of the cost of recording.
   Library,
   /// Those of the allocator, such as jemalloc, or libstdc++'s over the program's `malloc`. Their blocks are whole.
   Allocator,
@@ -54,7 +54,7 @@ Provider provider() {
   return knownProvider.load(std::memory_order_relaxed);
 }
 
-/// What the next operators are told of a size. A sized `delete` must tell them the same.
+/// The size to pass to the next operators. A sized `delete` must pass the same as `new` did.
 std::size_t requested(std::size_t size) { return provider() == Provider::Allocator ? std::max(size + 1, size) : size; }
 template <class Tag>
 Tag requested(const Tag& tag) {

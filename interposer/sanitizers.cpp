@@ -1,3 +1,4 @@
+// Installs the allocation hooks of AddressSanitizer or ThreadSanitizer, if the process has one of them.
 #include "interposer/sanitizers.hpp"
 
 #include <dlfcn.h>

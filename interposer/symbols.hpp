@@ -33,7 +33,7 @@ struct Symbol {
   char name[length];
 };
 
-/// The definition that this module's stands before, or null.
+/// The next definition in the dynamic linker's search order, or null.
 template <Symbol symbol, class Function>
 Function* next() {
   static std::atomic<Function*> found;
@@ -55,5 +55,5 @@ Function* next() {
 }  // namespace rhizome::interposer
 #pragma GCC visibility pop
 
-/// A definition that stands before the allocator's. It is weak so that the program's own can never clash with it.
+/// Marks a definition that interposes the allocator's. It is weak so that it never clashes with the program's own.
 #define RHIZOME_INTERPOSED [[gnu::weak, gnu::visibility("default")]]

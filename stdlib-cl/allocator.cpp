@@ -42,7 +42,7 @@ struct SizeClass {
   std::uint32_t granules;
 };
 
-/// Large blocks have fewer lists, or each list would hoard one.
+/// Large size classes have fewer lists, or each list would keep a large block unused.
 std::uint64_t& freeList(SizeClass sizeClass) {
   constexpr unsigned firstSharedClass = 12;
   const std::uint64_t halvedPerClass = ((arena()->listCount << firstSharedClass) - 1) >> sizeClass.index;
@@ -117,7 +117,7 @@ BlockHeader filler(std::uint64_t granules) {
   void* block = takeFreed(sizeClass);
   if (block && reinterpret_cast<std::uint64_t>(block) % alignment != 0) putFreed(std::exchange(block, nullptr));
   if (!block) {
-    // What is left over on either side becomes a freed block, so that the row stays unbroken.
+    // The padding on either side becomes a free block, so that the host can still walk from block to block.
     const std::uint64_t slack = (alignment - 1) / granule;
     BlockHeader* start = cut((sizeClass.granules + 1 + slack) * granule);
     const std::uint64_t before = (-reinterpret_cast<std::uint64_t>(start + 1) & (alignment - 1)) / granule;

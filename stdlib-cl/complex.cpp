@@ -15,7 +15,7 @@ struct Complex {
   bool isInfinite() const { return std::isinf(re) || std::isinf(im); }
   bool isLost() const { return std::isnan(re) && std::isnan(im); }
 
-  /// Where an infinite number points, with parts of 0 or 1.
+  /// The direction of an infinite number, with parts of 0 or 1.
   Complex direction() const {
     return {std::copysign(Real(std::isinf(re)), re), std::copysign(Real(std::isinf(im)), im)};
   }
@@ -69,7 +69,7 @@ Complex<double> finiteQuotient(Complex<double> x, Complex<double> y) {
   return {(timesRatio(x.im) + x.re) / divisor, (x.im - timesRatio(x.re)) / divisor};
 }
 
-/// `double` has room for the plain formula.
+/// For `float`, the plain formula in `double` cannot overflow.
 Complex<float> finiteQuotient(Complex<float> x, Complex<float> y) {
   const double divisor = double{y.re} * y.re + double{y.im} * y.im;
   return {static_cast<float>((double{x.re} * y.re + double{x.im} * y.im) / divisor),

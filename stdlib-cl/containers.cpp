@@ -39,7 +39,7 @@ void join(ListNode* first, ListNode* second) {
   second->_M_prev = first;
 }
 
-/// Gives `header` the ring that `former` headed, which `ends` held.
+/// Moves the list that `former` headed to `header`. `ends` holds its first and last nodes.
 void adoptRing(ListNode& header, const ListNode& former, ListNode ends) {
   if (ends._M_next == &former) return join(&header, &header);
   join(&header, ends._M_next);

@@ -24,7 +24,8 @@ std::size_t clGroupId(unsigned dimension) noexcept asm("cl.get_group_id");
 
 inline format::HeapHeader& header() { return *reinterpret_cast<format::HeapHeader*>(format::headerAddress); }
 
-/// For an item that waits for another. The translator knows a waiting loop by this load, so it must be inlined there.
+/// Lets a spin loop stop when the launch has failed. The translator recognises spin loops by this load, so it must be
+/// inlined.
 [[gnu::always_inline]] inline bool hasLaunchFailed() {
   return __atomic_load_n(&header().fault.claimed, __ATOMIC_RELAXED) != 0;
 }

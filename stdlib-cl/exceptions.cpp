@@ -10,12 +10,12 @@ using Destructor = void (*)(void*);
 
 [[noreturn]] void unwind(void* exception) asm("rhizome.unwind");
 bool catches(const TypeInfo* wanted, void* exception) noexcept asm("support.catches");
-/// The translator knows this function's call for what it is, and offers it only the destructors of exceptions.
+/// The translator recognises this function, and makes only destructors of exceptions targets of its indirect call.
 void destroy(Destructor destructor, void* exception) noexcept asm("rhizome.destroyException");
 
 namespace {
 
-/// A handler at work. One exception may be in several, when a handler rethrows it and catches it again.
+/// An active handler. One exception may be in several, when a handler rethrows it and catches it again.
 struct Handler {
   void* exception;
   Handler* outer;
@@ -108,7 +108,7 @@ void* __cxa_get_exception_ptr(void* exception) noexcept {
   return reinterpret_cast<void*>(thrownHeader(exception).caughtAs);
 }
 
-/// The flight's share in the exception passes to the handler.
+/// The handler takes over the reference that the throw held.
 void* __cxa_begin_catch(void* exception) noexcept {
   --uncaughtCount;
   // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): a full arena is a fault, never an exception.

@@ -1,4 +1,4 @@
-// Reporting a fault, and the library's ways of giving up.
+// Reporting a fault, and the library functions that end a program, such as `abort`.
 #include "stdlib-cl/device.hpp"
 
 namespace rhizome::device {

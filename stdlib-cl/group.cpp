@@ -1,4 +1,4 @@
-// Barriers, and the heap's stand-in for a group's shared memory.
+// Barriers, and each group's block in the buffer, for shared variables whose address escapes.
 #include "stdlib-cl/device.hpp"
 
 namespace rhizome::device {

@@ -1,4 +1,4 @@
-// Notes an atomic operation, as "format/marks.hpp" describes. A launch that is not split marks no bytes.
+// Records an atomic operation, as "format/marks.hpp" describes. A launch that is not split records nothing.
 #include "stdlib-cl/device.hpp"
 
 namespace rhizome::device {
@@ -13,7 +13,7 @@ void markAtomic(std::uint64_t address, std::uint32_t mark) noexcept {
   if (offset >= markedBytes()) return;
   std::uint32_t& word = marks()[offset / 4];
   const std::uint32_t bits = mark << (offset % 4 * 8);
-  // Bits are only ever set, so a stale look costs no more than one needless atomic.
+  // Bits are only ever set, so a stale read costs at most one needless atomic operation.
   if ((word & bits) != bits) __atomic_fetch_or(&word, bits, __ATOMIC_RELAXED);
 }
 

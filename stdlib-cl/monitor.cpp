@@ -15,7 +15,7 @@ namespace rhizome {
   }
   if (seen == me) return Entry::Reentered;
 
-  // A holder that has failed never leaves, and a deadlock must not hang the device.
+  // Give up if the holder has failed or there is a deadlock. Waiting on would hang the device.
   constexpr std::uint32_t patience = 1U << 30;
   waited = seen == holder ? waited + 1 : 1;
   holder = seen;

@@ -9,7 +9,7 @@ struct Guard {
   std::uint32_t isHeld;
 };
 
-// These two take the place of `__cxa_guard_acquire`, in the loop of "translator/passes/waiting_loops.hpp".
+// These two take the place of `__cxa_guard_acquire`, in the loop of "translator/transforms/barriers/spin_loops.hpp".
 int tryGuard(Guard* guard) noexcept asm("rhizome.tryGuard");
 bool mustWait(Guard* guard, std::uint32_t& turns) noexcept asm("rhizome.mustWait");
 
@@ -23,7 +23,7 @@ int tryGuard(Guard* guard) noexcept {
 
 [[gnu::always_inline]] bool mustWait(Guard* guard, std::uint32_t& turns) noexcept {
   if (__atomic_load_n(&guard->isDone, __ATOMIC_ACQUIRE) != 0) return false;
-  // A holder that has failed never finishes, and one that the device does not schedule must not hang it.
+  // Give up if the holder has failed, or is never scheduled. Waiting on would hang the device.
   constexpr std::uint32_t patience = 1U << 28;
   if (hasLaunchFailed() || ++turns == patience)
     rhizomeFault("another work-item did not finish initialising a static; call its function once on the host first");
@@ -32,7 +32,7 @@ int tryGuard(Guard* guard) noexcept {
 
 extern "C" {
 
-/// The host's value would make reference counts non-atomic.
+/// Always false here. If the host is single-threaded, its value would make reference counts non-atomic.
 extern const char __libc_single_threaded = 0;
 
 void __cxa_guard_release(Guard* guard) noexcept {

@@ -18,7 +18,7 @@ Node* outermost(Node* node, bool left) {
   return node;
 }
 
-/// Hangs `replacement`, which may be null, where `node` hangs. The root is the header's parent.
+/// Puts `replacement`, which may be null, in the place of `node` under its parent. The root is the header's parent.
 void replace(Node* node, Node* replacement, Node& header) {
   Node* parent = node->_M_parent;
   (parent == &header ? header._M_parent : child(parent, parent->_M_left == node)) = replacement;

@@ -3,7 +3,7 @@
 
 namespace rhizome::device {
 
-// Only the addresses matter: a type_info points 16 bytes into the one that stands for its kind.
+// Only the addresses of these vtables matter. A type_info points 16 bytes into the one for its kind.
 using KindTable = const void* [3];
 extern const KindTable oneBaseKind asm("_ZTVN10__cxxabiv120__si_class_type_infoE") = {};
 extern const KindTable manyBasesKind asm("_ZTVN10__cxxabiv121__vmi_class_type_infoE") = {};
@@ -108,7 +108,7 @@ struct Path {
 bool isPointer(const TypeInfo* type) { return type->kind == &pointerKind[2]; }
 
 bool convertToBase(const TypeInfo* type, const TypeInfo* wanted, std::byte*& object) {
-  // A null pointer converts as any other would. The null zone stands in for the object.
+  // A null pointer must convert like any other, so the unused start of the buffer stands in for its object.
   std::byte* whole = object ? object : reinterpret_cast<std::byte*>(format::headerAddress / 2);
   std::byte* base = search({type, whole, nullptr, true, false}, wanted, nullptr, nullptr).targets.only();
   if (base && object) object = base;

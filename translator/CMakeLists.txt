@@ -12,46 +12,93 @@ add_library(rhizome_llvm INTERFACE)
 target_include_directories(rhizome_llvm SYSTEM INTERFACE "${llvm_headers}")
 target_link_libraries(rhizome_llvm INTERFACE LLVM rhizome_format)
 
-# One library for each stage, from the folder of the same name.
-function(rhizome_stage stage)
-  file(GLOB sources CONFIGURE_DEPENDS ${stage}/*.cpp)
+# Translation spends its time inside LLVM, so more optimisation here would only slow the build.
+add_compile_options($<$<NOT:$<CONFIG:Debug>>:-O1>)
+
+# rhizome_folder(FOLDER [LOWER_FOLDER...])
+#
+# Makes the library rhizome_NAME from a folder's sources. They may include only the lower folders, and what those may.
+function(rhizome_folder folder)
+  get_filename_component(name ${folder} NAME)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  add_library(rhizome_${stage} STATIC ${sources})
-  target_link_libraries(rhizome_${stage} PUBLIC rhizome_llvm ${ARGN})
+  add_library(rhizome_${name} STATIC ${sources})
+  set_target_properties(rhizome_${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(rhizome_${name} PUBLIC rhizome_llvm)
+
+  set(visible ${folder})
+  foreach(lower IN LISTS ARGN)
+    get_filename_component(lower_name ${lower} NAME)
+    target_link_libraries(rhizome_${name} PUBLIC rhizome_${lower_name})
+    get_target_property(more rhizome_${lower_name} RHIZOME_VISIBLE_FOLDERS)
+    list(APPEND visible ${more})
+  endforeach()
+  list(REMOVE_DUPLICATES visible)
+  set_target_properties(rhizome_${name} PROPERTIES RHIZOME_VISIBLE_FOLDERS "${visible}")
+
+  # All folders share one include path, so the compiler would not notice an include that runs upward.
+  list(JOIN visible "|" allowed)
+  file(GLOB files ${folder}/*pp)
+  foreach(file IN LISTS files)
+    file(STRINGS "${file}" includes REGEX "^#include \"translator/")
+    list(FILTER includes EXCLUDE REGEX "\"translator/(${allowed})/")
+    if(includes)
+      message(SEND_ERROR "${file} includes a folder that is not below its own: ${includes}")
+    endif()
+  endforeach()
+
+  if(name STREQUAL support)
+    target_precompile_headers(rhizome_support PRIVATE support/llvm.hpp)
+  elseif(NOT name STREQUAL frontend)
+    target_precompile_headers(rhizome_${name} REUSE_FROM rhizome_support)
+  endif()
 endfunction()
 
-rhizome_stage(support)
-rhizome_stage(emit rhizome_support)
-rhizome_stage(analysis rhizome_support)
-rhizome_stage(legalize rhizome_analysis)
-rhizome_stage(explain rhizome_analysis)
-rhizome_stage(passes rhizome_explain rhizome_legalize rhizome_emit)
-rhizome_stage(frontend rhizome_support "${RHIZOME_CLANG_LIBRARY}")
-rhizome_stage(driver rhizome_frontend rhizome_passes)
+rhizome_folder(support)
+rhizome_folder(frontend support)
+rhizome_folder(analysis support)
+rhizome_folder(legalize analysis)
+rhizome_folder(emit support)
+rhizome_folder(explain analysis)
+rhizome_folder(transforms/memory analysis)
+rhizome_folder(transforms/exceptions analysis)
+rhizome_folder(transforms/barriers transforms/memory)
+rhizome_folder(transforms/faults transforms/barriers)
+rhizome_folder(transforms/prepare legalize transforms/memory transforms/exceptions)
+rhizome_folder(transforms/specialize analysis)
+rhizome_folder(transforms/finalize analysis)
+rhizome_folder(pipeline emit explain transforms/prepare transforms/faults transforms/specialize transforms/finalize)
+rhizome_folder(host_abi frontend)
+rhizome_folder(link host_abi pipeline)
+rhizome_folder(driver link)
 
-target_precompile_headers(rhizome_support PRIVATE support/llvm.hpp)
-foreach(stage emit legalize analysis explain passes driver)
-  target_precompile_headers(rhizome_${stage} REUSE_FROM rhizome_support)
-endforeach()
+find_package(Threads REQUIRED)
+target_link_libraries(rhizome_support PUBLIC Threads::Threads)
 
-target_precompile_headers(rhizome_frontend PRIVATE frontend/clang.hpp)
+target_link_libraries(rhizome_frontend PUBLIC "${RHIZOME_CLANG_LIBRARY}")
 target_compile_definitions(rhizome_frontend PRIVATE
   RHIZOME_VERSION="${PROJECT_VERSION}" RHIZOME_CLANG="${RHIZOME_CLANG}")
+# At -O1, g++ sees a null `this` in a branch of Clang's headers that is never taken.
+target_compile_options(rhizome_frontend PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-nonnull>)
+if(NOT CMAKE_UNITY_BUILD)
+  target_precompile_headers(rhizome_frontend PRIVATE frontend/clang.hpp)
+endif()
 
 set(stdlib "${PROJECT_BINARY_DIR}/stdlib-cl/stdlib-cl.bc")
-add_dependencies(rhizome_passes rhizome_stdlib)
-set_source_files_properties(passes/device_library.cpp PROPERTIES
+add_dependencies(rhizome_prepare rhizome_stdlib)
+set_source_files_properties(transforms/prepare/device_library_bitcode.cpp PROPERTIES
   COMPILE_DEFINITIONS "RHIZOME_STDLIB_BITCODE=\"${stdlib}\"" OBJECT_DEPENDS "${stdlib}"
   SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
-add_dependencies(rhizome_driver rhizome_interposer)
-set_source_files_properties(driver/interposer.cpp PROPERTIES
+add_dependencies(rhizome_link rhizome_interposer)
+set_source_files_properties(link/interposer_objects.cpp PROPERTIES
   COMPILE_DEFINITIONS "RHIZOME_INTERPOSER_FOLDER=\"${PROJECT_BINARY_DIR}/interposer\""
   OBJECT_DEPENDS "${interposer_objects}" SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
 file(RELATIVE_PATH include_from_bin "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 add_executable(rhizome-translate driver/main.cpp)
 target_link_libraries(rhizome-translate PRIVATE rhizome_driver CLI11::CLI11)
+target_compile_options(rhizome-translate PRIVATE -O0)  # It only parses the command line, and CLI11 is slow to optimise.
 target_compile_definitions(rhizome-translate PRIVATE RHIZOME_VERSION="${PROJECT_VERSION}"
   RHIZOME_INCLUDE_FROM_BIN="${include_from_bin}")
 # The generator expression keeps the path the same in every configuration: launchers name it before one is chosen.

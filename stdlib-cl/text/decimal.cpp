@@ -1,3 +1,4 @@
+// Schoolbook arithmetic on limbs, each of which holds several decimal digits.
 #include "stdlib-cl/text/decimal.hpp"
 
 namespace rhizome::device {

@@ -1,3 +1,4 @@
+// Parses each conversion of a `printf` pattern, writes its value, and then pads it to its width.
 #include "stdlib-cl/text/format.hpp"
 
 #include "stdlib-cl/device.hpp"

@@ -21,7 +21,7 @@ int vsprintf(char* buffer, const char* pattern, std::va_list values) noexcept {
   return vsnprintf(buffer, SIZE_MAX, pattern, values);
 }
 
-/// Writes the text twice, first to learn its length. The loop keeps drivers that inline everything to one copy.
+/// Formats twice, first to learn the length. A loop does that, so that a driver inlines only one copy.
 [[gnu::noinline]] int vprintf(const char* pattern, std::va_list values) {
   Writer out(nullptr, 0);
   for (;;) {

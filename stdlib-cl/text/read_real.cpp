@@ -1,3 +1,4 @@
+// Reads the digits exactly, scales them to an integer, and rounds only once.
 #include "stdlib-cl/text/read_real.hpp"
 
 #include <algorithm>

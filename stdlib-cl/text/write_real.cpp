@@ -1,3 +1,4 @@
+// Expands the number into exact decimal digits, and rounds those.
 #include "stdlib-cl/text/write_real.hpp"
 
 #include "stdlib-cl/text/decimal.hpp"
@@ -116,7 +117,7 @@ void writeShortest(Writer& out, Binary value, Notation notation) {
       notation == Notation::Scientific ||
       (notation == Notation::General && isGeneralScientific(number.highestPlace(), defaultPrecision)) ||
       (notation == Notation::Briefest && isScientificShorter(number));
-  // The true digits of a large whole number are no longer than zeros in their place.
+  // For a large whole number, the exact digits are no longer than the shortest ones padded with zeros.
   if (!isScientific && number.lowestPlace() > 0) number.assign(value.significand(), value.power());
   writeDigits(out, number, isScientific, -1, false);
 }

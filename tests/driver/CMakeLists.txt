@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(driver_tests ${sources})
+set_target_properties(driver_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(driver_tests PRIVATE ${unoptimised})
 target_link_libraries(driver_tests PRIVATE rhizome_driver GTest::gmock GTest::gtest_main)
 target_precompile_headers(driver_tests REUSE_FROM translator_tests)

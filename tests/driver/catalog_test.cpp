@@ -1,9 +1,9 @@
 // What the catalog says about a program: its types, and what each kernel does with them.
 #include "tests/driver/workspace.hpp"
-#include "translator/driver/allocation_sizes.hpp"
 #include "translator/driver/compile.hpp"
-#include "translator/driver/host_compiler.hpp"
-#include "translator/driver/program.hpp"
+#include "translator/host_abi/host_compiler.hpp"
+#include "translator/link/allocation_sizes.hpp"
+#include "translator/link/program.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/support/llvm.hpp"
 
@@ -25,7 +25,8 @@ class Catalog : public Workspace {
     llvm::LLVMContext context;
     const Source parsed{path("t.cpp"), command.languageFlags, identifyCompiler(command), ".unique", true};
     const Unit unit = packUnit(parseSource(parsed, context), {});
-    catalog = translateProgram({&unit, 1});
+    LoweringReport report{llvm::errs()};
+    catalog = translateProgram({&unit, 1}, report);
   }
 
   const format::Program& kernel() const { return catalog.programs.at(0); }

@@ -1,5 +1,5 @@
 // How a compiler's command line is taken apart.
-#include "translator/driver/command.hpp"
+#include "translator/host_abi/command.hpp"
 
 #include "tests/driver/workspace.hpp"
 

@@ -18,7 +18,7 @@ TEST_P(Golden, TranslatesToTheRecordedOpencl) {
       << "If the change is intended, record it: RHIZOME_UPDATE_GOLDEN=1 tools/test -R Golden";
 }
 
-INSTANTIATE_TEST_SUITE_P(, Golden, ::testing::Values("vector_add", "mandelbrot", "row_norms"),
+INSTANTIATE_TEST_SUITE_P(, Golden, ::testing::Values("vector_add", "mandelbrot", "row_norms", "nested_objects"),
                          [](const auto& info) { return info.param; });
 
 }  // namespace

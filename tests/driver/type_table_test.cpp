@@ -1,6 +1,6 @@
 // What the front end says about types.
 #include "tests/driver/workspace.hpp"
-#include "translator/driver/host_compiler.hpp"
+#include "translator/host_abi/host_compiler.hpp"
 #include "translator/support/llvm.hpp"
 
 namespace rhizome::translator {

@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "translator/driver/process.hpp"
+#include "translator/support/process.hpp"
 
 namespace rhizome::translator {
 

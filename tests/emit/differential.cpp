@@ -10,7 +10,7 @@
 
 #include "tests/support/ir.hpp"
 #include "translator/emit/opencl.hpp"
-#include "translator/legalize/legalize.hpp"
+#include "translator/pipeline/run_named.hpp"
 #include "translator/support/llvm_passes.hpp"
 
 namespace rhizome::testing {
@@ -67,8 +67,7 @@ std::string translate(const std::string& text, const std::string& pipeline) {
       ret void
     })");
   translator::runLlvmPasses(ir.module(), pipeline);
-  translator::legalizeOperations(ir.module());
-  translator::legalizeControlFlow(ir.module());
+  translator::runNamedPasses(ir.module(), "legalize-operations,make-reducible");
   ir.verify();
   return translator::emitOpencl(ir.function("run"), false).source;
 }

@@ -1,17 +1,18 @@
 // Each lowering, before and after. semantics_test.cpp checks the values that the results compute.
-#include "translator/legalize/legalize.hpp"
 
 #include <gmock/gmock.h>
 
 #include "tests/support/ir.hpp"
 #include "translator/legalize/accesses.hpp"
 #include "translator/legalize/by_value.hpp"
+#include "translator/legalize/control_flow.hpp"
 #include "translator/legalize/intrinsics.hpp"
 #include "translator/legalize/long_double.hpp"
 #include "translator/legalize/memory_intrinsics.hpp"
 #include "translator/legalize/odd_integers.hpp"
 #include "translator/legalize/vectors.hpp"
 #include "translator/legalize/wide_arithmetic.hpp"
+#include "translator/pipeline/run_named.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/support/llvm_passes.hpp"
 
@@ -264,10 +265,10 @@ define i32 @f(double %x, i32 %limit, i1 %known) {
 
 TEST(Legalize, ALoopWithTwoEntrancesGetsOne) {
   const auto enteredAt = [](const std::string& second) {
-    return after(legalizeControlFlow, R"(
+    return after(makeControlFlowReducible, R"(
 define void @f(i1 %c) {
   br i1 %c, label %left, label )" + second +
-                                          R"(
+                                               R"(
 left:
   br i1 %c, label %right, label %done
 right:
@@ -288,7 +289,8 @@ TEST(Legalize, WhatOpenclLacksIsAnErrorThatNamesIt) {
       {"%x = atomicrmw add ptr %p, i128 1 seq_cst", "an atomic operation on this type"}};
   for (const auto& [code, message] : cases) {
     const std::string text = "define void @f(ptr %p) {\n" + code + "\n ret void\n}";
-    EXPECT_THAT([&] { after(legalizeOperations, text); }, ThrowsMessage<UserError>(HasSubstr(message)));
+    const auto legalize = [](llvm::Module& module) { runNamedPasses(module, "legalize-operations"); };
+    EXPECT_THAT([&] { after(legalize, text); }, ThrowsMessage<UserError>(HasSubstr(message)));
   }
 }
 

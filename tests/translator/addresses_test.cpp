@@ -1,8 +1,8 @@
 // Function addresses, vtables and the marks on members' addresses.
 #include "tests/translator/pass_fixture.hpp"
 #include "translator/analysis/field_marks.hpp"
-#include "translator/passes/function_ids.hpp"
-#include "translator/passes/vtables.hpp"
+#include "translator/analysis/vtables.hpp"
+#include "translator/transforms/prepare/function_ids.hpp"
 
 namespace rhizome::translator {
 namespace {

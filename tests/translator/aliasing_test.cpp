@@ -1,7 +1,7 @@
 // What the version without overlap tells LLVM, judged by what LLVM then makes of the kernel.
 #include "tests/translator/pass_fixture.hpp"
 #include "translator/analysis/fills.hpp"
-#include "translator/passes/no_overlap.hpp"
+#include "translator/transforms/specialize/no_overlap.hpp"
 
 namespace rhizome::translator::aliasing {
 

@@ -1,9 +1,9 @@
 // From Clang's and libstdc++'s failure paths to numbered fault sites, and from those to returns.
-#include "translator/passes/checks.hpp"
+#include "translator/transforms/faults/checks.hpp"
 #include "tests/translator/pass_fixture.hpp"
-#include "translator/passes/fault_positions.hpp"
-#include "translator/passes/faults.hpp"
-#include "translator/passes/on_device.hpp"
+#include "translator/transforms/faults/fault_positions.hpp"
+#include "translator/transforms/faults/fault_returns.hpp"
+#include "translator/transforms/prepare/on_device.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -117,7 +117,7 @@ TEST_F(Checks, ALibraryFaultTakesTheLineOfTheUsersCall) {
     })") +
         lineSevenOfKernelCpp);
   faults.addUserCode(function("user"));
-  passFaultPositions(module(), faults);
+  propagateFaultPositions(module(), faults);
   EXPECT_THAT(text("user"), HasSubstr("@outer(i32 0)"));
   EXPECT_THAT(text("outer"), HasSubstr("@inner(i32 %position)"));
   EXPECT_THAT(text("inner"), HasSubstr("@rhizome.fault(i32 0, i32 %position,"));

@@ -1,10 +1,10 @@
 // The passes for barriers, shared variables and atomics.
 #include "tests/translator/pass_fixture.hpp"
 #include "translator/analysis/reachability.hpp"
-#include "translator/passes/atomic_marks.hpp"
-#include "translator/passes/cooperation.hpp"
-#include "translator/passes/meeting.hpp"
-#include "translator/passes/shared_memory.hpp"
+#include "translator/transforms/barriers/atomic_marks.hpp"
+#include "translator/transforms/barriers/convergence.hpp"
+#include "translator/transforms/barriers/divergent_exit.hpp"
+#include "translator/transforms/barriers/shared_memory.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -17,10 +17,10 @@ TEST_F(GroupPasses, BringBarriersIntoTheKernel) {
     define void @wait() noinline { call void @cl.barrier() ret void }
     define void @plain() noinline { ret void }
     define void @kernel() { call void @wait() call void @plain() ret void })");
-  markCooperativeCode(module());
+  markConvergent(module());
   EXPECT_TRUE(function("wait").isConvergent());
   EXPECT_FALSE(function("plain").isConvergent());
-  inlineCooperativeCode(function("kernel"));
+  inlineGroupCode(function("kernel"));
   EXPECT_THAT(text("kernel"), AllOf(HasInOrder({"@cl.barrier", "@plain"}), Not(HasSubstr("@wait"))));
 }
 
@@ -83,8 +83,8 @@ TEST_F(GroupPasses, SendEveryReturnThroughOneBarrier) {
       store i32 %kept, ptr %data
       ret void
     })");
-  meetAtOneBarrier(function("kernel"), faults);
-  EXPECT_THAT(text("kernel"), AllOf(HasInOrder({"switch i32 %resumeAt", "@leaving"}), Not(HasSubstr("= alloca"))));
+  lowerDivergentExits(function("kernel"), faults);
+  EXPECT_THAT(text("kernel"), AllOf(HasInOrder({"switch i32 %resumeAt", "@exitFlags"}), Not(HasSubstr("= alloca"))));
   EXPECT_EQ(callsOf(&function("cl.barrier")).size(), 2U);  // The other follows the clearing of the flags.
   EXPECT_EQ(instructionsIn<llvm::ReturnInst>(function("kernel")).size(), 1U);
 }

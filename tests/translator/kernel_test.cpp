@@ -1,15 +1,15 @@
 // Preparing a program, and cutting one kernel out of it.
 #include "tests/translator/pass_fixture.hpp"
-#include "translator/passes/arguments.hpp"
-#include "translator/passes/device_library.hpp"
-#include "translator/passes/host_details.hpp"
-#include "translator/passes/kernel_module.hpp"
-#include "translator/passes/range_guard.hpp"
-#include "translator/passes/refusals.hpp"
-#include "translator/passes/variable_names.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/support/llvm_passes.hpp"
+#include "translator/transforms/faults/range_guard.hpp"
+#include "translator/transforms/finalize/arguments.hpp"
+#include "translator/transforms/prepare/device_library.hpp"
+#include "translator/transforms/prepare/host_details.hpp"
+#include "translator/transforms/prepare/host_only_code.hpp"
+#include "translator/transforms/prepare/kernel_module.hpp"
+#include "translator/transforms/prepare/variable_names.hpp"
 
 namespace rhizome::translator {
 namespace {

@@ -1,17 +1,17 @@
 // Indirect calls, variadics, exceptions, recursion and atomics: what C++ has and OpenCL C lacks.
 #include "tests/translator/pass_fixture.hpp"
 #include "translator/legalize/atomic_operations.hpp"
-#include "translator/passes/exceptions.hpp"
-#include "translator/passes/fault_positions.hpp"
-#include "translator/passes/growing_stack.hpp"
-#include "translator/passes/indirect_calls.hpp"
-#include "translator/passes/inlining.hpp"
-#include "translator/passes/item_variables.hpp"
-#include "translator/passes/recursion.hpp"
-#include "translator/passes/type_infos.hpp"
-#include "translator/passes/uncaught.hpp"
-#include "translator/passes/variadics.hpp"
 #include "translator/support/conventions.hpp"
+#include "translator/transforms/exceptions/type_infos.hpp"
+#include "translator/transforms/exceptions/uncaught.hpp"
+#include "translator/transforms/exceptions/unwinding.hpp"
+#include "translator/transforms/faults/fault_positions.hpp"
+#include "translator/transforms/finalize/inlining.hpp"
+#include "translator/transforms/memory/dynamic_stack.hpp"
+#include "translator/transforms/memory/item_variables.hpp"
+#include "translator/transforms/memory/recursion.hpp"
+#include "translator/transforms/prepare/indirect_calls.hpp"
+#include "translator/transforms/prepare/variadics.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -111,7 +111,7 @@ TEST_F(Language, WithoutAHandlerAThrowIsAFaultSite) {
       call void @_ZSt16__throw_bad_castv()
       unreachable
     })");
-  reportUncaught(function("kernel"), faults);
+  lowerUncaught(function("kernel"), faults);
   EXPECT_THAT(text("thrower"), AllOf(HasSubstr("@rhizome.fault"), Not(HasSubstr("@rhizome.unwind"))));
   EXPECT_EQ(catalog.reasons.at(0).exceptionType, "std::bad_cast");
   EXPECT_EQ(catalog.reasons.at(1).kind, format::Reason::Kind::Exception);
@@ -129,10 +129,10 @@ TEST_F(Language, TheLibrarysTypeInfosAreDefinedAndThrownOnesNoted) {
       unreachable
     })");
   defineMissingTypeInfos(module());
-  noteThrownTypes(module(), catalog);
+  markThrownTypes(module(), catalog);
   EXPECT_TRUE(module().getNamedGlobal("_ZTIc")->hasInitializer());
-  EXPECT_EQ(noteOf(*module().getNamedGlobal("_ZTIPKc"), typeKeyMetadata), "PKc");
-  EXPECT_EQ(noteOf(*module().getNamedGlobal("_ZTIc"), typeKeyMetadata), "");
+  EXPECT_EQ(metadataString(*module().getNamedGlobal("_ZTIPKc"), typeKeyMetadata), "PKc");
+  EXPECT_EQ(metadataString(*module().getNamedGlobal("_ZTIc"), typeKeyMetadata), "");
 }
 
 TEST_F(Language, RecursionBecomesALoopThatSavesWhatIsLive) {
@@ -165,9 +165,9 @@ TEST_F(Language, OnlyAnArrayOfVariableLengthMakesTheStackGrow) {
       %array = alloca i32, i64 %count
       ret void
     })");
-  moveToGrowingStack(function("fixed"), false, faults);
+  moveToDynamicStack(function("fixed"), false, faults);
   EXPECT_FALSE(growsStack(module()));
-  moveToGrowingStack(function("variable"), false, faults);
+  moveToDynamicStack(function("variable"), false, faults);
   EXPECT_THAT(text("variable"), AllOf(HasInOrder({"@stackLimit", "@rhizome.fault", "store ptr %top, ptr @stackTop"}),
                                       Not(HasSubstr("alloca"))));
 }
@@ -185,7 +185,7 @@ TEST_F(Language, AFullStackInTheLibraryIsBlamedOnTheUsersCall) {
         lineSevenOfKernelCpp);
   faults.addUserCode(function("user"));
   lowerRecursion(module(), faults);
-  passLatePositions(module(), faults);
+  propagateStackFaultPositions(module(), faults);
   EXPECT_THAT(text("library"), HasSubstr("@rhizome.fault(i32 0, i32 %position"));
   EXPECT_THAT(text("user"), HasSubstr("@library(i64 3, i32 0)"));
   EXPECT_EQ(catalog.positions.at(0).line, 7U);
@@ -219,7 +219,7 @@ TEST_F(Language, AnItemsVariableWhoseAddressIsTakenBecomesALocal) {
     @number = thread_local global i32 0
     define ptr @address() { ret ptr @number }
     define void @kernel() { ret void })");
-  giveItemVariablesAddresses(function("kernel"));
+  lowerItemVariables(function("kernel"));
   EXPECT_THAT(text("kernel"), HasInOrder({"alloca i32", "@llvm.memset", "ptr @numberAddress"}));
   EXPECT_THAT(text("address"), HasSubstr("load ptr, ptr @numberAddress"));
 }

@@ -6,8 +6,8 @@
 
 #include "tests/translator/pass_fixture.hpp"
 #include "translator/analysis/reachability.hpp"
-#include "translator/passes/counted_loops.hpp"
-#include "translator/passes/loop_checks.hpp"
+#include "translator/transforms/specialize/check_hoisting.hpp"
+#include "translator/transforms/specialize/counted_loops.hpp"
 
 namespace rhizome::translator::loops {
 
@@ -81,7 +81,7 @@ class LoopChecks : public LoopFixture {
   /// Sums `data[%index]`, with a check, while `%k` runs from `%first` and `%stays` holds. `%datum` is `data[%k]`.
   std::string lift(const std::string& index, const std::string& more = "",
                    const std::string& stays = "icmp ne i64 %next, %end", const std::string& test = "ult") {
-    return rewrite(liftChecksFromLoops, llvm::formatv(R"(
+    return rewrite(hoistChecks, llvm::formatv(R"(
         %end = add i64 %first, %count
         br label %head
       head:
@@ -106,7 +106,7 @@ class LoopChecks : public LoopFixture {
         unreachable
       done:
         ret i64 %total)",
-                                                      index, more, stays, test));
+                                              index, more, stays, test));
   }
 
   /// Of the conditional branches to a fault.
@@ -123,13 +123,13 @@ class LoopChecks : public LoopFixture {
 
 TEST_F(LoopChecks, MakeACheckOfTheCounterOnceBeforeTheLoop) {
   for (const char* more : {"", store}) {
-    EXPECT_THAT(lift(byCounter, more), AllOf(HasSubstr("br i1 %isSafe"), HasSubstr(liftedCheckMetadata.str())));
+    EXPECT_THAT(lift(byCounter, more), AllOf(HasSubstr("br i1 %isSafe"), HasSubstr(hoistedCheckMetadata.str())));
     EXPECT_EQ(checkCount(), 1U);
   }
 }
 
 TEST_F(LoopChecks, LiftACheckOfAnIndexThatFalls) {
-  EXPECT_THAT(lift("sub i64 7, %k", "", "icmp ne i64 %next, %end", "ne"), HasSubstr(liftedCheckMetadata.str()));
+  EXPECT_THAT(lift("sub i64 7, %k", "", "icmp ne i64 %next, %end", "ne"), HasSubstr(hoistedCheckMetadata.str()));
 }
 
 TEST_F(LoopChecks, DeferACheckOfDataAndStillReportTheFirstFailure) {
@@ -147,7 +147,7 @@ TEST_F(LoopChecks, DeferNothingIfAnAddressComesFromAnEarlierTurn) {
 }
 
 TEST_F(LoopChecks, DeferNoCheckThatLaterTurnsWouldPass) {
-  const std::string code = rewrite(liftChecksFromLoops, R"(
+  const std::string code = rewrite(hoistChecks, R"(
       br label %head
     head:
       %k = phi i64 [0, %entry], [%next, %body]
@@ -201,15 +201,15 @@ class CountedLoops : public LoopFixture {
 };
 
 TEST_F(CountedLoops, CountTheTurnsWhicheverWayTheTestIsPut) {
-  EXPECT_THAT(count(std::string("br label %latch latch: ") + untilEnd), HasSubstr("turnsLeft"));
+  EXPECT_THAT(count(std::string("br label %latch latch: ") + untilEnd), HasSubstr("tripsLeft"));
   EXPECT_THAT(count("br label %latch latch: %stays = icmp ne ptr %next, %end br i1 %stays, label %head, label %done"),
-              HasSubstr("turnsLeft"));
+              HasSubstr("tripsLeft"));
 }
 
 TEST_F(CountedLoops, LeaveALoopWithASecondExit) {
   EXPECT_THAT(
       count(std::string("%found = icmp eq i64 %element, 0 br i1 %found, label %done, label %latch latch: ") + untilEnd),
-      Not(HasSubstr("turnsLeft")));
+      Not(HasSubstr("tripsLeft")));
 }
 
 TEST_F(CountedLoops, LeaveALoopWhoseEndMoves) {
@@ -220,7 +220,7 @@ TEST_F(CountedLoops, LeaveALoopWhoseEndMoves) {
       %limit = select i1 %found, ptr %next, ptr %end
       %isEnd = icmp eq ptr %next, %limit
       br i1 %isEnd, label %done, label %head)"),
-              Not(HasSubstr("turnsLeft")));
+              Not(HasSubstr("tripsLeft")));
 }
 
 TEST_F(CountedLoops, DoNotTurnTheAddressOfALocalIntoANumber) {

@@ -1,8 +1,8 @@
 // Where locals and statics end up.
 #include "format/heap.hpp"
 #include "tests/translator/pass_fixture.hpp"
-#include "translator/passes/locals.hpp"
-#include "translator/passes/statics.hpp"
+#include "translator/transforms/memory/locals.hpp"
+#include "translator/transforms/memory/statics.hpp"
 
 namespace rhizome::translator {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "tests/support/ir.hpp"
-#include "translator/passes/fault_sites.hpp"
+#include "translator/support/fault_sites.hpp"
 
 namespace rhizome::translator {
 

@@ -4,7 +4,7 @@
 #include "runtime/opencl/proof.hpp"
 #include "tests/translator/pass_fixture.hpp"
 #include "translator/analysis/fills.hpp"
-#include "translator/passes/no_failure.hpp"
+#include "translator/transforms/specialize/check_elimination.hpp"
 
 namespace rhizome::translator::proofs {
 
@@ -46,7 +46,7 @@ class ProofFixture : public PassFixture {
     proof = {};
     Bounds bounds;
     addFills(function("kernel"), bounds, proof);
-    dropProvableChecks(function("kernel"), bounds, proof);
+    eliminateChecks(function("kernel"), bounds, proof);
   }
 
   bool keepsCheck(llvm::StringRef name = "kernel") { return llvm::StringRef(text(name)).contains("br i1 %ok"); }

@@ -1,5 +1,5 @@
 // The guard against surplus work-items, on which the proofs of checks rest.
-#include "translator/passes/range_guard.hpp"
+#include "translator/transforms/faults/range_guard.hpp"
 
 #include "tests/translator/pass_fixture.hpp"
 

@@ -1,24 +1,22 @@
+// Searches the call graph below each container's lookup functions for an instruction that observes an address.
 #include "translator/analysis/address_keys.hpp"
 
 #include "translator/analysis/reachability.hpp"
+#include "translator/support/clang_names.hpp"
 #include "translator/support/conventions.hpp"
+#include "translator/support/libstdcxx.hpp"
 #include "translator/support/llvm_passes.hpp"
 #include "translator/support/storage_marks.hpp"
 
 namespace rhizome::translator {
 namespace {
 
-/// These look at addresses only to allocate, or to find their way in one array.
+/// Whether `function` is library code whose result does not depend on the addresses that it handles.
 bool worksByValue(const llvm::Function& function) {
   if (!isLibrary(function)) return false;
   if (!function.getName().starts_with("_Z")) return true;
   const std::string name = sourceName(function);
-  constexpr llvm::StringLiteral prefixes[] = {
-      "operator new",      "operator delete",  "rhizome::device::", "__gnu_cxx::",   "std::__cxx11::basic_string<",
-      "std::char_traits<", "std::_Hash_bytes", "std::__throw_",     "std::vector<",  "std::basic_string_view<",
-      "std::deque<",       "std::allocator<",  "std::sort<",        "std::reverse<", "std::stable_sort<",
-      "std::copy<",        "std::from_chars"};
-  return llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return llvm::StringRef(name).starts_with(prefix); });
+  return name.starts_with("rhizome::device::") || libstdcxx::ignoresAddresses(name);
 }
 
 const llvm::Value* baseOf(const llvm::Value* pointer) {
@@ -42,12 +40,13 @@ bool isEquality(const llvm::User* user) {
   return comparison && comparison->isEquality();
 }
 
-/// Clang names the subtraction of two pointers, which C++ allows only within one array. A test of alignment picks the
-/// way to a result, and not the result.
+/// Whether this use of a pointer's integer value gives the same result after a copy. That holds for a subtraction of
+/// pointers, which C++ allows only within one array, for a test of alignment, which only picks a faster path, and for
+/// equality.
 bool hidesAddress(const llvm::User* user) {
   namespace match = llvm::PatternMatch;
   if (match::match(user, match::m_Sub(match::m_PtrToInt(match::m_Value()), match::m_PtrToInt(match::m_Value()))))
-    return user->getName().starts_with("sub.ptr.sub");
+    return clang_names::isPointerSubtraction(*user);
   const llvm::APInt* mask = nullptr;
   constexpr std::uint64_t widestLoad = 64;
   if (match::match(user, match::m_And(match::m_Value(), match::m_APInt(mask))))
@@ -70,13 +69,14 @@ class AddressReaders {
  public:
   explicit AddressReaders(llvm::Module& module) : module_(module) {}
 
-  /// The functor is among the callees of `search` that return a number.
+  /// Whether `search` calls a comparator or hash that observes addresses. Those are among its callees that return an
+  /// integer.
   bool isCalledBy(llvm::Function& search) {
-    llvm::SetVector<std::pair<llvm::Function*, unsigned>> reached;  // With whether the caller works by value.
+    llvm::SetVector<std::pair<llvm::Function*, unsigned>> reached;  // With whether the caller ignores addresses.
     for (llvm::CallBase* call : instructionsIn<llvm::CallBase>(search))
       if (call->getType()->isIntegerTy())
         for (llvm::Function* callee : calleesOf(*call))
-          if (!callee || noteOf(*callee, keySearchMetadata) != noteOf(search, keySearchMetadata))
+          if (!callee || metadataString(*callee, keySearchMetadata) != metadataString(search, keySearchMetadata))
             reached.insert({callee, false});
     for (std::size_t next = 0; next < reached.size();) {
       const auto [function, isInsideValueCode] = reached[next++];
@@ -92,7 +92,7 @@ class AddressReaders {
   }
 
  private:
-  /// Null stands for code that cannot be seen.
+  /// The functions that `call` may reach. Null stands for an unknown one.
   llvm::SmallVector<llvm::Function*> calleesOf(const llvm::CallBase& call) const {
     if (llvm::Function* callee = call.getCalledFunction()) return {callee};
     const std::optional<llvm::OperandBundleUse> signature = call.getOperandBundle(llvm::LLVMContext::OB_kcfi);
@@ -126,10 +126,8 @@ class AddressReaders {
 
 /// The comparator or the hash of a container; null for any other type.
 const format::Type* functorOf(const format::Type& type, const format::Catalog& catalog) {
-  const bool isTree = type.libraryName == "std::_Rb_tree";
-  const std::size_t index = isTree ? 3 : 5;
-  if ((!isTree && type.libraryName != "std::_Hashtable") || index >= type.arguments.size()) return nullptr;
-  return &catalog.types[type.arguments[index].type];
+  const std::optional<unsigned> index = libstdcxx::keyFunctorArgument(type.libraryName);
+  return index && *index < type.arguments.size() ? &catalog.types[type.arguments[*index].type] : nullptr;
 }
 
 }  // namespace
@@ -138,7 +136,7 @@ std::vector<format::TypeId> findAddressKeyedTypes(llvm::Module& module, const fo
                                                   Unsearched unsearched) {
   llvm::StringMap<llvm::SmallVector<llvm::Function*>> searches;
   for (llvm::Function& function : module)
-    if (const llvm::StringRef note = noteOf(function, keySearchMetadata); !note.empty())
+    if (const llvm::StringRef note = metadataString(function, keySearchMetadata); !note.empty())
       searches[note].push_back(&function);
 
   AddressReaders readers(module);
@@ -147,7 +145,7 @@ std::vector<format::TypeId> findAddressKeyedTypes(llvm::Module& module, const fo
     const format::Type* functor = functorOf(type, catalog);
     if (!functor) continue;
     const auto& callers = searches[catalog.types[type.arguments[0].type].key + " " + functor->key];
-    if (callers.empty() ? unsearched == Unsearched::InDoubt && functor->libraryName.empty()
+    if (callers.empty() ? unsearched == Unsearched::AssumeAddressKeyed && functor->libraryName.empty()
                         : llvm::any_of(callers, [&](llvm::Function* search) { return readers.isCalledBy(*search); }))
       found.push_back(id);
   }

@@ -1,8 +1,9 @@
-// Finds the trees and hash tables whose order a copy may break, by what their comparator or hash does.
+// Finds the trees and hash tables whose comparator or hash depends on addresses. Copying one to a device changes the
+// addresses, and so would break its order.
 //
-// Code depends on addresses if it makes a number of a pointer, orders two pointers, or looks at the bytes of an object
-// that holds one. Equality, and arithmetic within one array, survive a copy. Code that cannot be seen counts as
-// depending on them, unless a system header declares it.
+// Code depends on addresses if it converts a pointer to an integer, orders two pointers, or reads the bytes of an
+// object that holds one. Equality, and arithmetic within one array, survive a copy. A function without a body is
+// assumed to depend on them, unless a system header declares it.
 #pragma once
 
 #include "format/catalog.hpp"
@@ -10,10 +11,10 @@
 
 namespace rhizome::translator {
 
-/// What to make of a container that the module never searches.
+/// What to assume of a container that the module never searches.
 enum class Unsearched : std::uint8_t {
-  Sound,    ///< A kernel that only walks through it hands it back as it was.
-  InDoubt,  ///< Code that was not translated may search it with a functor of the user's.
+  AssumeSafe,          ///< For a kernel: iterating over a container does not depend on its keys.
+  AssumeAddressKeyed,  ///< For a program: untranslated code may search it with a functor of the user's.
 };
 
 /// Sorted. Expects the storage marks to be in place.

@@ -1,3 +1,4 @@
+// Builds a value's formula from those of its operands, and narrows it by the branch conditions that hold at its use.
 #include "translator/analysis/bounds.hpp"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -23,7 +24,7 @@ unsigned widthOf(const llvm::Value& value) {
   return value.getType()->isPointerTy() ? 64 : value.getType()->getIntegerBitWidth();
 }
 
-/// With whether it reads its operands as signed.
+/// The formula for an opcode, and whether it reads its operands as signed.
 std::optional<std::pair<BoundKind, bool>> operationOf(unsigned opcode) {
   switch (opcode) {
     case Instruction::Add: return {{BoundKind::Add, false}};
@@ -58,8 +59,8 @@ std::optional<std::uint64_t> dimensionOfGroupId(const Instruction& sum) {
   return std::nullopt;
 }
 
-/// Which way a loop's variable seems to go: it stays so to its first value.
-ICmpInst::Predicate courseOf(const llvm::Value& next) {
+/// Guesses whether a loop's variable rises or falls. Returns how it would then compare with its first value.
+ICmpInst::Predicate directionOf(const llvm::Value& next) {
   const auto* step = llvm::dyn_cast<llvm::BinaryOperator>(&next);
   if (!step) return ICmpInst::ICMP_SGE;
   const auto* amount = llvm::dyn_cast<llvm::ConstantInt>(step->getOperand(1));
@@ -78,7 +79,7 @@ ICmpInst::Predicate courseOf(const llvm::Value& next) {
 
 }  // namespace
 
-Formula Bounds::of(llvm::Value& value, const Fact* known) {
+Formula Bounds::of(llvm::Value& value, const PathCondition* known) {
   if (const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(&value))
     return formulas.leaf(BoundKind::Constant, widthOf(value), constant->getZExtValue());
   if (llvm::isa<llvm::ConstantPointerNull>(value)) return formulas.leaf(BoundKind::Constant, widthOf(value));
@@ -94,7 +95,7 @@ Formula Bounds::of(llvm::Value& value, const Fact* known) {
 
 Formula Bounds::any(const llvm::Value& value) { return formulas.leaf(BoundKind::Any, widthOf(value)); }
 
-Formula Bounds::define(llvm::Value& value, const Fact* known) {
+Formula Bounds::define(llvm::Value& value, const PathCondition* known) {
   if (auto* parameter = llvm::dyn_cast<llvm::Argument>(&value)) return defineParameter(*parameter);
   auto* instruction = llvm::dyn_cast<Instruction>(&value);
   if (!instruction) return any(value);
@@ -102,9 +103,9 @@ Formula Bounds::define(llvm::Value& value, const Fact* known) {
   if (auto* phi = llvm::dyn_cast<llvm::PHINode>(instruction)) return definePhi(*phi);
   const auto operand = [&](unsigned index) { return of(*instruction->getOperand(index), known); };
   if (auto* choice = llvm::dyn_cast<llvm::SelectInst>(instruction)) {
-    const Formula chosen = of(*choice->getTrueValue(), facts.assume(known, *choice->getCondition(), true));
+    const Formula chosen = of(*choice->getTrueValue(), conditions.assume(known, *choice->getCondition(), true));
     return formulas.combine(BoundKind::Either, chosen,
-                            of(*choice->getFalseValue(), facts.assume(known, *choice->getCondition(), false)));
+                            of(*choice->getFalseValue(), conditions.assume(known, *choice->getCondition(), false)));
   }
   if (llvm::isa<llvm::CastInst>(instruction) && isBoundable(instruction->getOperand(0)->getType()))
     return formulas.convert(operand(0), widthOf(value), llvm::isa<llvm::SExtInst>(instruction));
@@ -140,7 +141,7 @@ Formula Bounds::defineParameter(llvm::Argument& parameter) {
   if (hasUnseenCallers || parameter.getType()->isPointerTy()) return any(parameter);
   std::optional<Formula> all;
   for (llvm::CallBase* call : callsOf(parameter.getParent())) {
-    const Formula given = of(*call->getArgOperand(parameter.getArgNo()), facts.at(*call->getParent()));
+    const Formula given = of(*call->getArgOperand(parameter.getArgNo()), conditions.at(*call->getParent()));
     all = all ? formulas.combine(BoundKind::Either, *all, given) : given;
   }
   return all.value_or(any(parameter));
@@ -148,31 +149,32 @@ Formula Bounds::defineParameter(llvm::Argument& parameter) {
 
 Formula Bounds::definePhi(llvm::PHINode& phi) {
   if (const auto guess = guesses_.find(&phi); guess != guesses_.end()) return guess->second;
-  const llvm::DominatorTree& dominators = facts.dominatorsOf(*phi.getFunction());
+  const llvm::DominatorTree& dominators = conditions.dominatorsOf(*phi.getFunction());
   for (unsigned edge = 0; edge < phi.getNumIncomingValues(); ++edge)
     if (dominators.dominates(phi.getParent(), phi.getIncomingBlock(edge)))
       return phi.getNumIncomingValues() == 2 ? defineCounter(phi, edge) : any(phi);
   std::optional<Formula> all;
   for (const auto [incoming, from] : llvm::zip(phi.incoming_values(), phi.blocks())) {
-    const Formula given = of(*incoming, facts.along(*from, *phi.getParent()));
+    const Formula given = of(*incoming, conditions.along(*from, *phi.getParent()));
     all = all ? formulas.combine(BoundKind::Either, *all, given) : given;
   }
   return all.value_or(any(phi));
 }
 
-/// Guesses that it stays on one side of its first value. The launch checks that one turn of the loop keeps it there.
+/// Assumes that the counter stays on one side of its first value. The launch verifies by induction that an iteration
+/// keeps it there.
 Formula Bounds::defineCounter(llvm::PHINode& phi, unsigned backEdge) {
   const auto incoming = [&](unsigned edge) {
-    return of(*phi.getIncomingValue(edge), facts.along(*phi.getIncomingBlock(edge), *phi.getParent()));
+    return of(*phi.getIncomingValue(edge), conditions.along(*phi.getIncomingBlock(edge), *phi.getParent()));
   };
-  const ICmpInst::Predicate course = courseOf(*phi.getIncomingValue(backEdge));
+  const ICmpInst::Predicate direction = directionOf(*phi.getIncomingValue(backEdge));
   const Formula start = incoming(1 - backEdge);
-  const Formula guess = guesses_[&phi] = formulas.where(any(phi), course, start);
-  // What follows from a guess must not be remembered.
+  const Formula guess = guesses_[&phi] = formulas.where(any(phi), direction, start);
+  // Formulas that depend on the guess must not be cached.
   const llvm::SaveAndRestore forgotten(memory_, {});
   const Formula next = incoming(backEdge);
   guesses_.erase(&phi);
-  return formulas.induction(guess, start, next, ICmpInst::isSigned(course));
+  return formulas.induction(guess, start, next, ICmpInst::isSigned(direction));
 }
 
 std::optional<Formula> Bounds::strideOf(llvm::Value& value) {
@@ -188,7 +190,7 @@ std::optional<Formula> Bounds::strideOf(llvm::Value& value) {
   return stride.isFixed && of(*start, nullptr).isFixed ? std::optional(stride) : std::nullopt;
 }
 
-Formula Bounds::narrow(llvm::Value& value, Formula values, const Fact* known) {
+Formula Bounds::narrow(llvm::Value& value, Formula values, const PathCondition* known) {
   if (!known) return values;
   values = narrow(value, values, known->earlier);
   const auto* comparison = llvm::dyn_cast<ICmpInst>(known->condition);
@@ -197,7 +199,7 @@ Formula Bounds::narrow(llvm::Value& value, Formula values, const Fact* known) {
   for (unsigned side = 0; side < 2; ++side, predicate = ICmpInst::getSwappedPredicate(predicate)) {
     values = narrowThrough(*comparison->getOperand(side), value, values, [&](Formula compared) {
       const Formula limit = of(*comparison->getOperand(1 - side), known->earlier);
-      return limit.hasFloor || limit.hasCeiling ? formulas.where(compared, predicate, limit) : compared;
+      return limit.hasLowerBound || limit.hasUpperBound ? formulas.where(compared, predicate, limit) : compared;
     });
   }
   return values;
@@ -227,7 +229,7 @@ Formula Bounds::narrowThrough(llvm::Value& expression, llvm::Value& value, Formu
   });
 }
 
-std::optional<Formula> Bounds::witnesses(llvm::Value& condition, bool outcome, const Fact* known) {
+std::optional<Formula> Bounds::witnesses(llvm::Value& condition, bool outcome, const PathCondition* known) {
   auto* comparison = llvm::dyn_cast<ICmpInst>(&condition);
   if (comparison && !isBoundable(comparison->getOperand(0)->getType())) return std::nullopt;
   llvm::Value* tested = comparison ? comparison->getOperand(0) : &condition;
@@ -237,22 +239,23 @@ std::optional<Formula> Bounds::witnesses(llvm::Value& condition, bool outcome, c
   const Formula left = of(*tested, known);
   const Formula right = comparison ? of(*comparison->getOperand(1), known) : formulas.leaf(BoundKind::Constant, 1);
   const ICmpInst::Predicate predicate = comparison ? comparison->getPredicate() : ICmpInst::ICMP_NE;
-  // An interval may well span a value that never occurs.
+  // Equality can be decided only between single values, since an interval may contain values that never occur.
   const bool isSharp =
       ICmpInst::isEquality(predicate) ? left.isFixed && right.isFixed : left.isTight() && right.isTight();
   if (!isSharp) return std::nullopt;
   return formulas.where(left, outcome ? predicate : ICmpInst::getInversePredicate(predicate), right);
 }
 
-std::optional<llvm::SmallVector<Formula>> Bounds::occasions(llvm::Value& condition, bool outcome,
-                                                            llvm::BasicBlock& block) {
-  const Fact* known = facts.at(block);
+std::optional<llvm::SmallVector<Formula>> Bounds::counterexamples(llvm::Value& condition, bool outcome,
+                                                                  llvm::BasicBlock& block) {
+  const PathCondition* known = conditions.at(block);
   llvm::SmallVector<Formula> found;
-  // To miss `outcome` it must meet each of these.
-  for (const Fact* needed = facts.assume(nullptr, condition, !outcome); needed; needed = needed->earlier) {
+  // `condition` avoids `outcome` only if each of these holds, so a violation of any one is a counterexample.
+  for (const PathCondition* needed = conditions.assume(nullptr, condition, !outcome); needed;
+       needed = needed->earlier) {
     std::optional<Formula> values = witnesses(*needed->condition, !needed->holds, known);
     if (!values) return std::nullopt;
-    for (const Fact* fact = known; fact; fact = fact->earlier)
+    for (const PathCondition* fact = known; fact; fact = fact->earlier)
       if (const std::optional<Formula> way = witnesses(*fact->condition, fact->holds, fact->earlier))
         values = formulas.combine(BoundKind::Given, *values, *way);
     found.push_back(*values);

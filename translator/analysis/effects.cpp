@@ -1,11 +1,12 @@
+// Collects the places of all accesses from the points-to analysis, and then compares reads with writes.
 #include "translator/analysis/effects.hpp"
 
 #include <llvm/ADT/IntEqClasses.h>
 
 #include <span>
 
-#include "translator/analysis/origins.hpp"
-#include "translator/analysis/touches.hpp"
+#include "translator/analysis/memory_access.hpp"
+#include "translator/analysis/points_to.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -15,10 +16,10 @@ using format::Place;
 
 class EffectFinder {
  public:
-  explicit EffectFinder(const Origins& origins) : origins_(origins), scopes_(origins.entries().size()) {}
+  explicit EffectFinder(const PointsTo& origins) : pointsTo_(origins), scopes_(origins.entries().size()) {}
 
   KernelEffects run() {
-    for (llvm::Function* function : origins_.functions())
+    for (llvm::Function* function : pointsTo_.functions())
       for (llvm::BasicBlock* block : llvm::depth_first(function))
         for (llvm::Instruction& instruction : *block) collect(instruction);
     for (const Use& use : uses_)
@@ -47,32 +48,32 @@ class EffectFinder {
   };
 
   void collect(llvm::Instruction& instruction) {
-    for (const Touch& touch : touchesOf(instruction)) {
-      const Targets targets = origins_.of(*touch.pointer);
-      const Use& use = uses_.emplace_back(Use{&instruction, targets.places(touch.size), touch.size, touch.isWrite,
+    for (const MemoryAccess& access : memoryAccessesOf(instruction)) {
+      const PointsToSet targets = pointsTo_.of(*access.pointer);
+      const Use& use = uses_.emplace_back(Use{&instruction, targets.places(access.size), access.size, access.isWrite,
                                               !targets.locals.empty(), targets.isUnknown});
       hasUnknownReads_ |= use.isUnknown;
       for (const Place& place : use.places) scopes_.join(use.places.front().origin, place.origin);
     }
   }
 
-  /// Takes the uses of one instruction.
+  /// Classifies one instruction, from all its `uses` of memory.
   void describe(std::span<const Use> uses) {
     llvm::Instruction& instruction = *uses.front().instruction;
     TracedAccess traced{.instruction = &instruction, .scopes = {}, .place = {}};
     for (const Use& use : uses) {
       const auto isApartFrom = [&](const std::set<Place>& others) {
-        return llvm::none_of(use.places, [&](const Place& place) { return mayMeet(place, others); });
+        return llvm::none_of(use.places, [&](const Place& place) { return mayOverlap(place, others); });
       };
       const bool isPlain = !use.places.empty() && !use.mayBeLocal && !use.isUnknown && !instruction.isAtomic() &&
                            !instruction.isVolatile();
-      const bool isSteady = isPlain && llvm::isa<llvm::LoadInst>(instruction) && isApartFrom(writes_);
-      traced.isSteady |= isSteady;
+      const bool isReadOnly = isPlain && llvm::isa<llvm::LoadInst>(instruction) && isApartFrom(writes_);
+      traced.isReadOnly |= isReadOnly;
       traced.isUnread |= isPlain && use.isWrite && !hasUnknownReads_ && isApartFrom(reads_);
       if (uses.size() == 1 && use.places.size() == 1 && use.places[0].size == use.size)
         traced.place = relisted(use.places[0]);
       if (use.mayBeLocal) traced.scopes.insert(format::none);
-      const auto kind = use.isWrite ? Access::Kind::Write : isSteady ? Access::Kind::Steady : Access::Kind::Read;
+      const auto kind = use.isWrite ? Access::Kind::Write : isReadOnly ? Access::Kind::Steady : Access::Kind::Read;
       for (const Place& place : use.places) {
         traced.scopes.insert(scopes_.findLeader(place.origin));
         accesses_.insert(
@@ -83,7 +84,7 @@ class EffectFinder {
       found_.accesses.push_back(std::move(traced));
   }
 
-  bool mayMeet(const Place& place, const std::set<Place>& others) const {
+  bool mayOverlap(const Place& place, const std::set<Place>& others) const {
     const auto endOf = [](const Place& one) { return one.offset + static_cast<std::int64_t>(one.size); };
     return llvm::any_of(others, [&](const Place& other) {
       if (other.origin != place.origin) return scopes_.findLeader(other.origin) == scopes_.findLeader(place.origin);
@@ -96,10 +97,10 @@ class EffectFinder {
     return place;
   }
 
-  /// The table has only the origins that some access needs.
+  /// The index in the result's table of a points-to origin, which is added on first use.
   std::uint32_t listed(std::uint32_t index) {
     if (const auto known = listed_.find(index); known != listed_.end()) return known->second;
-    auto [origin, isTyped, leadsToItself] = origins_.entries()[index];
+    auto [origin, isTyped, leadsToItself] = pointsTo_.entries()[index];
     if (origin.kind >= format::Origin::Kind::Pointee) {
       origin.holder = relisted(origin.holder);
       accesses_.insert({Access::Kind::Follow, isTyped, 0, origin.holder});
@@ -110,7 +111,7 @@ class EffectFinder {
     return added;
   }
 
-  const Origins& origins_;
+  const PointsTo& pointsTo_;
   llvm::IntEqClasses scopes_;
   std::vector<Use> uses_;
   std::set<Place> reads_;
@@ -124,7 +125,7 @@ class EffectFinder {
 }  // namespace
 
 KernelEffects findEffects(llvm::Function& kernel) {
-  const Origins origins(kernel);
+  const PointsTo origins(kernel);
   return origins.areWritesKnown() ? EffectFinder(origins).run() : KernelEffects();
 }
 

@@ -1,6 +1,7 @@
-// What a kernel reads and writes ("format/effects.hpp"), and which of its instructions do so.
+// Summarises what a kernel reads and writes ("format/effects.hpp"), and which of its instructions do so.
 //
-// If one write cannot be traced, nothing is known. If a read cannot, it gets no scope, and no write counts as unread.
+// If any write cannot be traced, nothing is known. A read that cannot be traced gets no alias scope, and then no write
+// counts as unread.
 #pragma once
 
 #include "format/effects.hpp"
@@ -11,14 +12,14 @@ namespace rhizome::translator {
 /// An instruction whose every access is traced.
 struct TracedAccess {
   llvm::Instruction* instruction;
-  std::set<std::uint32_t> scopes;      ///< With `format::none` for memory that the host's objects do not reach.
-  bool isSteady = false;               ///< A plain load of what the kernel does not write.
+  std::set<std::uint32_t> scopes;      ///< Alias scopes. `format::none` stands for locals and new blocks.
+  bool isReadOnly = false;             ///< A plain load of what the kernel does not write.
   bool isUnread = false;               ///< A plain write to what the kernel does not read.
-  std::optional<format::Place> place;  ///< If it is always the same.
+  std::optional<format::Place> place;  ///< Set if it always accesses the same place.
 };
 
 struct KernelEffects {
-  format::Effects table;  ///< Without inputs.
+  format::Effects table;  ///< Its `inputs` are still empty.
   std::vector<TracedAccess> accesses;
 };
 

@@ -1,3 +1,4 @@
+// Indexes the marks by their label, "KEY:INDEX", and resolves labels in the type tables.
 #include "translator/analysis/field_marks.hpp"
 
 #include "translator/analysis/reachability.hpp"
@@ -49,14 +50,14 @@ std::vector<format::FieldId> FieldMarks::usedFields() const {
     if (id && catalog_.types[id->type].libraryName.empty()) used.insert(*id);
   };
   llvm::for_each(accesses_.keys(), use);
-  for (const llvm::Function& function : module_) llvm::for_each(notesOf(function, usedFieldsMetadata), use);
+  for (const llvm::Function& function : module_) llvm::for_each(metadataStrings(function, usedFieldsMetadata), use);
   return {used.begin(), used.end()};
 }
 
 std::vector<format::TypeId> FieldMarks::downcastTypes() const {
   std::set<format::TypeId> types;
   for (const llvm::Function& function : module_)
-    for (const llvm::StringRef key : notesOf(function, downcastsMetadata))
+    for (const llvm::StringRef key : metadataStrings(function, downcastsMetadata))
       if (const auto type = typeIds_.find(key); type != typeIds_.end()) types.insert(type->second);
   return {types.begin(), types.end()};
 }

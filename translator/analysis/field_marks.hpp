@@ -1,8 +1,8 @@
-// The front end marks each access of a data member with `llvm.ptr.annotation`. This reads the marks.
+// The front end marks each access of a data member with `llvm.ptr.annotation`. This reads those marks.
 //
-// Where the front end cannot tell which member is meant, as in a copy or a cast of a whole object, it notes all that
-// could be ("translator/frontend/hidden_uses.hpp"). A label is dropped only if its class has no table, and so is in no
-// graph.
+// Where no single member is named, as in a copy or a cast of a whole object, the front end lists all that may be used
+// ("translator/frontend/implicit_uses.hpp"). A mark is ignored only if its class has no type table, in which case no
+// object of it is ever sent.
 #pragma once
 
 #include "format/catalog.hpp"

@@ -1,7 +1,8 @@
+// Derives a formula for each store's address, and for the conditions under which a work-item would skip it.
 #include "translator/analysis/fills.hpp"
 
+#include "translator/analysis/memory_access.hpp"
 #include "translator/analysis/reachability.hpp"
-#include "translator/analysis/touches.hpp"
 #include "translator/support/conventions.hpp"
 
 namespace rhizome::translator {
@@ -58,16 +59,16 @@ bool mayReturnAvoiding(llvm::BasicBlock& start, llvm::BasicBlock& avoided) {
 /// Formulas that are all empty if no item returns without having passed through `block`.
 std::optional<llvm::SmallVector<Formula>> detoursAround(llvm::BasicBlock& block, Bounds& bounds) {
   llvm::SmallVector<Formula> detours;
-  for (const llvm::DomTreeNode* node = bounds.facts.dominatorsOf(*block.getParent())[&block]; node->getIDom();
+  for (const llvm::DomTreeNode* node = bounds.conditions.dominatorsOf(*block.getParent())[&block]; node->getIDom();
        node = node->getIDom()) {
     llvm::BasicBlock& above = *node->getIDom()->getBlock();
     if (!mayReturnAvoiding(above, *node->getBlock())) continue;
     const auto* branch = llvm::dyn_cast<llvm::BranchInst>(above.getTerminator());
     if (!branch || !branch->isConditional() || node->getBlock()->getSinglePredecessor() != &above) return std::nullopt;
-    const auto occasions =
-        bounds.occasions(*branch->getCondition(), branch->getSuccessor(0) != node->getBlock(), above);
-    if (!occasions) return std::nullopt;
-    detours.append(*occasions);
+    const auto counterexamples =
+        bounds.counterexamples(*branch->getCondition(), branch->getSuccessor(0) != node->getBlock(), above);
+    if (!counterexamples) return std::nullopt;
+    detours.append(*counterexamples);
   }
   return detours;
 }
@@ -77,12 +78,12 @@ std::optional<llvm::SmallVector<Formula>> detoursAround(llvm::BasicBlock& block,
 void addFills(llvm::Function& kernel, Bounds& bounds, format::Proof& proof) {
   for (llvm::Instruction& write : llvm::instructions(kernel)) {
     if (!write.hasMetadata(unreadMetadata) || !llvm::isa<llvm::StoreInst, llvm::MemIntrinsic>(write)) continue;
-    const Touch touch = touchesOf(write).front();
-    const std::optional<Formula> address = linearAddress(*touch.pointer, bounds);
-    if (!address || address->isFixed || touch.size == 0) continue;
+    const MemoryAccess access = memoryAccessesOf(write).front();
+    const std::optional<Formula> address = linearAddress(*access.pointer, bounds);
+    if (!address || address->isFixed || access.size == 0) continue;
     const auto detours = detoursAround(*write.getParent(), bounds);
     if (!detours) continue;
-    format::Fill fill{bounds.formulas.publish(*address, proof), touch.size, {}};
+    format::Fill fill{bounds.formulas.publish(*address, proof), access.size, {}};
     for (const Formula detour : *detours) fill.detours.push_back(bounds.formulas.publish(detour, proof));
     proof.fills.push_back(std::move(fill));
   }

@@ -1,5 +1,6 @@
-// Finds the stores with which every work-item overwrites an element of its own, so that a launch need not send it.
-// A store is left out, and its memory sent, unless its address is linear in the ids and each way past it has a formula.
+// Finds fills: stores by which every work-item overwrites its own element of an array that nothing reads. A launch need
+// not upload those elements. A store counts only if its address is linear in the ids, and each branch that could skip
+// it has a formula.
 #pragma once
 
 #include "translator/analysis/bounds.hpp"
@@ -9,7 +10,7 @@ namespace rhizome::translator {
 /// Marks a write to memory that the kernel never reads.
 inline constexpr llvm::StringLiteral unreadMetadata = "rhizome.unread";
 
-/// Looks at the marked writes of `kernel`, whose inputs are arguments by now.
+/// Adds the fills among the writes with `unreadMetadata` to `proof`. Expects the kernel's inputs to be arguments.
 void addFills(llvm::Function& kernel, Bounds& bounds, format::Proof& proof);
 
 }  // namespace rhizome::translator

@@ -1,3 +1,4 @@
+// Equal formulas are shared. Each operation also estimates whether its result has useful bounds.
 #include "translator/analysis/formulas.hpp"
 
 namespace rhizome::translator {
@@ -10,25 +11,26 @@ Formula Formulas::leaf(Kind kind, unsigned bits, std::uint64_t value) {
 
 Formula Formulas::convert(Formula source, unsigned bits, bool isSigned) {
   if (bits == bitsOf(source)) return source;
-  if (!source.isTight() && !isSigned) source.hasFloor = source.hasCeiling = false;
+  if (!source.isTight() && !isSigned) source.hasLowerBound = source.hasUpperBound = false;
   source.index = intern({Kind::Convert, static_cast<std::uint8_t>(bits), isSigned, 0, {source.index}});
   return source;
 }
 
 Formula Formulas::combine(Kind kind, Formula left, Formula right, bool isSigned) {
   Formula result{intern({kind, bounds_[left.index].bits, isSigned, 0, {left.index, right.index}}),
-                 left.hasFloor && right.hasFloor, left.hasCeiling && right.hasCeiling, left.isFixed && right.isFixed};
-  const auto setTight = [&](bool isTight) { result.hasFloor = result.hasCeiling = isTight; };
+                 left.hasLowerBound && right.hasLowerBound, left.hasUpperBound && right.hasUpperBound,
+                 left.isFixed && right.isFixed};
+  const auto setTight = [&](bool isTight) { result.hasLowerBound = result.hasUpperBound = isTight; };
   switch (kind) {
-    case Kind::Given: return {result.index, left.hasFloor, left.hasCeiling, left.isFixed};
+    case Kind::Given: return {result.index, left.hasLowerBound, left.hasUpperBound, left.isFixed};
     case Kind::Add: break;
     case Kind::Either: result.isFixed = false; break;
-    // Two values that vary and are subtracted usually vary together, which intervals cannot say.
+    // The operands of a difference are often correlated, which intervals cannot express.
     case Kind::Subtract:
       if (!right.isFixed) setTight(result.isTight() && left.isFixed);
       break;
     case Kind::And: setTight(left.isTight() || right.isTight()); break;
-    case Kind::Remainder: setTight(right.isTight() && (left.hasFloor || !isSigned)); break;
+    case Kind::Remainder: setTight(right.isTight() && (left.hasLowerBound || !isSigned)); break;
     default: setTight(result.isTight());
   }
   return result;
@@ -40,13 +42,13 @@ Formula Formulas::where(Formula left, llvm::CmpInst::Predicate predicate, Formul
   Kind kind = predicate == ICmpInst::ICMP_EQ ? Kind::Equal : Kind::Unequal;
   if (ICmpInst::isLT(predicate) || ICmpInst::isLE(predicate)) {
     kind = ICmpInst::isLT(predicate) ? Kind::Below : Kind::AtMost;
-    left.hasCeiling |= isSigned ? right.hasCeiling : right.isTight();
-    left.hasFloor |= !isSigned && right.isTight();
+    left.hasUpperBound |= isSigned ? right.hasUpperBound : right.isTight();
+    left.hasLowerBound |= !isSigned && right.isTight();
   } else if (ICmpInst::isGT(predicate) || ICmpInst::isGE(predicate)) {
     kind = ICmpInst::isGT(predicate) ? Kind::Above : Kind::AtLeast;
-    left.hasFloor |= right.hasFloor;
+    left.hasLowerBound |= right.hasLowerBound;
   } else if (kind == Kind::Equal && right.isTight()) {
-    left.hasFloor = left.hasCeiling = true;
+    left.hasLowerBound = left.hasUpperBound = true;
   }
   left.index = intern({kind, bounds_[left.index].bits, isSigned, 0, {left.index, right.index}});
   return left;

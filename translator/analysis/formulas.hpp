@@ -1,5 +1,4 @@
-// Builds the formulas of "format/bounds.hpp", and keeps track of which are worth working out. What is not
-// known is `Kind::Any`.
+// Builds the formulas of "format/bounds.hpp", each of which describes a set of integers. `Kind::Any` is the set of all.
 #pragma once
 
 #include "format/bounds.hpp"
@@ -7,15 +6,15 @@
 
 namespace rhizome::translator {
 
-/// Every formula is true. The flags only guess at whether it is tight: a proof that needs a loose one would fail in
-/// most launches, and take the other checks' proofs with it.
+/// A formula always contains every value that can occur. The flags only estimate whether it is precise. An imprecise
+/// one is not worth using: its proof would fail in most launches, and one failed proof keeps all checks.
 struct Formula {
   std::uint32_t index = 0;
-  bool hasFloor = false;
-  bool hasCeiling = false;
+  bool hasLowerBound = false;
+  bool hasUpperBound = false;
   bool isFixed = false;  ///< It has one value in a launch, though the launch may find a wider interval for it.
 
-  bool isTight() const { return hasFloor && hasCeiling; }
+  bool isTight() const { return hasLowerBound && hasUpperBound; }
 };
 
 class Formulas {
@@ -26,13 +25,13 @@ class Formulas {
   Formula convert(Formula source, unsigned bits, bool isSigned);
   /// Arithmetic, `Either` or `Given`.
   Formula combine(Kind kind, Formula left, Formula right, bool isSigned = false);
-  /// The values of `left` that stand so to some value of `right`.
+  /// Narrows `left` to the values for which the comparison can hold.
   Formula where(Formula left, llvm::CmpInst::Predicate predicate, Formula right);
   Formula induction(Formula guess, Formula start, Formula next, bool isSigned);
   Formula inStep(Formula values, Formula counter, Formula step);
   unsigned bitsOf(Formula formula) const { return bounds_[formula.index].bits; }
 
-  /// Adds a formula, and what it needs, to `proof`, which must always be the same. Returns its index there.
+  /// Copies a formula and its operands to `proof`, and returns its index there. Every call must pass the same proof.
   std::uint32_t publish(Formula formula, format::Proof& proof) { return publish(formula.index, proof); }
 
  private:

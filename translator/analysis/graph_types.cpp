@@ -1,3 +1,4 @@
+// A worklist over the type tables, which skips the members that the kernel does not use.
 #include "translator/analysis/graph_types.hpp"
 
 #include "translator/support/llvm.hpp"
@@ -56,7 +57,7 @@ class GraphTypes {
     reach(pointer.element);
   }
 
-  /// The pointers inside a standard class are its rule's business, so only its arguments count.
+  /// The runtime knows the extent of the pointers inside a standard class, so only its template arguments matter.
   void visitStandard(const format::Type& type) {
     for (const format::TemplateArgument& argument : type.arguments) reach(argument.type);
     const TypeId element = type.arguments.empty() ? format::none : type.arguments[0].type;
@@ -68,7 +69,7 @@ class GraphTypes {
       found_.hasArrayOwners = found_.hasIndexedPointers = true;
       reach(arrayElementOf(type));
     }
-    // The control block's type says whether a `shared_ptr<float>` was given an array.
+    // A `shared_ptr<float>` may own an array. Only its control block tells, at run time.
     found_.hasArrayOwners |= isShared && types_[element].kind <= format::Kind::Float;
     const bool hasOwnDeleter =
         name == "std::unique_ptr" && types_[type.arguments[1].type].libraryName != "std::default_delete";

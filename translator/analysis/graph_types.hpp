@@ -1,5 +1,5 @@
-// Looks through the types that a graph may hold for pointers whose reach only a launch can find out. Any class that
-// derives from a polymorphic one is taken to be there too.
+// Searches the types that a kernel's objects may have for pointers whose extent is known only at a launch. A pointer to
+// a polymorphic class may lead to any class derived from it.
 #pragma once
 
 #include <span>
@@ -13,7 +13,8 @@ struct GraphPointers {
   bool hasArrayOwners = false;      ///< Such as a `unique_ptr<T[]>`, which does not know its length.
 };
 
-/// For a graph from `root`, as `program` uses it and with its variables; or with every member, if that is null.
+/// Searches from `root` and from the variables of `program`, through the members that it uses. If `program` is null,
+/// searches through every member.
 GraphPointers findGraphPointers(const format::Catalog& catalog, format::TypeId root, const format::Program* program);
 
 }  // namespace rhizome::translator

@@ -1,3 +1,4 @@
+// Gathers the front end's metadata from every function of the kernel, and closes it under pointer conversions.
 #include "translator/analysis/indexed_pointers.hpp"
 
 #include "translator/analysis/pointer_escape.hpp"
@@ -6,14 +7,14 @@
 namespace rhizome::translator {
 namespace {
 
-llvm::StringSet<> notesIn(const llvm::Module& module, llvm::StringRef kind) {
+llvm::StringSet<> allMetadataStrings(const llvm::Module& module, llvm::StringRef kind) {
   llvm::StringSet<> all;
   for (const llvm::Function& function : module)
-    for (const llvm::StringRef note : notesOf(function, kind)) all.insert(note);
+    for (const llvm::StringRef note : metadataStrings(function, kind)) all.insert(note);
   return all;
 }
 
-/// What is done with a pointer after a conversion is done with the original.
+/// If a converted pointer is indexed, so is the pointer that it was converted from.
 void followConversions(const llvm::StringSet<>& conversions, llvm::StringSet<>& indexed, llvm::StringSet<>& exposed) {
   for (bool hasGrown = true; hasGrown;) {
     hasGrown = false;
@@ -34,12 +35,12 @@ bool isPointerOrReference(const format::Type& type) {
 
 format::PointerUses findPointerUses(const llvm::Module& module, const FieldMarks& marks,
                                     const format::Catalog& catalog) {
-  llvm::StringSet<> indexed = notesIn(module, indexedTypesMetadata);
-  llvm::StringSet<> exposed = notesIn(module, exposedTypesMetadata);
-  const llvm::StringSet<> untraced = notesIn(module, untracedTypesMetadata);
-  // The C string functions index their arguments, and have no notes.
+  llvm::StringSet<> indexed = allMetadataStrings(module, indexedTypesMetadata);
+  llvm::StringSet<> exposed = allMetadataStrings(module, exposedTypesMetadata);
+  const llvm::StringSet<> untraced = allMetadataStrings(module, untracedTypesMetadata);
+  // The C string functions index `char*` and `wchar_t*`, and have no metadata that says so.
   for (const llvm::StringRef key : {"c", "w"}) indexed.insert(key);
-  followConversions(notesIn(module, conversionsMetadata), indexed, exposed);
+  followConversions(allMetadataStrings(module, conversionsMetadata), indexed, exposed);
 
   format::PointerUses uses;
   uses.downcastTypes = marks.downcastTypes();

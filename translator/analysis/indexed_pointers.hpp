@@ -1,16 +1,15 @@
-// Finds the pointers and views by which a kernel may reach beyond the objects that they point to. Every pointer to a
-// type that the kernel's code indexes or casts anywhere counts, and only a proof ("pointer_escape.hpp") exempts a
-// member.
+// Finds the pointers and views through which a kernel may reach beyond the object that they point to. If the kernel
+// indexes or casts a `T*` anywhere, every `T*` counts, except members for which "pointer_escape.hpp" proves otherwise.
 //
-// Down-casts and constness are not traced either. One cast to a derived class makes every pointer to that base suspect,
-// and one cast that drops `const`, or one use of a `mutable` member, brings back all that was sent as const.
+// Down-casts and `const` are treated as coarsely. One cast to a derived class affects every pointer to that base. One
+// cast that drops `const`, or one use of a `mutable` member, means that all const data may be written.
 #pragma once
 
 #include "translator/analysis/field_marks.hpp"
 
 namespace rhizome::translator {
 
-/// Expects the kernel's own IR, with the front end's notes and marks.
+/// Expects the kernel's own module, with the front end's metadata and marks.
 format::PointerUses findPointerUses(const llvm::Module& module, const FieldMarks& marks,
                                     const format::Catalog& catalog);
 

@@ -1,3 +1,4 @@
+// Walks the flow graph backwards from each use to the definition.
 #include "translator/analysis/liveness.hpp"
 
 namespace rhizome::translator {

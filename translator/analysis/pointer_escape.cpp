@@ -1,3 +1,5 @@
+// A worklist of values, each with the number of loads that separate it from the pointer: 0 for the pointer itself, 1
+// for memory that holds it, and so on.
 #include "translator/analysis/pointer_escape.hpp"
 
 #include "translator/analysis/reachability.hpp"
@@ -24,19 +26,19 @@ class EscapeAnalysis {
  private:
   static constexpr unsigned mostLoads = 4;
 
-  /// `loads` loads, starting at `value`, may yield the pointer. Returns true, as that is no escape in itself.
+  /// Adds `value`, from which `loads` loads may yield the pointer. Always returns true, for use in conditions.
   bool follow(llvm::Value* value, unsigned loads) {
     followed_.insert({value, loads});
     return true;
   }
 
-  /// Whichever object it belongs to.
+  /// Follows every access of `member`, in any object.
   bool followMember(llvm::StringRef member, unsigned loads) {
     for (llvm::CallBase* access : marks_.accesses(member)) follow(access, loads);
     return true;
   }
 
-  /// Only a local and a marked member have no other name by which they could be read.
+  /// The pointer is stored at `address`. All reads of that can be found only if it is a local or a marked member.
   bool followMemory(llvm::Value* address, unsigned loads) {
     llvm::Value* object = llvm::getUnderlyingObject(address);
     if (llvm::isa<llvm::AllocaInst>(object)) return follow(object, loads);
@@ -81,7 +83,7 @@ class EscapeAnalysis {
       return false;
     llvm::Type* object = step.getSourceElementType();
     if (!fits(step, object)) return false;
-    // What points into a member array stays within it, unless that stands for a longer one.
+    // A pointer into a member array stays within it, unless the array has one element and may stand for a longer one.
     return object->isArrayTy() ? object->getArrayNumElements() > 1 : follow(&step, 0);
   }
 
@@ -107,7 +109,7 @@ class EscapeAnalysis {
 }  // namespace
 
 bool staysOnPointee(const FieldMarks& marks, llvm::StringRef member, bool isReference, std::uint64_t pointeeSize) {
-  // The mark of a reference is on what it refers to, and that of a pointer on where it is kept.
+  // A reference member's mark is on the referenced address, whereas a pointer member's is on the member itself.
   return EscapeAnalysis(marks, pointeeSize).run(member, isReference ? 0 : 1);
 }
 

@@ -1,5 +1,5 @@
-// Escape analysis for one pointer member: follows each value that is read from it forwards, through calls, locals and
-// other members, to prove that it is only ever dereferenced. Any use that it does not know ends the proof.
+// Escape analysis for one pointer member. It follows each value that is read from the member through calls, locals and
+// other members, to prove that it is only ever dereferenced. Any use that it does not recognise ends the proof.
 #pragma once
 
 #include "translator/analysis/field_marks.hpp"

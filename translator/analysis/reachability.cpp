@@ -1,3 +1,4 @@
+// Worklist searches over operands and uses.
 #include "translator/analysis/reachability.hpp"
 
 namespace rhizome::translator {
@@ -49,10 +50,6 @@ llvm::SmallVector<llvm::CallBase*> callsOf(llvm::Function* function) {
   for (llvm::Use& use : function->uses())
     if (auto* call = llvm::dyn_cast<llvm::CallBase>(use.getUser()); call && call->isCallee(&use)) calls.push_back(call);
   return calls;
-}
-
-bool isVtableLoad(const llvm::Value& value) {
-  return llvm::isa<llvm::LoadInst>(value) && value.getName().rtrim("0123456789") == "vtable";
 }
 
 llvm::StringRef calleeName(const llvm::CallBase& call) {

@@ -1,4 +1,4 @@
-// What a kernel can reach, and what can reach a given function.
+// Call graph queries: what a kernel can reach, and what can reach a given function.
 #pragma once
 
 #include "translator/support/llvm.hpp"
@@ -30,9 +30,6 @@ llvm::SmallVector<Kind*> instructionsIn(llvm::Function& function) {
     if (auto* match = llvm::dyn_cast<Kind>(&instruction)) found.push_back(match);
   return found;
 }
-
-/// Whether `value` is Clang's load of an object's vtable pointer.
-bool isVtableLoad(const llvm::Value& value);
 
 /// The name of the function that `call` calls; empty if the call is indirect.
 llvm::StringRef calleeName(const llvm::CallBase& call);

@@ -1,7 +1,8 @@
+// Runs the points-to analysis on an inlined copy of the kernel, and looks up each pointer that has a storage mark.
 #include "translator/analysis/storage_use.hpp"
 
-#include "translator/analysis/origins.hpp"
-#include "translator/analysis/touches.hpp"
+#include "translator/analysis/memory_access.hpp"
+#include "translator/analysis/points_to.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/llvm_passes.hpp"
 #include "translator/support/storage_marks.hpp"
@@ -16,7 +17,7 @@ struct MarkedPointer {
   unsigned mark;
 };
 
-/// Bytes that go from one place to another as they are.
+/// A `memcpy`, or an untyped load and store.
 struct ByteCopy {
   llvm::Value* from;
   llvm::Value* to;
@@ -31,7 +32,7 @@ std::optional<ByteCopy> byteCopyOf(llvm::Instruction& instruction) {
   return ByteCopy{load->getPointerOperand(), store->getPointerOperand()};
 }
 
-/// The marks of the pointers that are made from an exposed object's.
+/// The pointers that are derived from one with an `exposesObject` mark, each with that mark.
 llvm::DenseMap<llvm::Value*, unsigned> exposedPointersIn(llvm::Module& module) {
   llvm::DenseMap<llvm::Value*, unsigned> exposed;
   llvm::SmallVector<llvm::Value*> pending;
@@ -82,19 +83,19 @@ std::vector<MarkedPointer> markedPointersIn(llvm::Module& module,
 
 class StorageFinder {
  public:
-  explicit StorageFinder(llvm::Function& kernel) : origins_(kernel, Origins::Effort::Whole) {}
+  explicit StorageFinder(llvm::Function& kernel) : pointsTo_(kernel, PointsTo::Effort::Whole) {}
 
   format::StorageUse run(llvm::ArrayRef<MarkedPointer> marked) && {
     for (const auto& [pointer, mark] : marked) add(*pointer, mark);
     while (std::exchange(hasNewLocals_, false))
-      for (llvm::Function* function : origins_.functions())
+      for (llvm::Function* function : pointsTo_.functions())
         for (llvm::Instruction& instruction : llvm::instructions(*function))
           if (const std::optional<ByteCopy> copy = byteCopyOf(instruction)) follow(*copy);
 
     use_.places.isKnown = !isAnywhere_ && !used_.empty();
     if (!use_.places.isKnown) return use_;
     // An origin depends only on earlier ones.
-    for (const Origins::Entry& entry : llvm::ArrayRef(origins_.entries()).take_front(*used_.rbegin() + 1))
+    for (const PointsTo::Entry& entry : llvm::ArrayRef(pointsTo_.entries()).take_front(*used_.rbegin() + 1))
       use_.places.origins.push_back(entry.origin);
     for (const std::uint32_t origin : used_)
       use_.places.accesses.push_back({.kind = format::Access::Kind::Write, .place = {.origin = origin}});
@@ -103,7 +104,7 @@ class StorageFinder {
 
  private:
   void add(llvm::Value& pointer, unsigned mark) {
-    const Targets targets = origins_.of(pointer);
+    const PointsToSet targets = pointsTo_.of(pointer);
     bool isNew = false;
     for (llvm::Value* local : targets.locals) {
       const unsigned before = std::exchange(locals_[local], locals_.lookup(local) | mark);
@@ -125,18 +126,18 @@ class StorageFinder {
               .places = {}});
   }
 
-  /// A copy of a whole local takes the objects in it along.
+  /// Copying a marked local copies the objects in it, so the other side of the copy is marked too.
   void follow(const ByteCopy& copy) {
-    for (llvm::Value* local : origins_.of(*copy.from).locals)
+    for (llvm::Value* local : pointsTo_.of(*copy.from).locals)
       if (const unsigned mark = locals_.lookup(local); (mark & writesObject) != 0) add(*copy.to, mark & ~readsObject);
-    for (llvm::Value* local : origins_.of(*copy.to).locals)
+    for (llvm::Value* local : pointsTo_.of(*copy.to).locals)
       if (const unsigned mark = locals_.lookup(local); (mark & readsObject) != 0) add(*copy.from, mark & ~writesObject);
   }
 
-  Origins origins_;
+  PointsTo pointsTo_;
   llvm::DenseMap<llvm::Value*, unsigned> locals_;  ///< With their marks.
   bool hasNewLocals_ = false;
-  std::set<std::uint32_t> used_;  ///< Origins.
+  std::set<std::uint32_t> used_;  ///< PointsTo.
   bool isAnywhere_ = false;
   format::StorageUse use_;
 };
@@ -158,7 +159,7 @@ format::StorageUse findStorageUse(const llvm::Function& kernel) {
     return {};
   const std::unique_ptr<llvm::Module> flat = llvm::CloneModule(*kernel.getParent());
   eraseMarksIf(*flat, isOtherMark);
-  flatten(*flat);
+  inlineCalls(*flat);
   const llvm::DenseMap<llvm::Value*, unsigned> exposed = exposedPointersIn(*flat);
   const std::vector<MarkedPointer> marked = markedPointersIn(*flat, exposed);
   const bool overlaysNumbers = storesNumbersThrough(exposed);

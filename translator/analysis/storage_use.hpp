@@ -1,7 +1,8 @@
-// Finds the untyped storage in which a kernel may read or leave objects with pointers, from the front end's marks.
+// Finds the untyped storage, such as arrays of bytes, in which a kernel may read or construct objects that hold
+// pointers. The runtime must search that storage for pointers to relocate.
 //
-// Storage whose pointer cannot be traced may be any that the kernel reaches. Only storage that is traced to a local or
-// shared variable, and is not copied from or to anything else, is left out.
+// If a marked pointer cannot be traced, any storage that the kernel reaches may be meant. A local or shared variable is
+// left out, unless it is copied from or to other memory.
 #pragma once
 
 #include "format/catalog.hpp"

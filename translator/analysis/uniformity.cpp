@@ -1,3 +1,4 @@
+// Runs LLVM's uniformity analysis on a copy of the kernel without its fault sites.
 #include "translator/analysis/uniformity.hpp"
 
 #include <llvm/Analysis/CycleAnalysis.h>
@@ -6,7 +7,7 @@
 #include <llvm/Analysis/UniformityAnalysis.h>
 #include <llvm/IR/PassInstrumentation.h>
 
-#include "translator/analysis/facts.hpp"
+#include "translator/analysis/path_conditions.hpp"
 #include "translator/analysis/reachability.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/llvm_passes.hpp"
@@ -14,8 +15,8 @@
 namespace rhizome::translator {
 namespace {
 
-/// Marks a load that items may make at different moments, between which another may write.
-constexpr llvm::StringLiteral unsteadyMetadata = "rhizome.unsteady";
+/// Marks a load whose value another work-item may be changing.
+constexpr llvm::StringLiteral racyLoadMetadata = "rhizome.racy";
 
 bool decidesABranch(const llvm::Instruction& start) {
   llvm::SetVector<const llvm::User*> users;
@@ -27,8 +28,9 @@ bool decidesABranch(const llvm::Instruction& start) {
   return false;
 }
 
-/// Without a lock, a load between two barriers sees one value or is a race. A lock is an atomic operation that an item
-/// waits on, and what it guards may differ for each item up to the next barrier.
+/// Between two barriers, a load from one address gives every work-item the same value, unless there is a data race or a
+/// lock. Any atomic operation that decides a branch may be a lock, so the loads from there to the next barrier are
+/// marked.
 void markLoadsUnderLocks(llvm::Function& kernel) {
   llvm::SmallVector<llvm::Function*> atomicUsers;
   for (llvm::Function& function : *kernel.getParent())
@@ -48,7 +50,7 @@ void markLoadsUnderLocks(llvm::Function& kernel) {
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     if (call && calleeName(*call) == barrierName) continue;
     if (llvm::isa<llvm::LoadInst>(instruction))
-      instruction.setMetadata(unsteadyMetadata, llvm::MDNode::get(kernel.getContext(), {}));
+      instruction.setMetadata(racyLoadMetadata, llvm::MDNode::get(kernel.getContext(), {}));
     if (!instruction.isTerminator())
       after.insert(instruction.getNextNode());
     else
@@ -56,7 +58,7 @@ void markLoadsUnderLocks(llvm::Function& kernel) {
   }
 }
 
-/// Tells LLVM's analysis which values are a work-item's own.
+/// Tells LLVM's analysis which values differ between work-items.
 class WorkGroupTarget : public llvm::TargetTransformInfoImplCRTPBase<WorkGroupTarget> {
  public:
   explicit WorkGroupTarget(const llvm::DataLayout& layout) : TargetTransformInfoImplCRTPBase(layout) {}
@@ -74,7 +76,7 @@ class WorkGroupTarget : public llvm::TargetTransformInfoImplCRTPBase<WorkGroupTa
       return constant && constant->isThreadDependent();
     };
     return llvm::isa<llvm::AllocaInst>(value) || llvm::any_of(instruction->operand_values(), isItemsOwn) ||
-           instruction->isAtomic() || instruction->isVolatile() || instruction->hasMetadata(unsteadyMetadata);
+           instruction->isAtomic() || instruction->isVolatile() || instruction->hasMetadata(racyLoadMetadata);
   }
 };
 

@@ -1,16 +1,15 @@
-// Whether the items of a group are sure to stay together at their barriers.
+// Uniformity analysis: whether all work-items of a group are sure to reach the same barriers.
 //
-// A value is the same for all items only if it is made of constants, arguments, the group's ids and memory that no
-// item can be changing. A barrier that depends on any other, or that lies outside the kernel's function, is not
-// uniform.
+// A value is uniform only if it is computed from constants, arguments, the group's ids and memory that no work-item can
+// be changing. A barrier is not uniform if it depends on any other value, or lies outside the kernel function.
 #pragma once
 
 #include "translator/support/llvm.hpp"
 
 namespace rhizome::translator {
 
-/// Whether no barrier depends on a condition that may differ within a group, as long as no item fails. Expects
-/// flattened code, since optimising can merge equal values in a way that hides this.
+/// Whether no barrier depends on a condition that may differ within a group, as long as no work-item fails. Expects
+/// code that is only inlined, since optimisation can merge values in ways that hide their uniformity.
 bool areBarriersUniform(llvm::Function& kernel);
 
 }  // namespace rhizome::translator

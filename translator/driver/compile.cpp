@@ -1,25 +1,27 @@
+// Runs the host compiler and Clang's front end at the same time, and then reconciles their results.
 #include "translator/driver/compile.hpp"
 
-#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/xxhash.h>
 
 #include <filesystem>
 #include <future>
 
-#include "translator/driver/host_code.hpp"
-#include "translator/driver/host_compiler.hpp"
-#include "translator/driver/host_layouts.hpp"
-#include "translator/driver/host_spelling.hpp"
-#include "translator/driver/host_symbols.hpp"
-#include "translator/driver/variable_padding.hpp"
+#include "translator/host_abi/host_code.hpp"
+#include "translator/host_abi/host_compiler.hpp"
+#include "translator/host_abi/host_symbols.hpp"
+#include "translator/host_abi/layout_check.hpp"
+#include "translator/host_abi/symbol_matching.hpp"
+#include "translator/host_abi/variable_padding.hpp"
+#include "translator/support/cloning.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/support/llvm.hpp"
 
 namespace rhizome::translator {
 namespace {
 
-/// Demanglers show it as a clone's suffix. One source may be compiled twice for a program, with different macros.
+/// A suffix for the object's local symbols. It depends on the object's path too, since one source may be compiled twice
+/// for a program.
 std::string uniqueSuffixOf(const std::string& source, const std::string& object) {
   return ".rhizome." + std::to_string(llvm::xxh3_64bits(std::filesystem::absolute(source).string() + '\n' + object));
 }
@@ -41,7 +43,7 @@ void addDependencies(const std::string& dependencyFile, const Words& files) {
   writeFile(dependencyFile, rules.insert(std::min(end, rules.size()), added));
 }
 
-/// Ninja knows a translator that it builds itself only by its path from the top of the build tree.
+/// If Ninja builds the translator too, it recognises it only by a path relative to the build tree.
 std::string translatorAsDependency() {
   const std::string relative = std::filesystem::proximate(translatorPath());
   return relative.starts_with("..") ? translatorPath() : relative;
@@ -70,8 +72,7 @@ Unit packUnit(ParsedSource parsed, const KernelOptions& options) {
   Unit unit = std::move(parsed.unit);
   unit.unchecked = options.unchecked;
   unit.fastMath = options.fastMath;
-  llvm::raw_string_ostream stream(unit.bitcode);
-  llvm::WriteBitcodeToFile(*parsed.module, stream);
+  unit.bitcode = toBitcode(*parsed.module);
   return unit;
 }
 
@@ -99,8 +100,8 @@ int compileSource(const CompilerCommand& command, const std::string& source, con
     addDependencies(command.dependencyFile, parsed.userFiles);
   }
   HostObject compiled(object);
-  adoptHostSpelling(parsed, compiled);
-  parsed.unit.typeFaults = checkLayouts(parsed, compiled);
+  matchHostSymbols(parsed, compiled);
+  parsed.unit.layoutErrors = checkLayouts(parsed, compiled);
   if (!host.isClang) reconcileGuards(*parsed.module, compiled);
   ObjectEdit edit;
   edit.stripDebugInfo = !command.wantsDebugInfo;

@@ -1,9 +1,9 @@
-// The compiler's launcher: the host compiler builds the file as it is, and its unit is added to the object.
+// Compiles one file: the host compiler builds it unchanged, and its unit is added to the object.
 #pragma once
 
-#include "translator/driver/command.hpp"
 #include "translator/frontend/frontend.hpp"
-#include "translator/passes/lower.hpp"
+#include "translator/host_abi/command.hpp"
+#include "translator/pipeline/lower.hpp"
 
 namespace rhizome::translator {
 

@@ -1,8 +1,8 @@
-// Stands in front of the host's compiler and linker.
+// Wraps the host's compiler and linker, as CMake's compiler launcher and linker launcher.
 #pragma once
 
-#include "translator/driver/process.hpp"
-#include "translator/passes/lower.hpp"
+#include "translator/pipeline/lower.hpp"
+#include "translator/support/process.hpp"
 
 namespace rhizome::translator {
 

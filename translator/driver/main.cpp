@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "translator/driver/launcher.hpp"
+#include "translator/driver/run_pass.hpp"
 #include "translator/driver/standalone.hpp"
 #include "translator/support/errors.hpp"
 
@@ -16,6 +17,7 @@ constexpr const char* description = R"(Translates C++ kernel classes to OpenCL C
 
   rhizome-translate FILE.cpp [-o FILE.cl] [-- FLAGS]   writes the OpenCL C of a file's kernels
   rhizome-translate COMPILER ARGUMENTS                 compiles or links, and embeds the kernels
+  rhizome-translate --run-pass NAME[,NAME] FILE.ll     runs passes on LLVM IR, and writes the result
 )";
 
 bool isSourceFile(const std::filesystem::path& word) {
@@ -36,11 +38,15 @@ int translate(const Words& words) {
   StandaloneRequest request;
   std::string output = "-";
   Words launcher;
+  std::string passes;
   const auto compiler = findCompiler(words);
   const auto ownEnd = std::find(words.begin(), compiler, "--");
 
   CLI::App app(description, "rhizome-translate");
   app.set_version_flag("--version", "rhizome-translate " RHIZOME_VERSION);
+  app.add_flag_callback(
+      "--list-passes", [] { throw CLI::CallForVersion(passList(), 0); }, "List the stages and their passes, in order");
+  app.add_option("--run-pass", passes, "Run these passes or stages, separated by commas, on a file of LLVM IR");
   app.add_option("file", request.source, "The C++ file")->check(CLI::ExistingFile)->required(compiler == words.end());
   app.add_option("-o,--output", output, "Where to write; standard output by default");
   app.add_option("--kernel", request.kernel, "Write only this class");
@@ -57,6 +63,11 @@ int translate(const Words& words) {
     return app.exit(error) == 0 ? 0 : 1;
   }
   if (compiler != words.end()) return launchCompiler(launcher, {compiler, words.end()}, options, request.explain);
+
+  if (app.count("--run-pass") != 0) {
+    writeFile(output, runPassesOnFile(request.source, passes, request.kernel));
+    return 0;
+  }
 
   if (ownEnd != words.end()) request.flags.assign(ownEnd + 1, words.end());
   const auto headers = std::filesystem::path(translatorPath()).parent_path() / RHIZOME_INCLUDE_FROM_BIN;

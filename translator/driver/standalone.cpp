@@ -1,9 +1,10 @@
+// Treats the file as a program of one unit, without running the host compiler on it.
 #include "translator/driver/standalone.hpp"
 
 #include "translator/driver/compile.hpp"
-#include "translator/driver/failure.hpp"
-#include "translator/driver/host_compiler.hpp"
-#include "translator/driver/program.hpp"
+#include "translator/host_abi/host_compiler.hpp"
+#include "translator/link/program.hpp"
+#include "translator/support/command_error.hpp"
 #include "translator/support/llvm.hpp"
 
 namespace rhizome::translator {
@@ -45,9 +46,9 @@ std::string translateFile(const StandaloneRequest& request, const KernelOptions&
   if (request.emitIr) return llvm::formatv("{0}", *parsed.module);
   keepKernels(parsed.unit.roots, request);
   const Unit unit = packUnit(std::move(parsed), options);
-  std::string explanations;
-  const format::Catalog catalog = translateProgram({&unit, 1}, request.explain ? &explanations : nullptr);
-  return request.explain ? explanations : joinPrograms(catalog.programs, request.fastest);
+  LoweringReport report{llvm::errs(), request.explain};
+  const format::Catalog catalog = translateProgram({&unit, 1}, report);
+  return request.explain ? report.explanations : joinPrograms(catalog.programs, request.fastest);
 }
 
 }  // namespace rhizome::translator

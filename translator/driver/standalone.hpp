@@ -1,8 +1,8 @@
 // Translates one file by itself, for a person or a tool that wants to see the OpenCL C.
 #pragma once
 
-#include "translator/driver/process.hpp"
-#include "translator/passes/lower.hpp"
+#include "translator/pipeline/lower.hpp"
+#include "translator/support/process.hpp"
 
 namespace rhizome::translator {
 

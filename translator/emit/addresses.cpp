@@ -68,10 +68,28 @@ Expression ValueWriter::address(const llvm::GEPOperator& step) {
   return addTo(use(base), offset);
 }
 
-Expression ValueWriter::place(const llvm::Value& pointer, llvm::Type* type, Sign sign, Lifetime lifetime) {
+/// Spells `index` with the name of the accessed field, as in `i * 3 + Body_mass`. Nothing if the field has no name.
+std::optional<Expression> ValueWriter::fieldSubscript(const llvm::Instruction& access, Sum index) {
+  // Small enough that the field's constant plus the rest cannot overflow an `int`.
+  if (!index.constant.isSignedIntN(31)) return std::nullopt;
+  const std::optional<FieldConstants::Constant> field = program_.fields.use(access, index.constant.getSExtValue());
+  if (!field) return std::nullopt;
+  Sum rest{.terms = {}, .constant = std::exchange(index.constant, llvm::APInt::getZero(64)) - field->index};
+
+  Expression subscript = named(field->name, Sign::Signed);
+  if (!index.empty()) {
+    Expression variablePart = addTo(std::nullopt, index);
+    const Sign sign = variablePart.sign;
+    subscript = infix(std::move(variablePart), "+", std::move(subscript), sign);
+  }
+  return addTo(std::move(subscript), rest);
+}
+
+Expression ValueWriter::place(const llvm::Value& pointer, llvm::Type* type, Sign sign, AccessMode mode,
+                              const llvm::Instruction* access) {
   if (sign == Sign::None || !type->isIntegerTy()) sign = usualSign(type);
   if (const auto* state = llvm::dyn_cast<llvm::GlobalVariable>(&pointer); state && state->isThreadLocal()) {
-    surroundings_.item = true;
+    implicitParameters_.item = true;
     return {Expression::Form::Member, "->" + program_.names.at(state), {named("item")}, usualSign(type)};
   }
 
@@ -79,8 +97,10 @@ Expression ValueWriter::place(const llvm::Value& pointer, llvm::Type* type, Sign
   const llvm::Value& base = splitAddress(pointer, offset);
   const Sum index = offset.takeMultiplesOf(static_cast<std::int64_t>(layout_.getTypeStoreSize(type)));
   const unsigned space = pointer.getType()->getPointerAddressSpace();
-  if (space == heapSpace) (lifetime == Lifetime::Steady ? surroundings_.steady : surroundings_.heap) = true;
-  Expression array = program_.prelude.pointerTo(type, sign, lifetime, space, addTo(use(base), offset));
+  if (space == heapSpace) (mode == AccessMode::ReadOnly ? implicitParameters_.steady : implicitParameters_.heap) = true;
+  Expression array = program_.prelude.pointerTo(type, sign, mode, space, addTo(use(base), offset));
+  if (std::optional<Expression> field = access ? fieldSubscript(*access, index) : std::nullopt)
+    return {Expression::Form::Subscript, "", {std::move(array), std::move(*field)}, sign};
   if (index.empty()) return prefix("*", std::move(array), sign);
 
   Expression subscript = addTo(std::nullopt, index);

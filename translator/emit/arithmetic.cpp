@@ -42,7 +42,7 @@ const char* comparisonSymbol(llvm::CmpInst::Predicate predicate) {
 
 bool isLiteral(const Expression& expression) { return expression.form == Expression::Form::Literal; }
 
-/// One operand of full type is enough.
+/// Drops a literal's suffix, since C converts it to the type of the other operand.
 void dropSpareSuffix(Expression& left, Expression& right) {
   if (isLiteral(right)) {
     right = withoutSuffix(std::move(right));
@@ -69,7 +69,7 @@ bool cannotOverflow(const llvm::Operator& operation) {
 
 }  // namespace
 
-/// Gives two values of one type the same sign, if that is free or if C would not do it by itself.
+/// Expressions for two operands, with the same signedness where that needs no cast or C would not convert by itself.
 std::pair<Expression, Expression> ValueWriter::usePair(const llvm::Value& left, const llvm::Value& right, Sign hint) {
   if (llvm::isa<llvm::Constant>(left) && !llvm::isa<llvm::Constant>(right)) {
     auto [second, first] = usePair(right, left, hint);
@@ -139,7 +139,8 @@ Expression ValueWriter::wrapping(const llvm::Operator& operation) {
     if (type->isIntegerTy(16) && operation.getOpcode() == Opcode::Mul) first = castTo("uint", first, Sign::Unsigned);
     return infix(std::move(first), symbol, std::move(second), sign);
   }
-  // At 64 bits there is no wider index to prove anything about, so the promise is not worth a cast.
+  // Signed arithmetic helps a driver to widen an index. At 64 bits there is nothing to widen, so it is not worth a
+  // cast.
   if (type->isIntegerTy(64) && commonSign(first, second) == Sign::Unsigned) sign = Sign::Unsigned;
   const auto settlesUnsigned = [](const Expression& side) { return side.sign == Sign::Unsigned && !isLiteral(side); };
   if (sign == Sign::Unsigned && (settlesUnsigned(first) || settlesUnsigned(second)))
@@ -155,7 +156,7 @@ Expression ValueWriter::shift(const llvm::Operator& operation, Sign hint) {
   Expression left = opcode == Opcode::Shl ? use(shifted, hint)
                                           : useAs(shifted, opcode == Opcode::AShr ? Sign::Signed : Sign::Unsigned);
   const Sign sign = left.sign;
-  // Only as a product does a small shift keep its promise not to overflow.
+  // OpenCL's shifts may wrap, so a small shift that cannot overflow is printed as a product, which tells the driver so.
   constexpr unsigned largestFactorShift = 6;
   const auto* count = llvm::dyn_cast<llvm::ConstantInt>(operation.getOperand(1));
   if (opcode == Opcode::Shl && count && count->getValue().ule(largestFactorShift) && cannotOverflow(operation)) {

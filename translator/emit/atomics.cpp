@@ -1,3 +1,4 @@
+// An atomic load becomes an addition of zero, and an atomic store an exchange.
 #include "translator/emit/atomics.hpp"
 
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -28,6 +29,7 @@ llvm::Value* callAtomic(llvm::IRBuilderBase& builder, llvm::StringRef operation,
   if (llvm::isReleaseOrStronger(ordering)) callFence(builder, acrossGroups);
   llvm::Value* old = callBuiltin(builder, (isLong ? "atom_" : "atomic_") + operation.str(), word, arguments,
                                  isSigned ? BuiltinIntegers::Signed : BuiltinIntegers::Unsigned);
+  old->setName("previous.");
   if (llvm::isAcquireOrStronger(ordering)) callFence(builder, acrossGroups);
   return builder.CreateBitOrPointerCast(old, type);
 }

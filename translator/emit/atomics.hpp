@@ -1,4 +1,5 @@
-// Says LLVM's atomic instructions with OpenCL 1.2's atomic functions, which are relaxed, and with fences.
+// Replaces LLVM's atomic instructions with OpenCL 1.2's atomic functions. Those are relaxed, so stronger orderings get
+// fences.
 #pragma once
 
 namespace llvm {

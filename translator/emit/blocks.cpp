@@ -1,3 +1,4 @@
+// One statement for each instruction that is not folded into another.
 #include "translator/emit/blocks.hpp"
 
 #include <llvm/Support/Path.h>
@@ -35,7 +36,7 @@ Expression BlockWriter::effectOf(const llvm::Instruction& instruction) {
     const llvm::Value& stored = *store->getValueOperand();
     Expression value = values_.use(stored);
     Expression target = values_.place(*store->getPointerOperand(), stored.getType(), value.sign,
-                                      store->isVolatile() ? Lifetime::Volatile : Lifetime::Usual);
+                                      store->isVolatile() ? AccessMode::Volatile : AccessMode::Usual, store);
     return assignment(std::move(target), std::move(value));
   }
   const Expression* variable = variables_.find(instruction);
@@ -75,7 +76,7 @@ Statements BlockWriter::copies(FlowEdge edge) {
       pending.erase(ready);
       continue;
     }
-    // They wait for one another. One value is put aside, and its copy goes to the back of the queue.
+    // The remaining copies form a cycle. Saving one value in a temporary breaks it.
     PhiCopy& first = pending.front();
     const Expression spare = variables_.addSuccessor(first.target);
     statements.push_back(assignmentStatement({spare, std::exchange(first.value, spare), std::move(first.position)}));

@@ -1,4 +1,4 @@
-// Writes the straight-line parts of a function: what a block does, and the copies that its phis ask of an edge.
+// Writes the straight-line parts of a function: a block's instructions, and the assignments that phis need on an edge.
 #pragma once
 
 #include "translator/emit/statement.hpp"
@@ -31,7 +31,8 @@ class BlockWriter {
 
   Statements copies(FlowEdge edge);
 
-  /// The `return` that ends `edge.to`. If `edge.from` is given, it stands on that edge, in place of the copies.
+  /// The `return` that ends `edge.to`. If `edge.from` is given, the return is written on that edge, with the phis
+  /// resolved.
   Statement leave(FlowEdge edge);
 
   /// "file:line" of the user's code that `instruction` comes from; empty if that is unknown.

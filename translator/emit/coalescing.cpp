@@ -1,3 +1,4 @@
+// Merges a phi with each incoming value whose live range does not interfere.
 #include "translator/emit/coalescing.hpp"
 
 #include "translator/support/llvm.hpp"

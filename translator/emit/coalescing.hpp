@@ -13,7 +13,7 @@ class Instruction;
 
 namespace rhizome::translator {
 
-/// Values of which no two are needed at the same time.
+/// Values that share one variable. No two are live at the same time.
 using Web = llvm::SmallVector<const llvm::Instruction*, 2>;
 
 /// Puts each value that needs a variable in one web. The copies that remain belong on the edges of the flow graph.

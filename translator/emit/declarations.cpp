@@ -1,3 +1,4 @@
+// Finds the innermost statement list that holds all mentions of each variable.
 #include "translator/emit/declarations.hpp"
 
 #include "translator/support/llvm.hpp"
@@ -51,7 +52,7 @@ class Declarer {
     }
   }
 
-  /// Cuts the path to the variable's first mention down to the lists that also hold this one.
+  /// Shortens the variable's scope path to the part that it shares with this mention.
   void widenHome(const std::string& variable, const ScopePath& mention) {
     ScopePath& home = homes_.try_emplace(variable, mention).first->second;
     std::size_t shared = 0;

@@ -1,3 +1,4 @@
+// Builds, simplifies and prints expression trees.
 #include "translator/emit/expression.hpp"
 
 #include <llvm/ADT/StringSwitch.h>

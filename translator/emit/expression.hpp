@@ -47,7 +47,7 @@ Expression assignment(Expression target, Expression value);
 /// The opposite of a condition.
 Expression negated(Expression condition);
 
-/// Drops the suffix of a small integer literal. Right wherever something else settles the type.
+/// Drops the suffix of a small integer literal. Use it only where another operand determines the type.
 Expression withoutSuffix(Expression expression);
 
 void forEachVariable(const Expression& expression, llvm::function_ref<void(const std::string&)> visit);

@@ -1,3 +1,4 @@
+// Builds expression trees within each block, and cuts them where a name would help the reader.
 #include "translator/emit/folding.hpp"
 
 #include "translator/support/conventions.hpp"

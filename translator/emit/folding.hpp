@@ -12,7 +12,7 @@ namespace rhizome::translator {
 
 using FoldedValues = llvm::DenseSet<const llvm::Value*>;
 
-/// Each has one use, in its own block or on an edge that leaves it, and no read moves past a write on the way there.
+/// A folded value has one use, in its own block or on an edge out of it. Folding never moves a load past a store.
 FoldedValues chooseFolded(const llvm::Function& function);
 
 /// Whether the user's source held `value` in a variable of its own.

@@ -1,3 +1,4 @@
+// Runs the steps of emission in order: structure the flow, tidy jumps, find loops, declare variables, print.
 #include "translator/emit/function.hpp"
 
 #include "translator/emit/declarations.hpp"
@@ -26,16 +27,17 @@ class FunctionWriter {
 
   std::string helper() {
     const std::string statements = privateArrays() + body();
-    program_.surroundings[&function_] = values_.surroundings();
+    program_.implicitParameters[&function_] = values_.implicitParameters();
     return llvm::formatv("{0}static {1} {2}({3}) {{\n{4}}\n",
                          function_.hasFnAttribute(llvm::Attribute::NoInline) ? "__attribute__((noinline)) " : "",
                          program_.prelude.typeName(function_.getReturnType()), program_.names.at(&function_),
-                         parameters(values_.surroundings(), ""), statements);
+                         parameters(values_.implicitParameters(), ""), statements);
   }
 
   std::string kernel() {
     const std::string statements = privateArrays() + body();
-    Surroundings given{.heap = true, .steady = program_.prelude.readsSteadily(), .item = false, .arguments = {}};
+    ImplicitParameters given{
+        .heap = true, .steady = program_.prelude.usesReadOnlyPointer(), .item = false, .arguments = {}};
     for (std::size_t index = 0; index < program_.arguments.size(); ++index) given.arguments.insert(index);
     return llvm::formatv("kernel void {0}({1}) {{\n{2}{3}{4}}\n", program_.names.at(&function_),
                          parameters(given, " restrict"), groupArrays(), itemState(), statements);
@@ -55,12 +57,12 @@ class FunctionWriter {
   }
 
   /// Only the kernel's own pointer is `restrict`: Oclgrind crashes on a helper's.
-  std::string parameters(const Surroundings& surroundings, const std::string& promise) {
+  std::string parameters(const ImplicitParameters& implicitParameters, const std::string& promise) {
     std::vector<std::string> list;
-    if (surroundings.heap) list.emplace_back("global uchar* heap");
-    if (surroundings.steady) list.push_back("global const uchar*" + promise + " steady");
-    if (surroundings.item) list.emplace_back("private Item* item");
-    for (const std::size_t index : surroundings.arguments) {
+    if (implicitParameters.heap) list.emplace_back("global uchar* heap");
+    if (implicitParameters.steady) list.push_back("global const uchar*" + promise + " steady");
+    if (implicitParameters.item) list.emplace_back("private Item* item");
+    for (const std::size_t index : implicitParameters.arguments) {
       const llvm::Function* argument = program_.arguments[index];
       list.push_back(program_.prelude.typeName(argument->getReturnType()) + " " + program_.names.at(argument));
     }

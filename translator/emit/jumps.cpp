@@ -1,3 +1,4 @@
+// Walks each statement list backwards, knowing which labels can be reached without a `goto`.
 #include "translator/emit/jumps.hpp"
 
 #include "translator/support/llvm.hpp"
@@ -10,7 +11,7 @@ constexpr std::size_t deepestNesting = 6;
 
 using Labels = std::vector<std::string>;
 
-/// The labels that can be reached from some place without naming them.
+/// The labels that falling through, `break` and `continue` would each lead to.
 struct Exits {
   Labels byFalling;
   Labels byBreak;
@@ -44,7 +45,7 @@ void swapArms(Statement& choice) {
   std::swap(choice.body, choice.otherwise);
 }
 
-/// Makes one arm a guard if it can be, and returns the other, which then belongs after the `if`.
+/// If one arm of the `if` always jumps away, makes it the only arm. Returns the other, which then follows the `if`.
 Statements shapeIf(Statement& choice, const Exits& exits) {
   const bool elseIsShorter = countStatements(choice.otherwise) < countStatements(choice.body);
   Statements& shorter = elseIsShorter ? choice.otherwise : choice.body;

@@ -1,3 +1,4 @@
+// Prints small numbers in decimal, and masks and large numbers in hexadecimal.
 #include "translator/emit/literals.hpp"
 
 #include <array>

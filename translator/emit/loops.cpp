@@ -1,3 +1,4 @@
+// Pattern matching on the statement tree.
 #include "translator/emit/loops.hpp"
 
 #include "translator/support/llvm.hpp"

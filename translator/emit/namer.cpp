@@ -1,3 +1,4 @@
+// Holds the words and patterns that OpenCL C and its drivers reserve.
 #include "translator/emit/namer.hpp"
 
 #include <llvm/Support/Regex.h>

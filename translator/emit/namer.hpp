@@ -8,7 +8,7 @@
 
 namespace rhizome::translator {
 
-/// A copy stands for an inner scope: it avoids the names that were given out before it was made.
+/// Copy a namer to open an inner scope. The copy avoids the names that were given out before.
 class Namer {
  public:
   /// `hint` is any text: the name of an IR value ("depth.0.i"), or a C++ name ("ns::Grid<int>::at").

@@ -12,7 +12,7 @@ namespace rhizome::translator {
 namespace {
 
 /// The functions and globals that a kernel uses.
-struct Inventory {
+struct UsedGlobals {
   llvm::DenseSet<const llvm::Constant*> seen;
   std::vector<llvm::Function*> functions;  ///< Prepared for emission; each after those that it calls.
 
@@ -30,22 +30,24 @@ struct Inventory {
   }
 };
 
-void nameGlobals(const llvm::Module& module, const Inventory& inventory, ProgramScope& program) {
-  for (const llvm::Function* function : llvm::reverse(inventory.functions)) {
+void nameGlobals(const llvm::Module& module, const UsedGlobals& used, ProgramScope& program) {
+  for (const llvm::Function* function : llvm::reverse(used.functions)) {
     llvm::StringRef name = function->getName();
     program.names[function] = program.namer.unique(name.consume_front("support.") ? name : sourceName(*function));
   }
   for (const llvm::Function& declaration : module) {
     llvm::StringRef name = declaration.getName();
-    if (!inventory.seen.contains(&declaration) || !name.consume_front(argumentPrefix)) continue;
+    if (!used.seen.contains(&declaration) || !name.consume_front(argumentPrefix)) continue;
     program.arguments.push_back(&declaration);
     std::string whole = (inputIndex(declaration) ? name.rsplit('.').second : name).str();
     std::ranges::replace(whole, '.', '_');
     program.names[&declaration] = program.namer.unique(whole);
   }
+  for (const llvm::Function* function : used.functions) program.fields.reserveNames(*function, program.namer);
+
   Namer members;
   for (const llvm::GlobalVariable& variable : module.globals()) {
-    if (!inventory.seen.contains(&variable)) continue;
+    if (!used.seen.contains(&variable)) continue;
     const std::string qualified = llvm::demangle(variable.getName());
     const llvm::StringRef name = llvm::StringRef(qualified).substr(qualified.rfind(':') + 1);
     if (variable.getAddressSpace() == groupSpace) {
@@ -69,18 +71,19 @@ std::string itemStruct(ProgramScope& program) {
 }  // namespace
 
 OpenclProgram emitOpencl(llvm::Function& kernel, bool fastMath) {
-  Inventory inventory;
-  inventory.add(kernel);
+  UsedGlobals used;
+  used.add(kernel);
   ProgramScope program;
   program.userFiles = userFilesOf(*kernel.getParent());
-  nameGlobals(*kernel.getParent(), inventory, program);
+  nameGlobals(*kernel.getParent(), used, program);
 
   std::string definitions = itemStruct(program);
-  for (llvm::Function* function : inventory.functions)
+  for (llvm::Function* function : used.functions)
     definitions += "\n" + writeFunction(*function, function == &kernel, program);
   const std::string& entry = program.names.at(&kernel);
-  return {"// " + entry + ", translated from C++ by Rhizome.\n" + program.prelude.text(fastMath) + definitions, entry,
-          program.arguments, program.prelude.needs, program.prelude.readsSteadily()};
+  return {"// " + entry + ", translated from C++ by Rhizome.\n" + program.prelude.text(fastMath) +
+              program.fields.text() + definitions,
+          entry, program.arguments, program.prelude.needs, program.prelude.usesReadOnlyPointer()};
 }
 
 }  // namespace rhizome::translator

@@ -1,3 +1,4 @@
+// The text that precedes a program's functions. Only the parts that the program uses are written.
 #include "translator/emit/prelude.hpp"
 
 #include "translator/support/conventions.hpp"
@@ -106,16 +107,16 @@ std::string Prelude::structName(llvm::Type* type) {
   return structNames_[type] = name;
 }
 
-Expression Prelude::pointerTo(llvm::Type* type, Sign sign, Lifetime lifetime, unsigned space, Expression address) {
+Expression Prelude::pointerTo(llvm::Type* type, Sign sign, AccessMode mode, unsigned space, Expression address) {
   if (type->isIntegerTy(1) || !(isIntegral(type) || type->isFloatingPointTy()))
     throw InternalError(llvm::formatv("a {0} in memory was not legalised", *type));
   const std::string scalar = typeName(type, sign);
   aliases_.insert(scalar);
   spaces_.insert(space);
-  readsSteadily_ |= lifetime == Lifetime::Steady;
-  return callOf(lifetime == Lifetime::Steady ? "in" : spellingOfSpace(space).macro,
-                {named((lifetime == Lifetime::Volatile ? "volatile " : "") + aliasOf(scalar)),
-                 withoutSuffix(std::move(address))});
+  usesReadOnlyPointer_ |= mode == AccessMode::ReadOnly;
+  return callOf(
+      mode == AccessMode::ReadOnly ? "in" : spellingOfSpace(space).macro,
+      {named((mode == AccessMode::Volatile ? "volatile " : "") + aliasOf(scalar)), withoutSuffix(std::move(address))});
 }
 
 std::string Prelude::atomicSum(llvm::Type* type, unsigned space) {
@@ -149,7 +150,7 @@ std::string Prelude::text(bool fastMath) const {
     text += llvm::formatv("#define {0}(Type, address) (({1} Type*)({2}))\n", macro, qualifier,
                           space == heapSpace ? "heap + (address)" : "address");
   }
-  if (readsSteadily_)
+  if (usesReadOnlyPointer_)
     text +=
         "// `steady` is the same buffer, for reading what the launch does not write.\n"
         "#define in(Type, address) ((global const Type*)(steady + (address)))\n";

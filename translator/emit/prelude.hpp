@@ -21,11 +21,11 @@ bool isIntegral(const llvm::Type* type);
 /// The width of an integral type.
 unsigned bitsOf(const llvm::Type* type);
 
-/// The sign that a value of `type` has when nothing speaks for the other: `int`, but `uchar` and `ulong`.
+/// The default signedness of `type`: `int` for 32 bits, and unsigned for all other widths.
 Sign usualSign(const llvm::Type* type);
 
-/// How long the value in a place may be relied on.
-enum class Lifetime : std::uint8_t { Usual, Volatile, Steady };
+/// `ReadOnly` memory does not change during the launch, and is read through the `restrict` pointer `steady`.
+enum class AccessMode : std::uint8_t { Usual, Volatile, ReadOnly };
 
 class Prelude {
  public:
@@ -36,12 +36,12 @@ class Prelude {
   std::string typeName(llvm::Type* type) { return typeName(type, usualSign(type)); }
 
   /// `address`, of address space `space`, as an OpenCL pointer to a scalar that may alias any other.
-  Expression pointerTo(llvm::Type* type, Sign sign, Lifetime lifetime, unsigned space, Expression address);
+  Expression pointerTo(llvm::Type* type, Sign sign, AccessMode mode, unsigned space, Expression address);
 
   /// The name of a function that adds to a floating-point number in `space` atomically, and returns the old value.
   std::string atomicSum(llvm::Type* type, unsigned space);
 
-  bool readsSteadily() const { return readsSteadily_; }
+  bool usesReadOnlyPointer() const { return usesReadOnlyPointer_; }
 
   std::string text(bool fastMath) const;
 
@@ -50,7 +50,7 @@ class Prelude {
 
   std::set<std::string> aliases_;
   std::set<unsigned> spaces_;
-  bool readsSteadily_ = false;
+  bool usesReadOnlyPointer_ = false;
   llvm::DenseMap<llvm::Type*, std::string> structNames_;
   std::string structs_;
   std::set<std::string> functions_;

@@ -1,3 +1,4 @@
+// Removes what C cannot print, and undoes sharing that would only add variables.
 #include "translator/emit/prepare.hpp"
 
 #include "translator/emit/atomics.hpp"
@@ -12,7 +13,7 @@ bool isAddressOfAccess(const llvm::Use& use) {
   return llvm::isa<llvm::LoadInst>(user) || (llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == 1);
 }
 
-/// An address that is computed beside its access becomes a subscript. The driver shares and hoists them again.
+/// Copies an address computation to each access, where it prints as a subscript. The driver merges the copies again.
 void repeatAddressAtAccesses(llvm::GetElementPtrInst& address) {
   if (isSourceVariable(address)) return;
   for (llvm::Use& use : llvm::make_early_inc_range(address.uses())) {

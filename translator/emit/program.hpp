@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "translator/emit/field_constants.hpp"
 #include "translator/emit/namer.hpp"
 #include "translator/emit/prelude.hpp"
 
@@ -19,14 +20,14 @@ class GlobalVariable;
 
 namespace rhizome::translator {
 
-/// What a function takes ahead of its own parameters, because it or something that it calls needs it.
-struct Surroundings {
+/// The parameters that a function gets before its own, because it or one of its callees needs them.
+struct ImplicitParameters {
   bool heap = false;
   bool steady = false;
   bool item = false;
   std::set<std::size_t> arguments;  ///< Indices into `ProgramScope::arguments`.
 
-  void include(const Surroundings& other) {
+  void include(const ImplicitParameters& other) {
     heap |= other.heap;
     steady |= other.steady;
     item |= other.item;
@@ -37,11 +38,12 @@ struct Surroundings {
 struct ProgramScope {
   Prelude prelude;
   Namer namer;
+  FieldConstants fields;
   llvm::DenseMap<const llvm::GlobalValue*, std::string> names;
   std::vector<const llvm::Function*> arguments;        ///< The `arg.NAME` declarations in use.
   std::vector<const llvm::GlobalVariable*> itemState;  ///< The members of `Item`.
   std::vector<const llvm::GlobalVariable*> groupArrays;
-  llvm::DenseMap<const llvm::Function*, Surroundings> surroundings;  ///< Of the functions written so far.
+  llvm::DenseMap<const llvm::Function*, ImplicitParameters> implicitParameters;  ///< Of the functions written so far.
   llvm::StringSet<> userFiles;
 };
 

@@ -1,3 +1,4 @@
+// Prints statement trees, with a comment wherever the source line changes.
 #include "translator/emit/statement.hpp"
 
 #include "translator/support/llvm.hpp"
@@ -5,19 +6,19 @@
 namespace rhizome::translator {
 namespace {
 
-using Kind = Statement::Kind;
+using StatementKind = Statement::Kind;
 
 /// The text of a statement that holds no other; empty for the rest.
 std::string spellSimple(const Statement& statement) {
   const std::string value = statement.expressions.empty() ? "" : spell(statement.expressions[0]);
   switch (statement.kind) {
-    case Kind::Evaluate: return value + ";";
-    case Kind::Declare: return statement.text + " " + value + ";";
-    case Kind::Label: return statement.text + ":;";
-    case Kind::Goto: return "goto " + statement.text + ";";
-    case Kind::Break: return "break;";
-    case Kind::Continue: return "continue;";
-    case Kind::Return: return value.empty() ? "return;" : "return " + value + ";";
+    case StatementKind::Evaluate: return value + ";";
+    case StatementKind::Declare: return statement.text + " " + value + ";";
+    case StatementKind::Label: return statement.text + ":;";
+    case StatementKind::Goto: return "goto " + statement.text + ";";
+    case StatementKind::Break: return "break;";
+    case StatementKind::Continue: return "continue;";
+    case StatementKind::Return: return value.empty() ? "return;" : "return " + value + ";";
     default: return "";
   }
 }
@@ -25,12 +26,12 @@ std::string spellSimple(const Statement& statement) {
 std::string spellHead(const Statement& statement) {
   const std::vector<Expression>& parts = statement.expressions;
   switch (statement.kind) {
-    case Kind::While: return parts.empty() ? "for (;;)" : "while (" + spell(parts[0]) + ")";
-    case Kind::For:
+    case StatementKind::While: return parts.empty() ? "for (;;)" : "while (" + spell(parts[0]) + ")";
+    case StatementKind::For:
       return llvm::formatv("for ({0} {1};{2}; {3})", statement.text, spell(parts[0]),
                            parts.size() > 2 ? " " + spell(parts[2]) : "", spell(parts[1]));
-    case Kind::Switch: return "switch (" + spell(parts[0]) + ")";
-    case Kind::Case:
+    case StatementKind::Switch: return "switch (" + spell(parts[0]) + ")";
+    case StatementKind::Case:
       if (parts.empty()) return "default:";
       return "case " + llvm::join(llvm::map_range(parts, spell), ": case ") + ":";
     default: return "if (" + spell(parts[0]) + ")";
@@ -57,7 +58,7 @@ class BodyPrinter {
   void print(const Statement& statement) {
     if (const std::string simple = spellSimple(statement); !simple.empty()) {
       line(simple, statement.position);
-    } else if (statement.kind == Kind::DoWhile) {
+    } else if (statement.kind == StatementKind::DoWhile) {
       line("do {");
       printIndented(statement.body);
       line("} while (" + spell(statement.expressions[0]) + ");", statement.position);
@@ -69,16 +70,16 @@ class BodyPrinter {
   }
 
   static bool fitsOneLine(const Statement& statement) {
-    return statement.kind == Kind::If && statement.otherwise.empty() && statement.body.size() == 1 &&
+    return statement.kind == StatementKind::If && statement.otherwise.empty() && statement.body.size() == 1 &&
            !fallsThrough(statement.body) && !spellSimple(statement.body[0]).empty();
   }
 
   void printBraced(const Statement& statement, const std::string& lead) {
     line(lead + spellHead(statement) + " {", statement.position);
     printIndented(statement.body);
-    if (statement.kind == Kind::Case && fallsThrough(statement.body)) line("  break;");
+    if (statement.kind == StatementKind::Case && fallsThrough(statement.body)) line("  break;");
     const Statements& otherwise = statement.otherwise;
-    if (otherwise.size() == 1 && otherwise[0].kind == Kind::If) return printBraced(otherwise[0], "} else ");
+    if (otherwise.size() == 1 && otherwise[0].kind == StatementKind::If) return printBraced(otherwise[0], "} else ");
     if (!otherwise.empty()) line("} else {");
     printIndented(otherwise);
     line("}");
@@ -97,8 +98,9 @@ void append(Statements& statements, Statements more) {
 bool fallsThrough(const Statements& statements) {
   if (statements.empty()) return true;
   const Statement& last = statements.back();
-  if (last.kind == Kind::If) return fallsThrough(last.body) || fallsThrough(last.otherwise);
-  return !llvm::is_contained({Kind::Goto, Kind::Break, Kind::Continue, Kind::Return}, last.kind);
+  if (last.kind == StatementKind::If) return fallsThrough(last.body) || fallsThrough(last.otherwise);
+  return !llvm::is_contained(
+      {StatementKind::Goto, StatementKind::Break, StatementKind::Continue, StatementKind::Return}, last.kind);
 }
 
 void forEachStatement(const Statement& statement, llvm::function_ref<void(const Statement&)> visit) {

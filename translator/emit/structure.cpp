@@ -1,6 +1,6 @@
-// A block with one way in is written where that branch is. Any other block follows the statements of its immediate
-// dominator or, if it lies outside a loop that holds that dominator, follows the loop. The way back to a loop's
-// header is a jump to the end of its body. This is the method of Ramsey's "Beyond Relooper".
+// Follows Ramsey's "Beyond Relooper". A block with one predecessor is written where that branches to it. Any other
+// follows the statements of its immediate dominator or, if it is outside a loop that holds that dominator, follows the
+// loop. A back edge is a jump to the end of the loop's body.
 #include "translator/emit/structure.hpp"
 
 #include "translator/emit/literals.hpp"
@@ -94,7 +94,8 @@ class Structurer {
     forks_[&block] = std::move(fork);
   }
 
-  /// Joins `fork` with the one that it leads to when true, if that does nothing else and they share a way out.
+  /// Merges `fork` with the branch on its true side into `a && b`, if that block only branches and both share a false
+  /// side.
   bool absorbSecondTest(const llvm::BasicBlock& block, Fork& fork) {
     const llvm::BasicBlock* next = fork.yes.to;
     if (!forks_.contains(next) || entrances_.lookup(next) != 1 ||
@@ -139,8 +140,8 @@ class Structurer {
 
   bool isJoin(const llvm::BasicBlock* block) const { return entrances_.lookup(block) > 1; }
 
-  /// Small ways out go inside the loop, where they need no label. The usual way out stays behind it, unless it only
-  /// leads to where other ways out meet.
+  /// Small exit blocks are written inside the loop, where they need no label. The exit from the latch stays after the
+  /// loop, unless it only leads to a block where other exits join.
   void dropInlineExits(const llvm::Loop& loop, BlockList& exits) const {
     const BlockList all = exits;
     std::erase_if(exits, [&](const llvm::BasicBlock* exit) {

@@ -1,3 +1,4 @@
+// Constants, aggregates and calls.
 #include "translator/emit/values.hpp"
 
 #include <llvm/Analysis/ConstantFolding.h>
@@ -18,11 +19,11 @@ bool startsWith(llvm::ArrayRef<unsigned> path, llvm::ArrayRef<unsigned> start) {
   return path.take_front(start.size()) == start;
 }
 
-Lifetime lifetimeOf(const llvm::LoadInst& load) {
-  if (load.isVolatile()) return Lifetime::Volatile;
-  const bool isSteady =
+AccessMode accessModeOf(const llvm::LoadInst& load) {
+  if (load.isVolatile()) return AccessMode::Volatile;
+  const bool isReadOnly =
       load.hasMetadata(llvm::LLVMContext::MD_invariant_load) && load.getPointerAddressSpace() == heapSpace;
-  return isSteady ? Lifetime::Steady : Lifetime::Usual;
+  return isReadOnly ? AccessMode::ReadOnly : AccessMode::Usual;
 }
 
 }  // namespace
@@ -66,7 +67,7 @@ Expression ValueWriter::compute(const llvm::Operator& operation, Sign hint) {
       return member(*operation.getOperand(0), llvm::cast<llvm::ExtractValueInst>(operation).getIndices());
     case llvm::Instruction::Load:
       return place(*operation.getOperand(0), type, hint == Sign::None ? preferredSign({&operation}) : hint,
-                   lifetimeOf(llvm::cast<llvm::LoadInst>(operation)));
+                   accessModeOf(llvm::cast<llvm::LoadInst>(operation)), &llvm::cast<llvm::LoadInst>(operation));
     default: throw notLegalised(operation);
   }
 }
@@ -122,7 +123,7 @@ Expression ValueWriter::assemble(const llvm::Value& aggregate, llvm::ArrayRef<un
 }
 
 Expression ValueWriter::kernelArgument(const llvm::Function& declaration) {
-  surroundings_.arguments.insert(llvm::find(program_.arguments, &declaration) - program_.arguments.begin());
+  implicitParameters_.arguments.insert(llvm::find(program_.arguments, &declaration) - program_.arguments.begin());
   return named(program_.names.at(&declaration), usualSign(declaration.getReturnType()));
 }
 
@@ -131,10 +132,10 @@ Expression ValueWriter::call(const llvm::CallInst& call) {
   if (!callee) throw notLegalised(call);
   if (isKernelArgument(call)) return kernelArgument(*callee);
   if (callee->getName().starts_with(builtinPrefix)) return builtinCall(call);
-  if (!program_.surroundings.contains(callee)) throw notLegalised(call);
+  if (!program_.implicitParameters.contains(callee)) throw notLegalised(call);
 
-  const Surroundings& needed = program_.surroundings.at(callee);
-  surroundings_.include(needed);
+  const ImplicitParameters& needed = program_.implicitParameters.at(callee);
+  implicitParameters_.include(needed);
   std::vector<Expression> arguments;
   if (needed.heap) arguments.push_back(named("heap"));
   if (needed.steady) arguments.push_back(named("steady"));
@@ -158,7 +159,7 @@ Expression ValueWriter::builtinCall(const llvm::CallInst& call) {
   for (const llvm::Value* argument : call.args()) {
     llvm::Type* type = argument->getType();
     if (type->isPointerTy()) {
-      Expression target = place(*argument, call.getType(), sign, Lifetime::Usual);
+      Expression target = place(*argument, call.getType(), sign, AccessMode::Usual);
       const bool isDereference = target.form == Expression::Form::Prefix;
       arguments.push_back(isDereference ? std::move(target.operands[0]) : prefix("&", std::move(target), Sign::None));
     } else if (type->isIntegerTy() && bitsOf(type) < 32) {

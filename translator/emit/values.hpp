@@ -18,8 +18,8 @@ class SelectInst;
 
 namespace rhizome::translator {
 
-/// An integral expression has the width of its value, and the sign that it states. Below 32 bits only its range is
-/// certain, because C computes in `int`.
+/// An integer expression has the width of its value, and the signedness in `Expression::sign`. Below 32 bits its C type
+/// may be wider, because C computes in `int`, but its value is in range.
 class ValueWriter {
  public:
   ValueWriter(const llvm::Function& function, ProgramScope& program, const Variables& variables);
@@ -30,11 +30,12 @@ class ValueWriter {
   /// Computes the result of an instruction from its operands.
   Expression compute(const llvm::Operator& operation, Sign hint);
 
-  /// The `type` in memory at `pointer`, to read or to assign.
-  Expression place(const llvm::Value& pointer, llvm::Type* type, Sign sign, Lifetime lifetime);
+  /// The `type` in memory at `pointer`, to read or to assign. `access` is the load or store, which may name a field.
+  Expression place(const llvm::Value& pointer, llvm::Type* type, Sign sign, AccessMode mode,
+                   const llvm::Instruction* access = nullptr);
 
-  /// What the expressions so far have relied on.
-  const Surroundings& surroundings() const { return surroundings_; }
+  /// The implicit parameters that the expressions so far have used.
+  const ImplicitParameters& implicitParameters() const { return implicitParameters_; }
 
  private:
   struct Sum;
@@ -62,13 +63,14 @@ class ValueWriter {
 
   const llvm::Value& splitAddress(const llvm::Value& pointer, Sum& offset);
   const llvm::Value& splitStep(const llvm::GEPOperator& step, Sum& offset);
+  std::optional<Expression> fieldSubscript(const llvm::Instruction& access, Sum index);
   Expression addTo(std::optional<Expression> start, const Sum& sum);
   Expression address(const llvm::GEPOperator& step);
 
   const llvm::DataLayout& layout_;
   ProgramScope& program_;
   const Variables& variables_;
-  Surroundings surroundings_;
+  ImplicitParameters implicitParameters_;
 };
 
 }  // namespace rhizome::translator

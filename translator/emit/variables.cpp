@@ -1,3 +1,4 @@
+// Gives each web of coalesced values one variable, and picks its signedness by a vote among its uses.
 #include "translator/emit/variables.hpp"
 
 #include "translator/emit/coalescing.hpp"
@@ -33,7 +34,7 @@ int signVote(const llvm::Value& value) {
 }
 
 /// The value with the best name: the user's own, or else a phi's, or else any.
-const llvm::Instruction& namesake(const Web& web) {
+const llvm::Instruction& bestNamed(const Web& web) {
   return **std::ranges::max_element(web, {}, [](const llvm::Instruction* value) {
     const bool isInvented = value->getName().empty() || value->getName().starts_with(".");
     return std::tuple(isSourceVariable(*value), !isInvented, llvm::isa<llvm::PHINode>(value));
@@ -73,9 +74,9 @@ Variables::Variables(const llvm::Function& function, Namer& namer, Prelude& prel
   const std::vector<Web> webs = coalesce(function, folded_);
   for (const bool fromSource : {true, false}) {
     for (const Web& web : webs) {
-      if (isSourceVariable(namesake(web)) != fromSource) continue;
+      if (isSourceVariable(bestNamed(web)) != fromSource) continue;
       const Sign sign = preferredSign(llvm::SmallVector<const llvm::Value*>(web.begin(), web.end()));
-      const Expression variable = add(nameHint(namesake(web)), prelude.typeName(web[0]->getType(), sign), sign);
+      const Expression variable = add(nameHint(bestNamed(web)), prelude.typeName(web[0]->getType(), sign), sign);
       for (const llvm::Instruction* value : web) holders_[value] = variable;
     }
   }

@@ -21,7 +21,7 @@ class Variables {
   /// The variable, parameter or private array that holds `value`; null if there is none.
   const Expression* find(const llvm::Value& value) const;
 
-  /// A further variable of the same type, for the value that `variable` takes next.
+  /// A temporary of the same type, to hold the next value of `variable`.
   Expression addSuccessor(const Expression& variable);
 
   /// By name, for all that need a declaration.

@@ -1,8 +1,9 @@
+// Looks for branches to fault sites in loops, and in functions that are called from loops.
 #include "translator/explain/checks_in_loops.hpp"
 
 #include <llvm/Support/Regex.h>
 
-#include "translator/analysis/facts.hpp"
+#include "translator/analysis/path_conditions.hpp"
 #include "translator/analysis/reachability.hpp"
 #include "translator/support/conventions.hpp"
 
@@ -50,7 +51,7 @@ class LoopCheckFinder {
   }
 
   void note(const llvm::Instruction& check, const llvm::Value* reason, const llvm::Value* position) {
-    if (check.hasMetadata(liftedCheckMetadata)) return;
+    if (check.hasMetadata(hoistedCheckMetadata)) return;
     const auto* number = llvm::dyn_cast<llvm::ConstantInt>(reason);
     if (number && catalog_.reasons[number->getZExtValue()].kind != format::Reason::Kind::Fault) return;
     std::string text = number ? catalog_.reasons[number->getZExtValue()].message : "one of several checks";

@@ -1,4 +1,4 @@
-// The checks that a version of a kernel makes again at each turn of a loop.
+// Finds the checks that a version of a kernel repeats in each iteration of a loop.
 #pragma once
 
 #include "format/catalog.hpp"

@@ -1,3 +1,4 @@
+// Formats the findings as text.
 #include "translator/explain/explanation.hpp"
 
 namespace rhizome::translator {
@@ -9,7 +10,7 @@ std::string sectionOf(const std::string& heading, const Findings& findings) {
   return text;
 }
 
-/// Corrects what the source suggested by what the finished code has.
+/// The features were found before optimisation. This corrects them by what the finished code still has.
 Findings finalFeatures(Findings features, const format::Program& program) {
   const format::Code& code = program.versions.front();
   const auto settle = [&](const std::string& name, bool isPresent) {

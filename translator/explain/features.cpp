@@ -1,7 +1,8 @@
+// Searches from each instruction of the user's down through the library functions that it calls.
 #include "translator/explain/features.hpp"
 
+#include "translator/analysis/memory_access.hpp"
 #include "translator/analysis/reachability.hpp"
-#include "translator/analysis/touches.hpp"
 #include "translator/support/conventions.hpp"
 
 namespace rhizome::translator {

@@ -1,9 +1,10 @@
+// Maps each access's points-to set back to the names of fields.
 #include "translator/explain/fields.hpp"
 
 #include <llvm/Demangle/Demangle.h>
 
-#include "translator/analysis/origins.hpp"
-#include "translator/analysis/touches.hpp"
+#include "translator/analysis/memory_access.hpp"
+#include "translator/analysis/points_to.hpp"
 #include "translator/support/conventions.hpp"
 
 namespace rhizome::translator {
@@ -14,16 +15,16 @@ constexpr llvm::StringLiteral contentsMark = "[...]";
 class FieldFinder {
  public:
   FieldFinder(llvm::Function& kernel, const format::Catalog& catalog, format::TypeId type)
-      : origins_(kernel, Origins::Effort::Whole),
+      : pointsTo_(kernel, PointsTo::Effort::Whole),
         catalog_(catalog),
         type_(type),
         userFiles_(userFilesOf(*kernel.getParent())) {}
 
   FieldFindings run() {
-    for (llvm::Function* function : origins_.functions())
+    for (llvm::Function* function : pointsTo_.functions())
       for (llvm::Instruction& instruction : llvm::instructions(*function))
-        for (const Touch& touch : touchesOf(instruction)) note(instruction, touch);
-    // Reading a container's own words is only the way to its contents.
+        for (const MemoryAccess& access : memoryAccessesOf(instruction)) note(instruction, access);
+    // Reads of a container's own pointers are not listed if its contents are.
     std::erase_if(found_.reads, [&](const auto& read) {
       const std::string contents = read.first + contentsMark.str();
       return found_.reads.contains(contents) || found_.writes.contains(contents);
@@ -32,19 +33,19 @@ class FieldFinder {
   }
 
  private:
-  void note(const llvm::Instruction& instruction, const Touch& touch) {
-    const Targets targets = origins_.of(*touch.pointer);
+  void note(const llvm::Instruction& instruction, const MemoryAccess& access) {
+    const PointsToSet targets = pointsTo_.of(*access.pointer);
     std::vector<std::string> names;
-    for (const format::Place& place : targets.places(touch.size)) addNames(place, *touch.pointer, "", names);
+    for (const format::Place& place : targets.places(access.size)) addNames(place, *access.pointer, "", names);
     if (targets.isUnknown)
-      names.emplace_back(touch.isWrite ? "(an untraced pointer, so everything comes back)" : "(an untraced pointer)");
+      names.emplace_back(access.isWrite ? "(an untraced pointer, so everything comes back)" : "(an untraced pointer)");
     for (const std::string& name : names)
-      (touch.isWrite ? found_.writes : found_.reads)[name].add(instruction, userFiles_);
+      (access.isWrite ? found_.writes : found_.reads)[name].add(instruction, userFiles_);
   }
 
   void addNames(const format::Place& place, const llvm::Value& pointer, llvm::StringRef mark,
                 std::vector<std::string>& names) const {
-    const format::Origin& origin = origins_.entries()[place.origin].origin;
+    const format::Origin& origin = pointsTo_.entries()[place.origin].origin;
     if (origin.kind == format::Origin::Kind::Self) {
       const std::int64_t end = place.isBounded() ? place.offset + static_cast<std::int64_t>(place.size) : INT64_MAX;
       addMembers(type_, place.offset, end, "", mark, names);
@@ -59,7 +60,7 @@ class FieldFinder {
     }
   }
 
-  /// Those that lie from `start` to `end` of a `type`, down to arrays and the library's classes.
+  /// Adds the members between the offsets `start` and `end` of `type`. Arrays and library classes are named whole.
   void addMembers(format::TypeId type, std::int64_t start, std::int64_t end, const std::string& path,
                   llvm::StringRef mark, std::vector<std::string>& names) const {
     const format::Type& record = catalog_.types[type];
@@ -78,7 +79,7 @@ class FieldFinder {
     }
   }
 
-  Origins origins_;
+  PointsTo pointsTo_;
   const format::Catalog& catalog_;
   format::TypeId type_;
   llvm::StringSet<> userFiles_;

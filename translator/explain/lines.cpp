@@ -1,3 +1,4 @@
+// Collects lines by file, and prints them in order.
 #include "translator/explain/lines.hpp"
 
 #include "translator/support/conventions.hpp"

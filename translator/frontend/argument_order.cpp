@@ -1,3 +1,4 @@
+// Summarises which variables each function changes, and compares the summaries of a call's arguments.
 #include "translator/frontend/argument_order.hpp"
 
 #include "translator/frontend/declarations.hpp"
@@ -64,7 +65,7 @@ std::vector<std::string> ArgumentOrder::warningsFor(const clang::FunctionDecl& f
   return warnings;
 }
 
-/// A pointer stands for what it points to.
+/// The variable or part of one that `expression` names. A pointer and its pointee count as one place.
 std::optional<ArgumentOrder::Place> ArgumentOrder::placeOf(const clang::Expr& expression,
                                                            const clang::ASTContext& ast) {
   const clang::Expr* bare = expression.IgnoreParenCasts();

@@ -1,5 +1,5 @@
-// g++ evaluates a call's arguments from the right and Clang from the left, so `f(next(), next())` means one thing on
-// the host and another on a device.
+// Warns of calls such as `f(next(), next())`. g++ evaluates arguments from the right and Clang from the left, so they
+// would mean one thing on the host and another on a device.
 #pragma once
 
 #include <map>

@@ -1,3 +1,4 @@
+// Asks Clang's template deduction which classes have a specialization.
 #include "translator/frontend/array_listers.hpp"
 
 #include <clang/Sema/TemplateDeduction.h>

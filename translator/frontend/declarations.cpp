@@ -1,3 +1,4 @@
+// Names, positions and mangling.
 #include "translator/frontend/declarations.hpp"
 
 namespace rhizome::translator {
@@ -41,8 +42,8 @@ std::string positionOf(clang::SourceLocation location, const clang::ASTContext& 
   return llvm::formatv("{0}:{1}:{2}", place.getFilename(), place.getLine(), place.getColumn());
 }
 
-// Only the generator's own mangler knows how it has numbered local and unnamed types, and it mangles nothing but
-// declarations. So it is shown `void f(TYPE)`, which is "_Z1f" and the type.
+// Only the code generator's mangler knows the numbers of local and unnamed types, and it mangles only declarations. So
+// it is given `void f(TYPE)`, which mangles as "_Z1f" and the type.
 std::string mangledType(clang::QualType type, clang::ASTContext& ast, clang::CodeGenerator& generator) {
   const clang::QualType signature = ast.getFunctionType(ast.VoidTy, {type}, {});
   clang::FunctionDecl* probe = clang::FunctionDecl::Create(ast, ast.getTranslationUnitDecl(), {}, {},

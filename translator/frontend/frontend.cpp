@@ -1,3 +1,4 @@
+// Parses the whole file first, then adjusts the syntax tree, generates IR, and attaches the metadata for the passes.
 #include "translator/frontend/frontend.hpp"
 
 #include <clang/Frontend/TextDiagnosticPrinter.h>
@@ -6,12 +7,12 @@
 #include "translator/frontend/array_listers.hpp"
 #include "translator/frontend/clang.hpp"
 #include "translator/frontend/declarations.hpp"
+#include "translator/frontend/deferred_consumer.hpp"
+#include "translator/frontend/field_marking.hpp"
 #include "translator/frontend/gcc_layout.hpp"
 #include "translator/frontend/gcc_names.hpp"
 #include "translator/frontend/invocation.hpp"
-#include "translator/frontend/member_marks.hpp"
-#include "translator/frontend/notes.hpp"
-#include "translator/frontend/recorder.hpp"
+#include "translator/frontend/metadata.hpp"
 #include "translator/frontend/roots.hpp"
 #include "translator/frontend/shared_variables.hpp"
 #include "translator/frontend/storage_casts.hpp"
@@ -22,7 +23,7 @@ namespace rhizome::translator {
 namespace {
 
 /// Does the front end's work once the whole file is parsed.
-class SourceConsumer : public Recorder, clang::ASTMutationListener {
+class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
  public:
   SourceConsumer(clang::CompilerInstance& compiler, const Source& source, llvm::LLVMContext& context,
                  ParsedSource& result)
@@ -51,7 +52,7 @@ class SourceConsumer : public Recorder, clang::ASTMutationListener {
     const std::vector<ArrayLister> listers = instantiateArrayListers(compiler_.getSema(), classes_);
     if (failed()) return;
     std::erase_if(classes_, std::mem_fn(&clang::Decl::isInvalidDecl));
-    const MemberMarks marks(classes_);
+    const FieldMarker marks(classes_);
     const std::vector<clang::Decl*> declarations = allDeclarations();
     wrapStorageCasts(ast, declarations);
     generate(ast, declarations, roots, listers);
@@ -61,7 +62,7 @@ class SourceConsumer : public Recorder, clang::ASTMutationListener {
     TypeTable types(ast, *generator_, source_.uniqueSuffix, result_);
     marks.label(*generator_->GetModule(), types);
     markStorageCasts(*generator_->GetModule());
-    addNotes(*generator_, ast, declarations, source_.host, types);
+    addMetadata(*generator_, ast, declarations, source_.host, types);
     for (const FoundRoot& root : roots) result_.unit.roots.push_back(describeRoot(root, types));
     for (const clang::CXXRecordDecl* record : classes_) types.describeIfDynamic(*record);
     for (const ArrayLister& lister : listers) describeLister(lister, types);

@@ -28,7 +28,7 @@ struct Source {
   std::string path;
   std::vector<std::string> flags;  ///< Those of the user's flags that bear on the meaning of the program.
   HostCompiler host;
-  std::string uniqueSuffix;  ///< Sets this file's internal names apart from every other file's.
+  std::string uniqueSuffix;  ///< Makes this file's internal names unique in the program.
   bool allKernels = false;   ///< Also take the kernel classes that no launch names.
 };
 
@@ -39,7 +39,8 @@ struct TypeOrigin {
 };
 
 struct ParsedSource {
-  /// Without bitcode. Its symbols, and the IR's host notes, are the names that the host compiler is expected to use.
+  /// Its bitcode is still empty. Its symbols, like those in the IR's metadata, are the names that the host compiler is
+  /// expected to use.
   Unit unit;
   std::unique_ptr<llvm::Module> module;
   std::vector<TypeOrigin> origins;  ///< One for each type.

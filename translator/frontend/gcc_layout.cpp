@@ -1,3 +1,4 @@
+// Overrides the flag in which Clang records whether a class is POD.
 #include "translator/frontend/gcc_layout.hpp"
 
 namespace rhizome::translator {

@@ -1,3 +1,4 @@
+// Renumbers lambdas and locals before Clang mangles them.
 #include "translator/frontend/gcc_names.hpp"
 
 #include "translator/frontend/declarations.hpp"
@@ -50,8 +51,7 @@ void numberLambdasOf(clang::Decl& owner, int abiVersion) {
   }
 }
 
-/// Namesakes within a function are numbered by Clang in the order in which it first mangles them, and by g++ in the
-/// order of the source.
+/// Locals of the same name are numbered: by Clang in the order in which it mangles them, and by g++ in source order.
 void mangleLocalsInOrder(const clang::FunctionDecl& function, clang::CodeGenerator& generator) {
   clang::ASTContext& ast = function.getASTContext();
   for (const clang::Decl* member : function.decls()) {

@@ -9,8 +9,8 @@ namespace rhizome::translator {
 /// Must run before `generator` has mangled anything.
 void adoptGccNames(llvm::ArrayRef<clang::Decl*> declarations, int abiVersion, clang::CodeGenerator& generator);
 
-/// g++ starts the `type_info` name of a type that is local to a file with '*', which makes libstdc++ tell it from a
-/// namesake in another file.
+/// g++ starts the `type_info` name of a file-local type with '*'. libstdc++ then tells it from a type of the same name
+/// in another file.
 void markLocalTypeNames(llvm::Module& module);
 
 }  // namespace rhizome::translator

@@ -1,3 +1,4 @@
+// Combines the user's flags with fixed ones, and with the host compiler's include path.
 #include "translator/frontend/invocation.hpp"
 
 #include <clang/Basic/Version.h>
@@ -11,7 +12,7 @@ namespace rhizome::translator {
 namespace {
 
 constexpr const char* fixedFlags[] = {
-    // The host compiler has the say on warnings.
+    // Warnings are left to the host compiler.
     "-Wno-everything", "-D__RHIZOME_TRANSLATOR__", "-U_GLIBCXX_ASSERTIONS", "-D_GLIBCXX_ASSERTIONS",
     "-U_FORTIFY_SOURCE",
     // No pass runs here, but at -O2 the IR has what optimisers need: lifetimes, aliasing and inline bodies.
@@ -64,7 +65,7 @@ std::shared_ptr<clang::CompilerInvocation> createInvocation(const Source& source
   clang::CreateInvocationOptions options;
   options.Diags = &diagnostics;
   std::shared_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(arguments, options);
-  // The passes are spared aliases: each kind of constructor is a function of its own.
+  // Each variant of a constructor or destructor is a function of its own, so that the passes meet no aliases.
   if (invocation) invocation->getCodeGenOpts().CXXCtorDtorAliases = false;
   return invocation;
 }

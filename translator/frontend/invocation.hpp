@@ -1,4 +1,4 @@
-// The options under which Clang reads a source file. They are the contract with the passes.
+// The options with which Clang reads a source file. The passes depend on the IR that these produce.
 #pragma once
 
 #include <memory>

@@ -1,19 +1,21 @@
+// Recognises those functions by the class template that they are members of.
 #include "translator/frontend/key_searches.hpp"
 
 #include "translator/frontend/declarations.hpp"
 #include "translator/support/conventions.hpp"
+#include "translator/support/libstdcxx.hpp"
 
 namespace rhizome::translator {
 
-void noteKeySearch(llvm::Function& function, const clang::FunctionDecl& written, const TypeTable& types) {
+void recordKeySearch(llvm::Function& function, const clang::FunctionDecl& written, const TypeTable& types) {
   const auto* owner = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(written.getDeclContext());
-  if (!owner || (owner->getName() != "_Rb_tree" && owner->getName() != "_Hash_code_base")) return;
+  if (!owner || !libstdcxx::searchesKeys(owner->getName())) return;
   if (libraryNameOf(*owner).empty()) return;
-  constexpr unsigned key = 0;  // Among the template arguments of either.
-  constexpr unsigned functor = 3;
+
   const clang::TemplateArgumentList& arguments = owner->getTemplateArgs();
-  setNote(function, keySearchMetadata,
-          types.keyOf(arguments[key].getAsType()) + " " + types.keyOf(arguments[functor].getAsType()));
+  setMetadataString(function, keySearchMetadata,
+                    types.keyOf(arguments[libstdcxx::searchKeyArgument].getAsType()) + " " +
+                        types.keyOf(arguments[libstdcxx::searchFunctorArgument].getAsType()));
 }
 
 }  // namespace rhizome::translator

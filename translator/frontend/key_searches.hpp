@@ -7,6 +7,6 @@
 namespace rhizome::translator {
 
 /// Leaves `keySearchMetadata` on `function`, the IR of `written`, if it is one of them.
-void noteKeySearch(llvm::Function& function, const clang::FunctionDecl& written, const TypeTable& types);
+void recordKeySearch(llvm::Function& function, const clang::FunctionDecl& written, const TypeTable& types);
 
 }  // namespace rhizome::translator

@@ -1,3 +1,4 @@
+// Visits the function's syntax tree for subscripts, pointer arithmetic, casts and accessors of views.
 #include "translator/frontend/pointer_uses.hpp"
 
 #include "translator/frontend/declarations.hpp"
@@ -43,9 +44,9 @@ bool losesConst(clang::QualType from, clang::QualType to, const clang::ASTContex
   return from->isPointerType() && to->isPointerType() && losesConst(from->getPointeeType(), to->getPointeeType(), ast);
 }
 
-class PointerUses {
+class PointerUseFinder {
  public:
-  explicit PointerUses(const clang::FunctionDecl& function)
+  explicit PointerUseFinder(const clang::FunctionDecl& function)
       : ast_(function.getASTContext()), isUsers_(libraryNameOf(function).empty()) {
     forEachStatement(function, [&](const clang::Stmt& node) { visit(node); });
   }
@@ -88,7 +89,7 @@ class PointerUses {
     if (isUsers_) exposed.insert(pointee);
   }
 
-  /// The pointers in an object of `type` may be read as something else.
+  /// Type punning: the pointers in an object of `type` may be read as another type.
   void pun(clang::QualType type) {
     for (const clang::QualType pointee : pointeesIn(type)) {
       for (Pointees* all : {&indexed, &exposed, &untraced}) all->insert(pointee);
@@ -211,22 +212,22 @@ class PointerUses {
   }
 
   clang::ASTContext& ast_;
-  bool isUsers_;  ///< The standard library's code stays within the views that it is given.
+  bool isUsers_;  ///< False in the standard library, which stays within the views that it is given.
 };
 
 bool hasKey(clang::QualType type) { return type->isObjectType() && !type->isVariablyModifiedType(); }
 
 }  // namespace
 
-void notePointerUses(llvm::Function& function, const clang::FunctionDecl& written, const TypeTable& types) {
+void recordPointerUses(llvm::Function& function, const clang::FunctionDecl& written, const TypeTable& types) {
   const clang::FunctionDecl* definition = written.getDefinition();
   if (!definition) return;
-  const PointerUses uses(*definition);
+  const PointerUseFinder uses(*definition);
   const auto note = [&](llvm::StringRef kind, const Pointees& pointees) {
     std::vector<std::string> keys;
     for (const clang::QualType pointee : pointees)
       if (hasKey(pointee)) keys.push_back(types.keyOf(pointee));
-    setNotes(function, kind, keys);
+    setMetadataStrings(function, kind, keys);
   };
   note(indexedTypesMetadata, uses.indexed);
   note(exposedTypesMetadata, uses.exposed);
@@ -234,7 +235,7 @@ void notePointerUses(llvm::Function& function, const clang::FunctionDecl& writte
   std::vector<std::string> conversions;
   for (const auto& [from, to] : uses.conversions)
     if (hasKey(from) && hasKey(to)) conversions.push_back(types.keyOf(from) + " " + types.keyOf(to));
-  setNotes(function, conversionsMetadata, conversions);
+  setMetadataStrings(function, conversionsMetadata, conversions);
   if (uses.writesConst) function.addFnAttr(writesConstAttribute);
 }
 

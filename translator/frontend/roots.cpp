@@ -1,3 +1,4 @@
+// Lists the instances of the root templates, and instantiates the entry of each kernel.
 #include "translator/frontend/roots.hpp"
 
 #include <clang/Sema/TemplateDeduction.h>

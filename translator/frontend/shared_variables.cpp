@@ -1,3 +1,4 @@
+// `RHIZOME_SHARED` expands to an annotated `thread_local`, which is found here among the module's variables.
 #include "translator/frontend/shared_variables.hpp"
 
 #include "translator/frontend/declarations.hpp"
@@ -18,7 +19,7 @@ bool hasWrittenInitializer(const clang::VarDecl& variable) {
          (!construction || construction->getNumArgs() > 0 || construction->getParenOrBraceRange().isValid());
 }
 
-/// Whether an object of `type` is ready for use whatever its bytes are, once it is assigned to.
+/// Whether an object of `type` can be assigned to without having been constructed.
 bool needsNoConstruction(clang::QualType type, const clang::ASTContext& ast) {
   const clang::CXXRecordDecl* record = ast.getBaseElementType(type)->getAsCXXRecordDecl();
   if (!record || record->isTrivial() || libraryNameOf(*record) == "std::atomic") return true;

@@ -1,3 +1,4 @@
+// An iterative walk, since expressions can nest deeply.
 #include "translator/frontend/statements.hpp"
 
 namespace rhizome::translator {

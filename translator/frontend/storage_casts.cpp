@@ -1,3 +1,4 @@
+// Wraps each such pointer in a call of a placeholder function in the syntax tree, which becomes a mark in the IR.
 #include "translator/frontend/storage_casts.hpp"
 
 #include "translator/frontend/declarations.hpp"
@@ -117,7 +118,7 @@ class CastWrapper {
     return contents_[record] = most;
   }
 
-  /// As `std::uint64_t storage[4]` is, or a pointer to it.
+  /// Whether `place` is an array of, or a pointer to, numbers wider than a byte, like `std::uint64_t storage[4]`.
   bool isOfWideNumbers(const clang::Expr& place) const {
     const clang::QualType type = place.getType();
     if (!type->isPointerType() && !type->isArrayType()) return false;
@@ -160,7 +161,7 @@ class CastWrapper {
     return wrapper;
   }
 
-  /// Clang's generator takes the cast of an lvalue for an explicit one.
+  /// A copy of `cast`. It is explicit, because Clang's code generator assumes that of any cast of an lvalue.
   clang::Expr* copyOf(clang::CastExpr& cast) const {
     const clang::QualType type = cast.getType();
     clang::TypeSourceInfo* written =

@@ -1,5 +1,6 @@
-// Marks the casts and placements by which objects with pointers enter and leave untyped storage, of which the IR has
-// no trace ("translator/support/storage_marks.hpp"). The standard library's own are the business of its rules.
+// Marks the casts and placement `new`s by which objects with pointers enter and leave untyped storage, since IR does
+// not show them ("translator/support/storage_marks.hpp"). Those inside the standard library are skipped, because the
+// runtime knows its containers.
 #pragma once
 
 #include "translator/frontend/clang.hpp"

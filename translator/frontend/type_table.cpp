@@ -1,3 +1,4 @@
+// A worklist: describing a type gives ids to the types that it mentions, which are described next.
 #include "translator/frontend/type_table.hpp"
 
 #include "translator/frontend/declarations.hpp"

@@ -1,3 +1,4 @@
+// An encoded unit is its size, a checksum and its bytes, so that a linker can concatenate several.
 #include "translator/frontend/unit.hpp"
 
 #include <llvm/Support/xxhash.h>

@@ -1,4 +1,4 @@
-// What one source file contributes to a program. It rides in a section of the object file until the link.
+// A unit is what one source file contributes to a program. It is kept in a section of the object file until the link.
 #pragma once
 
 #include <string>
@@ -22,8 +22,8 @@ struct UnitRoot {
   }
 };
 
-/// A type that must not reach a device, though the program may have it.
-struct TypeFault {
+/// A type whose layout differs between the compilers. That is an error only if the type may reach a device.
+struct LayoutError {
   std::string key;
   std::string message;
 
@@ -38,16 +38,16 @@ struct Unit {
   std::vector<format::Type> types;
   std::vector<std::string> symbols;
   std::vector<UnitRoot> roots;
-  std::vector<TypeFault> typeFaults;
+  std::vector<LayoutError> layoutErrors;
   std::vector<std::string> paddedVariables;  ///< Linker names.
   bool unchecked = false;
   bool fastMath = false;
   std::string bitcode;
-  std::string hostBitcode;  ///< See "translator/driver/host_code.hpp".
+  std::string hostBitcode;  ///< See "translator/host_abi/host_code.hpp".
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(types, symbols, roots, typeFaults, paddedVariables, unchecked, fastMath, bitcode, hostBitcode);
+    archive(types, symbols, roots, layoutErrors, paddedVariables, unchecked, fastMath, bitcode, hostBitcode);
   }
 };
 

@@ -1,3 +1,4 @@
+// Splits aggregates and vectors by member, and unaligned or odd-sized scalars into the widest aligned integers.
 #include "translator/legalize/accesses.hpp"
 
 #include "translator/legalize/replace.hpp"
@@ -14,7 +15,7 @@ class SplitAccess {
         pointer_(llvm::getLoadStorePointerOperand(&access)),
         alignment_(llvm::getLoadStoreAlignment(&access)),
         isVolatile_(access.isVolatile()),
-        steadiness_(access.getMetadata(llvm::LLVMContext::MD_invariant_load)) {}
+        invariant_(access.getMetadata(llvm::LLVMContext::MD_invariant_load)) {}
 
   bool isLegal(llvm::Type* type, std::uint64_t offset) const {
     const bool isScalar = type->isPointerTy() || type->isFloatTy() || type->isDoubleTy() ||
@@ -25,7 +26,7 @@ class SplitAccess {
   llvm::Value* load(llvm::Type* type, std::uint64_t offset) {
     if (isLegal(type, offset)) {
       llvm::LoadInst* piece = builder_.CreateAlignedLoad(type, addressAt(offset), alignmentAt(offset), isVolatile_);
-      piece->setMetadata(llvm::LLVMContext::MD_invariant_load, steadiness_);
+      piece->setMetadata(llvm::LLVMContext::MD_invariant_load, invariant_);
       return piece;
     }
     if (hasMembers(type)) {
@@ -105,10 +106,10 @@ class SplitAccess {
   llvm::Value* pointer_;
   llvm::Align alignment_;
   bool isVolatile_;
-  llvm::MDNode* steadiness_;
+  llvm::MDNode* invariant_;
 };
 
-/// A flag of the work-item's own is printed as a `bool` variable, and is never seen as memory.
+/// An item variable of type i1 is printed as a `bool`, so it needs no widening to a byte.
 bool isItemFlag(const llvm::Value* pointer, const llvm::Type* type) {
   const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(pointer);
   return variable && variable->isThreadLocal() && variable->getValueType() == type && type->isIntegerTy(1);

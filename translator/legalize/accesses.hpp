@@ -7,6 +7,7 @@ class Function;
 
 namespace rhizome::translator {
 
+/// Expects any loads and stores. Leaves only aligned scalars of OpenCL's types, and atomic accesses.
 void splitAccesses(llvm::Function& function);
 
 }  // namespace rhizome::translator

@@ -1,3 +1,4 @@
+// Builds compare-and-exchange loops on whole words.
 #include "translator/legalize/atomic_operations.hpp"
 
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -9,13 +10,13 @@ namespace {
 
 constexpr unsigned atomicWordBits = 32;
 
-bool isNarrow(const llvm::Type* type) { return type->isIntegerTy() && type->getIntegerBitWidth() < atomicWordBits; }
+bool isSubWord(const llvm::Type* type) { return type->isIntegerTy() && type->getIntegerBitWidth() < atomicWordBits; }
 
 bool hasBuiltin(const llvm::AtomicRMWInst& update) {
   using Update = llvm::AtomicRMWInst;
   const Update::BinOp operation = update.getOperation();
   if (operation == Update::FAdd) return update.getType()->isFloatTy() || update.getType()->isDoubleTy();
-  return !isNarrow(update.getType()) && operation <= Update::UMin && operation != Update::Nand;
+  return !isSubWord(update.getType()) && operation <= Update::UMin && operation != Update::Nand;
 }
 
 /// The word that holds the value on which one atomic instruction works.
@@ -24,7 +25,7 @@ class AtomicWord {
   AtomicWord(llvm::Instruction& instruction, llvm::Value* pointer, llvm::Type* type)
       : builder_(&instruction), type_(type), address_(pointer) {
     word_ = builder_.getIntNTy(std::max<unsigned>(instruction.getDataLayout().getTypeSizeInBits(type), atomicWordBits));
-    if (!isNarrow(type)) return;
+    if (!isSubWord(type)) return;
     llvm::Value* byte = builder_.CreateAnd(builder_.CreatePtrToInt(pointer, builder_.getInt64Ty()), 3);
     address_ = builder_.CreatePtrAdd(pointer, builder_.CreateNeg(byte), "word");
     shift_ = builder_.CreateShl(builder_.CreateTrunc(byte, word_), 3, "shift");
@@ -97,9 +98,9 @@ llvm::Value* expandExchange(llvm::AtomicCmpXchgInst& exchange) {
 
 /// The value of what takes the place of `atomic`; null if OpenCL has the operation as it is.
 llvm::Value* expandAtomic(llvm::Instruction& atomic) {
-  if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&atomic); load && isNarrow(load->getType()))
+  if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&atomic); load && isSubWord(load->getType()))
     return AtomicWord(atomic, load->getPointerOperand(), load->getType()).read(load->getOrdering());
-  if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&atomic); store && isNarrow(llvm::getLoadStoreType(store)))
+  if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&atomic); store && isSubWord(llvm::getLoadStoreType(store)))
     return AtomicWord(atomic, store->getPointerOperand(), llvm::getLoadStoreType(store))
         .update(store->getOrdering(), [&](llvm::IRBuilderBase&, llvm::Value*) { return store->getValueOperand(); });
   if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&atomic); update && !hasBuiltin(*update))
@@ -108,7 +109,7 @@ llvm::Value* expandAtomic(llvm::Instruction& atomic) {
           return llvm::buildAtomicRMWValue(update->getOperation(), builder, value, update->getValOperand());
         });
   auto* exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&atomic);
-  return exchange && isNarrow(exchange->getCompareOperand()->getType()) ? expandExchange(*exchange) : nullptr;
+  return exchange && isSubWord(exchange->getCompareOperand()->getType()) ? expandExchange(*exchange) : nullptr;
 }
 
 }  // namespace

@@ -5,7 +5,8 @@
 
 namespace rhizome::translator {
 
-/// Builds the others from compare-and-exchange. A byte or a short is changed as part of the word around it.
+/// Expects any atomics. Leaves only those that the emitter can print; the others become compare-and-exchange loops. A
+/// byte or a short is changed as part of the word around it.
 void expandAtomics(llvm::Function& function);
 
 }  // namespace rhizome::translator

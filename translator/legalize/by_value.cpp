@@ -1,3 +1,4 @@
+// Each caller copies the argument into a new local, and passes that local's address.
 #include "translator/legalize/by_value.hpp"
 
 #include "translator/analysis/reachability.hpp"
@@ -32,7 +33,7 @@ void copyByValueArguments(llvm::Module& module) {
     for (llvm::Argument& parameter : function.args()) {
       if (!parameter.hasByValAttr()) continue;
       parameter.removeAttr(llvm::Attribute::ByVal);
-      // What it did to its own copy, it now does to the caller's memory.
+      // The function's writes to its copy are now writes through its argument.
       function.setMemoryEffects(function.getMemoryEffects() | llvm::MemoryEffects::argMemOnly());
     }
   }

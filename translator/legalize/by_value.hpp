@@ -1,4 +1,4 @@
-// Has the caller make the copy that a `byval` parameter stands for.
+// Makes explicit the copy that a `byval` parameter implies.
 #pragma once
 
 namespace llvm {
@@ -7,6 +7,7 @@ class Module;
 
 namespace rhizome::translator {
 
+/// Expects direct calls and no `invoke`. Leaves no `byval` attribute.
 void copyByValueArguments(llvm::Module& module);
 
 }  // namespace rhizome::translator

@@ -1,3 +1,4 @@
+// Uses OpenCL's built-ins at 32 and 64 bits, and plain instructions at other widths.
 #include "translator/legalize/integer_intrinsics.hpp"
 
 #include "translator/support/builtins.hpp"
@@ -118,7 +119,7 @@ class IntegerExpander {
     llvm::Value* left = call.getLHS();
     llvm::Value* right = call.getRHS();
     if (call.getBinaryOp() == llvm::Instruction::Mul) return productOverflows(left, right, result, call.isSigned());
-    // A sum falls below its first operand, or a difference rises above it, only if the second is negative.
+    // Without overflow, a sum is below its first operand, or a difference above it, exactly if the second is negative.
     const bool adds = call.getBinaryOp() == llvm::Instruction::Add;
     if (!call.isSigned()) return adds ? builder_.CreateICmpULT(result, left) : builder_.CreateICmpULT(left, right);
     llvm::Value* wentBack = adds ? builder_.CreateICmpSLT(result, left) : builder_.CreateICmpSGT(result, left);

@@ -1,4 +1,4 @@
-// The intrinsics on integers, at any width.
+// Expands LLVM's integer intrinsics, at any width.
 #pragma once
 
 #include "translator/support/llvm.hpp"

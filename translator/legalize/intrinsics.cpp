@@ -1,3 +1,4 @@
+// Floating-point intrinsics and hints are handled here, and integer ones in integer_intrinsics.cpp.
 #include "translator/legalize/intrinsics.hpp"
 
 #include "translator/legalize/integer_intrinsics.hpp"
@@ -28,7 +29,7 @@ llvm::Value* callMaths(llvm::IRBuilderBase& builder, llvm::StringRef name, llvm:
   return callBuiltin(builder, name, arguments[0]->getType(), arguments, BuiltinIntegers::Signed);
 }
 
-/// Without their sign, the classes of numbers follow one another in the order of their bits.
+/// Ignoring the sign, each class of numbers is one range of bit patterns, so each test is one range check.
 llvm::Value* testFloatClass(llvm::IRBuilderBase& builder, llvm::Value* x, llvm::FPClassTest wanted) {
   const llvm::fltSemantics& format = x->getType()->getFltSemantics();
   const llvm::APInt infinity = llvm::APFloat::getInf(format).bitcastToAPInt();
@@ -65,7 +66,7 @@ llvm::Value* splitExponent(llvm::IRBuilderBase& builder, llvm::Value* x, llvm::T
   return builder.CreateInsertValue(builder.CreateInsertValue(llvm::PoisonValue::get(pair), fraction, 0), exponent, 1);
 }
 
-/// As a step from the pointer, so that it is still known to point into the same object.
+/// Adds an offset to the pointer, and does not cast an integer back, so that its base object stays known.
 llvm::Value* maskPointer(llvm::IRBuilderBase& builder, llvm::Value* pointer, llvm::Value* mask) {
   llvm::Value* address = builder.CreatePtrToInt(pointer, mask->getType());
   return builder.CreatePtrAdd(pointer, builder.CreateSub(builder.CreateAnd(address, mask), address));

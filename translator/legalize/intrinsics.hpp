@@ -7,7 +7,7 @@ class Function;
 
 namespace rhizome::translator {
 
-/// Leaves those that it does not know.
+/// Expects scalar intrinsics. Leaves only those that it does not know, to be refused later.
 void lowerIntrinsics(llvm::Function& function);
 
 }  // namespace rhizome::translator

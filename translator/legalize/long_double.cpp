@@ -1,3 +1,4 @@
+// Converts between the x87 format and `double` where values are loaded and stored.
 #include "translator/legalize/long_double.hpp"
 
 #include <llvm/Analysis/InstructionSimplify.h>
@@ -116,7 +117,7 @@ class LongDoubleToDouble : public TypeLowering {
 void warnOfNarrowing(llvm::Module& module) {
   const llvm::StringSet<> userFiles = userFilesOf(module);
   for (llvm::Function& function : module) {
-    for (const llvm::BinaryOperator* operation : instructionsIn<llvm::BinaryOperator>(function)) {
+    for (llvm::BinaryOperator* operation : instructionsIn<llvm::BinaryOperator>(function)) {
       const llvm::DILocation* location = operation->getDebugLoc();
       if (operation->getType()->isX86_FP80Ty() && location && userFiles.contains(location->getFilename()))
         return warnAt(*operation, "a device computes 'long double' as 'double', so results may differ from the host's");

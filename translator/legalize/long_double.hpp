@@ -7,11 +7,12 @@ class Module;
 
 namespace rhizome::translator {
 
-/// Computes maths functions of `long double` constants, as LLVM does not; <random> sizes its draws with them.
-/// Returns whether it changed anything, and so whether optimising again would help.
+/// Folds maths functions of `long double` constants, which LLVM does not. <random> uses them to compute how many bits
+/// to draw. Returns whether it changed anything, and so whether optimising again would help.
 bool foldLongDoubleMaths(llvm::Module& module);
 
-/// Expects no `long double` in a load or store. Warns if the user's own arithmetic loses precision.
+/// Expects no `long double` in a load or store. Leaves `double` in its place, and a warning if the user's own
+/// arithmetic loses precision.
 void narrowLongDouble(llvm::Module& module);
 
 }  // namespace rhizome::translator

@@ -1,3 +1,4 @@
+// Moves the widest unit that the alignment allows: unrolled for small constant sizes, and otherwise in a loop.
 #include "translator/legalize/memory_intrinsics.hpp"
 
 #include <llvm/Support/KnownBits.h>
@@ -11,7 +12,7 @@ constexpr std::uint64_t widestUnit = 8;
 /// More units than this are moved by a loop.
 constexpr std::uint64_t mostUnrolledUnits = 8;
 
-/// A local can simply be given the best alignment.
+/// The alignment of `pointer`, up to the widest unit. A local's alignment is raised to that.
 std::uint64_t alignmentOf(llvm::Value* pointer, llvm::MaybeAlign promised, const llvm::DataLayout& layout) {
   const bool isLocal = llvm::isa<llvm::AllocaInst>(pointer->stripPointerCasts());
   const llvm::Align known = llvm::getOrEnforceKnownAlignment(pointer, llvm::Align(isLocal ? widestUnit : 1), layout);
@@ -49,7 +50,7 @@ class MemoryExpander {
   }
 
  private:
-  /// A local whose address is compared with a foreign one could not stay private.
+  /// Distinct variables cannot overlap. Comparing their addresses anyway would force a local out of private memory.
   bool mayOverlap() const {
     if (!llvm::isa<llvm::MemMoveInst>(call_)) return false;
     const llvm::Value* to = llvm::getUnderlyingObject(call_.getRawDest());

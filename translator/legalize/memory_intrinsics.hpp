@@ -1,4 +1,4 @@
-// Expands memcpy, memmove and memset in place, so that a local that they touch can still be private.
+// Expands memcpy, memmove and memset inline. Passing a local to a function would force it out of private memory.
 #pragma once
 
 namespace llvm {
@@ -7,6 +7,7 @@ class Function;
 
 namespace rhizome::translator {
 
+/// Expects any IR. Leaves loads, stores and loops in place of those intrinsics.
 void expandMemoryIntrinsics(llvm::Function& function);
 
 }  // namespace rhizome::translator

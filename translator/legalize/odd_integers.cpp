@@ -10,7 +10,7 @@ namespace {
 
 constexpr unsigned wordBits = 64;
 
-using Words = llvm::SmallVector<llvm::Value*, 2>;
+using WordList = llvm::SmallVector<llvm::Value*, 2>;
 
 unsigned wordCount(const llvm::Type* type) { return llvm::divideCeil(type->getIntegerBitWidth(), wordBits); }
 
@@ -24,13 +24,13 @@ class WordArithmetic {
  public:
   explicit WordArithmetic(llvm::IRBuilderBase& builder) : builder_(builder), zero_(builder.getInt64(0)) {}
 
-  Words add(Words sum, const Words& other) {
+  WordList add(WordList sum, const WordList& other) {
     for (std::size_t place = 0; place < sum.size(); ++place) addAt(sum, place, other[place]);
     return sum;
   }
 
-  Words subtract(const Words& left, const Words& right) {
-    Words difference;
+  WordList subtract(const WordList& left, const WordList& right) {
+    WordList difference;
     for (std::size_t place = 0; place < left.size(); ++place) {
       llvm::Value* borrow = place == 0
                                 ? builder_.getFalse()
@@ -40,8 +40,8 @@ class WordArithmetic {
     return difference;
   }
 
-  Words multiply(const Words& left, const Words& right) {
-    Words product(left.size(), zero_);
+  WordList multiply(const WordList& left, const WordList& right) {
+    WordList product(left.size(), zero_);
     for (std::size_t i = 0; i < left.size(); ++i) {
       for (std::size_t j = 0; i + j < left.size(); ++j) {
         if (isZero(left[i]) || isZero(right[j])) continue;
@@ -54,10 +54,10 @@ class WordArithmetic {
   }
 
   /// By whole words first, and then by the bits that remain.
-  Words shift(llvm::Instruction::BinaryOps opcode, Words words, llvm::Value* count) {
+  WordList shift(llvm::Instruction::BinaryOps opcode, WordList words, llvm::Value* count) {
     const bool leftwards = opcode == llvm::Instruction::Shl;
     llvm::Value* fill = opcode == llvm::Instruction::AShr ? builder_.CreateAShr(words.back(), wordBits - 1) : zero_;
-    // Either way, bits now move towards the front.
+    // Reversing the words lets one loop serve both directions.
     if (leftwards) std::ranges::reverse(words);
     for (std::size_t step = 1; step < words.size(); step *= 2) {
       llvm::Value* moves = builder_.CreateIsNotNull(builder_.CreateAnd(count, step * wordBits));
@@ -92,7 +92,7 @@ class WordArithmetic {
  private:
   llvm::Value* widen(llvm::Value* flag) { return builder_.CreateZExt(flag, zero_->getType()); }
 
-  void addAt(Words& sum, std::size_t place, llvm::Value* word) {
+  void addAt(WordList& sum, std::size_t place, llvm::Value* word) {
     for (; place < sum.size() && !isZero(word); ++place) {
       sum[place] = builder_.CreateAdd(sum[place], word);
       word = widen(builder_.CreateICmpULT(sum[place], word));
@@ -123,8 +123,8 @@ class OddIntegersToWords : public TypeLowering {
       return join(builder, calculate(builder, *binary), operation.getType());
     if (auto* cast = llvm::dyn_cast<llvm::CastInst>(&operation)) return convert(builder, *cast);
     if (const auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(&operation)) {
-      const Words left = split(builder, operation.getOperand(0), comparison->isSigned());
-      const Words right = split(builder, operation.getOperand(1), comparison->isSigned());
+      const WordList left = split(builder, operation.getOperand(0), comparison->isSigned());
+      const WordList right = split(builder, operation.getOperand(1), comparison->isSigned());
       return WordArithmetic(builder).compare(comparison->getPredicate(), left, right);
     }
     if (!llvm::isa<llvm::SwitchInst>(operation)) return nullptr;
@@ -134,11 +134,11 @@ class OddIntegersToWords : public TypeLowering {
   }
 
   /// The words of an integer of any width, with the last extended as `isSigned` says.
-  Words split(llvm::IRBuilderBase& builder, llvm::Value* value, bool isSigned) const {
+  WordList split(llvm::IRBuilderBase& builder, llvm::Value* value, bool isSigned) const {
     llvm::Type* type = value->getType();
     llvm::Value* carrier = lowered(value);
     if (carrier == value) return {builder.CreateIntCast(value, builder.getInt64Ty(), isSigned)};
-    Words words;
+    WordList words;
     for (unsigned place = 0; place < wordCount(type); ++place) {
       llvm::Value* known = wordCount(type) == 1 ? carrier : llvm::FindInsertedValue(carrier, place);
       words.push_back(known ? known : builder.CreateExtractValue(carrier, place));
@@ -148,7 +148,7 @@ class OddIntegersToWords : public TypeLowering {
   }
 
   /// The opposite of `split`. It drops the bits for which `type` has no room.
-  llvm::Value* join(llvm::IRBuilderBase& builder, Words words, llvm::Type* type) const {
+  llvm::Value* join(llvm::IRBuilderBase& builder, WordList words, llvm::Type* type) const {
     llvm::Type* carrier = lowerLeafType(type);
     if (carrier == type) return builder.CreateTrunc(words[0], type);
     words.resize(wordCount(type));
@@ -159,11 +159,11 @@ class OddIntegersToWords : public TypeLowering {
     return array;
   }
 
-  Words calculate(llvm::IRBuilderBase& builder, const llvm::BinaryOperator& operation) const {
+  WordList calculate(llvm::IRBuilderBase& builder, const llvm::BinaryOperator& operation) const {
     const llvm::Instruction::BinaryOps opcode = operation.getOpcode();
     const bool dividesSigned = opcode == llvm::Instruction::SDiv || opcode == llvm::Instruction::SRem;
-    Words left = split(builder, operation.getOperand(0), dividesSigned || opcode == llvm::Instruction::AShr);
-    const Words right = split(builder, operation.getOperand(1), dividesSigned);
+    WordList left = split(builder, operation.getOperand(0), dividesSigned || opcode == llvm::Instruction::AShr);
+    const WordList right = split(builder, operation.getOperand(1), dividesSigned);
     if (left.size() == 1 || operation.isBitwiseLogicOp()) {
       for (auto [word, other] : llvm::zip(left, right)) word = builder.CreateBinOp(opcode, word, other);
       return left;
@@ -179,9 +179,9 @@ class OddIntegersToWords : public TypeLowering {
     llvm::Type* type = cast.getDestTy();
     if (llvm::isa<llvm::BitCastInst>(cast)) return nullptr;
     const bool isSigned = llvm::isa<llvm::SExtInst, llvm::SIToFPInst>(cast);
-    Words words = source->getType()->isIntegerTy()
-                      ? split(builder, source, isSigned)
-                      : Words{builder.CreateCast(cast.getOpcode(), source, builder.getInt64Ty())};
+    WordList words = source->getType()->isIntegerTy()
+                         ? split(builder, source, isSigned)
+                         : WordList{builder.CreateCast(cast.getOpcode(), source, builder.getInt64Ty())};
     if (!type->isIntegerTy()) return builder.CreateCast(cast.getOpcode(), words[0], type);
     words.resize(wordCount(type), isSigned ? builder.CreateAShr(words.back(), wordBits - 1) : builder.getInt64(0));
     return join(builder, words, type);

@@ -1,7 +1,8 @@
+// Rewrites signatures first, and then each affected instruction in reverse post-order. Phis are completed last.
 #include "translator/legalize/type_lowering.hpp"
 
-#include "translator/legalize/leftovers.hpp"
 #include "translator/legalize/replace.hpp"
+#include "translator/legalize/unsupported.hpp"
 
 namespace rhizome::translator {
 namespace {

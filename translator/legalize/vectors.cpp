@@ -1,4 +1,5 @@
-// LLVM's scalarizer does the arithmetic. It leaves the vectors that are built, taken apart, passed and reinterpreted.
+// LLVM's scalarizer splits the arithmetic. The vectors that it leaves, which are only built, taken apart, passed or
+// reinterpreted, become arrays.
 #include "translator/legalize/vectors.hpp"
 
 #include "translator/legalize/replace.hpp"

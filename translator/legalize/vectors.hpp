@@ -7,7 +7,7 @@ class Module;
 
 namespace rhizome::translator {
 
-/// Expects no vector in a load or store. Those that cross calls become arrays.
+/// Expects no vector in a load or store. Leaves no vectors; those that cross calls become arrays.
 void scalarizeVectors(llvm::Module& module);
 
 }  // namespace rhizome::translator

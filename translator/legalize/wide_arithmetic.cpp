@@ -1,3 +1,4 @@
+// Conversions go through the leading 64 bits and `ldexp`. Division uses LLVM's shift-and-subtract loop.
 #include "translator/legalize/wide_arithmetic.hpp"
 
 #include <llvm/Transforms/Utils/IntegerDivision.h>

@@ -1,4 +1,4 @@
-// Says division and floating-point conversion of integers past 64 bits with simpler operations on such integers.
+// Expands division and floating-point conversion of integers over 64 bits into simpler operations of the same width.
 #pragma once
 
 namespace llvm {
@@ -7,6 +7,7 @@ class Function;
 
 namespace rhizome::translator {
 
+/// Expects scalars. Leaves no such division, conversion or switch, but may add intrinsics.
 void expandWideArithmetic(llvm::Function& function);
 
 }  // namespace rhizome::translator

@@ -1,3 +1,4 @@
+// Declares each overload of a built-in under a name that encodes its types, such as "cl.min.signed.i32.i32".
 #include "translator/support/builtins.hpp"
 
 #include "translator/support/conventions.hpp"

@@ -1,3 +1,4 @@
+// Reads and writes the attributes and metadata that conventions.hpp describes.
 #include "translator/support/conventions.hpp"
 
 #include <llvm/Demangle/Demangle.h>
@@ -8,28 +9,34 @@ namespace rhizome::translator {
 
 bool isLibrary(const llvm::Function& function) { return function.hasFnAttribute(libraryAttribute); }
 
+llvm::Function* findKernel(llvm::Module& module) {
+  for (llvm::Function& function : module)
+    if (function.hasFnAttribute(kernelAttribute)) return &function;
+  return nullptr;
+}
+
 std::optional<std::uint32_t> inputIndex(const llvm::Function& reader) {
   llvm::StringRef name = reader.getName();
   std::uint32_t index = 0;
   return name.consume_front(inputPrefix) && !name.consumeInteger(10, index) ? std::optional(index) : std::nullopt;
 }
 
-bool travels(const llvm::GlobalVariable& variable) {
-  const bool isTypeInfo = variable.getName().starts_with("_ZTI");  // Its note is about the type that it describes.
-  return !isTypeInfo && !noteOf(variable, typeKeyMetadata).empty();
+bool isCopiedFromHost(const llvm::GlobalVariable& variable) {
+  const bool isTypeInfo = variable.getName().starts_with("_ZTI");  // Its type key is that of the type it describes.
+  return !isTypeInfo && !metadataString(variable, typeKeyMetadata).empty();
 }
 
-llvm::StringRef noteOf(const llvm::GlobalObject& object, llvm::StringRef kind) {
+llvm::StringRef metadataString(const llvm::GlobalObject& object, llvm::StringRef kind) {
   const llvm::MDNode* note = object.getMetadata(kind);
   return note ? llvm::cast<llvm::MDString>(note->getOperand(0))->getString() : "";
 }
 
-void setNote(llvm::GlobalObject& object, llvm::StringRef kind, llvm::StringRef text) {
+void setMetadataString(llvm::GlobalObject& object, llvm::StringRef kind, llvm::StringRef text) {
   llvm::LLVMContext& context = object.getContext();
   object.setMetadata(kind, llvm::MDNode::get(context, llvm::MDString::get(context, text)));
 }
 
-llvm::SmallVector<llvm::StringRef> notesOf(const llvm::GlobalObject& object, llvm::StringRef kind) {
+llvm::SmallVector<llvm::StringRef> metadataStrings(const llvm::GlobalObject& object, llvm::StringRef kind) {
   llvm::SmallVector<llvm::StringRef> texts;
   if (const llvm::MDNode* notes = object.getMetadata(kind))
     for (const llvm::MDOperand& note : notes->operands())
@@ -37,18 +44,24 @@ llvm::SmallVector<llvm::StringRef> notesOf(const llvm::GlobalObject& object, llv
   return texts;
 }
 
-void setNotes(llvm::GlobalObject& object, llvm::StringRef kind, llvm::ArrayRef<std::string> texts) {
+void setMetadataStrings(llvm::GlobalObject& object, llvm::StringRef kind, llvm::ArrayRef<std::string> texts) {
   llvm::SmallVector<llvm::Metadata*> notes;
   for (const std::string& text : texts) notes.push_back(llvm::MDString::get(object.getContext(), text));
   object.setMetadata(kind, notes.empty() ? nullptr : llvm::MDNode::get(object.getContext(), notes));
 }
 
-void withhold(llvm::GlobalVariable& variable) {
-  if (variable.hasLocalLinkage()) variable.setName(variable.getName() + ".withheld");  // No other file's is meant.
+void makeUndefined(llvm::GlobalVariable& variable) {
+  // So that it cannot bind to another file's symbol.
+  if (variable.hasLocalLinkage()) variable.setName(variable.getName() + ".withheld");
   variable.setInitializer(nullptr);
   variable.setComdat(nullptr);
   variable.setLinkage(llvm::GlobalValue::ExternalLinkage);
   variable.clearMetadata();
+}
+
+void appendModuleString(llvm::Module& module, llvm::StringRef name, llvm::StringRef text) {
+  llvm::LLVMContext& context = module.getContext();
+  module.getOrInsertNamedMetadata(name)->addOperand(llvm::MDNode::get(context, llvm::MDString::get(context, text)));
 }
 
 llvm::StringSet<> userFilesOf(const llvm::Module& module) {
@@ -62,6 +75,11 @@ llvm::StringSet<> userFilesOf(const llvm::Module& module) {
 const llvm::DILocation* innermostIn(const llvm::StringSet<>& files, const llvm::DILocation* location) {
   while (location && !files.contains(location->getFilename())) location = location->getInlinedAt();
   return location;
+}
+
+std::string camelCase(llvm::StringRef first, llvm::StringRef second) {
+  if (first.empty()) return second.str();
+  return first.rtrim('_').str() + second.take_front().upper() + second.substr(1).str();
 }
 
 std::string positionText(const llvm::DILocation* location) {

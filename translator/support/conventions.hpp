@@ -1,4 +1,4 @@
-// How the stages of the translator leave notes for one another in LLVM IR.
+// The attributes, metadata and reserved names through which one stage of the translator informs a later one.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
@@ -23,8 +23,7 @@ namespace rhizome::translator {
 /// Function attribute: defined in a system header, in Rhizome's headers or in the device library. Faults in such a
 /// function are reported at the line of the user's call.
 inline constexpr llvm::StringLiteral libraryAttribute = "rhizome-library";
-/// Metadata `!{!"symbol"}` on a variable, vtable, type_info or function: the name by which the glue reaches the
-/// host's copy.
+/// Metadata `!{!"symbol"}` on a variable, vtable, type_info or function: the linker name of the host's copy.
 inline constexpr llvm::StringLiteral hostSymbolMetadata = "rhizome.host";
 /// Metadata `!{!"key"}` on a variable, and on the type_info of a thrown type: the `format::Type::key` of its type.
 inline constexpr llvm::StringLiteral typeKeyMetadata = "rhizome.type";
@@ -36,15 +35,16 @@ inline constexpr llvm::StringLiteral fieldMarkPrefix = "rhizome.field:";
 inline constexpr llvm::StringLiteral usedFieldsMetadata = "rhizome.uses";
 /// Metadata `!{!"key", ...}` on a function: the classes without a vtable that it casts to a derived class.
 inline constexpr llvm::StringLiteral downcastsMetadata = "rhizome.downcasts";
-/// The same for the types to which it indexes, subtracts or casts pointers.
+/// The same form, for each type T such that the function indexes, subtracts or casts a `T*`.
 inline constexpr llvm::StringLiteral indexedTypesMetadata = "rhizome.indexed";
-/// For the types to which it may take a raw pointer out of a view, as `span.data()` and `&span[0]` do.
+/// For each T such that it may take a `T*` out of a view, as `span.data()` and `&span[0]` do.
 inline constexpr llvm::StringLiteral exposedTypesMetadata = "rhizome.exposed";
-/// For the types to which it may read a pointer member without a mark.
+/// For each T such that it may read a member of type `T*` without a field mark.
 inline constexpr llvm::StringLiteral untracedTypesMetadata = "rhizome.untraced";
 /// Metadata `!{!"key key", ...}` on a function: it makes a pointer to the second type from one to the first.
 inline constexpr llvm::StringLiteral conversionsMetadata = "rhizome.conversions";
-/// Metadata `!{!"KEY FUNCTOR"}` on a member of a tree or hash table: the keys of those two types.
+/// Metadata `!{!"KEY FUNCTOR"}` on a method of a tree or hash table: the type keys of its key type, and of its
+/// comparator or hash.
 inline constexpr llvm::StringLiteral keySearchMetadata = "rhizome.search";
 /// Function attribute: it may write through a pointer to const.
 inline constexpr llvm::StringLiteral writesConstAttribute = "rhizome-writes-const";
@@ -57,14 +57,14 @@ inline constexpr llvm::StringLiteral guardPrefix = "_ZGV";
 
 // Between passes.
 
-/// See "translator/passes/fault_sites.hpp".
+/// See "translator/support/fault_sites.hpp".
 inline constexpr llvm::StringLiteral faultName = "rhizome.fault";
 inline constexpr llvm::StringLiteral barrierName = "cl.barrier";
 /// Function attribute: a switch over the functions that an indirect call may mean.
 inline constexpr llvm::StringLiteral dispatcherAttribute = "rhizome-dispatcher";
-/// Metadata on a check in a loop that runs only once an item is known to fail. The copy of the loop that runs otherwise
-/// has the check before it, or makes it without a branch.
-inline constexpr llvm::StringLiteral liftedCheckMetadata = "rhizome.lifted";
+/// Metadata on a check in the slow copy of a loop, which only failing work-items run. The fast copy makes the check
+/// before the loop (hoisted), or without a branch (deferred).
+inline constexpr llvm::StringLiteral hoistedCheckMetadata = "rhizome.hoisted";
 inline constexpr llvm::StringLiteral deferredCheckMetadata = "rhizome.deferred";
 
 // For the emitter.
@@ -80,34 +80,52 @@ inline constexpr llvm::StringLiteral userFilesMetadata = "rhizome.files";
 
 /// Follows the name of a value that the user held in a variable. LLVM may append a number to it.
 inline constexpr llvm::StringLiteral variableSuffix = ".var";
+/// The same for a value that was loaded from one of the user's data members.
+inline constexpr llvm::StringLiteral memberSuffix = ".member";
+/// The same for one loaded from a library class's private member, whose name says little without the object's.
+inline constexpr llvm::StringLiteral partSuffix = ".private";
+/// Metadata `!{!"Body_mass", i64 OFFSET, ...}` on a load or store: names for the field that it accesses, each with the
+/// field's byte offset in one of the enclosing classes. The outermost class comes first.
+inline constexpr llvm::StringLiteral fieldOffsetsMetadata = "rhizome.offsets";
+/// Function attribute: the kernel function of a module that holds one kernel.
+inline constexpr llvm::StringLiteral kernelAttribute = "rhizome-kernel";
 
 /// A pointer in the heap space is a 64-bit offset into the launch's buffer; the others are OpenCL's own pointers.
 enum AddressSpace : unsigned { heapSpace = 0, groupSpace = 3, privateSpace = 5 };
 
 bool isLibrary(const llvm::Function& function);
 
-/// Which input a declaration reads, if any.
+/// The function with `kernelAttribute`; null if there is none.
+llvm::Function* findKernel(llvm::Module& module);
+
+/// N, if `reader` is the declaration `arg.input.N.NAME`.
 std::optional<std::uint32_t> inputIndex(const llvm::Function& reader);
 
 /// Whether `variable` takes its value from the host at each launch, rather than from its initializer.
-bool travels(const llvm::GlobalVariable& variable);
+bool isCopiedFromHost(const llvm::GlobalVariable& variable);
 
 /// The string that metadata `kind` holds on `object`; empty if there is none.
-llvm::StringRef noteOf(const llvm::GlobalObject& object, llvm::StringRef kind);
-void setNote(llvm::GlobalObject& object, llvm::StringRef kind, llvm::StringRef text);
+llvm::StringRef metadataString(const llvm::GlobalObject& object, llvm::StringRef kind);
+void setMetadataString(llvm::GlobalObject& object, llvm::StringRef kind, llvm::StringRef text);
 
 /// The same for a list of strings.
-llvm::SmallVector<llvm::StringRef> notesOf(const llvm::GlobalObject& object, llvm::StringRef kind);
-void setNotes(llvm::GlobalObject& object, llvm::StringRef kind, llvm::ArrayRef<std::string> texts);
+llvm::SmallVector<llvm::StringRef> metadataStrings(const llvm::GlobalObject& object, llvm::StringRef kind);
+void setMetadataStrings(llvm::GlobalObject& object, llvm::StringRef kind, llvm::ArrayRef<std::string> texts);
 
 /// Leaves `variable` without a definition or a host copy, so that a kernel that uses it is refused.
-void withhold(llvm::GlobalVariable& variable);
+void makeUndefined(llvm::GlobalVariable& variable);
+
+/// Appends `text` to the list of strings that the module's metadata `name` holds.
+void appendModuleString(llvm::Module& module, llvm::StringRef name, llvm::StringRef text);
 
 /// The files that `userFilesMetadata` lists.
 llvm::StringSet<> userFilesOf(const llvm::Module& module);
 
 /// The first of `location`, and of the calls that it was inlined at, that lies in one of `files`; null if none does.
 const llvm::DILocation* innermostIn(const llvm::StringSet<>& files, const llvm::DILocation* location);
+
+/// Joins two parts of an identifier: "rows" and "end" give "rowsEnd". Either may be empty.
+std::string camelCase(llvm::StringRef first, llvm::StringRef second);
 
 /// "file:line:column".
 std::string positionText(const llvm::DILocation* location);

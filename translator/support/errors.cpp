@@ -1,3 +1,4 @@
+// Formats errors and warnings as a compiler does, from an instruction's debug location.
 #include "translator/support/errors.hpp"
 
 #include "translator/support/conventions.hpp"
@@ -21,8 +22,24 @@ UserError errorAt(const llvm::Instruction& where, const std::string& message) {
   return UserError{diagnosticAt(where, "error", message)};
 }
 
-void warnAt(const llvm::Instruction& where, const std::string& message) {
-  llvm::errs() << diagnosticAt(where, "warning", message) << '\n';
+void warnAt(llvm::Instruction& where, const std::string& message) {
+  appendModuleString(*where.getModule(), warningsMetadata, diagnosticAt(where, "warning", message));
+}
+
+void collectFrontEndWarnings(llvm::Module& module) {
+  for (const llvm::Function& function : module)
+    for (const llvm::StringRef text : metadataStrings(function, warningsMetadata))
+      appendModuleString(module, warningsMetadata, text);
+}
+
+std::vector<std::string> takeWarnings(llvm::Module& module) {
+  std::vector<std::string> warnings;
+  llvm::NamedMDNode* list = module.getNamedMetadata(warningsMetadata);
+  if (!list) return warnings;
+  for (const llvm::MDNode* warning : list->operands())
+    warnings.emplace_back(llvm::cast<llvm::MDString>(warning->getOperand(0))->getString());
+  module.eraseNamedMetadata(list);
+  return warnings;
 }
 
 }  // namespace rhizome::translator

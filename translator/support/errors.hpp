@@ -3,10 +3,12 @@
 
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace llvm {
 class Instruction;
-}
+class Module;
+}  // namespace llvm
 
 namespace rhizome::translator {
 
@@ -26,7 +28,14 @@ class InternalError : public std::logic_error {
 /// A `UserError` at the source position of `where`, with a note for each call that was inlined on the way there.
 UserError errorAt(const llvm::Instruction& where, const std::string& message);
 
-/// Prints a compiler-style warning at the source position of `where`.
-void warnAt(const llvm::Instruction& where, const std::string& message);
+/// Records a compiler-style warning in the module of `where`. It is not printed here, because kernels are lowered on
+/// several threads, and a cached link must repeat it.
+void warnAt(llvm::Instruction& where, const std::string& message);
+
+/// Records the warnings that the front end left on functions. Expects a module with only the code that kernels reach.
+void collectFrontEndWarnings(llvm::Module& module);
+
+/// Returns the recorded warnings, and removes them from the module.
+std::vector<std::string> takeWarnings(llvm::Module& module);
 
 }  // namespace rhizome::translator

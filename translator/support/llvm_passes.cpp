@@ -1,3 +1,4 @@
+// Sets up LLVM's pass builder for a target that has no C library and no vector units.
 #include "translator/support/llvm_passes.hpp"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -10,7 +11,7 @@
 namespace rhizome::translator {
 namespace {
 
-/// Vectorizing is the driver's business, and would make the OpenCL C unreadable.
+/// The OpenCL driver vectorizes for its own device. Doing it here would only make the OpenCL C unreadable.
 llvm::PipelineTuningOptions tuning() {
   constexpr int inlineThreshold = 500;
   llvm::PipelineTuningOptions options;
@@ -22,7 +23,7 @@ llvm::PipelineTuningOptions tuning() {
 class PassRunner {
  public:
   PassRunner() : builder_(nullptr, tuning()) {
-    // With no C library in sight, the optimiser cannot introduce a call that the device library lacks.
+    // Told that there is no C library, the optimiser cannot introduce a call that the device library lacks.
     llvm::TargetLibraryInfoImpl library;
     library.disableAllFunctions();
     functions_.registerPass([&] { return llvm::TargetLibraryAnalysis(library); });
@@ -37,9 +38,10 @@ class PassRunner {
     builder_.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2).run(module, modules_);
   }
 
-  void flatten(llvm::Module& module) {
+  void inlineCalls(llvm::Module& module) {
     run(module,
-        "function(early-cse,instsimplify,simplifycfg)");  // Inlining forgets that a returned reference is not null.
+        // First, because inlining loses that a returned reference is not null.
+        "function(early-cse,instsimplify,simplifycfg)");
     llvm::ModuleInlinerWrapperPass inliner(llvm::getInlineParams(tuning().InlinerThreshold));
     inliner.getPM().addPass(llvm::createCGSCCToFunctionPassAdaptor(parse<llvm::FunctionPassManager>(
         "sroa<modify-cfg>,early-cse<memssa>,instsimplify,simplifycfg,sroa<modify-cfg>,early-cse")));
@@ -57,6 +59,13 @@ class PassRunner {
 
   llvm::FunctionAnalysisManager& analyses() { return functions_; }
 
+  void clearResults() {
+    loops_.clear();
+    functions_.clear();
+    callGraph_.clear();
+    modules_.clear();
+  }
+
  private:
   template <class Manager>
   Manager parse(llvm::StringRef pipeline) {
@@ -73,16 +82,31 @@ class PassRunner {
   llvm::ModuleAnalysisManager modules_;
 };
 
+/// Setting up a runner takes longer than most passes take on a small function, so each thread reuses one.
+void withRunner(llvm::function_ref<void(PassRunner&)> use) {
+  thread_local std::unique_ptr<PassRunner> idle;
+  std::unique_ptr<PassRunner> runner = idle ? std::move(idle) : std::make_unique<PassRunner>();
+  use(*runner);
+  runner->clearResults();
+  idle = std::move(runner);
+}
+
 }  // namespace
 
 void optimize(llvm::Module& module) { PassRunner().optimize(module); }
 
-void flatten(llvm::Module& module) { PassRunner().flatten(module); }
+void inlineCalls(llvm::Module& module) { PassRunner().inlineCalls(module); }
 
-void runLlvmPasses(llvm::Module& module, llvm::StringRef pipeline) { PassRunner().run(module, pipeline); }
+void runLlvmPasses(llvm::Module& module, llvm::StringRef pipeline) {
+  withRunner([&](PassRunner& runner) { runner.run(module, pipeline); });
+}
 
-void runLlvmPasses(llvm::Function& function, llvm::StringRef pipeline) { PassRunner().run(function, pipeline); }
+void runLlvmPasses(llvm::Function& function, llvm::StringRef pipeline) {
+  withRunner([&](PassRunner& runner) { runner.run(function, pipeline); });
+}
 
-void withAnalyses(llvm::function_ref<void(llvm::FunctionAnalysisManager&)> use) { use(PassRunner().analyses()); }
+void withAnalyses(llvm::function_ref<void(llvm::FunctionAnalysisManager&)> use) {
+  withRunner([&](PassRunner& runner) { use(runner.analyses()); });
+}
 
 }  // namespace rhizome::translator

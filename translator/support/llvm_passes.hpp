@@ -10,8 +10,9 @@ namespace rhizome::translator {
 /// LLVM's -O2, without its vectorizers. Naming it as "default<O2>" would turn them on.
 void optimize(llvm::Module& module);
 
-/// Inlines as `optimize` would and puts locals in registers, but leaves loops and comparisons as they were written.
-void flatten(llvm::Module& module);
+/// Inlines as `optimize` would and puts locals in registers, but leaves loops and comparisons as they were written, for
+/// analyses that must see them so.
+void inlineCalls(llvm::Module& module);
 
 void runLlvmPasses(llvm::Module& module, llvm::StringRef pipeline);
 void runLlvmPasses(llvm::Function& function, llvm::StringRef pipeline);

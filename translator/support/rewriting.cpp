@@ -1,3 +1,4 @@
+// Edits that keep a module consistent: a changed signature reaches every call, and attributes stay true.
 #include "translator/support/rewriting.hpp"
 
 #include <llvm/IR/AttributeMask.h>
@@ -95,7 +96,7 @@ llvm::Value* readArgument(llvm::IRBuilderBase& builder, const llvm::Twine& name,
 llvm::GlobalVariable* itemVariable(llvm::Module& module, llvm::StringRef name, llvm::Type* type) {
   if (llvm::GlobalVariable* existing = module.getNamedGlobal(name); existing && existing->isThreadLocal())
     return existing;
-  // A user's variable may have the name; it is known to the host by its metadata alone.
+  // A user's variable may have the same name. Renaming it is safe, since its metadata names the host's copy.
   if (llvm::GlobalValue* namesake = module.getNamedValue(name)) namesake->setName(name + ".user");
   return new llvm::GlobalVariable(module, type, false, llvm::GlobalValue::InternalLinkage,
                                   llvm::Constant::getNullValue(type), name, nullptr,
@@ -108,7 +109,7 @@ llvm::Function& supportFunction(llvm::Module& module, llvm::StringRef name) {
   return *function;
 }
 
-void forgetPromises(llvm::Function& function) {
+void dropInferredAttributes(llvm::Function& function) {
   llvm::AttributeMask effects;
   for (const auto kind : {llvm::Attribute::NoReturn, llvm::Attribute::Memory, llvm::Attribute::Speculatable})
     effects.addAttribute(kind);

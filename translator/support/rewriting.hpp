@@ -25,14 +25,14 @@ llvm::Value* alignPointer(llvm::IRBuilderBase& builder, llvm::Value* pointer, st
 /// Reads the kernel argument `name`, which is a 64-bit integer unless `type` says otherwise.
 llvm::Value* readArgument(llvm::IRBuilderBase& builder, const llvm::Twine& name, llvm::Type* type = nullptr);
 
-/// A scalar of which each work-item has its own, zero at first.
+/// Finds or adds a variable of which each work-item has its own copy, initially zero.
 llvm::GlobalVariable* itemVariable(llvm::Module& module, llvm::StringRef name, llvm::Type* type);
 
-/// A function of the device library that passes add calls to.
+/// Finds a function of the device library that a pass wants to call. Throws `InternalError` if it is missing.
 llvm::Function& supportFunction(llvm::Module& module, llvm::StringRef name);
 
 /// Drops what LLVM has inferred about `function`'s effects and result, which a pass is about to make untrue.
-void forgetPromises(llvm::Function& function);
+void dropInferredAttributes(llvm::Function& function);
 
 /// Marks a declaration as depending on its arguments alone, so that LLVM may move and merge its calls freely.
 void markPure(llvm::Function& function);

@@ -1,3 +1,4 @@
+// A storage mark is a call of `llvm.ptr.annotation`, which returns its first operand unchanged.
 #include "translator/support/storage_marks.hpp"
 
 #include "translator/support/conventions.hpp"

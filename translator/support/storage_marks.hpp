@@ -1,4 +1,5 @@
-// Marks on the pointers by which the user's code changes the type of memory that holds pointers.
+// The front end marks each pointer through which an object that holds pointers enters or leaves untyped storage, such
+// as an array of bytes. This reads those marks.
 #pragma once
 
 #include "translator/support/llvm.hpp"
@@ -9,11 +10,11 @@ namespace rhizome::translator {
 inline constexpr llvm::StringLiteral storageMarkText = "rhizome.storage";
 
 enum StorageMark : unsigned {
-  readsObject = 1,       ///< The memory may be taken for an object with pointers that is there already.
-  writesObject = 2,      ///< Such an object may be made in it.
-  exposesObject = 4,     ///< It is such an object, which is about to be seen as something else.
+  readsObject = 1,       ///< The code may read an object with pointers that is already in the storage.
+  writesObject = 2,      ///< It may construct such an object there.
+  exposesObject = 4,     ///< It casts a pointer to such an object to another type.
   holdsFunctions = 8,    ///< Some of the pointers are to functions.
-  isInWideNumbers = 16,  ///< The memory was known as numbers wider than a byte.
+  isInWideNumbers = 16,  ///< The storage was declared as numbers wider than a byte.
 };
 
 /// 0 if `value` is no such mark.

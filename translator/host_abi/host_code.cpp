@@ -1,0 +1,152 @@
+// Strips a copy of the file's IR down to those functions, and binds what they use to the host's symbols.
+#include "translator/host_abi/host_code.hpp"
+
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/Linker/Linker.h>
+
+#include "translator/support/clang_names.hpp"
+#include "translator/support/cloning.hpp"
+#include "translator/support/command_error.hpp"
+#include "translator/support/conventions.hpp"
+#include "translator/support/libstdcxx.hpp"
+#include "translator/support/llvm.hpp"
+#include "translator/support/llvm_passes.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+llvm::StringSet<> listerNames(llvm::ArrayRef<format::Type> types, llvm::ArrayRef<std::string> symbols) {
+  llvm::StringSet<> names;
+  for (const format::Type& type : types)
+    if (type.arrays != format::none) names.insert(symbols[type.arrays]);
+  return names;
+}
+
+/// Leaves only functions and variables. Lists of constructors would run the file's initialisers a second time.
+void dropModuleDetails(llvm::Module& module) {
+  llvm::StripDebugInfo(module);
+  for (llvm::NamedMDNode& node : llvm::make_early_inc_range(module.named_metadata())) module.eraseNamedMetadata(&node);
+  for (llvm::GlobalVariable& variable : llvm::make_early_inc_range(module.globals()))
+    if (variable.hasAppendingLinkage()) variable.eraseFromParent();
+  for (llvm::GlobalAlias& alias : llvm::make_early_inc_range(module.aliases())) {
+    alias.replaceAllUsesWith(alias.getAliasee());
+    alias.eraseFromParent();
+  }
+}
+
+/// Makes `global` a reference to the host's own if there is one, and otherwise a copy that is dropped unless used.
+void bindToHost(llvm::GlobalObject& global, const llvm::StringSet<>& defined, const std::string& suffix) {
+  const llvm::StringRef note = metadataString(global, hostSymbolMetadata);
+  const std::string symbol = (note.empty() ? global.getName() : note).str();
+  auto* function = llvm::dyn_cast<llvm::Function>(&global);
+  auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
+  // The host compiler may have changed how a local function is called.
+  const bool isHosts = global.hasLocalLinkage() ? variable && note.ends_with(suffix) : defined.contains(symbol);
+  if (isHosts) {
+    if (function) function->deleteBody();
+    if (variable) variable->setInitializer(nullptr);
+    global.setLinkage(llvm::GlobalValue::ExternalLinkage);
+  }
+  if (global.isDeclarationForLinker()) {
+    global.setName(symbol);
+  } else if (variable && !global.hasLocalLinkage()) {
+    global.setName(symbol);
+    global.setLinkage(llvm::GlobalValue::LinkOnceAnyLinkage);  // Another file may have the host's.
+  } else {
+    global.setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+  global.setComdat(nullptr);
+  global.setVisibility(llvm::GlobalValue::DefaultVisibility);
+  global.setDSOLocal(global.hasLocalLinkage());
+  global.clearMetadata();
+}
+
+/// Whether a private copy of `variable` could hold another value than the host's.
+bool needsHostCopy(const llvm::GlobalVariable& variable, const llvm::Module& source) {
+  const llvm::StringRef name = variable.getName();
+  if (variable.isDeclarationForLinker()) return name.contains(".withheld");
+  if (variable.isConstant() || name.starts_with(".") || name.empty()) return false;
+  if (variable.isThreadLocal() && variable.hasLocalLinkage()) return true;
+  const bool isInFunction = name.starts_with("_ZZ") || name.starts_with("_ZGVZ");
+  if (isInFunction) return false;
+  const bool hasConstructor = source.getNamedGlobal((guardPrefix + name.substr(2)).str()) != nullptr;
+  return variable.hasLocalLinkage() || hasConstructor;
+}
+
+/// Removes the check that leads to `failure`. The host's build has no such check, and allows `&empty[0]`.
+void bypassCheck(llvm::BasicBlock& failure) {
+  for (llvm::BasicBlock* before : llvm::predecessors(&failure))
+    if (auto* branch = llvm::dyn_cast<llvm::BranchInst>(before->getTerminator()); branch && branch->isConditional())
+      branch->setCondition(llvm::ConstantInt::getBool(failure.getContext(), branch->getSuccessor(0) != &failure));
+}
+
+/// Removes the checks and marks that the front end adds for kernels.
+void dropInstrumentation(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    if (!call) continue;
+    const llvm::StringRef callee = call->getCalledOperand()->getName();
+    llvm::Value* replacement = nullptr;
+    if (callee.starts_with(clang_names::checkHandlerPrefix) || libstdcxx::isAssertionHandler(callee))
+      bypassCheck(*call->getParent());
+    else if (callee.starts_with("llvm.ptr.annotation"))
+      replacement = call->getArgOperand(0);
+    else if (callee == "llvm.type.test" || callee == "llvm.public.type.test")
+      replacement = llvm::ConstantInt::getTrue(call->getContext());
+    else if (call->getOperandBundle(llvm::LLVMContext::OB_kcfi))
+      replacement = llvm::CallBase::removeOperandBundle(call, llvm::LLVMContext::OB_kcfi, call->getIterator());
+    if (!replacement) continue;
+    call->replaceAllUsesWith(replacement);
+    call->eraseFromParent();
+  }
+  llvm::removeUnreachableBlocks(function);
+}
+
+}  // namespace
+
+std::string extractHostCode(const ParsedSource& parsed, const HostObject& object, const std::string& suffix) {
+  const llvm::StringSet<> listers = listerNames(parsed.unit.types, parsed.unit.symbols);
+  if (listers.empty()) return "";
+  const std::unique_ptr<llvm::Module> module = llvm::CloneModule(*parsed.module);
+  dropModuleDetails(*module);
+  const llvm::StringSet<> defined = object.definedSymbols();
+  for (llvm::GlobalObject& global : module->global_objects()) {
+    bindToHost(global, defined, suffix);
+    if (listers.contains(global.getName())) global.setLinkage(llvm::GlobalValue::WeakODRLinkage);
+  }
+  runLlvmPasses(*module, "globaldce");
+  for (llvm::Function& function : *module)
+    if (!function.isDeclaration()) dropInstrumentation(function);
+  runLlvmPasses(*module, "globaldce");
+  for (const llvm::GlobalVariable& variable : module->globals())
+    if (needsHostCopy(variable, *parsed.module))
+      throw UserError(module->getSourceFileName() + ": error: rhizome::Arrays<T>::of cannot reach the host's '" +
+                      llvm::demangle(variable.getName().split('.').first) +
+                      "'; read it in a function that is neither inline nor static");
+  optimize(*module);
+  // The glue finds the host's symbols by name, and must not find a copy in their place.
+  for (llvm::GlobalObject& global : module->global_objects())
+    if (global.hasLocalLinkage()) global.setName(global.getName() + ".copy");
+
+  return toBitcode(*module);
+}
+
+void linkHostCode(std::span<const Unit> units, const format::Catalog& catalog, llvm::Module& glue) {
+  const llvm::StringSet<> listers = listerNames(catalog.types, catalog.symbols);
+  if (listers.empty()) return;
+  for (const Unit& unit : units) {
+    if (unit.hostBitcode.empty()) continue;
+    if (llvm::Linker::linkModules(glue, fromBitcode(unit.hostBitcode, glue.getContext())))
+      throw InternalError("the host code cannot be linked");
+  }
+  // Those of types that were pruned may call what the program never defines.
+  for (llvm::Function& function : glue)
+    if (!function.isDeclaration() && !listers.contains(function.getName()))
+      function.setLinkage(llvm::GlobalValue::InternalLinkage);
+  runLlvmPasses(glue, "globaldce");
+  for (const llvm::StringRef name : listers.keys())
+    glue.getFunction(name)->setLinkage(llvm::GlobalValue::InternalLinkage);
+}
+
+}  // namespace rhizome::translator

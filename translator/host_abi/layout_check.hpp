@@ -1,0 +1,14 @@
+// Compares Clang's class layouts with the host compiler's, which the object's debug information records.
+#pragma once
+
+#include "translator/frontend/frontend.hpp"
+#include "translator/host_abi/object_file.hpp"
+
+namespace rhizome::translator {
+
+/// Throws `UserError`, naming the class, if the two disagree on anything that a root holds or points to.
+/// Returns their disagreements on variables and dynamic classes, which matter only if the program turns out to send
+/// one.
+std::vector<LayoutError> checkLayouts(const ParsedSource& parsed, const HostObject& object);
+
+}  // namespace rhizome::translator

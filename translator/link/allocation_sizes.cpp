@@ -1,0 +1,18 @@
+// It does if any root's types include an indexed pointer, or an owner of an array of unknown length.
+#include "translator/link/allocation_sizes.hpp"
+
+#include <algorithm>
+
+#include "translator/analysis/graph_types.hpp"
+
+namespace rhizome::translator {
+
+bool needsAllocationSizes(const format::Catalog& catalog) {
+  return std::ranges::any_of(catalog.roots, [&](const format::Root& root) {
+    const format::Program* const program = root.program == format::none ? nullptr : &catalog.programs[root.program];
+    const GraphPointers found = findGraphPointers(catalog, root.type, program);
+    return found.hasIndexedPointers || found.hasArrayOwners;
+  });
+}
+
+}  // namespace rhizome::translator

@@ -1,0 +1,35 @@
+// Keeps what translation adds to a link, so that linking the same IR again skips the work.
+//
+// An entry's name is a hash of all that the result depends on, so none is ever stale. Entries are in the folder
+// `rhizome-translate` of the user's cache. One that is missing, damaged or unwritable only costs a translation.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+#include <optional>
+#include <string>
+
+namespace rhizome::translator {
+
+struct LinkTranslation {
+  std::string glueObject;
+  std::string messages;  ///< Warnings and explanations, which each link prints.
+  bool needsInterposer = false;
+};
+
+/// The cache's entry for one link.
+class LinkCache {
+ public:
+  /// `units` are the program's encoded units.
+  LinkCache(llvm::StringRef units, bool explains);
+
+  std::optional<LinkTranslation> load() const;
+
+  /// Also removes the entries that were used least recently, if the cache has grown too large.
+  void store(const LinkTranslation& translation) const;
+
+ private:
+  std::string path_;  ///< Empty if nothing can be cached.
+};
+
+}  // namespace rhizome::translator

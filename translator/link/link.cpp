@@ -1,0 +1,87 @@
+// The trial link, the translation or its cached result, and the real link.
+#include "translator/link/link.hpp"
+
+#include "translator/link/allocation_sizes.hpp"
+#include "translator/link/cache.hpp"
+#include "translator/link/glue.hpp"
+#include "translator/link/interposer.hpp"
+#include "translator/link/program.hpp"
+#include "translator/link/variable_table.hpp"
+#include "translator/pipeline/runner.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+/// Long links come in a response file because they do not fit on a command line, so they go on in one.
+std::string responseFile(const Words& words, const TemporaryFolder& folder) {
+  std::string text;
+  for (const std::string& word : words) {
+    for (const char letter : word) text += llvm::isAlnum(letter) ? std::string{letter} : std::string{'\\', letter};
+    text += '\n';
+  }
+  writeFile(folder.file("inputs"), text);
+  return "@" + folder.file("inputs");
+}
+
+LinkTranslation translateUnits(std::span<const Unit> units, bool explains) {
+  LinkTranslation translation;
+  llvm::raw_string_ostream messages(translation.messages);
+  LoweringReport report{messages, explains};
+  try {
+    const format::Catalog catalog = translateProgram(units, report);
+    translation.glueObject = glueObject(catalog, units);
+    translation.needsInterposer = needsAllocationSizes(catalog);
+  } catch (...) {
+    llvm::errs() << translation.messages;  // The warnings that came before the error.
+    throw;
+  }
+  messages << report.explanations;
+  return translation;
+}
+
+LinkTranslation cachedTranslation(const HostObject& trial, std::span<const Unit> units, bool explains) {
+  if (!printAfterName().empty()) return translateUnits(units, explains);
+  const LinkCache cache(trial.unitBytes(), explains);
+  if (std::optional<LinkTranslation> found = cache.load()) return std::move(*found);
+  LinkTranslation translation = translateUnits(units, explains);
+  cache.store(translation);
+  return translation;
+}
+
+}  // namespace
+
+int linkProgram(const CompilerCommand& command, const Words& objects, bool explains) {
+  const TemporaryFolder folder;
+  const std::string output = command.output.empty() ? "a.out" : command.output;
+  const std::string inputs = responseFile(joined(objects, command.otherInputs), folder);
+  // An undefined function is better reported by the translator, which knows the calls that lead to it.
+  const Words trial{inputs, "-o", folder.file("trial"), "-Wl,--unresolved-symbols=ignore-all,--no-gc-sections,-S"};
+  if (const Outcome outcome = runQuietly(command.with(trial)); outcome.status != 0) {
+    llvm::errs() << outcome.output;
+    return outcome.status;
+  }
+  const HostObject trialProgram(folder.file("trial"));
+  const std::vector<Unit> units = trialProgram.units(output);
+  Words arguments{inputs, "-o", output};
+  bool interposes = false;
+  if (llvm::any_of(units, [](const Unit& unit) { return !unit.roots.empty(); })) {
+    const LinkTranslation translation = cachedTranslation(trialProgram, units, explains);
+    llvm::errs() << translation.messages;
+    writeFile(folder.file("glue.o"), translation.glueObject);
+    arguments.insert(arguments.begin(), folder.file("glue.o"));
+    interposes = translation.needsInterposer;
+    if (interposes) llvm::append_range(arguments, interposerArguments(command, trialProgram, folder));
+  }
+  int status = linkWithVariableTable(command, arguments, output, trialProgram, units);
+  if (status == 0 && interposes && llvm::sys::fs::is_regular_file(output) &&
+      lostLibrary(trialProgram, HostObject(output))) {
+    // It has the same name, so `arguments` stay right.
+    responseFile(withoutAsNeeded(joined(joined({"-Wl,--no-as-needed"}, objects), command.otherInputs)), folder);
+    CompilerCommand keeping = command;
+    keeping.flags = withoutAsNeeded(command.flags);
+    status = linkWithVariableTable(keeping, withoutAsNeeded(arguments), output, trialProgram, units);
+  }
+  return status;
+}
+
+}  // namespace rhizome::translator

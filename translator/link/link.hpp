@@ -1,0 +1,13 @@
+// Links a program, and translates its kernels on the way. Only the linker knows which members of which archives belong
+// to the program, so it runs twice: a trial link gathers their units, and the real one adds the glue made from them.
+#pragma once
+
+#include "translator/host_abi/command.hpp"
+
+namespace rhizome::translator {
+
+/// Links `objects` and the command's other inputs. With `explains`, describes each kernel on the standard error.
+/// Returns the linker's exit status. Throws `UserError` if a kernel cannot be translated.
+int linkProgram(const CompilerCommand& command, const Words& objects, bool explains);
+
+}  // namespace rhizome::translator

@@ -1,0 +1,190 @@
+// Sends each module through its stages:
+//
+//   program -- prepare -- extract -- analyze --+------------------------------- general version
+//                                              +-- inline --+-- guard ---------- guarded version
+//                                                           +-- flatten --+----- version without overlap
+//                                                                         +-- prove -- version without failure
+//
+// Each version then goes through optimize, legalize, place and emit.
+#include "translator/pipeline/lower.hpp"
+
+#include <deque>
+
+#include "translator/analysis/address_keys.hpp"
+#include "translator/analysis/graph_types.hpp"
+#include "translator/explain/checks_in_loops.hpp"
+#include "translator/explain/explanation.hpp"
+#include "translator/explain/features.hpp"
+#include "translator/pipeline/passes.hpp"
+#include "translator/pipeline/runner.hpp"
+#include "translator/support/cloning.hpp"
+#include "translator/support/errors.hpp"
+#include "translator/support/parallel.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+/// How many kernels are in memory at once. It affects the numbering of faults and statics, so it must not depend on
+/// the number of cores.
+constexpr std::size_t kernelsPerBatch = 64;
+
+/// One kernel that is being lowered. LLVM is thread-safe only between contexts, so each has its own.
+struct KernelJob {
+  KernelJob(ProgramState& program, const KernelRequest& request)
+      : kernel{request}, version{program, kernel}, inlined{program, kernel} {
+    kernel.result.name = request.name;
+    kernel.result.fastMath = request.options.fastMath;
+  }
+
+  llvm::LLVMContext context;
+  KernelState kernel;
+  PassState version;  ///< The version that is being made.
+  PassState inlined;  ///< What all but the general version start from.
+  Explanation explanation;
+  std::vector<std::string> warnings;
+};
+
+using KernelJobs = std::vector<KernelJob*>;
+
+void forEachJob(const KernelJobs& jobs, llvm::function_ref<void(KernelJob&)> body) {
+  forEachInParallel(jobs.size(), [&](std::size_t index) { body(*jobs[index]); });
+}
+
+KernelJobs jobsWhere(KernelJobs jobs, llvm::function_ref<bool(const KernelJob&)> isWanted) {
+  llvm::erase_if(jobs, [&](const KernelJob* job) { return !isWanted(*job); });
+  return jobs;
+}
+
+void runOnJobs(const Stage& stage, const KernelJobs& jobs, PassState KernelJob::* which) {
+  std::vector<PassState*> states;
+  for (KernelJob* job : jobs) states.push_back(&(job->*which));
+  runStage(stage, states);
+}
+
+void copyInlinedToVersion(KernelJob& job) {
+  job.version.adopt(llvm::CloneModule(*job.inlined.module));
+  job.version.code = job.inlined.code;
+}
+
+class ProgramLowering {
+ public:
+  ProgramLowering(llvm::Module& module, format::Catalog& catalog, LoweringReport& report)
+      : module_(module), program_{catalog}, report_(report) {}
+
+  void prepare(std::span<const KernelRequest> requests) {
+    for (const KernelRequest& request : requests) program_.entries.push_back(module_.getFunction(request.entry));
+    program_.catalog.addressKeyedTypes =
+        findAddressKeyedTypes(module_, program_.catalog, Unsearched::AssumeAddressKeyed);
+    KernelState noKernel;
+    PassState state{program_, noKernel, &module_};
+    runStage(stages::prepare, state);
+    warn(takeWarnings(module_));
+  }
+
+  void lowerBatch(llvm::ArrayRef<KernelRequest> requests) {
+    std::deque<KernelJob> storage;
+    KernelJobs jobs;
+    for (const KernelRequest& request : requests) jobs.push_back(&storage.emplace_back(program_, request));
+
+    extract(jobs);
+    runOnJobs(stages::analyze, jobs, &KernelJob::version);
+    forEachJob(jobs, [](KernelJob& job) { job.inlined.adopt(llvm::CloneModule(*job.version.module)); });
+    runOnJobs(stages::inlining, jobs, &KernelJob::inlined);
+    if (report_.wantsExplanations) forEachJob(jobs, [&](KernelJob& job) { startExplanation(job); });
+
+    addVersion(jobs);
+    addGuardedVersion(jobs);
+    addFasterVersions(jobs);
+
+    for (KernelJob* job : jobs) {
+      warn(job->warnings);
+      if (report_.wantsExplanations) report_.explanations += job->explanation.text(job->kernel.result);
+      program_.catalog.programs.push_back(std::move(job->kernel.result));
+    }
+  }
+
+ private:
+  /// Gives each job its kernel's part of the program, in the job's own context.
+  void extract(const KernelJobs& jobs) {
+    std::vector<std::string> bitcodes;
+    for (KernelJob* job : jobs) {
+      PassState state{program_, job->kernel, &module_, module_.getFunction(job->kernel.request.entry)};
+      runStage(stages::extract, state);
+      bitcodes.push_back(toBitcode(*state.module));
+    }
+    forEachInParallel(jobs.size(), [&](std::size_t index) {
+      jobs[index]->version.adopt(fromBitcode(bitcodes[index], jobs[index]->context));
+    });
+  }
+
+  void startExplanation(KernelJob& job) const {
+    job.explanation.fields = findFields(*job.inlined.kernelFunction, program_.catalog, job.kernel.request.type);
+    job.explanation.features = findFeatures(*job.version.kernelFunction);
+  }
+
+  /// Takes each job's `version` to OpenCL C, and appends that to its kernel's versions.
+  void addVersion(const KernelJobs& jobs, bool isExplained = true) const {
+    runOnJobs(stages::optimize, jobs, &KernelJob::version);
+    if (report_.wantsExplanations && isExplained)
+      for (KernelJob* job : jobs)
+        job->explanation.checksInLoops.push_back(findChecksInLoops(*job->version.kernelFunction, program_.catalog));
+    for (const Stage* stage : {&stages::legalize, &stages::place, &stages::emit})
+      runOnJobs(*stage, jobs, &KernelJob::version);
+    for (KernelJob* job : jobs) {
+      llvm::append_range(job->warnings, takeWarnings(*job->version.module));
+      job->kernel.result.versions.push_back(std::move(job->version.code));
+    }
+  }
+
+  void addGuardedVersion(const KernelJobs& all) const {
+    const KernelJobs jobs = jobsWhere(all, [&](const KernelJob& job) {
+      return findGraphPointers(program_.catalog, job.kernel.request.type, &job.kernel.result).hasIndexedPointers;
+    });
+    forEachJob(jobs, copyInlinedToVersion);
+    runOnJobs(stages::guard, jobs, &KernelJob::version);
+    addVersion(jobs, /*isExplained=*/false);
+    for (KernelJob* job : jobs) {
+      format::Program& result = job->kernel.result;
+      result.guarded = std::move(result.versions.back());
+      result.versions.pop_back();
+    }
+  }
+
+  void addFasterVersions(KernelJobs jobs) const {
+    runOnJobs(stages::flatten, jobs, &KernelJob::inlined);
+    jobs = jobsWhere(jobs, [](const KernelJob& job) { return job.kernel.result.effects.isKnown; });
+    forEachJob(jobs, copyInlinedToVersion);
+    addVersion(jobs);
+
+    runOnJobs(stages::prove, jobs, &KernelJob::inlined);
+    jobs = jobsWhere(jobs, [](const KernelJob& job) { return !job.kernel.result.proof.failures.empty(); });
+    forEachJob(jobs, copyInlinedToVersion);
+    addVersion(jobs);
+  }
+
+  /// Several kernels and versions may share the line that a warning is about.
+  void warn(llvm::ArrayRef<std::string> warnings) {
+    for (const std::string& warning : warnings)
+      if (printedWarnings_.insert(warning).second) report_.warnings << warning << '\n';
+  }
+
+  llvm::Module& module_;
+  ProgramState program_;
+  LoweringReport& report_;
+  llvm::StringSet<> printedWarnings_;
+};
+
+}  // namespace
+
+void lowerKernels(llvm::Module& module, std::span<const KernelRequest> requests, format::Catalog& catalog,
+                  LoweringReport& report) {
+  ProgramLowering lowering(module, catalog, report);
+  lowering.prepare(requests);
+  for (llvm::ArrayRef rest(requests.data(), requests.size()); !rest.empty();) {
+    const llvm::ArrayRef<KernelRequest> batch = rest.take_front(kernelsPerBatch);
+    lowering.lowerBatch(batch);
+    rest = rest.drop_front(batch.size());
+  }
+}
+
+}  // namespace rhizome::translator

@@ -1,0 +1,39 @@
+// Lowers a program's linked IR to the OpenCL C of its kernels.
+#pragma once
+
+#include <llvm/Support/raw_ostream.h>
+
+#include <span>
+#include <string>
+
+#include "format/catalog.hpp"
+#include "translator/support/llvm.hpp"
+
+namespace rhizome::translator {
+
+struct KernelOptions {
+  bool unchecked = false;
+  bool fastMath = false;
+};
+
+struct KernelRequest {
+  std::string name;   ///< The name of the user's class.
+  std::string entry;  ///< The symbol of `detail::enter<Kernel>`, which runs one work-item.
+  format::TypeId type = format::none;
+  KernelOptions options;
+};
+
+/// What lowering tells the user.
+struct LoweringReport {
+  llvm::raw_ostream& warnings;
+  bool wantsExplanations = false;
+  std::string explanations = {};  ///< The text of `--explain`.
+};
+
+/// Appends one program for each request, in order, to `catalog`, with the statics, symbols and messages they need.
+/// Expects the front end's IR, and `catalog.types` complete. Leaves `module` of no further use.
+/// Throws `UserError` for code that cannot run on a device.
+void lowerKernels(llvm::Module& module, std::span<const KernelRequest> requests, format::Catalog& catalog,
+                  LoweringReport& report);
+
+}  // namespace rhizome::translator

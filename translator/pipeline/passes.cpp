@@ -1,0 +1,192 @@
+// Every pass, in order. The header of each function named here says what it expects and what it leaves.
+// Each pass has a test, tests/translator/passes/NAME.ll.
+#include "translator/pipeline/passes.hpp"
+
+#include "translator/legalize/accesses.hpp"
+#include "translator/legalize/atomic_operations.hpp"
+#include "translator/legalize/by_value.hpp"
+#include "translator/legalize/control_flow.hpp"
+#include "translator/legalize/intrinsics.hpp"
+#include "translator/legalize/long_double.hpp"
+#include "translator/legalize/memory_intrinsics.hpp"
+#include "translator/legalize/odd_integers.hpp"
+#include "translator/legalize/unsupported.hpp"
+#include "translator/legalize/vectors.hpp"
+#include "translator/legalize/wide_arithmetic.hpp"
+#include "translator/pipeline/runner.hpp"
+#include "translator/pipeline/steps.hpp"
+#include "translator/support/errors.hpp"
+#include "translator/support/llvm_passes.hpp"
+#include "translator/transforms/barriers/atomic_marks.hpp"
+#include "translator/transforms/barriers/convergence.hpp"
+#include "translator/transforms/barriers/spin_loops.hpp"
+#include "translator/transforms/exceptions/type_infos.hpp"
+#include "translator/transforms/exceptions/uncaught.hpp"
+#include "translator/transforms/exceptions/unwinding.hpp"
+#include "translator/transforms/faults/checks.hpp"
+#include "translator/transforms/faults/fault_positions.hpp"
+#include "translator/transforms/finalize/inlining.hpp"
+#include "translator/transforms/finalize/value_names.hpp"
+#include "translator/transforms/memory/item_variables.hpp"
+#include "translator/transforms/memory/recursion.hpp"
+#include "translator/transforms/prepare/coroutines.hpp"
+#include "translator/transforms/prepare/device_library.hpp"
+#include "translator/transforms/prepare/host_details.hpp"
+#include "translator/transforms/prepare/host_only_code.hpp"
+#include "translator/transforms/prepare/on_device.hpp"
+#include "translator/transforms/prepare/simd.hpp"
+#include "translator/transforms/prepare/variable_names.hpp"
+#include "translator/transforms/prepare/variadics.hpp"
+#include "translator/transforms/specialize/check_hoisting.hpp"
+#include "translator/transforms/specialize/counted_loops.hpp"
+#include "translator/transforms/specialize/pointer_guards.hpp"
+
+namespace rhizome::translator::stages {
+namespace {
+
+using enum Schedule;
+
+// These turn a function of the IR into a pass.
+template <auto transform>
+void onModule(PassState& state) {
+  steps::apply(transform, *state.module, state);
+}
+
+template <auto transform>
+void onKernel(PassState& state) {
+  steps::apply(transform, *state.kernelFunction, state);
+}
+
+template <auto transform>
+void onFunctions(PassState& state) {
+  steps::forEachFunction(state, [&](llvm::Function& function) { steps::apply(transform, function, state); });
+}
+
+bool isUnchecked(const PassState& state) { return state.kernel.request.options.unchecked; }
+
+bool isFasterVersion(const PassState& state) { return state.code.premise != format::Premise::None; }
+
+}  // namespace
+
+// clang-format off
+const Stage prepare{"prepare", {
+    {"link-device-library", onModule<linkDeviceLibrary>},
+    {"define-type-infos", onModule<defineMissingTypeInfos>},
+    {"drop-host-details", onModule<dropHostDetails>},
+    {"shape-spin-loops", onModule<shapeSpinLoops>},
+    {"mark-convergent", onModule<markConvergent>},
+    {"fold-on-device", onModule<foldOnDevice>},
+    {"split-coroutines", onModule<splitCoroutines>},
+    {"number-functions", steps::numberFunctions, Serial},
+    {"prepare-reachable", steps::prepareReachable, Serial},
+    {"refuse-host-only-code", steps::refuseHostOnlyCode, Serial},
+    {"remove-unreachable", steps::removeUnreachable},
+    {"collect-warnings", onModule<collectFrontEndWarnings>},
+    {"mark-thrown-types", steps::markThrownTypes},
+    {"lower-variadics", onModule<lowerVariadics>},
+    {"propagate-fault-positions", onModule<propagateFaultPositions>, Serial},
+    {"list-user-files", steps::listUserFiles},
+}, /*isVerified=*/true};
+
+const Stage prepareFunction{"prepare-function", {
+    {"record-variable-names", onFunctions<recordVariableNames>},
+    {"promote-locals", steps::promoteLocals},
+    {"lower-simd", onFunctions<lowerSimd>},
+    {"lower-checks", onFunctions<lowerChecks>, Serial},
+    {"lower-indirect-calls", steps::lowerIndirectCalls, Serial},
+    {"fold-constants", steps::foldConstants},
+}};
+
+const Stage extract{"extract", {
+    {"extract-kernel", steps::extractKernel, Serial},
+}};
+
+const Stage analyze{"analyze", {
+    {"lower-uncaught", onKernel<lowerUncaught>, Serial},
+    {"remove-unreachable", steps::removeUnreachable},
+    {"analyze-storage", steps::analyzeStorage},
+    {"analyze-fields", steps::analyzeFields},
+    {"drop-checks", onModule<dropChecks>, Parallel, isUnchecked},
+    {"mark-convergent", onModule<markConvergent>},
+}};
+
+const Stage inlining{"inline", {
+    {"inline-calls", onModule<inlineCalls>},
+    {"analyze-barriers", steps::analyzeBarriers},
+}};
+
+const Stage guard{"guard", {
+    {"guard-pointers", onKernel<guardPointers>, Serial},
+}};
+
+const Stage flatten{"flatten", {
+    {"assume-no-overlap", steps::assumeNoOverlap},
+}, /*isVerified=*/true};
+
+const Stage prove{"prove", {
+    {"eliminate-checks", steps::eliminateChecks},
+}};
+
+const Stage optimize{"optimize", {
+    {"llvm-o2", steps::optimize},
+    {"apply-variable-names", onModule<applyVariableNames>},
+    {"hoist-checks", onFunctions<hoistChecks>, Parallel, isFasterVersion},
+    {"count-pointer-loops", onFunctions<countPointerLoops>, Parallel, isFasterVersion},
+}, /*isVerified=*/true};
+
+const Stage legalize{"legalize", {
+    {"mark-atomics", onModule<markAtomics>},
+    {"lower-exceptions", onModule<lowerExceptions>},
+    {"lower-item-variables", onKernel<lowerItemVariables>},
+    {"legalize-operations", [](PassState& state) { runStage(legalizeInstructions, state); }},
+    {"lower-recursion", onModule<lowerRecursion>, Serial},
+    {"propagate-stack-fault-positions", onModule<propagateStackFaultPositions>, Serial},
+    {"inline-group-code", onKernel<inlineGroupCode>},
+}, /*isVerified=*/true};
+
+// Each of these may produce what a later one removes.
+const Stage legalizeInstructions{"legalize-instructions", {
+    {"fold-long-double", onModule<foldLongDoubleMaths>},
+    {"copy-by-value-arguments", onModule<copyByValueArguments>},
+    {"expand-atomics", onFunctions<expandAtomics>},
+    {"expand-memory-intrinsics", onFunctions<expandMemoryIntrinsics>},
+    {"split-accesses", onFunctions<splitAccesses>},
+    {"scalarize-vectors", onModule<scalarizeVectors>},
+    {"narrow-long-double", onModule<narrowLongDouble>},
+    {"lower-intrinsics", onFunctions<lowerIntrinsics>},
+    {"expand-wide-arithmetic", onFunctions<expandWideArithmetic>},
+    {"lower-intrinsics", onFunctions<lowerIntrinsics>},
+    {"lower-odd-integers", onModule<lowerOddIntegers>},
+    {"remove-dead-code", steps::removeDeadCode},
+    {"refuse-unsupported", onFunctions<refuseUnsupported>},
+}};
+
+const Stage place{"place", {
+    {"guard-range", steps::guardRange},
+    {"lower-faults", steps::lowerFaults},
+    {"lower-barrier-exits", steps::lowerBarrierExits, Serial},
+    {"place-shared-variables", steps::placeSharedVariables},
+    {"place-locals", steps::placeLocals},
+    {"remove-unused-support", steps::removeUnusedSupport},
+    {"place-statics", steps::placeStatics, Serial},
+    {"simplify", steps::simplify},
+    {"limit-inlining", onKernel<limitInlining>},
+    {"pass-ids-to-outlined-code", onKernel<passIdsToOutlinedCode>},
+    {"make-reducible", onModule<makeControlFlowReducible>},
+}, /*isVerified=*/true};
+
+const Stage emit{"emit", {
+    {"name-fields", steps::nameFields},
+    {"name-values", onFunctions<nameValues>},
+    {"emit-opencl", steps::emitOpencl},
+}};
+// clang-format on
+
+llvm::ArrayRef<const Stage*> all() {
+  static constexpr std::array list{
+      &prepare,  &prepareFunction,      &extract, &analyze, &inlining, &guard, &flatten, &prove, &optimize,
+      &legalize, &legalizeInstructions, &place,   &emit};
+  return list;
+}
+
+}  // namespace rhizome::translator::stages

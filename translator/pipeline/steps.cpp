@@ -1,0 +1,231 @@
+// Connects the transforms and analyses to the state of the pipeline.
+#include "translator/pipeline/steps.hpp"
+
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "translator/analysis/address_keys.hpp"
+#include "translator/analysis/fills.hpp"
+#include "translator/analysis/indexed_pointers.hpp"
+#include "translator/analysis/reachability.hpp"
+#include "translator/analysis/storage_use.hpp"
+#include "translator/analysis/uniformity.hpp"
+#include "translator/analysis/vtables.hpp"
+#include "translator/emit/opencl.hpp"
+#include "translator/legalize/long_double.hpp"
+#include "translator/pipeline/passes.hpp"
+#include "translator/pipeline/runner.hpp"
+#include "translator/support/conventions.hpp"
+#include "translator/support/llvm_passes.hpp"
+#include "translator/support/rewriting.hpp"
+#include "translator/support/storage_marks.hpp"
+#include "translator/transforms/barriers/divergent_exit.hpp"
+#include "translator/transforms/barriers/shared_memory.hpp"
+#include "translator/transforms/barriers/uniform_exit.hpp"
+#include "translator/transforms/exceptions/type_infos.hpp"
+#include "translator/transforms/faults/fault_returns.hpp"
+#include "translator/transforms/faults/range_guard.hpp"
+#include "translator/transforms/finalize/arguments.hpp"
+#include "translator/transforms/finalize/field_names.hpp"
+#include "translator/transforms/memory/dynamic_stack.hpp"
+#include "translator/transforms/memory/locals.hpp"
+#include "translator/transforms/prepare/device_library.hpp"
+#include "translator/transforms/prepare/host_only_code.hpp"
+#include "translator/transforms/prepare/kernel_module.hpp"
+#include "translator/transforms/specialize/check_elimination.hpp"
+#include "translator/transforms/specialize/no_overlap.hpp"
+
+namespace rhizome::translator::steps {
+namespace {
+
+/// `start`, and what must stay beside it although nothing refers to it yet.
+llvm::SmallVector<llvm::GlobalValue*> withImplicitRoots(llvm::Module& module, llvm::ArrayRef<llvm::Function*> start) {
+  llvm::SmallVector<llvm::GlobalValue*> roots(start.begin(), start.end());
+  roots.append(supportFunctions(module));
+  roots.append(hostVtables(module));
+  return roots;
+}
+
+bool isCalled(const PassState& state, llvm::StringRef name) {
+  return !callsOf(state.module->getFunction(name)).empty();
+}
+
+Dispatchers& dispatchersOf(PassState& state) {
+  ProgramState& program = state.program;
+  if (!program.dispatchers) program.dispatchers.emplace(*state.module, program.functionIds, program.faults);
+  return *program.dispatchers;
+}
+
+}  // namespace
+
+void forEachFunction(PassState& state, llvm::function_ref<void(llvm::Function&)> visit) {
+  if (state.onlyFunction) return visit(*state.onlyFunction);
+  for (llvm::Function& function : *state.module)
+    if (!function.isDeclaration()) visit(function);
+}
+
+void numberFunctions(PassState& state) {
+  state.program.functionIds = translator::numberFunctions(*state.module, state.program.catalog);
+}
+
+void prepareReachable(PassState& state) {
+  Dispatchers& dispatchers = dispatchersOf(state);
+  FunctionSet prepared;
+  const auto prepareOnce = [&](llvm::Function& function) {
+    if (function.hasFnAttribute(dispatcherAttribute) || !prepared.insert(&function)) return;
+    if (!isLibrary(function)) state.program.faults.addUserCode(function);
+    const llvm::SaveAndRestore focus(state.onlyFunction, &function);
+    runStage(stages::prepareFunction, state);
+  };
+  const llvm::SmallVector<llvm::GlobalValue*> roots = withImplicitRoots(*state.module, state.program.entries);
+  GlobalSet reached = reachableFrom(roots, prepareOnce);
+  while (dispatchers.addTargetsTakenIn(reached)) reached = reachableFrom(roots, prepareOnce);
+  keepOnly(*state.module, reached);
+  // Both refer to functions that are now gone.
+  state.program.dispatchers.reset();
+  state.program.functionIds.clear();
+}
+
+void promoteLocals(PassState& state) {
+  forEachFunction(state, [](llvm::Function& function) { runLlvmPasses(function, "sroa,lower-expect"); });
+}
+
+void lowerIndirectCalls(PassState& state) {
+  forEachFunction(state, [&](llvm::Function& function) { dispatchersOf(state).lowerCalls(function); });
+}
+
+void foldConstants(PassState& state) {
+  forEachFunction(state, [](llvm::Function& function) { runLlvmPasses(function, "sccp,simplifycfg"); });
+}
+
+void refuseHostOnlyCode(PassState& state) {
+  translator::refuseHostOnlyCode(*state.module, state.program.entries, state.program.faults);
+}
+
+void removeUnreachable(PassState& state) {
+  const bool isOneKernel = state.kernelFunction && state.kernelFunction->hasFnAttribute(kernelAttribute);
+  const std::vector<llvm::Function*> start = isOneKernel ? std::vector{state.kernelFunction} : state.program.entries;
+  keepOnly(*state.module, reachableFrom(withImplicitRoots(*state.module, start)));
+}
+
+void markThrownTypes(PassState& state) { translator::markThrownTypes(*state.module, state.program.catalog); }
+
+void listUserFiles(PassState& state) {
+  for (const llvm::StringRef file : state.program.faults.userFiles().keys())
+    appendModuleString(*state.module, userFilesMetadata, file);
+}
+
+void extractKernel(PassState& state) {
+  KernelModule copy =
+      translator::extractKernel(*state.kernelFunction, state.kernel.request.name, withImplicitRoots(*state.module, {}));
+  state.adopt(std::move(copy.module));
+}
+
+void analyzeStorage(PassState& state) {
+  format::Program& result = state.kernel.result;
+  result.addressKeyedTypes = findAddressKeyedTypes(*state.module, state.program.catalog, Unsearched::AssumeSafe);
+  result.storageUse = findStorageUse(*state.kernelFunction);
+  eraseStorageMarks(*state.module);
+}
+
+void analyzeFields(PassState& state) {
+  format::Program& result = state.kernel.result;
+  const FieldMarks marks(*state.module, state.program.catalog);
+  result.usedFields = marks.usedFields();
+  result.pointers = findPointerUses(*state.module, marks, state.program.catalog);
+  result.readsVtables = readsVtables(reachableFrom({state.kernelFunction}));
+  eraseFieldMarks(*state.module);
+}
+
+void analyzeBarriers(PassState& state) { state.kernel.hasUniformBarriers = areBarriersUniform(*state.kernelFunction); }
+
+void assumeNoOverlap(PassState& state) {
+  KernelEffects effects = findEffects(*state.kernelFunction);
+  if (!effects.table.isKnown) return;
+  translator::assumeNoOverlap(*state.kernelFunction, effects, state.program.catalog, state.kernel.request.type);
+  state.kernel.result.effects = std::move(effects.table);
+  state.code.premise = format::Premise::NoOverlap;
+}
+
+void eliminateChecks(PassState& state) {
+  Bounds bounds;
+  addFills(*state.kernelFunction, bounds, state.kernel.result.proof);
+  translator::eliminateChecks(*state.kernelFunction, bounds, state.kernel.result.proof);
+  state.code.premise = format::Premise::NoFailure;
+}
+
+void optimize(PassState& state) {
+  translator::optimize(*state.module);
+  if (foldLongDoubleMaths(*state.module)) translator::optimize(*state.module);
+}
+
+void removeDeadCode(PassState& state) { runLlvmPasses(*state.module, "function(dce)"); }
+
+void guardRange(PassState& state) {
+  bool& hasBarriers = state.kernel.result.hasBarriers;
+  hasBarriers |= isCalled(state, barrierName);
+  const bool hasNarrowIds = state.code.premise != format::Premise::None;
+  state.code.dimensions = hasBarriers ? 0 : translator::guardRange(*state.kernelFunction, hasNarrowIds);
+}
+
+void lowerFaults(PassState& state) {
+  const bool checksBarriers =
+      isCalled(state, barrierName) && !state.kernel.request.options.unchecked && !state.kernel.hasUniformBarriers;
+  state.code.mayFail = isCalled(state, faultName) || checksBarriers;
+  state.normalReturns = instructionsIn<llvm::ReturnInst>(*state.kernelFunction);
+  translator::lowerFaults(*state.kernelFunction);
+}
+
+void lowerBarrierExits(PassState& state) {
+  if (!isCalled(state, barrierName) || !state.code.mayFail) return;
+  if (state.kernel.hasUniformBarriers && lowerUniformExits(*state.kernelFunction, state.normalReturns)) return;
+  lowerDivergentExits(*state.kernelFunction, state.program.faults);
+}
+
+void placeSharedVariables(PassState& state) {
+  const SharedSizes sizes = translator::placeSharedVariables(*state.kernelFunction);
+  state.code.sharedBytes = sizes.localBytes;
+  state.code.groupBlockBytes = sizes.blockBytes;
+}
+
+void placeLocals(PassState& state) {
+  state.code.stackBytes = translator::placeLocals(*state.kernelFunction);
+  state.code.barrierPrivateBytes = isCalled(state, barrierName) ? privateBytesOf(*state.kernelFunction) : 0;
+  state.code.growsStack = growsStack(*state.module);
+}
+
+void removeUnusedSupport(PassState& state) {
+  llvm::SmallVector<llvm::GlobalValue*> roots{state.kernelFunction};
+  if (state.kernel.result.readsVtables) roots.append(hostVtables(*state.module));
+  keepOnly(*state.module, reachableFrom(roots));
+}
+
+void placeStatics(PassState& state) {
+  std::vector<std::uint32_t>& statics = state.kernel.result.statics;
+  llvm::append_range(statics, state.program.statics.place(*state.module));
+  llvm::sort(statics);
+  statics.erase(llvm::unique(statics), statics.end());
+}
+
+void simplify(PassState& state) { runLlvmPasses(*state.module, "function(early-cse,instsimplify,simplifycfg,dce)"); }
+
+void nameFields(PassState& state) {
+  translator::nameFields(*state.module, state.program.catalog, state.kernel.request.type, state.kernel.result.effects);
+}
+
+void emitOpencl(PassState& state) {
+  format::Program& result = state.kernel.result;
+  format::Code& code = state.code;
+  OpenclProgram opencl = translator::emitOpencl(*state.kernelFunction, state.kernel.request.options.fastMath);
+  code.source = std::move(opencl.source);
+  code.entry = std::move(opencl.entry);
+  code.needs = opencl.needs;
+  code.takesBufferTwice = opencl.takesBufferTwice;
+  for (const llvm::Function* reader : opencl.arguments) {
+    const format::Argument& argument = code.arguments.emplace_back(describeArgument(*reader));
+    result.allocates |= argument.kind == format::Argument::Kind::Arena;
+    result.prints |= argument.kind == format::Argument::Kind::Output;
+    result.marksAtomics |= argument.kind == format::Argument::Kind::Marks;
+  }
+}
+
+}  // namespace rhizome::translator::steps

@@ -1,0 +1,76 @@
+// The patterns and tables that describe libstdc++.
+#include "translator/support/libstdcxx.hpp"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/Regex.h>
+
+namespace rhizome::translator::libstdcxx {
+
+bool isAssertionHandler(llvm::StringRef symbol) { return symbol.starts_with("_ZSt21__glibcxx_assert_fail"); }
+
+Assertion classifyAssertion(llvm::StringRef function, llvm::StringRef condition) {
+  if (function.contains("operator[]") && condition.contains("<")) return Assertion::BadIndex;
+  if (condition.contains("!= nullptr") || condition.contains("!= pointer()")) return Assertion::NullPointer;
+  if (condition.contains("empty()")) return Assertion::EmptyContainer;
+  return condition.contains("_M_is_engaged") ? Assertion::EmptyOptional : Assertion::Other;
+}
+
+std::optional<std::uint64_t> bitsetSubscriptSize(llvm::StringRef symbol) {
+  std::uint64_t size = 0;
+  if (!symbol.consume_front("_ZNSt6bitsetILm") && !symbol.consume_front("_ZNKSt6bitsetILm")) return std::nullopt;
+  return !symbol.consumeInteger(10, size) && symbol == "EEixEm" ? std::optional(size) : std::nullopt;
+}
+
+bool isBitVectorSubscript(llvm::StringRef symbol) {
+  return (symbol.starts_with("_ZNSt6vectorIb") || symbol.starts_with("_ZNKSt6vectorIb")) && symbol.ends_with("EixEm");
+}
+
+std::optional<ThrowHelper> parseThrowHelper(llvm::StringRef symbol) {
+  static const llvm::Regex pattern("^_ZSt[0-9]+__throw_([a-z_]+)(v|PKc|PKcz)$");
+  llvm::SmallVector<llvm::StringRef> parts;
+  if (!symbol.contains("__throw_") || !pattern.match(symbol, &parts)) return std::nullopt;
+  const bool isFormatted = parts[1].consume_back("_fmt");
+  return ThrowHelper{"std::" + parts[1].str(), parts[2] != "v", isFormatted};
+}
+
+bool isTypeErasureHelper(llvm::StringRef symbol) {
+  return symbol.contains("St17_Function_handler") || symbol.contains("St3any17_Manager");
+}
+
+std::string toStringSymbol(char type) { return std::string("_ZNSt7__cxx119to_stringE") + type; }
+
+std::string toCharsSymbol(char type) { return std::string("_ZSt8to_charsPcS_") + type; }
+
+bool ignoresAddresses(llvm::StringRef name) {
+  constexpr llvm::StringLiteral prefixes[] = {
+      "operator new",     "operator delete", "__gnu_cxx::",   "std::__cxx11::basic_string<", "std::char_traits<",
+      "std::_Hash_bytes", "std::__throw_",   "std::vector<",  "std::basic_string_view<",     "std::deque<",
+      "std::allocator<",  "std::sort<",      "std::reverse<", "std::stable_sort<",           "std::copy<",
+      "std::from_chars"};
+  return llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
+}
+
+bool searchesKeys(llvm::StringRef name) { return name == "_Rb_tree" || name == "_Hash_code_base"; }
+
+std::optional<unsigned> keyFunctorArgument(llvm::StringRef libraryName) {
+  if (libraryName == "std::_Rb_tree") return 3;
+  if (libraryName == "std::_Hashtable") return 5;
+  return std::nullopt;
+}
+
+llvm::StringRef readableMemberName(llvm::StringRef member) {
+  member.consume_front("_M_");
+  return llvm::StringSwitch<llvm::StringRef>(member)
+      .Case("start", "begin")
+      .Case("finish", "end")
+      .Case("end_of_storage", "capacityEnd")
+      .Cases("p", "ptr", "str", "head_impl", "data")
+      .Cases("string_length", "extent_value", "len", "element_count", "node_count", "size")
+      .Case("nxt", "next")
+      .Cases("elems", "i", "")
+      .Default(member.ltrim('_'));
+}
+
+}  // namespace rhizome::translator::libstdcxx

@@ -1,0 +1,57 @@
+// All that the translator knows of libstdc++'s internals: assertion texts, mangled names and private members.
+// Any release may change them, so tests/driver/foreign_names_test.cpp checks each against the installed headers.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace rhizome::translator::libstdcxx {
+
+/// Whether a failed assertion calls `symbol`. Its arguments are the file, the line, the function and the condition.
+bool isAssertionHandler(llvm::StringRef symbol);
+inline constexpr unsigned assertionFunctionArgument = 2;
+inline constexpr unsigned assertionConditionArgument = 3;
+
+/// What an assertion guards against.
+enum class Assertion : std::uint8_t { BadIndex, NullPointer, EmptyContainer, EmptyOptional, Other };
+Assertion classifyAssertion(llvm::StringRef function, llvm::StringRef condition);
+
+/// N, if `symbol` is `std::bitset<N>::operator[]`, which has no assertion.
+std::optional<std::uint64_t> bitsetSubscriptSize(llvm::StringRef symbol);
+
+/// Whether `symbol` is `std::vector<bool>::operator[]`, which has none either.
+bool isBitVectorSubscript(llvm::StringRef symbol);
+
+/// A function through which the headers throw, such as `std::__throw_length_error(const char*)`.
+struct ThrowHelper {
+  std::string exceptionType;
+  bool takesMessage = false;
+  bool isFormatted = false;  ///< The message is a `printf` pattern, and its values follow.
+};
+std::optional<ThrowHelper> parseThrowHelper(llvm::StringRef symbol);
+
+/// Whether `symbol` calls, copies or destroys the contents of a `std::function` or `std::any`.
+bool isTypeErasureHelper(llvm::StringRef symbol);
+
+/// The symbols of `std::to_string` and of the shortest `std::to_chars`, for the type mangled as 'f', 'd' or 'e'.
+std::string toStringSymbol(char type);
+std::string toCharsSymbol(char type);
+
+/// Whether the function with this qualified name uses addresses only to allocate, or to move within one array.
+bool ignoresAddresses(llvm::StringRef name);
+
+/// Whether the methods of the class template `name` call a tree's comparator or a table's hash.
+bool searchesKeys(llvm::StringRef name);
+inline constexpr unsigned searchKeyArgument = 0;  ///< Among the template arguments of such a class.
+inline constexpr unsigned searchFunctorArgument = 3;
+
+/// Which template argument is the comparator or hash, if `libraryName` is the class behind a tree or a hash table.
+std::optional<unsigned> keyFunctorArgument(llvm::StringRef libraryName);
+
+/// What generated code calls a private member: "_M_finish" gives "end". Empty for a mere wrapper.
+llvm::StringRef readableMemberName(llvm::StringRef member);
+
+}  // namespace rhizome::translator::libstdcxx

@@ -1,0 +1,121 @@
+// The smallest locals become private, up to a budget. The others get fixed offsets on the stack.
+#include "translator/transforms/memory/locals.hpp"
+
+#include "format/heap.hpp"
+#include "translator/analysis/reachability.hpp"
+#include "translator/support/conventions.hpp"
+#include "translator/support/rewriting.hpp"
+#include "translator/transforms/memory/address_spaces.hpp"
+#include "translator/transforms/memory/dynamic_stack.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+/// Bytes for each work-item. PoCL keeps the private memory of a whole group on one thread's stack.
+constexpr std::uint64_t privateBudget = 6 << 10;
+
+std::uint64_t sizeOfLocal(const llvm::AllocaInst& local) { return *local.getAllocationSize(local.getDataLayout()); }
+
+/// OpenCL has no atomics on private memory.
+bool isUsedAtomically(const llvm::Value& pointer) {
+  return llvm::any_of(pointer.users(), [](const llvm::User* user) {
+    return llvm::cast<llvm::Instruction>(user)->isAtomic() ||
+           (llvm::isa<llvm::GetElementPtrInst>(user) && isUsedAtomically(*user));
+  });
+}
+
+void makeLocalsPrivate(llvm::Module& module) {
+  llvm::SmallVector<llvm::Value*> locals;
+  for (llvm::Function& function : module)
+    for (llvm::AllocaInst* local : instructionsIn<llvm::AllocaInst>(function))
+      if (!isUsedAtomically(*local)) locals.push_back(local);
+
+  locals = llvm::to_vector(confinedObjects(locals));
+  const auto size = [](const llvm::Value* local) { return sizeOfLocal(*llvm::cast<llvm::AllocaInst>(local)); };
+  llvm::sort(locals, [&](llvm::Value* left, llvm::Value* right) { return size(left) < size(right); });
+  std::uint64_t total = 0;
+  llvm::erase_if(locals, [&](llvm::Value* local) { return (total += size(local)) > privateBudget; });
+  moveToAddressSpace(confinedObjects(locals).getArrayRef(), privateSpace);
+}
+
+/// Without recursion a function has at most one frame at a time, so its locals have fixed places on the stack.
+class StackLayout {
+ public:
+  explicit StackLayout(llvm::Function& kernel) : kernel_(kernel) {}
+
+  /// Places the frame of `function` above those of all its callers, and returns where it ends.
+  std::uint64_t frameEnd(llvm::Function& function) {
+    if (const auto placed = ends_.find(&function); placed != ends_.end()) return placed->second;
+    std::uint64_t end = 0;
+    for (llvm::CallBase* call : callsOf(&function)) end = std::max(end, frameEnd(*call->getFunction()));
+
+    for (llvm::AllocaInst* local : instructionsIn<llvm::AllocaInst>(function)) {
+      if (local->getAddressSpace() == privateSpace) continue;
+      const std::uint64_t offset = llvm::alignTo(end, std::min(local->getAlign(), llvm::Align(format::stackAlignment)));
+      const std::uint64_t slack = local->getAlign() > format::stackAlignment ? local->getAlign().value() : 0;
+      end = offset + slack + std::max<std::uint64_t>(sizeOfLocal(*local), 1);
+      moveToStack(*local, offset);
+    }
+    return ends_[&function] = end;
+  }
+
+  /// Starts the dynamic part of the stack above the `fixedBytes` of fixed frames.
+  void startDynamicPart(std::uint64_t fixedBytes) {
+    llvm::Instruction* stack = stackOf(kernel_);
+    llvm::IRBuilder<> builder(stack->getNextNode());
+    builder.CreateStore(builder.CreateInBoundsPtrAdd(stack, builder.getInt64(fixedBytes)),
+                        stackTop(*kernel_.getParent()));
+    builder.CreateStore(builder.CreateInBoundsPtrAdd(stack, readArgument(builder, "stackBytes")),
+                        stackLimit(*kernel_.getParent()));
+  }
+
+ private:
+  void moveToStack(llvm::AllocaInst& local, std::uint64_t offset) {
+    llvm::Instruction* stack = stackOf(*local.getFunction());
+    llvm::IRBuilder<> builder(stack->getNextNode());
+    llvm::Value* address = builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), stack, offset);
+    if (local.getAlign() > format::stackAlignment) address = alignPointer(builder, address, local.getAlign().value());
+    address->takeName(&local);
+    local.replaceAllUsesWith(address);
+    local.eraseFromParent();
+  }
+
+  /// The start of the item's stack, as a value in `function`.
+  llvm::Instruction* stackOf(llvm::Function& function) {
+    if (llvm::Instruction* known = stacks_.lookup(&function)) return known;
+    llvm::Module& module = *function.getParent();
+    llvm::IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    if (&function == &kernel_)
+      return stacks_[&function] = builder.CreateCall(&supportFunction(module, "support.itemStack"), {}, "stack");
+
+    const bool isFirstUse = stacks_.size() == stacks_.count(&kernel_);
+    llvm::GlobalVariable* variable = itemVariable(module, "stack", builder.getPtrTy());
+    if (isFirstUse) llvm::IRBuilder<>(stackOf(kernel_)->getNextNode()).CreateStore(stackOf(kernel_), variable);
+    return stacks_[&function] = builder.CreateLoad(builder.getPtrTy(), variable, "stack");
+  }
+
+  llvm::Function& kernel_;
+  llvm::DenseMap<llvm::Function*, std::uint64_t> ends_;
+  llvm::DenseMap<llvm::Function*, llvm::Instruction*> stacks_;
+};
+
+}  // namespace
+
+std::uint64_t placeLocals(llvm::Function& kernel) {
+  makeLocalsPrivate(*kernel.getParent());
+  StackLayout layout(kernel);
+  std::uint64_t bytes = 0;
+  for (llvm::Function& function : *kernel.getParent())
+    if (!function.isDeclaration()) bytes = std::max(bytes, layout.frameEnd(function));
+  bytes = llvm::alignTo(bytes, format::stackAlignment);
+  if (growsStack(*kernel.getParent())) layout.startDynamicPart(bytes);
+  return bytes;
+}
+
+std::uint64_t privateBytesOf(llvm::Function& kernel) {
+  std::uint64_t bytes = 0;
+  for (const llvm::AllocaInst* local : instructionsIn<llvm::AllocaInst>(kernel)) bytes += sizeOfLocal(*local);
+  return bytes;
+}
+
+}  // namespace rhizome::translator

@@ -1,0 +1,13 @@
+// OpenCL has no recursion. Functions that call one another in a cycle become one function with a loop, which saves on
+// the work-item's stack what each unfinished call needs when it resumes.
+#pragma once
+
+#include "translator/support/fault_sites.hpp"
+
+namespace rhizome::translator {
+
+/// Expects legal operations, direct calls and no exceptions. Leaves no recursion and no variable-length local. The
+/// control flow may become irreducible.
+void lowerRecursion(llvm::Module& module, FaultSites& faults);
+
+}  // namespace rhizome::translator

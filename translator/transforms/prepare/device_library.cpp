@@ -1,0 +1,77 @@
+// Parses the embedded bitcode, and links it over the program's own definitions.
+#include "translator/transforms/prepare/device_library.hpp"
+
+#include <llvm/Linker/Linker.h>
+
+#include "translator/analysis/reachability.hpp"
+#include "translator/support/cloning.hpp"
+#include "translator/support/conventions.hpp"
+#include "translator/support/errors.hpp"
+#include "translator/support/libstdcxx.hpp"
+
+// Defined in device_library_bitcode.cpp.
+extern "C" const char rhizomeStdlibBegin[], rhizomeStdlibEnd[];
+
+namespace rhizome::translator {
+namespace {
+
+constexpr llvm::StringLiteral supportPrefix = "support.";
+
+/// The host's libstdc++ has its own copy of each standard class's vtable and type_info.
+bool hasHostCopy(const llvm::GlobalVariable& variable) {
+  return variable.getName().starts_with("_ZTV") || variable.getName().starts_with("_ZTI");
+}
+
+/// Linking replaces the program's declarations, which would lose their metadata.
+void copyHostMetadata(const llvm::Module& program, llvm::GlobalObject& definition) {
+  const auto* declaration = llvm::dyn_cast_or_null<llvm::GlobalObject>(program.getNamedValue(definition.getName()));
+  if (!declaration) return;
+  for (const llvm::StringRef kind : {hostSymbolMetadata, typeKeyMetadata})
+    if (const llvm::StringRef note = metadataString(*declaration, kind); !note.empty())
+      setMetadataString(definition, kind, note);
+}
+
+/// Since C++26, `std::to_string` of a floating-point number calls `std::to_chars`, under the same symbol as before. The
+/// device library implements the older behaviour ("%f"), so it must not replace the newer one.
+void keepShortestToString(llvm::Module& program, llvm::Module& library) {
+  for (const char type : {'f', 'd', 'e'}) {
+    const std::string symbol = libstdcxx::toStringSymbol(type);
+    llvm::Function* own = program.getFunction(symbol);
+    llvm::Function* toChars = program.getFunction(libstdcxx::toCharsSymbol(type));
+    if (own && toChars && reachableFrom({own}).contains(toChars))
+      library.getFunction(symbol)->setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+}
+
+}  // namespace
+
+void linkDeviceLibrary(llvm::Module& module) {
+  const llvm::StringRef bitcode(rhizomeStdlibBegin, rhizomeStdlibEnd - rhizomeStdlibBegin);
+  std::unique_ptr<llvm::Module> library = fromBitcode(bitcode, module.getContext());
+  library->setTargetTriple(module.getTargetTriple());
+  library->setDataLayout(module.getDataLayout());
+  if (llvm::NamedMDNode* flags = library->getModuleFlagsMetadata()) library->eraseNamedMetadata(flags);
+  keepShortestToString(module, *library);
+
+  for (llvm::Function& function : *library) {
+    if (!function.isDeclaration()) function.addFnAttr(libraryAttribute);
+    if (!function.hasLocalLinkage()) copyHostMetadata(module, function);
+  }
+  for (llvm::GlobalVariable& variable : library->globals()) {
+    variable.addAttribute(libraryAttribute);
+    if (!hasHostCopy(variable)) continue;
+    setMetadataString(variable, hostSymbolMetadata, variable.getName());
+    copyHostMetadata(module, variable);
+  }
+  if (llvm::Linker::linkModules(module, std::move(library), llvm::Linker::OverrideFromSrc))
+    throw InternalError("the device library does not link");
+}
+
+llvm::SmallVector<llvm::GlobalValue*> supportFunctions(llvm::Module& module) {
+  llvm::SmallVector<llvm::GlobalValue*> functions;
+  for (llvm::Function& function : module)
+    if (function.getName().starts_with(supportPrefix)) functions.push_back(&function);
+  return functions;
+}
+
+}  // namespace rhizome::translator

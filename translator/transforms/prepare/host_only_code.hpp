@@ -1,0 +1,12 @@
+// Refuses code that cannot run on a device, at the user's line and with the calls that lead there.
+#pragma once
+
+#include "translator/support/fault_sites.hpp"
+
+namespace rhizome::translator {
+
+/// Expects a module that holds only what `entries` reach. Throws `UserError` if direct calls lead from one of them to
+/// such code. Code that only an indirect call could reach may never run, so it becomes a fault site.
+void refuseHostOnlyCode(llvm::Module& module, llvm::ArrayRef<llvm::Function*> entries, FaultSites& faults);
+
+}  // namespace rhizome::translator
