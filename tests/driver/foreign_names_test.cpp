@@ -174,8 +174,8 @@ TEST_F(ForeignNames, OfLibstdcxxsAssertionsAndSymbols) {
 
   EXPECT_THAT(reachedFrom("wrap"), Contains(Truly(isTypeErasureHelper)));
   EXPECT_THAT(reachedFrom("store"), Contains(Truly(isTypeErasureHelper)));
-  EXPECT_THAT(reachedFrom("print"), Contains(toStringSymbol('d')));
-  EXPECT_THAT(reachedFrom("shortest"), Contains(toCharsSymbol('d')));
+  EXPECT_THAT(reachedFrom("print"), Contains(::testing::Eq(toStringSymbol('d'))));
+  EXPECT_THAT(reachedFrom("shortest"), Contains(::testing::Eq(toCharsSymbol('d'))));
 
   const auto ignoresAddressesIn = [&](llvm::StringRef symbol) {
     return ignoresAddresses(sourceName(*parsed.module->getFunction(symbol)));

@@ -57,7 +57,7 @@ TEST_F(Pipeline, GivesTheSameCodeOnOneCoreAsOnAll) {
   write("k.cpp", source);
   const std::string firstCore = "taskset -c $(taskset -cp $$ | sed 's/.*: //; s/[-,].*//') ";
   const std::string serial = outputOf(firstCore + "rhizome-translate k.cpp");
-  EXPECT_THAT(serial, ::testing::HasSubstr("kernel void K7("));
+  EXPECT_THAT(serial, ::testing::HasSubstr("kernel void my_K7("));
   EXPECT_EQ(outputOf("rhizome-translate k.cpp"), serial);
 }
 

@@ -9,9 +9,19 @@ typedef int __attribute__((may_alias)) Int;
 typedef uint __attribute__((may_alias)) UInt;
 typedef ulong __attribute__((may_alias)) ULong;
 
+// The position of each field in its class, in units of the field's own size.
+enum {
+  RowNorms_norms_begin = 3,
+  RowNorms_norms_end = 4,
+  RowNorms_rows_begin = 0,
+  RowNorms_rows_end = 1,
+  vector_begin = 0,
+  vector_end = 1,
+};
+
 static void recordFault(global uchar* heap, int reason, int position, ulong first, ulong second, ulong third) {
-  int v = atomic_xchg(at(UInt, 256), 1u);
-  if (v != 0) return;
+  int previous = atomic_xchg(at(UInt, 256), 1u);
+  if (previous != 0) return;
   *at(Int, 260) = reason;
   *at(Int, 264) = position;
   *at(ULong, 272) = (ulong)get_global_id(0);
@@ -23,18 +33,18 @@ static void recordFault(global uchar* heap, int reason, int position, ulong firs
 }
 
 __attribute__((noinline)) static double norm(global uchar* heap, ulong row) {
-  ulong begin1 = *at(ULong, row);  // row_norms.cpp:13
-  ulong finish = at(ULong, row)[1];
+  ulong rowCursor = at(ULong, row)[vector_begin];  // row_norms.cpp:13
+  ulong rowEnd = at(ULong, row)[vector_end];
   double total;
-  if (begin1 == finish) {
+  if (rowCursor == rowEnd) {
     total = 0.0;
   } else {
     total = 0.0;
     do {
-      double value = *at(Double, begin1);
+      double value = *at(Double, rowCursor);
       total += value * value;
-      begin1 += 8;
-    } while (begin1 != finish);
+      rowCursor += 8;
+    } while (rowCursor != rowEnd);
   }
   return sqrt(total);  // row_norms.cpp:14
 }
@@ -42,17 +52,17 @@ __attribute__((noinline)) static double norm(global uchar* heap, ulong row) {
 kernel void RowNorms(global uchar* heap, ulong self, ulong globalSizeX) {
   if ((ulong)get_global_id(0) >= globalSizeX) return;
   ulong i = (ulong)get_global_id(0);  // row_norms.cpp:22
-  ulong rows = *at(ULong, self);  // row_norms.cpp:23
-  ulong size = (long)(at(ULong, self)[1] - rows) / 24;
-  if (size <= i) {
-    recordFault(heap, 1, 1, i, size, 0);
+  ulong rows = at(ULong, self)[RowNorms_rows_begin];  // row_norms.cpp:23
+  ulong rowsSize = (long)(at(ULong, self)[RowNorms_rows_end] - rows) / 24;
+  if (rowsSize <= i) {
+    recordFault(heap, 1, 1, i, rowsSize, 0);
     return;
   }
-  ulong norms = at(ULong, self)[3];
-  ulong size2 = (long)(at(ULong, self)[4] - norms) >> 3;
-  if (size2 > i) {
+  ulong norms = at(ULong, self)[RowNorms_norms_begin];
+  ulong normsSize = (long)(at(ULong, self)[RowNorms_norms_end] - norms) >> 3;
+  if (normsSize > i) {
     at(Double, norms)[i] = norm(heap, rows + i * 24);
     return;
   }
-  recordFault(heap, 1, 1, i, size2, 0);
+  recordFault(heap, 1, 1, i, normsSize, 0);
 }

@@ -41,7 +41,11 @@ bool isReserved(llvm::StringRef name) {
     for (const llvm::StringRef word : llvm::split(reservedWords, ' ')) set.insert(word);
     return set;
   }();
-  return words.contains(name) || patterns.match(name);
+  // The same names come up in every kernel, and the pattern is slow to match.
+  thread_local llvm::StringMap<bool> answers;
+  const auto [answer, isNew] = answers.try_emplace(name);
+  if (isNew) answer->second = words.contains(name) || patterns.match(name);
+  return answer->second;
 }
 
 /// Keeps ASCII letters and digits outside template arguments, with one underscore for each run of anything else.

@@ -115,9 +115,10 @@ void listUserFiles(PassState& state) {
 }
 
 void extractKernel(PassState& state) {
-  KernelModule copy =
-      translator::extractKernel(*state.kernelFunction, state.kernel.request.name, withImplicitRoots(*state.module, {}));
-  state.adopt(std::move(copy.module));
+  llvm::SmallVector<llvm::GlobalValue*> alsoKept = supportFunctions(*state.module);
+  // A large program has thousands of vtables, which would slow down every later pass of every kernel.
+  if (readsVtables(reachableFrom({state.kernelFunction}))) alsoKept.append(hostVtables(*state.module));
+  state.adopt(translator::extractKernel(*state.kernelFunction, state.kernel.request.name, alsoKept).module);
 }
 
 void analyzeStorage(PassState& state) {

@@ -2,7 +2,7 @@
 
 declare ptr @arg.self()
 
-define void @kernel() {
+define void @Reset() {
   %self = call ptr @arg.self()
   %field = getelementptr inbounds i8, ptr %self, i64 12
   store float 1.0, ptr %field, !rhizome.offsets !0
@@ -11,5 +11,5 @@ define void @kernel() {
 !0 = !{!"Body_mass", i64 12}
 
 ; CHECK: Body_mass = 3,
-; CHECK: kernel void kernel_(global uchar* heap, ulong self) {
+; CHECK: kernel void Reset(global uchar* heap, ulong self) {
 ; CHECK-NEXT: at(Float, self)[Body_mass] = 1.0f;

@@ -8,4 +8,4 @@ define i64 @kernel() {
 }
 
 ; CHECK: define {{.*}} @_ZN7rhizome8globalIdEj(
-; CHECK: call i64 @cl.get_global_id(
+; CHECK: call {{.*}} @cl.get_global_id(

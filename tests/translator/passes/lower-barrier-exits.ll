@@ -20,9 +20,9 @@ wait:
 }
 
 ; CHECK: br i1 %fits
-; CHECK: [[BARRIER:[a-z.]+]]:{{.*}}preds = %{{[0-9]+}},
+; CHECK: [[BARRIER:wait[a-z.0-9]*]]: ; preds = %{{.*}}, %
 ; CHECK-NEXT: call void @cl.barrier()
-; CHECK: load i32, ptr {{.*}}
+; CHECK: ptr @exitFlags
 ; CHECK: call void @support.recordFault
 ; CHECK: store atomic i32 1
 ; CHECK-NEXT: br label %[[BARRIER]]

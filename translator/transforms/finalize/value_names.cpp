@@ -123,7 +123,7 @@ class ValueNamer {
   std::string arrayOf(const llvm::Value& pointer) const {
     const std::string name = nameOf(pointer);
     llvm::StringRef array = name;
-    array.consume_back("Begin") || array.consume_back("Data") || array.consume_back("Cursor");
+    for (const char* suffix : {"Begin", "Data", "Cursor"}) array.consume_back(suffix);
     return array.str();
   }
 
@@ -161,14 +161,17 @@ class ValueNamer {
 
     const auto isOwnStep = [&](const llvm::Value* next) {
       const auto* step = llvm::dyn_cast<llvm::Instruction>(next);
-      return step && (llvm::isa<llvm::GetElementPtrInst>(step) || step->getOpcode() == llvm::Instruction::Add) &&
+      return step && (llvm::isa<llvm::GetElementPtrInst>(step) || wordsFor(*step).between == "plus") &&
              step->getOperand(0) == &phi;
     };
     if (phi.getNumIncomingValues() == 2 && llvm::any_of(phi.incoming_values(), isOwnStep)) {
       const llvm::Value& start = *phi.getIncomingValue(isOwnStep(phi.getIncomingValue(0)) ? 1 : 0);
       const auto& step = *llvm::cast<llvm::User>(phi.getIncomingValue(isOwnStep(phi.getIncomingValue(0)) ? 0 : 1));
       if (phi.getType()->isPointerTy()) return camelCase(arrayOf(start), "cursor");
-      return llvm::isa<llvm::Constant>(step.getOperand(1)) ? "counter" : "total";
+      // LLVM keeps a field that a loop adds to in a register, which starts from a load of the field.
+      if (start.getName().contains(memberSuffix) && !llvm::isa<llvm::Constant>(step.getOperand(1)))
+        return nameOf(start);
+      return llvm::isa<llvm::ConstantInt>(step.getOperand(1)) ? "counter" : "total";
     }
 
     std::set<std::string> names;

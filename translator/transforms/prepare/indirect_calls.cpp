@@ -53,6 +53,8 @@ bool isDestructor(const llvm::Function& function) {
 
 Dispatchers::Dispatchers(llvm::Module& module, const FunctionIds& ids, FaultSites& faults)
     : module_(module), ids_(ids), faults_(faults) {
+  for (llvm::GlobalVariable& variable : module.globals())
+    if (isVtable(variable) && variable.hasInitializer()) vtables_.push_back(&variable);
   for (llvm::CallBase* call : exceptionMakers(module))
     if (const std::optional<std::uint64_t> id = functionIdIn(call->getArgOperand(2))) exceptionDestructors_.insert(*id);
 }
@@ -123,15 +125,15 @@ std::set<std::uint64_t> Dispatchers::targetsOf(const Callee& callee) const {
 std::set<std::uint64_t> Dispatchers::slotContents(llvm::function_ref<bool(const llvm::Metadata*)> isWanted,
                                                   std::int64_t slot) const {
   std::set<std::uint64_t> contents;
-  for (llvm::GlobalVariable& vtable : module_.globals()) {
-    if (!isVtable(vtable) || !vtable.hasInitializer()) continue;
+  for (llvm::GlobalVariable* vtable : vtables_) {
     llvm::SmallVector<llvm::MDNode*> owners;
-    vtable.getMetadata(llvm::LLVMContext::MD_type, owners);
+    vtable->getMetadata(llvm::LLVMContext::MD_type, owners);
     for (const llvm::MDNode* owner : owners) {
       if (!isWanted(owner->getOperand(1))) continue;
       const llvm::APInt offset = llvm::mdconst::extract<llvm::ConstantInt>(owner->getOperand(0))->getValue() + slot;
-      llvm::Constant* entry = llvm::ConstantFoldLoadFromConst(
-          vtable.getInitializer(), llvm::PointerType::getUnqual(module_.getContext()), offset, module_.getDataLayout());
+      llvm::Constant* entry =
+          llvm::ConstantFoldLoadFromConst(vtable->getInitializer(), llvm::PointerType::getUnqual(module_.getContext()),
+                                          offset, module_.getDataLayout());
       if (const std::optional<std::uint64_t> id = functionIdIn(entry); id && ids_.contains(*id)) contents.insert(*id);
     }
   }

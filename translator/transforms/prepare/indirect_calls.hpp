@@ -42,6 +42,7 @@ class Dispatchers {
   llvm::Module& module_;
   const FunctionIds& ids_;
   FaultSites& faults_;
+  std::vector<llvm::GlobalVariable*> vtables_;
   std::set<std::uint64_t> exceptionDestructors_;
   std::map<Callee, llvm::Function*> dispatchers_;
   std::vector<std::pair<llvm::Function*, std::uint64_t>> deferred_;
