@@ -122,7 +122,7 @@ struct RHIZOME_KERNEL Brighten {
 };
 
 TEST(Versions, KnowThatBytesLeaveTheirVectorAloneAndCountARangeFor) {
-  EXPECT_THAT(fastest<Brighten>(), AllOf(Not(HasSubstr("recordFault")), HasSubstr("turnsLeft")));
+  EXPECT_THAT(fastest<Brighten>(), AllOf(Not(HasSubstr("recordFault")), HasSubstr("tripsLeft")));
   Brighten kernel{std::vector(3000, std::vector<std::uint8_t>{1, 2}), {1, 2}};
   kernel.rows[7].clear();
   EXPECT_EQ(testDevice().run(kernel, kernel.rows.size()).version, Proven);
@@ -164,7 +164,7 @@ struct RHIZOME_KERNEL Histogram {
 };
 
 TEST(Versions, LeaveUniformBarriersInPlaceAndStillFailTogether) {
-  EXPECT_THAT(fastest<Histogram>(), AllOf(HasSubstr("leaving"), Not(HasSubstr("resumeAt"))));
+  EXPECT_THAT(fastest<Histogram>(), AllOf(HasSubstr("exitFlags"), Not(HasSubstr("resumeAt"))));
   Histogram kernel{std::vector(3 * 64, 5)};
   const Range range = Range(64).groupedBy(16);
   EXPECT_EQ(testDevice().run(kernel, range).version, Proven);
