@@ -4,7 +4,7 @@
 #include "runtime/launch/proof.hpp"
 #include "tests/translator/pass_fixture.hpp"
 #include "translator/analysis/fills.hpp"
-#include "translator/passes/no_failure.hpp"
+#include "translator/transforms/specialize/check_elimination.hpp"
 
 namespace rhizome::translator::proofs {
 
@@ -46,7 +46,7 @@ class ProofFixture : public PassFixture {
     proof = {};
     Bounds bounds;
     addFills(function("kernel"), bounds, proof);
-    dropProvableChecks(function("kernel"), bounds, proof);
+    eliminateChecks(function("kernel"), bounds, proof);
   }
 
   bool keepsCheck(llvm::StringRef name = "kernel") { return llvm::StringRef(text(name)).contains("br i1 %ok"); }
@@ -236,7 +236,7 @@ class Fills : public ProofFixture {
   std::vector<std::pair<std::uint64_t, std::uint64_t>> filled(std::uint64_t a, const Range& range) const {
     std::vector<std::pair<std::uint64_t, std::uint64_t>> found;
     for (const runtime::AddressRange& stretch : runtime::filledMemory(proof, std::array{a, a, a, arrayAddress}, range))
-      found.emplace_back(stretch.address - arrayAddress, stretch.size);
+      found.emplace_back(stretch.start - arrayAddress, stretch.end - stretch.start);
     return found;
   }
 
