@@ -54,7 +54,7 @@ inline constexpr std::uint64_t mostNarrowIds = std::uint64_t{1} << 31;
 /// What a version of a kernel takes for granted. Each includes those before it.
 enum class Premise : std::uint8_t {
   None,
-  /// Nothing writes an `Access::Kind::Steady`, nor the memory of another scope. No dimension passes `mostNarrowIds`.
+  /// Nothing writes an `Access::Kind::ReadOnly`, nor the memory of another scope. No dimension passes `mostNarrowIds`.
   NoOverlap,
   NoFailure,  ///< Each of `Proof::failures` is empty.
 };

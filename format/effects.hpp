@@ -46,8 +46,8 @@ struct Origin {
 
 struct Access {
   enum class Kind : std::uint8_t {
-    Read,    ///< Of what the kernel may also write.
-    Steady,  ///< A read of what nothing in its scope writes.
+    Read,      ///< Of what the kernel may also write.
+    ReadOnly,  ///< A read of what nothing in its scope writes.
     Write,
     Follow,  ///< A read of pointers, on which an origin depends.
   };
@@ -74,7 +74,7 @@ struct Effects {
   bool isKnown = false;
   std::vector<Origin> origins;  ///< The first is `Self`.
   std::vector<Access> accesses;
-  std::vector<Place> inputs;  ///< Steady scalars, which the faster versions take as arguments.
+  std::vector<Place> inputs;  ///< Read-only scalars, which the faster versions take as arguments.
 
   template <class Archive>
   void serialize(Archive& archive) {

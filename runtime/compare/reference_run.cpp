@@ -108,7 +108,8 @@ struct ReferenceRun::State final : Memory, private Writer {
     return pointer.value + (pointer.target == format::none ? 0 : shiftOf(pointer.target));
   }
 
-  /// Counts are cloned as they are, since a kernel can read them. Retainers stand in for the owners outside the graph.
+  /// Counts are cloned as they are, since a kernel can read them. `externalOwners` stands in for those outside the
+  /// graph.
   void noteContents(const Layout& layout, const Traversal& unused) {
     ShareCounts inside = countShares(unused.shares);
     for (Region region : unused.regions) {
@@ -119,7 +120,7 @@ struct ReferenceRun::State final : Memory, private Writer {
         const auto [strong, weak] = loadCounts(hostBytes(original));
         const Counts outside{strong - inside[original].strong, weak - inside[original].weak - (strong > 0 ? 1 : 0)};
         if (outside.strong > 0 || outside.weak > 0)
-          contents.retainers.push_back({region.address, region.plan->typeId, outside});
+          contents.externalOwners.push_back({region.address, region.plan->typeId, outside});
       } else if (region.parent == format::none && !layout.regions()[layout.segments()[segment].owner].isBlock()) {
         contents.objects.push_back(region);
       }

@@ -1,6 +1,6 @@
 // The bytes of an `Image`:
 //
-//   header | blocks | the blocks' bytes, one after another | relocations | objects | retainers
+//   header | blocks | the blocks' bytes, one after another | relocations | objects | external owners
 //
 // A pointer is stored as an offset, and its relocation names the block or symbol that the offset is from.
 #pragma once
@@ -29,7 +29,7 @@ struct ImageHeader {
   std::uint64_t byteCount;
   std::uint64_t relocationCount;
   std::uint64_t objectCount;
-  std::uint64_t retainerCount;
+  std::uint64_t externalOwnerCount;
 };
 
 struct BlockRecord {
@@ -56,7 +56,7 @@ struct ObjectRecord {
 };
 
 /// The references to a control block that the `Graph` itself holds.
-struct RetainerRecord {
+struct ExternalOwnerRecord {
   std::uint32_t block;
   std::uint32_t type;
   Counts counts;

@@ -68,7 +68,7 @@ class ImageReader {
     data_ = take<std::byte>(header_.byteCount).bytes;
     const auto relocations = take<Relocation>(header_.relocationCount);
     const auto objects = take<ObjectRecord>(header_.objectCount);
-    const auto retainers = take<RetainerRecord>(header_.retainerCount);
+    const auto externalOwners = take<ExternalOwnerRecord>(header_.externalOwnerCount);
     check(rest_.empty());
 
     auto graph = std::make_unique<DeserializedGraph>(handle_);
@@ -77,16 +77,16 @@ class ImageReader {
     inParallelRuns(relocations.size(), recordsPerTask, [&](std::uint64_t first, std::uint64_t end) {
       for (; first < end; ++first) relocate(relocations[first]);
     });
-    graph->contents.retainers.reserve(retainers.size());
+    graph->contents.externalOwners.reserve(externalOwners.size());
     for (std::size_t index = 0; index < objects.size(); ++index) {
       const auto [offset, count, block, type] = objects[index];
       const Address address = addressIn(block, offset, typeAt(type).size, count);
       graph->contents.objects.push_back(
           {.address = address, .plan = &graph->ownedOnly.of(type), .count = count, .ownership = Ownership::View});
     }
-    for (std::size_t index = 0; index < retainers.size(); ++index) {
-      const auto [block, type, counts] = retainers[index];
-      graph->contents.retainers.push_back({addressIn(block, 0, typeAt(type).size), type, counts});
+    for (std::size_t index = 0; index < externalOwners.size(); ++index) {
+      const auto [block, type, counts] = externalOwners[index];
+      graph->contents.externalOwners.push_back({addressIn(block, 0, typeAt(type).size), type, counts});
     }
     graph->root = hostBytes(addressIn(header_.rootBlock, header_.rootOffset, 1));
     owned.release();

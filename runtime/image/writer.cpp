@@ -159,7 +159,7 @@ class ImageWriter final : private ImageEditor {
     inParallelRuns(shares_.size(), recordsPerTask, [&](std::uint64_t first, std::uint64_t end) {
       // An atomic waits for the loads before it, so those are all made first.
       std::vector<std::int32_t*> counters;
-      for (const Share& share : std::span(shares_).subspan(first, end - first)) {
+      for (const SharedPointer& share : std::span(shares_).subspan(first, end - first)) {
         Counts& counts = inside[layout_.find(share.controlBlock)];
         __builtin_prefetch(counters.emplace_back(share.isWeak ? &counts.weak : &counts.strong));
       }
@@ -173,7 +173,7 @@ class ImageWriter final : private ImageEditor {
       const bool holdsRoot = layout_.segmentOf(index) == layout_.segmentOf(0);
       const Counts held{.strong = isAlive && (counts.strong == 0 || holdsRoot) ? 1 : 0, .weak = 1};
       store(bytesAt(placeOfRegion(index)) + countsOffset, counts + held + Counts{0, isAlive ? 1 : 0});
-      retainers_.push_back({placeOfRegion(index).block, region.plan->typeId, held});
+      externalOwners_.push_back({placeOfRegion(index).block, region.plan->typeId, held});
     }
   }
 
@@ -241,17 +241,17 @@ class ImageWriter final : private ImageEditor {
       relocationCount += run.size();
     }
     appendRecords(image_, objects_);
-    appendRecords(image_, retainers_);
+    appendRecords(image_, externalOwners_);
     const Place rootPlace = placeOf(layout_.segmentOf(0), root);
     store(image_.data(),
           ImageHeader{imageMagic, 0, plans_.module().buildId(), rootPlace.offset, rootPlace.block, rootType,
-                      blocks_.size(), byteCount, relocationCount, objects_.size(), retainers_.size()});
+                      blocks_.size(), byteCount, relocationCount, objects_.size(), externalOwners_.size()});
     store(&image_[offsetof(ImageHeader, checksum)], checksumOf(image_));
     return std::move(image_);
   }
 
   const Plans& plans_;
-  PooledVector<Share> shares_;
+  PooledVector<SharedPointer> shares_;
   Layout layout_;
   PooledVector<Place> places_;            ///< For each segment.
   PooledVector<std::uint32_t> segments_;  ///< Of each block.
@@ -259,7 +259,7 @@ class ImageWriter final : private ImageEditor {
   PooledVector<BlockRecord> blocks_;
   std::vector<std::vector<Relocation>> relocations_;  ///< For each run of blocks.
   PooledVector<ObjectRecord> objects_;
-  PooledVector<RetainerRecord> retainers_;
+  PooledVector<ExternalOwnerRecord> externalOwners_;
   std::vector<std::byte> image_;
   std::uint64_t dataStart_ = 0;
 };

@@ -87,7 +87,7 @@ void withPackedRows(const format::Program& program, const std::function<void(Row
   if (!allowsPackedRows(program) || program.allocates || program.prints || !isDue()) return attempt(Rows::Apart);
   try {
     return attempt(Rows::Packed);
-  } catch (const RowsMustStayApart&) {
+  } catch (const PackingRefused&) {
     const std::scoped_lock lock(mutex);
     launchesLeft[&program] = launchesApart;
   }

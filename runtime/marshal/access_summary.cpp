@@ -49,7 +49,7 @@ class AccessAnalysis {
       for (const Access& other : effects_.accesses) {
         if (other.kind == Access::Kind::Follow) {
           if (!(write.isTyped && other.isTyped) && meet(written, footprintOf(other.place))) return {};
-        } else if ((other.kind == Access::Kind::Steady || other.scope != write.scope) &&
+        } else if ((other.kind == Access::Kind::ReadOnly || other.scope != write.scope) &&
                    meet(written, footprintOf(other.place))) {
           result.hasNoOverlap = false;
         }

@@ -32,11 +32,11 @@ GraphLayout::GraphLayout(const Plans& plans, Traversal found, bool hasHeaders,
   for (std::uint32_t index = 0; index < layout.regions().size(); ++index) {
     const Region& array = layout.regions()[index];
     if (!array.isPacked) continue;
-    if (layout.regionsOf(layout.segmentOf(index)).size() != 1) throw RowsMustStayApart();
+    if (layout.regionsOf(layout.segmentOf(index)).size() != 1) throw PackingRefused();
     if (isMeasured && isMeasured(array)) continue;
     if (!borrowed) borrowed = borrowedMemoryOf(layout);
     std::optional<PackedRows> rows = PackedRows::measure(plans, array, *borrowed, hasHeaders);
-    if (!rows) throw RowsMustStayApart();
+    if (!rows) throw PackingRefused();
     packed.push_back(*std::move(rows));
   }
   std::ranges::sort(packed, {}, [](const PackedRows& rows) { return rows.array().address; });

@@ -17,14 +17,14 @@ void forEachShapePart(const Plan& plan, Address object, Visit&& visit) {
 
 struct GraphLayout {
   /// Measures the rows of each array at which the traversal stopped, unless `isMeasured` says that the caller has them.
-  /// Throws `RowsMustStayApart` if anything but their owners leads to such an array's rows, or to a part of it.
+  /// Throws `PackingRefused` if anything but their owners leads to such an array's rows, or to a part of it.
   GraphLayout(const Plans& plans, Traversal found, bool hasHeaders,
               const std::function<bool(const Region&)>& isMeasured = {});
 
   Layout layout;
   std::vector<PackedRows> packed;  ///< By the rising address of their arrays.
   // As in `Traversal`.
-  PooledVector<Share> shares;
+  PooledVector<SharedPointer> shares;
   std::vector<Address> unbounded;
   std::vector<SpareElements> spareElements;
 };

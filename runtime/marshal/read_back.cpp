@@ -30,7 +30,7 @@ class ReadBack {
 
   void run(bool isShared) {
     const bool isReshaped = !hasKeptItsShape();
-    if (isReshaped && !snapshot_.packedRows().empty()) throw RowsMustStayApart();
+    if (isReshaped && !snapshot_.packedRows().empty()) throw PackingRefused();
     const bool searchesBytes = snapshot_.plans().program()->storageUse.writes();
     if (isReshaped || searchesBytes) results_.complete();
     Regions reached;

@@ -37,7 +37,7 @@ class ResultView final : public DeviceView {
 void refuseDeviceObjectsInBytes(const Snapshot& snapshot, const ResultView& results, std::span<const Region> reached);
 
 /// Fills in `reader`, and changes nothing on the host. `isShared` says that other results will be read against the same
-/// snapshot. Throws `GraphError`, or `RowsMustStayApart` if the kernel changed pointers in a graph with packed rows.
+/// snapshot. Throws `GraphError`, or `PackingRefused` if the kernel changed pointers in a graph with packed rows.
 void readBack(Snapshot& snapshot, ResultView& results, Reader& reader, bool isShared);
 
 }  // namespace rhizome::runtime

@@ -16,7 +16,7 @@ namespace rhizome::runtime {
 class Snapshot final : private Writer, private SegmentGraph {
  public:
   /// Finds what `object` and the kernel's variables reach, and gives it addresses. Copies nothing yet. Throws
-  /// `GraphError` or `RowsMustStayApart`.
+  /// `GraphError` or `PackingRefused`.
   Snapshot(const TypeHandle& kernel, void* object, Rows rows);
 
   [[nodiscard]] const Plans& plans() const { return plans_; }

@@ -59,7 +59,7 @@ void withPacking(MirrorState& state, const std::function<void(Packing&)>& examin
     try {
       examine(packing);
       if (wasRight()) return;
-    } catch (const RowsMustStayApart&) {
+    } catch (const PackingRefused&) {
       rows = Rows::Apart;
     } catch (const GraphError&) {
       if (wasRight()) throw;

@@ -149,14 +149,14 @@ void PullPlan::checkPointers() {
 /// Other threads and objects have shares too, so a count changes by the difference in the pointers that are pulled.
 void PullPlan::countShareChanges() {
   std::set<const Resident*> inDoubt;
-  for (const Share& share : reached.shares) {
+  for (const SharedPointer& share : reached.shares) {
     if (!isWritten(share.slot)) continue;
     shares[share.controlBlock] = shares[share.controlBlock] + share.counts();
     const Resident* const holder = residents_.atDevice(share.slot);
     const Resident* const block = residents_.atDevice(share.controlBlock);
     if (holder && holder->baseline && block && block->isHeld()) inDoubt.insert(block);
   }
-  for (const Share& share : host_.shares) {
+  for (const SharedPointer& share : host_.shares) {
     if (!isReplaced(share.slot)) continue;
     const Resident* const block = residents_.holding(AddressRange::of(share.controlBlock, 1));
     if (!block) throw GraphError(std::string("cannot pull a shared_ptr: ") + changedOnHost);

@@ -70,7 +70,7 @@ void ReachableGraph::listSegments(const MirrorView& device, std::span<const Regi
   for (const Segment& next : segments_) {
     if (count == 0 || segments_[count - 1].bytes.start != next.bytes.start) segments_[count++] = next;
     Segment& merged = segments_[count - 1];
-    if (next.rows != 0 && merged.rows != 0 && next.rows != merged.rows) throw RowsMustStayApart();
+    if (next.rows != 0 && merged.rows != 0 && next.rows != merged.rows) throw PackingRefused();
     merged = {merged.bytes,
               merged.allocation,
               merged.isPlain && next.isPlain,

@@ -102,7 +102,7 @@ std::vector<Region> overwritten(MirrorState& state, const Layout& layout) {
   return regions;
 }
 
-/// Throws `RowsMustStayApart` if the mirror holds any of the rows already, other than in the arrays that are
+/// Throws `PackingRefused` if the mirror holds any of the rows already, other than in the arrays that are
 /// `replaced`.
 void requireNewRows(MirrorState& state, const PackedRows& rows,
                     std::span<const std::shared_ptr<PackedArray>> replaced = {}) {
@@ -116,7 +116,7 @@ void requireNewRows(MirrorState& state, const PackedRows& rows,
       isHeld = isHeld || index.meets(AddressRange::of(row.host, row.size));
     });
   }
-  if (isHeld) throw RowsMustStayApart();
+  if (isHeld) throw PackingRefused();
 }
 
 /// What a push does besides sending. Making one changes nothing.
@@ -184,12 +184,12 @@ class PushPlan {
       requireNewRows(state_, *rows, old_.packed);
       for (const Resident* resident : residents_.overlapping({rows->array().address, rows->array().limit()})) {
         const auto isItsArray = [&](const auto& array) { return array->rows.array().address == resident->host; };
-        if (std::ranges::none_of(old_.packed, isItsArray)) throw RowsMustStayApart();
+        if (std::ranges::none_of(old_.packed, isItsArray)) throw PackingRefused();
       }
     }
     // A row that the host still has must keep its place if a kernel has taken its address.
     for (const auto& array : old_.packed)
-      if (hasBorrowedRows(state_, *array)) throw RowsMustStayApart();
+      if (hasBorrowedRows(state_, *array)) throw PackingRefused();
   }
 
   void keepBlocks() {

@@ -13,7 +13,7 @@ struct Scalar {
   bool isStructural = false;  ///< One of the pointers or lengths that a container keeps.
 };
 
-/// A byte of padding stands for itself, and a union is one value. Both throw `RowsMustStayApart` for a packed row.
+/// A byte of padding stands for itself, and a union is one value. Both throw `PackingRefused` for a packed row.
 Scalar scalarAt(const Layout& layout, Address address);
 
 std::string pathAt(const Snapshot& snapshot, Address address);

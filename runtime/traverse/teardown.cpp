@@ -19,7 +19,7 @@ constexpr std::uint32_t slotTag = 1;
 
 /// The blocks and the slots that live on, because some control block has more owners than the graph accounts for.
 AddressSet findSurvivors(const Plans& ownedOnly, const Memory& memory, const Traversal& all, ShareCounts inside) {
-  for (const Share& share : all.shares) inside[share.controlBlock].strong += share.counts().strong;
+  for (const SharedPointer& share : all.shares) inside[share.controlBlock].strong += share.counts().strong;
   std::vector<Region> roots;
   for (const Region& region : all.regions)
     if (region.ownership == Ownership::Shared && countsAt(region.address).strong > inside[region.address].strong)
@@ -29,7 +29,7 @@ AddressSet findSurvivors(const Plans& ownedOnly, const Memory& memory, const Tra
   AddressSet survivors;
   for (const Region& region : reached.regions)
     if (region.isBlock()) survivors.insert(region.address, blockTag);
-  for (const Share& share : reached.shares) survivors.insert(share.slot, slotTag);
+  for (const SharedPointer& share : reached.shares) survivors.insert(share.slot, slotTag);
   return survivors;
 }
 
@@ -53,7 +53,7 @@ void OwnedObjects::forget(const std::map<Address, Address>& freed) {
 void tearDown(const Plans& ownedOnly, const Memory& memory, OwnedObjects& owned) {
   std::vector<Region> roots = owned.objects;
   ShareCounts released;
-  for (const auto& [controlBlock, type, counts] : owned.retainers) {
+  for (const auto& [controlBlock, type, counts] : owned.externalOwners) {
     roots.push_back({.address = controlBlock, .plan = &ownedOnly.of(type), .ownership = Ownership::Shared});
     released[controlBlock] = counts;
   }
@@ -66,7 +66,7 @@ void tearDown(const Plans& ownedOnly, const Memory& memory, OwnedObjects& owned)
     if (region.isBlock()) adopted.insert(region.address, blockTag);
   owned.blocks.releaseIf([&](Address block) { return adopted.contains(block, blockTag); });
 
-  for (const Share& share : all.shares)
+  for (const SharedPointer& share : all.shares)
     if (!survivors.contains(share.slot, slotTag))
       released[share.controlBlock] = released[share.controlBlock] + share.counts();
   AddressSet freed;

@@ -9,7 +9,7 @@
 namespace rhizome::runtime {
 
 /// References to a control block that no pointer in the graph accounts for.
-struct Retainer {
+struct ExternalOwner {
   Address controlBlock = 0;
   format::TypeId type = format::none;
   Counts counts;
@@ -18,7 +18,7 @@ struct Retainer {
 /// What a copy of a graph must free or release when it ends.
 struct OwnedObjects {
   std::vector<Region> objects;  ///< Those that nothing in the graph owns, in the owned-only view.
-  std::vector<Retainer> retainers;
+  std::vector<ExternalOwner> externalOwners;
   Blocks blocks;  ///< Where the objects lie.
 
   /// Drops the blocks that something else has freed, and the objects in them. `freed` maps their starts to their ends.

@@ -58,7 +58,7 @@ class Traverser final : public Tracer {
   } catch (const GraphError&) {
     // The cause may be a pointer into a packed row, which was skipped. If not, the retry throws the error again.
     if (std::ranges::any_of(found_.regions, [](const Region& region) { return region.isPacked; }))
-      throw RowsMustStayApart();
+      throw PackingRefused();
     throw;
   }
 
@@ -228,9 +228,9 @@ Region regionOfStatic(const Plans& plans, std::uint32_t index) {
 
 }  // namespace
 
-ShareCounts countShares(std::span<const Share> shares) {
+ShareCounts countShares(std::span<const SharedPointer> shares) {
   ShareCounts counts;
-  for (const Share& share : shares) counts[share.controlBlock] = counts[share.controlBlock] + share.counts();
+  for (const SharedPointer& share : shares) counts[share.controlBlock] = counts[share.controlBlock] + share.counts();
   return counts;
 }
 

@@ -22,10 +22,10 @@ inline constexpr std::uint64_t fewestPackedObjects = 1024;
 
 /// Thrown when packed rows turn out to be unfit for a graph or a kernel. Nothing has changed, and the caller starts
 /// again without them.
-struct RowsMustStayApart {};
+struct PackingRefused {};
 
 /// A `shared_ptr` or a `weak_ptr`.
-struct Share {
+struct SharedPointer {
   Address controlBlock = 0;
   Address slot = 0;
   bool isWeak = false;
@@ -36,13 +36,13 @@ struct Share {
 
 /// The number of pointers to each control block, by its address.
 using ShareCounts = std::unordered_map<Address, Counts>;
-ShareCounts countShares(std::span<const Share> shares);
+ShareCounts countShares(std::span<const SharedPointer> shares);
 
 struct Traversal {
   /// Roots first, in an order that depends only on the graph's shape. They may overlap, but each block has one owning
   /// region.
   Regions regions;
-  PooledVector<Share> shares;
+  PooledVector<SharedPointer> shares;
   /// Values of indexed pointers, among them all those whose whole allocation was not found.
   std::vector<Address> unbounded;
   std::vector<SpareElements> spareElements;

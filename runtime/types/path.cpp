@@ -82,7 +82,7 @@ std::string quoted(const Memory& memory, const Contents& text) {
     const bool isPrintable = character >= ' ' && (width == 1 || character <= '~');
     result += isPrintable ? std::string(1, static_cast<char>(character)) : fmt::format("\\x{{{:x}}}", character);
   }
-  return result + (length > shownCharacters ? fmt::format("\"... ({} letters)", length) : "\"");
+  return result + (length > shownCharacters ? fmt::format("\"... ({} characters)", length) : "\"");
 }
 
 void Expression::member(std::string_view name) {

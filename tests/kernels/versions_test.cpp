@@ -36,7 +36,7 @@ struct RHIZOME_KERNEL Accumulate {
 
 TEST(Versions, TakeFieldsByValueAndKeepASumInARegister) {
   const std::string source = fastest<Accumulate>();
-  EXPECT_THAT(source, AllOf(HasSubstr("int count"), HasSubstr("restrict steady"), Not(HasSubstr("self")),
+  EXPECT_THAT(source, AllOf(HasSubstr("int count"), HasSubstr("restrict readOnly"), Not(HasSubstr("self")),
                             Not(HasSubstr("recordFault"))));
   EXPECT_THAT(firstLoopOf(source), AllOf(HasSubstr("in(Int, terms)"), Not(HasSubstr("at("))));
 }

@@ -73,7 +73,7 @@ class EffectFinder {
       if (uses.size() == 1 && use.places.size() == 1 && use.places[0].size == use.size)
         traced.place = relisted(use.places[0]);
       if (use.mayBeLocal) traced.scopes.insert(format::none);
-      const auto kind = use.isWrite ? Access::Kind::Write : isReadOnly ? Access::Kind::Steady : Access::Kind::Read;
+      const auto kind = use.isWrite ? Access::Kind::Write : isReadOnly ? Access::Kind::ReadOnly : Access::Kind::Read;
       for (const Place& place : use.places) {
         traced.scopes.insert(scopes_.findLeader(place.origin));
         accesses_.insert(

@@ -97,7 +97,8 @@ Expression ValueWriter::place(const llvm::Value& pointer, llvm::Type* type, Sign
   const llvm::Value& base = splitAddress(pointer, offset);
   const Sum index = offset.takeMultiplesOf(static_cast<std::int64_t>(layout_.getTypeStoreSize(type)));
   const unsigned space = pointer.getType()->getPointerAddressSpace();
-  if (space == heapSpace) (mode == AccessMode::ReadOnly ? implicitParameters_.steady : implicitParameters_.heap) = true;
+  if (space == heapSpace)
+    (mode == AccessMode::ReadOnly ? implicitParameters_.readOnly : implicitParameters_.heap) = true;
   Expression array = program_.prelude.pointerTo(type, sign, mode, space, addTo(use(base), offset));
   if (std::optional<Expression> field = access ? fieldSubscript(*access, index) : std::nullopt)
     return {Expression::Form::Subscript, "", {std::move(array), std::move(*field)}, sign};

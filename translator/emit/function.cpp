@@ -37,7 +37,7 @@ class FunctionWriter {
   std::string kernel() {
     const std::string statements = privateArrays() + body();
     ImplicitParameters given{
-        .heap = true, .steady = program_.prelude.usesReadOnlyPointer(), .item = false, .arguments = {}};
+        .heap = true, .readOnly = program_.prelude.usesReadOnlyPointer(), .item = false, .arguments = {}};
     for (std::size_t index = 0; index < program_.arguments.size(); ++index) given.arguments.insert(index);
     return llvm::formatv("kernel void {0}({1}) {{\n{2}{3}{4}}\n", program_.names.at(&function_),
                          parameters(given, " restrict"), groupArrays(), itemState(), statements);
@@ -60,7 +60,7 @@ class FunctionWriter {
   std::string parameters(const ImplicitParameters& implicitParameters, const std::string& promise) {
     std::vector<std::string> list;
     if (implicitParameters.heap) list.emplace_back("global uchar* heap");
-    if (implicitParameters.steady) list.push_back("global const uchar*" + promise + " steady");
+    if (implicitParameters.readOnly) list.push_back("global const uchar*" + promise + " readOnly");
     if (implicitParameters.item) list.emplace_back("private Item* item");
     for (const std::size_t index : implicitParameters.arguments) {
       const llvm::Function* argument = program_.arguments[index];

@@ -25,7 +25,7 @@ constexpr llvm::StringLiteral reservedWords =
     // What drivers define or call behind the scenes
     "linux unix memcmp memcpy memmove memset "
     // The emitter's own
-    "at atLocal atPrivate deviceFence heap in item steady Item Char UChar Short UShort Int UInt Long ULong Float "
+    "at atLocal atPrivate deviceFence heap in item readOnly Item Char UChar Short UShort Int UInt Long ULong Float "
     "Double";
 
 /// Types, families of built-ins, and macros, which are in capitals.

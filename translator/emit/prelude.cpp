@@ -152,8 +152,8 @@ std::string Prelude::text(bool fastMath) const {
   }
   if (usesReadOnlyPointer_)
     text +=
-        "// `steady` is the same buffer, for reading what the launch does not write.\n"
-        "#define in(Type, address) ((global const Type*)(steady + (address)))\n";
+        "// `readOnly` is the same buffer, for reading what the launch does not write.\n"
+        "#define in(Type, address) ((global const Type*)(readOnly + (address)))\n";
   for (const std::string& scalar : aliases_)
     text += llvm::formatv("typedef {0} __attribute__((may_alias)) {1};\n", scalar, aliasOf(scalar));
   return text + structs_ + llvm::join(functions_, "");

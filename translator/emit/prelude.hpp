@@ -24,7 +24,7 @@ unsigned bitsOf(const llvm::Type* type);
 /// The default signedness of `type`: `int` for 32 bits, and unsigned for all other widths.
 Sign usualSign(const llvm::Type* type);
 
-/// `ReadOnly` memory does not change during the launch, and is read through the `restrict` pointer `steady`.
+/// `ReadOnly` memory does not change during the launch, and is read through the `restrict` pointer `readOnly`.
 enum class AccessMode : std::uint8_t { Usual, Volatile, ReadOnly };
 
 class Prelude {

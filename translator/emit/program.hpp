@@ -23,13 +23,13 @@ namespace rhizome::translator {
 /// The parameters that a function gets before its own, because it or one of its callees needs them.
 struct ImplicitParameters {
   bool heap = false;
-  bool steady = false;
+  bool readOnly = false;
   bool item = false;
   std::set<std::size_t> arguments;  ///< Indices into `ProgramScope::arguments`.
 
   void include(const ImplicitParameters& other) {
     heap |= other.heap;
-    steady |= other.steady;
+    readOnly |= other.readOnly;
     item |= other.item;
     arguments.insert(other.arguments.begin(), other.arguments.end());
   }

@@ -138,7 +138,7 @@ Expression ValueWriter::call(const llvm::CallInst& call) {
   implicitParameters_.include(needed);
   std::vector<Expression> arguments;
   if (needed.heap) arguments.push_back(named("heap"));
-  if (needed.steady) arguments.push_back(named("steady"));
+  if (needed.readOnly) arguments.push_back(named("readOnly"));
   if (needed.item) arguments.push_back(named("item"));
   for (const std::size_t index : needed.arguments) arguments.push_back(kernelArgument(*program_.arguments[index]));
   for (const llvm::Value* argument : call.args()) arguments.push_back(withoutSuffix(use(*argument)));
