@@ -5,7 +5,8 @@ import re
 import sys
 
 runtime = pathlib.Path(sys.argv[1])
-layers = dict(re.findall(r"^add_layer\((\S+) (.*)\)", (runtime / "CMakeLists.txt").read_text(), re.MULTILINE))
+declarations = (runtime / "CMakeLists.txt").read_text()
+layers: dict[str, str] = dict(re.findall(r"^add_layer\((\S+) (.*)\)", declarations, re.MULTILINE))
 folders = {f"runtime_{folder.split('/')[-1]}": folder for folder in layers}
 visible: dict[str, set[str]] = {}
 for folder, links in layers.items():

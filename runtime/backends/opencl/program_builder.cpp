@@ -66,13 +66,13 @@ cl::Kernel ProgramBuilder::loadKernel(const std::string& key, const format::Code
 cl::Program ProgramBuilder::compile(const format::Program& program, const format::Code& code,
                                     const std::string& options) const {
   cl::Program compiled(context_, code.source);
-  try {
-    compiled.build({device_}, options.c_str());
-  } catch (const cl::Error& error) {
-    throw DeviceError(fmt::format("{} could not build {}: {}\n{}", info_.name, program.name, failureText(error),
-                                  compiled.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
-  }
-  return compiled;
+  // Not through the bindings: they ask for the log, and where there is none, that failure hides the build's.
+  const cl_int status = clBuildProgram(compiled(), 1, &device_(), options.c_str(), nullptr, nullptr);
+  if (status == CL_SUCCESS) return compiled;
+  const bool hasLog = status == CL_BUILD_PROGRAM_FAILURE;
+  throw DeviceError(fmt::format("{} could not build {}: {}\n{}", info_.name, program.name,
+                                failureText(cl::Error(status, "clBuildProgram")),
+                                hasLog ? compiled.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_) : ""));
 }
 
 }  // namespace rhizome::runtime::opencl
