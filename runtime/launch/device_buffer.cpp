@@ -51,8 +51,10 @@ void DeviceBuffer::upload(std::span<const Upload> uploads, std::span<const Strea
 }
 
 void DeviceBuffer::clearArena(Address arena, const format::ArenaHeader& header) {
-  use([&](DeviceMemory& memory) { memory.zero({arena + sizeof header, arena + header.regionOffset(0)}); });
-  upload(std::array{Upload{arena, std::as_bytes(std::span(&header, 1))}});
+  // All but the first few words are zeros, which need not be sent.
+  constexpr std::size_t sent = offsetof(format::ArenaHeader, regions);
+  use([&](DeviceMemory& memory) { memory.zero({arena + sent, arena + header.regionOffset(0)}); });
+  upload(std::array{Upload{arena, std::as_bytes(std::span(&header, 1)).first(sent)}});
 }
 
 void DeviceBuffer::download(std::span<const Download> downloads, std::span<const Stream> streams) {
