@@ -155,7 +155,7 @@ bool ResidencyMap::holdsSlot(Address host) {
 
 /// The container may itself lie in memory that the host has freed, so the outermost is asked first.
 bool ResidencyMap::isAbandoned(const Resident& resident) {
-  if (resident.ownerSlot == 0) return false;
+  if (!resident.isArrayOfOwner) return false;
   const Resident* const outer = holding(AddressRange::of(resident.ownerSlot, sizeof(Address)));
   return outer && (isAbandoned(*outer) || Memory().read(resident.ownerSlot) != resident.host);
 }
@@ -185,7 +185,8 @@ void ResidencyMap::unpack(PackedArray& array) {
     resident.ownership = row.type == format::none ? Ownership::Storage : Ownership::Owned;
     resident.alignmentBits = object.alignmentBits();
     resident.isPlain = object.plan->isPlain();
-    resident.ownerSlot = row.type == format::none ? owner : 0;
+    resident.isArrayOfOwner = row.type == format::none;
+    resident.ownerSlot = owner;
     last = &add(resident);
     if (row.type != format::none) addRoot(object);
   });

@@ -25,9 +25,10 @@ struct Resident : Mapping {
   bool isPlain = true;
   bool isWhole = true;  ///< It is all of its host allocation, so that no pointer into it needs a guard.
   bool isInArena = false;
-  bool hasExpired = false;  ///< It is a control block whose object both sides know to be gone.
+  bool hasExpired = false;      ///< It is a control block whose object both sides know to be gone.
+  bool isArrayOfOwner = false;  ///< It is a container's array, whose address is the first word at `ownerSlot`.
   Status status = Status::Held;
-  Address ownerSlot = 0;  ///< Of a container's array: where the host's container keeps its address.
+  Address ownerSlot = 0;  ///< The host's container or `unique_ptr` that owns it; 0 if none does.
   Counts counted = {};    ///< Of a control block: the part of the host's counts that the device's include.
   /// Set if only the bytes that kernels changed may come back: the host's bytes, as the device last had them.
   std::shared_ptr<std::byte[]> baseline = {};

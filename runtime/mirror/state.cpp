@@ -104,8 +104,8 @@ std::vector<Region> rootsOnHost(MirrorState& state) {
 
 void noteOwner(ResidencyMap& residents, Resident& resident, Ownership ownership, Address slot) {
   residents.setOwnership(resident, ownership);
-  const bool isArray = ownership == Ownership::Storage && Memory().read(slot) == resident.host;
-  resident.ownerSlot = isArray ? slot : 0;
+  resident.isArrayOfOwner = ownership == Ownership::Storage && Memory().read(slot) == resident.host;
+  resident.ownerSlot = ownership == Ownership::Shared ? 0 : slot;
 }
 
 }  // namespace rhizome::runtime::mirror

@@ -129,8 +129,9 @@ class PushPlan {
         residents_(state.residents) {
     refuseFreedParts(state, graph.layout);
     refuseHostObjectsInBytes(state, graph.layout);
-    old_ = OwnedBlocks(state, packing, overwritten(state, graph.layout));
-    addReplacedOnBothSides();
+    const std::vector<Region> owners = overwritten(state, graph.layout);
+    old_ = OwnedBlocks(state, packing, owners);
+    if (mayHaveLostBlocks(owners)) addReplacedOnBothSides();
     keepPackedArrays(packing);
     keepBlocks();
   }
@@ -154,13 +155,36 @@ class PushPlan {
   PlacedGraph graph;
 
  private:
-  /// A kernel and then the host have both replaced these, so nothing leads to them on either side.
+  /// Whether a kernel may have taken a block from the overwritten objects, or from what they own.
+  [[nodiscard]] bool mayHaveLostBlocks(std::span<const Region> owners) const {
+    const AddressRanges& written = residents_.written;
+    return std::ranges::any_of(owners, [&](const Region& owner) { return written.meets(owner.bytes()); }) ||
+           std::ranges::any_of(old_.residents.list(), [&](const Resident* block) {
+             return !block->isPlain && written.meets(block->onDevice());
+           });
+  }
+
+  /// Finds the blocks that the pushed objects no longer own on either side. A kernel has freed each, or has handed it
+  /// to another owner. The host may use its address again, so it must not stay held there.
   void addReplacedOnBothSides() {
-    if (state_.arenas.empty()) return;
-    for (Resident* resident : residents_.listOnDevice())
-      if (resident->isHeld() && resident->ownerSlot != 0 && graph.layout.find(resident->ownerSlot) != format::none &&
-          state_.isFreed(*resident))
-        old_.residents.insert(resident);
+    std::vector<Resident*> owned = residents_.listOnHost();
+    std::erase_if(owned, [](const Resident* resident) { return !resident->isBlock() || resident->ownerSlot == 0; });
+    std::ranges::sort(owned, {}, &Resident::ownerSlot);
+    std::vector<AddressRange> owners;
+    for (const Segment& segment : graph.layout.segments()) owners.push_back(segment.bytes());
+    ResidentSet dropped;
+    while (!owners.empty()) {
+      const AddressRange slots = owners.back();
+      owners.pop_back();
+      auto next = std::ranges::lower_bound(owned, slots.start, {}, &Resident::ownerSlot);
+      for (; next != owned.end() && (*next)->ownerSlot < slots.end; ++next) {
+        Resident* const block = *next;
+        if (state_.isFreed(*block)) old_.residents.insert(block);
+        if (graph.layout.find(block->host) != format::none || !dropped.insert(block)) continue;
+        if (!old_.residents.contains(block)) foreign_.insert(block);
+        owners.push_back(block->onHost());
+      }
+    }
   }
 
   /// An array with the same rows as before stays where it is. Any other is packed afresh.
@@ -213,7 +237,7 @@ class PushPlan {
   MirrorState& state_;
   ResidencyMap& residents_;
   OwnedBlocks old_;
-  ResidentSet foreign_;  ///< Blocks that the pushed objects own on the host, and others own on the device.
+  ResidentSet foreign_;  ///< Blocks that the pushed objects own or owned on the host, and others own on the device.
 };
 
 void noteSpareElements(const PlacedGraph& graph) {

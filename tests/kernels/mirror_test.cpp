@@ -41,6 +41,53 @@ TEST(Mirrors, SendParametersAtEachLaunchAndDataOnce) {
   EXPECT_EQ(values.back(), 111);
 }
 
+struct RHIZOME_KERNEL AppendOne {
+  std::vector<int> values;
+  void gpuMethod() { values.push_back(1); }
+};
+
+TEST(Mirrors, SendLittleForAKernelThatAllocates) {
+  AppendOne kernel;
+  Mirror mirror(testDevice());
+  EXPECT_LT(mirror.run(kernel).bytesToDevice, 1024U);
+}
+
+template <class Owner>
+struct RHIZOME_KERNEL SwapOwners {
+  Owner &first, &second;
+  void gpuMethod() const { first.swap(second); }
+};
+
+/// A kernel moves the second owner's blocks to the first. The host then gives its copies of them to other objects.
+template <class Owner, class Make, class Number>
+void expectPushToSpareMovedBlocks(Make make, Number numberIn) {
+  Owner first = make(1), second = make(2);
+  Mirror mirror(testDevice());
+  mirror.run(SwapOwners<Owner>{first, second});
+  Owner reused = std::exchange(second, make(3));
+  int& unrelated = numberIn(reused);
+  unrelated = 4;
+  mirror.push(second);
+  mirror.push(unrelated);
+  mirror.pull();
+  EXPECT_EQ(numberIn(first), 2);
+  EXPECT_EQ(numberIn(second), 3);
+  EXPECT_EQ(unrelated, 4);
+}
+
+TEST(Mirrors, KeepWhatAKernelMovedOutOfAnObjectThatTheHostThenReplaces) {
+  using Row = std::vector<int>;
+  expectPushToSpareMovedBlocks<Row>([](int n) { return Row(9, n); }, [](Row& row) -> int& { return row[0]; });
+  using Rows = std::vector<Row>;
+  expectPushToSpareMovedBlocks<Rows>([](int n) { return Rows(2, Row(9, n)); },
+                                     [](Rows& rows) -> int& { return rows[1][0]; });
+  using Box = std::unique_ptr<int>;
+  expectPushToSpareMovedBlocks<Box>([](int n) { return std::make_unique<int>(n); },
+                                    [](Box& box) -> int& { return *box; });
+  using List = std::list<int>;
+  expectPushToSpareMovedBlocks<List>([](int n) { return List(3, n); }, [](List& list) -> int& { return list.back(); });
+}
+
 TEST(Mirrors, JoinSpansThatTurnOutToOverlap) {
   std::vector<int> values(6);
   Mirror mirror(testDevice());

@@ -48,8 +48,9 @@ TEST(ResidencyMaps, MoveOrDropWhatTheyKnowOfAResidentsBytes) {
 TEST(ResidencyMaps, SeeThatAContainerHasLeftItsArray) {
   std::vector<int> values(4);
   ResidencyMap map;
-  map.add({{addressOf(&values), 1000, sizeof values}});
+  map.add({{addressOf(&values), 1000, sizeof(std::vector<int>)}});
   Resident& array = map.add({{addressOf(values.data()), 2000, 16}});
+  array.isArrayOfOwner = true;
   array.ownerSlot = addressOf(&values);
   EXPECT_FALSE(map.isAbandoned(array));
   values.resize(100);
