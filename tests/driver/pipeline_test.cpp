@@ -45,6 +45,23 @@ TEST_F(Pipeline, RunsListedPassesOnPrintedIr) {
                 ::testing::AllOf(::testing::StartsWith("; After " + name), HasSubstr("\ndefine ")));
 }
 
+TEST_F(Pipeline, SaysWhenAPassIsUnknownOrRunsTooEarly) {
+  using ::testing::HasSubstr;
+  write("k.ll", R"(
+    declare i32 @personality(...)
+    define void @recurs() personality ptr @personality {
+      invoke void @recurs() to label %done unwind label %failed
+    done:
+      ret void
+    failed:
+      %exception = landingpad { ptr, i32 } cleanup
+      ret void
+    })");
+  for (const std::string name : {"extract-kernel", "lower-faults", "place-locals"})
+    EXPECT_THAT(failureOf("rhizome-translate --run-pass " + name + " k.ll"), HasSubstr("may need earlier ones"));
+  EXPECT_THAT(failureOf("RHIZOME_PRINT_AFTER=nothing rhizome-translate k.ll"), HasSubstr("no pass 'nothing'"));
+}
+
 TEST_F(Pipeline, GivesTheSameCodeOnOneCoreAsOnAll) {
   // Each kernel adds a static and a position, whose numbers are in its code.
   std::string source = rootsHeader;

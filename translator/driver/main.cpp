@@ -62,6 +62,7 @@ int translate(const Words& words) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 1;
   }
+  checkPrintAfterName();
   if (compiler != words.end()) return launchCompiler(launcher, {compiler, words.end()}, options, request.explain);
 
   if (app.count("--run-pass") != 0) {

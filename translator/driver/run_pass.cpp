@@ -6,11 +6,16 @@
 #include <llvm/Support/SourceMgr.h>
 
 #include "translator/pipeline/run_named.hpp"
+#include "translator/pipeline/runner.hpp"
 #include "translator/support/command_error.hpp"
 
 namespace rhizome::translator {
 
 std::string passList() { return llvm::StringRef(listPasses()).rtrim().str(); }
+
+void checkPrintAfterName() {
+  if (!printAfterName().empty()) requirePass(printAfterName());
+}
 
 std::string runPassesOnFile(const std::string& path, const std::string& passes, const std::string& kernel) {
   llvm::LLVMContext context;
@@ -22,7 +27,12 @@ std::string runPassesOnFile(const std::string& path, const std::string& passes, 
   std::string problems;
   llvm::raw_string_ostream stream(problems);
   if (llvm::verifyModule(*module, &stream)) throw commandError(path + " is malformed: " + problems);
-  return runNamedPasses(*module, passes, kernel);
+  try {
+    return runNamedPasses(*module, passes, kernel);
+  } catch (const InternalError& unexpected) {
+    throw commandError(std::string(unexpected.what()) +
+                       "\nA pass may need earlier ones to have run. --list-passes shows their order.");
+  }
 }
 
 }  // namespace rhizome::translator

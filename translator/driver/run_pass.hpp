@@ -5,6 +5,9 @@
 
 namespace rhizome::translator {
 
+/// Throws `UserError` if RHIZOME_PRINT_AFTER names no pass.
+void checkPrintAfterName();
+
 /// The stages and their passes, without a final line break.
 std::string passList();
 

@@ -8,11 +8,11 @@
 namespace rhizome::translator {
 namespace {
 
-void runByName(llvm::StringRef name, PassState& state) {
+std::function<void(PassState&)> passNamed(llvm::StringRef name) {
   for (const Stage* stage : stages::all()) {
-    if (stage->name == name) return runStage(*stage, state);
+    if (stage->name == name) return [stage](PassState& state) { runStage(*stage, state); };
     for (const Pass& pass : stage->passes)
-      if (pass.name == name) return pass.run(state);
+      if (pass.name == name) return pass.run;
   }
   throw commandError("there is no pass '" + name.str() + "'; --list-passes shows them all");
 }
@@ -77,6 +77,8 @@ std::vector<std::string> recordedResults(const PassState& state) {
 
 }  // namespace
 
+void requirePass(llvm::StringRef name) { passNamed(name); }
+
 std::string listPasses() {
   std::string text;
   for (const Stage* stage : stages::all()) {
@@ -100,7 +102,7 @@ std::string runNamedPasses(llvm::Module& module, llvm::StringRef names, llvm::St
   llvm::SmallVector<llvm::StringRef> list;
   names.split(list, ',', -1, /*KeepEmpty=*/false);
   for (const llvm::StringRef name : list) {
-    runByName(name, state);
+    passNamed(name)(state);
     verify(*state.module, name);
   }
 

@@ -6,6 +6,9 @@
 
 namespace rhizome::translator {
 
+/// Throws `UserError` unless a pass or a stage has this name.
+void requirePass(llvm::StringRef name);
+
 /// Each stage's name on a line, followed by its passes, indented.
 std::string listPasses();
 

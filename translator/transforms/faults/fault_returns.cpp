@@ -2,6 +2,7 @@
 #include "translator/transforms/faults/fault_returns.hpp"
 
 #include "translator/analysis/reachability.hpp"
+#include "translator/support/errors.hpp"
 #include "translator/support/fault_sites.hpp"
 #include "translator/support/rewriting.hpp"
 #include "translator/transforms/barriers/spin_loops.hpp"
@@ -27,6 +28,8 @@ void returnIfFailed(llvm::CallBase& call) {
 
 void lowerFaults(llvm::Function& kernel) {
   llvm::Module& module = *kernel.getParent();
+  for (llvm::Function& function : module)
+    if (!instructionsIn<llvm::InvokeInst>(function).empty()) throw InternalError("exceptions have not been lowered");
   llvm::Function* fault = module.getFunction(faultName);
   llvm::MapVector<llvm::Function*, llvm::SmallVector<llvm::ReturnInst*>> ends;
   for (llvm::Function* function : callersOf({fault})) ends[function] = instructionsIn<llvm::ReturnInst>(*function);

@@ -4,6 +4,7 @@
 #include "format/heap.hpp"
 #include "translator/analysis/reachability.hpp"
 #include "translator/support/conventions.hpp"
+#include "translator/support/errors.hpp"
 #include "translator/support/rewriting.hpp"
 #include "translator/transforms/memory/address_spaces.hpp"
 #include "translator/transforms/memory/dynamic_stack.hpp"
@@ -46,6 +47,7 @@ class StackLayout {
   /// Places the frame of `function` above those of all its callers, and returns where it ends.
   std::uint64_t frameEnd(llvm::Function& function) {
     if (const auto placed = ends_.find(&function); placed != ends_.end()) return placed->second;
+    if (!started_.insert(&function).second) throw InternalError("recursion has not been lowered");
     std::uint64_t end = 0;
     for (llvm::CallBase* call : callsOf(&function)) end = std::max(end, frameEnd(*call->getFunction()));
 
@@ -96,6 +98,7 @@ class StackLayout {
 
   llvm::Function& kernel_;
   llvm::DenseMap<llvm::Function*, std::uint64_t> ends_;
+  llvm::SmallPtrSet<llvm::Function*, 16> started_;
   llvm::DenseMap<llvm::Function*, llvm::Instruction*> stacks_;
 };
 

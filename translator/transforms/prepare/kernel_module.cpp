@@ -4,6 +4,7 @@
 #include "translator/analysis/reachability.hpp"
 #include "translator/support/cloning.hpp"
 #include "translator/support/conventions.hpp"
+#include "translator/support/errors.hpp"
 #include "translator/support/rewriting.hpp"
 
 namespace rhizome::translator {
@@ -17,6 +18,7 @@ bool isSeenOutside(const llvm::GlobalValue& global) {
 }
 
 llvm::Function* wrapEntry(llvm::Function& entry, llvm::StringRef name) {
+  if (entry.arg_empty()) throw InternalError("the kernel has no object, or has been extracted already");
   llvm::IRBuilder<> builder(entry.getContext());
   auto* kernel = llvm::Function::Create(llvm::FunctionType::get(builder.getVoidTy(), false),
                                         llvm::GlobalValue::ExternalLinkage, name, entry.getParent());
