@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <memory>
 
 #include "tools/benchmarks/harness/parts.hpp"
@@ -39,8 +40,12 @@ void compareTimes(const NamedMirrorJob& named, const Setup& setup, Table& table)
                 Target::anywhere(most));
 }
 
+/// The Khronos loader cuts this list short in the process's own environment, so it is copied before any OpenCL call.
+const std::string driverList = std::getenv("OCL_ICD_FILENAMES") ? std::getenv("OCL_ICD_FILENAMES") : "";
+
 /// In a process of its own, since this one keeps buffers from earlier launches.
 double peakInChild(std::size_t job, bool isMirrored, Scale scale) {
+  if (!driverList.empty()) setenv("OCL_ICD_FILENAMES", driverList.c_str(), /*overwrite=*/1);
   const std::string command =
       fmt::format("/proc/{}/exe --peak-of {} {} {:d}", getpid(), job, objectCount(scale), isMirrored);
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> child(popen(command.c_str(), "r"), pclose);

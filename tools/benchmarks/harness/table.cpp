@@ -39,17 +39,17 @@ void Table::speedUp(std::string_view what, Milliseconds ours, std::string_view p
 
 void Table::figure(std::string_view what, double value, std::string_view unit, const Target& target) {
   underComparisons();
-  line(fmt::format("{:73}{:8.1f} {:11}{}", what, value, unit, verdict(value, target)));
+  line(fmt::format("{:89}{:8.1f} {:11}{}", what, value, unit, verdict(value, target)));
 }
 
 void Table::comparison(std::string_view what, Milliseconds ours, std::string_view peer, Milliseconds theirs,
                        std::string_view outcome) {
   underComparisons();
-  line(fmt::format("{:32}{:10.4f}  {:19}{:10.4f}{}", what, ours.count(), peer, theirs.count(), outcome));
+  line(fmt::format("{:48}{:10.4f}  {:19}{:10.4f}{}", what, ours.count(), peer, theirs.count(), outcome));
 }
 
 void Table::underComparisons() {
-  under(fmt::format("{:32}{:>10}  {:19}{:>10}{:>8}{:12}target", "", "Rhizome ms", "peer", "ms", "ratio", ""));
+  under(fmt::format("{:48}{:>10}  {:19}{:>10}{:>8}{:12}target", "", "Rhizome ms", "peer", "ms", "ratio", ""));
 }
 
 }  // namespace rhizome::benchmark
