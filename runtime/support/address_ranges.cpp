@@ -87,9 +87,10 @@ AddressRanges::List AddressRanges::inside(AddressRange bounds) const {
   for (const StridedRanges& pattern : patterns_)
     pattern.forEachIn(bounds, [&](AddressRange part) { parts.push_back(part); });
   std::ranges::sort(parts);
-  List joined;
-  for (const AddressRange& part : parts) appendRange(joined, part);
-  return joined;
+  const std::vector<AddressRange> apart(parts.begin(), parts.end());
+  parts.clear();
+  for (const AddressRange& part : apart) appendRange(parts, part);
+  return parts;
 }
 
 AddressRanges::List AddressRanges::gaps(AddressRange bounds) const {
