@@ -6,6 +6,7 @@
 #include "runtime/launch/backend.hpp"
 #include "runtime/launch/call_log.hpp"
 #include "runtime/launch/device_selection.hpp"
+#include "runtime/launch/id_parameters.hpp"
 #include "runtime/launch/scratch_layout.hpp"
 #include "runtime/split/splitter.hpp"
 #include "runtime/support/environment.hpp"
@@ -48,6 +49,7 @@ const DeviceInfo& Device::info() const noexcept { return backend_->info(); }
 
 Stats Device::launch(const detail::AnyKernel& kernel, const Range& range, const Options& options) const {
   if (range.itemCount() == 0) return {};
+  runtime::checkIdParameters(kernel, range);
   return runtime::CallLog(info().name, *kernel.root, range).record([&] {
     return backend_->run(kernel, range, options).stats;
   });

@@ -5,6 +5,7 @@
 
 #include "runtime/launch/backend.hpp"
 #include "runtime/launch/call_log.hpp"
+#include "runtime/launch/id_parameters.hpp"
 #include "runtime/split/splitter.hpp"
 
 namespace rhizome {
@@ -19,6 +20,7 @@ struct DeviceGroup::State {
   template <class Split>
   Stats launch(const detail::AnyKernel& kernel, const Range& range, const Options& options, Split split) {
     if (range.itemCount() == 0) return {};
+    runtime::checkIdParameters(kernel, range);
     return runtime::CallLog(name, *kernel.root, range).record([&] {
       return splitter ? split(*splitter) : devices.front().backend().run(kernel, range, options).stats;
     });

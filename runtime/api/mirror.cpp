@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "runtime/launch/call_log.hpp"
+#include "runtime/launch/id_parameters.hpp"
 #include "runtime/mirror/eviction.hpp"
 #include "runtime/mirror/launch.hpp"
 #include "runtime/mirror/pull.hpp"
@@ -109,6 +110,7 @@ const Device& Mirror::device() const noexcept { return state_->device; }
 Stats Mirror::launch(const detail::MirroredKernel& call, const Range& range, const Options& options) {
   state_->requireSound();
   if (range.itemCount() == 0) return {};
+  runtime::checkIdParameters(call.kernel, range);
   try {
     return runtime::CallLog(device().info().name, *call.kernel.root, range).record([&] {
       return state_->launch(call, range, options);

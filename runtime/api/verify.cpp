@@ -6,6 +6,7 @@
 #include "runtime/compare/reference_run.hpp"
 #include "runtime/launch/backend.hpp"
 #include "runtime/launch/call_log.hpp"
+#include "runtime/launch/id_parameters.hpp"
 #include "runtime/marshal/graph_lock.hpp"
 #include "runtime/marshal/snapshot.hpp"
 
@@ -16,6 +17,7 @@ Report detail::verify(const Device& device, const AnyKernel& kernel, const Range
   if (device.info().type == DeviceType::Host)
     throw DeviceError("verify needs an OpenCL device, but was given the host; comparing it with itself proves nothing");
   if (range.itemCount() == 0) return {};
+  runtime::checkIdParameters(kernel, range);
 
   // Another launch must not come between the clone and the comparison.
   const runtime::TypeHandle handle = runtime::findType(kernel.root);

@@ -1,6 +1,8 @@
 // Names, positions and mangling.
 #include "translator/frontend/declarations.hpp"
 
+#include <llvm/Support/Path.h>
+
 namespace rhizome::translator {
 namespace {
 
@@ -34,6 +36,13 @@ std::string displayName(clang::QualType type, const clang::ASTContext& ast) {
   clang::PrintingPolicy policy = ast.getPrintingPolicy();
   policy.SuppressUnwrittenScope = true;
   return type.getCanonicalType().getAsString(policy);
+}
+
+std::string kernelNameOf(clang::QualType type, const clang::ASTContext& ast) {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (!record || !record->isLambda()) return displayName(type, ast);
+  const clang::PresumedLoc place = ast.getSourceManager().getPresumedLoc(record->getLocation());
+  return llvm::formatv("lambda at {0}:{1}", llvm::sys::path::filename(place.getFilename()), place.getLine());
 }
 
 std::string positionOf(clang::SourceLocation location, const clang::ASTContext& ast) {

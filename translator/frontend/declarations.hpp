@@ -21,6 +21,9 @@ std::string libraryNameOf(const clang::NamedDecl& declaration);
 /// The type as messages spell it.
 std::string displayName(clang::QualType type, const clang::ASTContext& ast);
 
+/// The same, but "lambda at main.cpp:12" for a closure.
+std::string kernelNameOf(clang::QualType type, const clang::ASTContext& ast);
+
 /// "file:line:column".
 std::string positionOf(clang::SourceLocation location, const clang::ASTContext& ast);
 

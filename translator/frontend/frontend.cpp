@@ -90,8 +90,7 @@ class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
     described.type = types.describe(root.type);
     if (root.variable) described.symbol = generator_->GetMangledName(root.variable);
     if (root.entry) {
-      const clang::ASTContext& ast = compiler_.getASTContext();
-      described.kernelName = displayName(ast.getRecordType(root.kernel), ast);
+      described.kernelName = kernelNameOf(root.kernel, compiler_.getASTContext());
       described.entry = exportEntry(*generator_->GetModule()->getFunction(generator_->GetMangledName(root.entry)));
     }
     return described;

@@ -17,13 +17,12 @@ bool isAnnotated(const clang::CXXRecordDecl& type) {
          llvm::any_of(type.bases(), isAnnotatedBase);
 }
 
-/// The class behind `Each<Class>` or `Each<Class*>`, or else `type` itself.
-const clang::CXXRecordDecl* userClassOf(clang::QualType type) {
-  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  const auto* each = llvm::dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(record);
-  if (!each || libraryNameOf(*each) != "rhizome::detail::Each") return record;
+/// The type behind `Each<Type>` or `Each<Type*>`, or else `type` itself.
+clang::QualType userTypeOf(clang::QualType type) {
+  const auto* each = llvm::dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+  if (!each || libraryNameOf(*each) != "rhizome::detail::Each") return type.getUnqualifiedType();
   const clang::QualType element = each->getTemplateArgs()[0].getAsType();
-  return element->isPointerType() ? element->getPointeeCXXRecordDecl() : element->getAsCXXRecordDecl();
+  return (element->isPointerType() ? element->getPointeeType() : element).getUnqualifiedType();
 }
 
 class RootFinder {
@@ -57,24 +56,34 @@ class RootFinder {
 
   bool isUnlaunchedKernel(clang::CXXRecordDecl& type) const {
     if (!type.isThisDeclarationADefinition() || !isAnnotated(type) || type.isAbstract()) return false;
-    if (llvm::any_of(roots_, [&](const FoundRoot& root) { return root.kernel == &type; })) return false;
+    const auto isLaunch = [&](const FoundRoot& root) { return root.kernel->getAsCXXRecordDecl() == &type; };
+    return llvm::none_of(roots_, isLaunch) && hasGpuMethod(type);
+  }
+
+  /// Function objects need no mark, nor do Rhizome's own kernels.
+  bool lacksMark(clang::CXXRecordDecl& type) const {
+    return !isAnnotated(type) && libraryNameOf(type).empty() && hasGpuMethod(type);
+  }
+
+  bool hasGpuMethod(clang::CXXRecordDecl& type) const {
     clang::LookupResult method(sema_, &ast_.Idents.get("gpuMethod"), type.getLocation(), clang::Sema::LookupMemberName);
     method.suppressDiagnostics();
     return sema_.LookupQualifiedName(method, &type);
   }
 
   void addKernel(clang::QualType type, const clang::VarDecl* variable, clang::SourceLocation use) {
-    const clang::CXXRecordDecl* kernel = userClassOf(type);
-    if (!kernel || !kernel->hasDefinition()) return;
-    if (!isAnnotated(*kernel))
+    const clang::QualType userType = userTypeOf(type);
+    if (userType->isIncompleteType()) return;
+    clang::CXXRecordDecl* kernel = userType->getAsCXXRecordDecl();
+    if (kernel && lacksMark(*kernel))
       report(kernel->getLocation(),
              "%0 is launched as a kernel, but is not marked RHIZOME_KERNEL; write "
              "'%1 RHIZOME_KERNEL %2'")
           << kernel << kernel->getKindName() << kernel->getName();
     else if (const clang::FunctionDecl* entry = instantiateEntry(type, use))
-      roots_.push_back({type, variable, kernel, entry});
+      roots_.push_back({type, variable, userType, entry});
     else
-      report(kernel->getLocation(), "kernel %0 needs '#include <rhizome/rhizome.hpp>'") << kernel;
+      report(use, "kernel %0 needs '#include <rhizome/rhizome.hpp>'") << userType;
   }
 
   const clang::FunctionDecl* instantiateEntry(clang::QualType type, clang::SourceLocation use) {

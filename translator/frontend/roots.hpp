@@ -7,12 +7,12 @@ namespace rhizome::translator {
 
 struct FoundRoot {
   clang::QualType type;
-  const clang::VarDecl* variable = nullptr;      ///< Null for a kernel that no launch names.
-  const clang::CXXRecordDecl* kernel = nullptr;  ///< The user's class, which `type` may wrap in `Each`.
-  const clang::FunctionDecl* entry = nullptr;    ///< `enter<type>`, instantiated.
+  const clang::VarDecl* variable = nullptr;    ///< Null for a kernel that no launch names.
+  clang::QualType kernel = {};                 ///< The user's type, which `type` may wrap in `Each`.
+  const clang::FunctionDecl* entry = nullptr;  ///< `enter<type>`, instantiated.
 };
 
-/// Also takes those of `candidates` that are kernel classes. Reports a launched class that is not annotated.
+/// Also takes those of `candidates` that are kernel classes. Reports a launched class with a `gpuMethod` and no mark.
 std::vector<FoundRoot> findRoots(clang::Sema& sema, llvm::ArrayRef<clang::Decl*> candidates);
 
 }  // namespace rhizome::translator

@@ -40,7 +40,8 @@ class Device {
 
   const DeviceInfo& info() const noexcept;
 
-  /// Calls `gpuMethod` once for each item of `range`, all on the one object.
+  /// Calls `gpuMethod` once for each item of `range`, all on the one object. A closure or another function object is
+  /// called itself, with no argument or with one global id for each dimension.
   template <class Kernel>
   Stats run(Kernel&& kernel, const Range& range = 1, const Options& options = {}) const {
     return launch(detail::anyKernel(std::addressof(kernel)), range, options);

@@ -4,6 +4,7 @@
 #include "rhizome/mpi.hpp"
 #include "runtime/launch/call_log.hpp"
 #include "runtime/launch/device_selection.hpp"
+#include "runtime/launch/id_parameters.hpp"
 #include "runtime/split/mpi/rounds.hpp"
 #include "runtime/split/splitter.hpp"
 #include "runtime/support/environment.hpp"
@@ -128,7 +129,10 @@ std::vector<double> Cluster::shares() const { return state_->shares; }
 
 Stats Cluster::launch(const detail::AnyKernel& kernel, const Range& range, const Options& options) {
   return state_->collectively(kernel.root, [&] {
-    return state_->launch(*kernel.root, range, [&] { return state_->splitter->run(kernel, range, options); });
+    return state_->launch(*kernel.root, range, [&] {
+      runtime::checkIdParameters(kernel, range);
+      return state_->splitter->run(kernel, range, options);
+    });
   });
 }
 

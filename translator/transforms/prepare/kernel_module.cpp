@@ -17,8 +17,10 @@ bool isSeenOutside(const llvm::GlobalValue& global) {
                       !metadataString(*variable, hostSymbolMetadata).empty());
 }
 
-llvm::Function* wrapEntry(llvm::Function& entry, llvm::StringRef name) {
+llvm::Function* wrapEntry(llvm::Function& entry, std::string name) {
   if (entry.arg_empty()) throw InternalError("the kernel has no object, or has been extracted already");
+  // A closure is named after its file and line, and the emitter would drop whatever follows a dot.
+  std::ranges::replace(name, '.', '_');
   llvm::IRBuilder<> builder(entry.getContext());
   auto* kernel = llvm::Function::Create(llvm::FunctionType::get(builder.getVoidTy(), false),
                                         llvm::GlobalValue::ExternalLinkage, name, entry.getParent());
@@ -58,7 +60,7 @@ KernelModule extractKernel(llvm::Function& entry, llvm::StringRef name, llvm::Ar
     copy->setLinkage(staysExternal ? llvm::GlobalValue::ExternalLinkage : llvm::GlobalValue::InternalLinkage);
   }
 
-  llvm::Function* kernel = wrapEntry(*llvm::cast<llvm::Function>(copies[&entry]), name);
+  llvm::Function* kernel = wrapEntry(*llvm::cast<llvm::Function>(copies[&entry]), name.str());
   return {std::move(module), kernel};
 }
 
