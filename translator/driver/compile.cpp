@@ -7,10 +7,12 @@
 #include <filesystem>
 #include <future>
 
+#include "translator/host_abi/host_closures.hpp"
 #include "translator/host_abi/host_code.hpp"
 #include "translator/host_abi/host_compiler.hpp"
 #include "translator/host_abi/host_symbols.hpp"
 #include "translator/host_abi/layout_check.hpp"
+#include "translator/host_abi/root_matching.hpp"
 #include "translator/host_abi/symbol_matching.hpp"
 #include "translator/host_abi/variable_padding.hpp"
 #include "translator/support/cloning.hpp"
@@ -49,6 +51,20 @@ std::string translatorAsDependency() {
   return relative.starts_with("..") ? translatorPath() : relative;
 }
 
+/// Only the host's object says how it lays out closures, so a file in which they differ is parsed a second time.
+void matchWithHost(Source source, const HostObject& object, ParsedSource& parsed) {
+  const std::unique_ptr<llvm::DWARFContext> dwarf = llvm::DWARFContext::create(object.file());
+  matchHostSymbols(parsed, object);
+  std::vector<llvm::DWARFDie> rootTypes = matchRoots(parsed, object, *dwarf);
+  source.closures = differingClosures(parsed, rootTypes, *dwarf);
+  if (!source.closures.empty()) {
+    parsed = parseSource(source, parsed.module->getContext());
+    matchHostSymbols(parsed, object);
+    rootTypes = matchRoots(parsed, object, *dwarf);
+  }
+  parsed.unit.layoutErrors = checkLayouts(parsed, rootTypes, object, *dwarf);
+}
+
 }  // namespace
 
 Words addedFlags(const CompilerCommand& command, const HostCompiler& host) {
@@ -63,6 +79,7 @@ Words addedFlags(const CompilerCommand& command, const HostCompiler& host) {
   llvm::append_range(flags, Words{"-g2", "-gno-split-dwarf", "-fno-debug-types-section",
                                   host.isClang ? "-fstandalone-debug" : "-femit-class-debug-always"});
   if (!host.isClang && !command.wantsDebugInfo) flags.emplace_back("-fno-var-tracking");
+  if (host.isClang) llvm::append_range(flags, lambdaNumberingFlags);
   // A command that also links has options that mean nothing to this step of it.
   if (host.isClang && command.goal == CompilerCommand::Goal::Program) flags.emplace_back("-Qunused-arguments");
   return flags;
@@ -86,9 +103,10 @@ int compileSource(const CompilerCommand& command, const std::string& source, con
   llvm::FileRemover unfinished(object);
   llvm::LLVMContext context;
   std::future<int> status = std::async(std::launch::async, runProgram, command.with(arguments));
+  const Source input{source, command.languageFlags, host, suffix};
   ParsedSource parsed;
   try {
-    parsed = parseSource({source, command.languageFlags, host, suffix}, context);
+    parsed = parseSource(input, context);
   } catch (const UserError&) {
     if (const int failure = status.get()) return failure;  // The user has seen these errors once already.
     throw;
@@ -100,8 +118,7 @@ int compileSource(const CompilerCommand& command, const std::string& source, con
     addDependencies(command.dependencyFile, parsed.userFiles);
   }
   HostObject compiled(object);
-  matchHostSymbols(parsed, compiled);
-  parsed.unit.layoutErrors = checkLayouts(parsed, compiled);
+  matchWithHost(input, compiled, parsed);
   if (!host.isClang) reconcileGuards(*parsed.module, compiled);
   ObjectEdit edit;
   edit.stripDebugInfo = !command.wantsDebugInfo;

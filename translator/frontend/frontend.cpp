@@ -6,6 +6,7 @@
 
 #include "translator/frontend/array_listers.hpp"
 #include "translator/frontend/clang.hpp"
+#include "translator/frontend/closure_layouts.hpp"
 #include "translator/frontend/declarations.hpp"
 #include "translator/frontend/deferred_consumer.hpp"
 #include "translator/frontend/field_marking.hpp"
@@ -26,13 +27,18 @@ namespace {
 class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
  public:
   SourceConsumer(clang::CompilerInstance& compiler, const Source& source, llvm::LLVMContext& context,
-                 ParsedSource& result)
+                 ClosureAdapter& closures, ParsedSource& result)
       : compiler_(compiler),
         source_(source),
+        closures_(closures),
         result_(result),
         generator_(clang::CreateLLVMCodeGen(compiler.getDiagnostics(), source.path, &compiler.getVirtualFileSystem(),
                                             compiler.getHeaderSearchOpts(), compiler.getPreprocessorOpts(),
                                             compiler.getCodeGenOpts(), context)) {}
+
+  void Initialize(clang::ASTContext& ast) override {
+    if (!source_.closures.empty()) ast.setExternalSource(&closures_);
+  }
 
   clang::ASTMutationListener* GetASTMutationListener() override { return this; }
 
@@ -41,6 +47,7 @@ class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
     const auto* record = llvm::dyn_cast<clang::CXXRecordDecl>(tag);
     if (!record || record->isDependentContext() || record->isInvalidDecl()) return;
     if (!source_.host.isClang) adoptGccLayout(*record, source_.host.abiVersion);
+    if (record->isLambda()) closures_.add(*record);
     classes_.push_back(record);
   }
 
@@ -52,6 +59,8 @@ class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
     const std::vector<ArrayLister> listers = instantiateArrayListers(compiler_.getSema(), classes_);
     if (failed()) return;
     std::erase_if(classes_, std::mem_fn(&clang::Decl::isInvalidDecl));
+    if (!source_.closures.empty()) closures_.rearrange(allDeclarations());
+    if (!closures_.refused().empty()) return;
     const FieldMarker marks(classes_);
     const std::vector<clang::Decl*> declarations = allDeclarations();
     wrapStorageCasts(ast, declarations);
@@ -66,6 +75,10 @@ class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
     for (const FoundRoot& root : roots) result_.unit.roots.push_back(describeRoot(root, types));
     for (const clang::CXXRecordDecl* record : classes_) types.describeIfDynamic(*record);
     for (const ArrayLister& lister : listers) describeLister(lister, types);
+    // Files that share a closure's code must agree on its layout, which the link checks for the described types.
+    for (const clang::CXXRecordDecl* record : classes_)
+      if (mayBeSharedByFiles(*record)) types.describe(ast.getRecordType(record));
+    closures_.finishTable(types.described(), result_);
     result_.module.reset(generator_->ReleaseModule());
     result_.module->setModuleInlineAsm("");
   }
@@ -112,6 +125,7 @@ class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
 
   clang::CompilerInstance& compiler_;
   const Source& source_;
+  ClosureAdapter& closures_;
   ParsedSource& result_;
   std::unique_ptr<clang::CodeGenerator> generator_;
   std::vector<const clang::CXXRecordDecl*> classes_;
@@ -119,16 +133,17 @@ class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
 
 class SourceAction : public clang::ASTFrontendAction {
  public:
-  SourceAction(const Source& source, llvm::LLVMContext& context, ParsedSource& result)
-      : source_(source), context_(context), result_(result) {}
+  SourceAction(const Source& source, llvm::LLVMContext& context, ClosureAdapter& closures, ParsedSource& result)
+      : source_(source), context_(context), closures_(closures), result_(result) {}
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef) override {
-    return std::make_unique<SourceConsumer>(compiler, source_, context_, result_);
+    return std::make_unique<SourceConsumer>(compiler, source_, context_, closures_, result_);
   }
 
  private:
   const Source& source_;
   llvm::LLVMContext& context_;
+  ClosureAdapter& closures_;
   ParsedSource& result_;
 };
 
@@ -143,6 +158,7 @@ ParsedSource parseSource(const Source& source, llvm::LLVMContext& context) {
   flagDiagnostics->setIgnoreAllWarnings(true);
 
   ParsedSource result;
+  const auto closures = llvm::makeIntrusiveRefCnt<ClosureAdapter>(source.closures);
   if (std::shared_ptr<clang::CompilerInvocation> invocation = createInvocation(source, *flagDiagnostics)) {
     const auto files = std::make_shared<clang::DependencyCollector>();
     clang::CompilerInstance compiler;
@@ -150,9 +166,15 @@ ParsedSource parseSource(const Source& source, llvm::LLVMContext& context) {
     compiler.createDiagnostics(&printer, /*ShouldOwnClient=*/false);
     compiler.setVerboseOutputStream(llvm::nulls());
     compiler.addDependencyCollector(files);
-    SourceAction action(source, context, result);
+    SourceAction action(source, context, *closures, result);
     compiler.ExecuteAction(action);
     result.userFiles = files->getDependencies();
+  }
+  if (!closures->refused().empty()) {
+    // These keep Clang's layout, which the layout check reports if it matters.
+    Source rest = source;
+    for (const ClosureId id : closures->refused()) rest.closures.erase(id);
+    return parseSource(rest, context);
   }
   if (printer.getNumErrors() > 0 || !result.module) throw UserError(llvm::StringRef(messages).rtrim().str());
   return result;

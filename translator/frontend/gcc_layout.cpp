@@ -18,20 +18,22 @@ namespace {
 
 bool keepsGccPod(const clang::FieldDecl& member, int abiVersion) {
   constexpr int initializersCountFrom = 17;
-  if (member.getAccess() != clang::AS_public || member.getType()->isReferenceType()) return false;
+  const bool isPublic = member.getAccess() == clang::AS_public || member.getParent()->isLambda();
+  if (!isPublic || member.getType()->isReferenceType()) return false;
   if (member.hasAttr<clang::NoUniqueAddressAttr>()) return false;
   if (member.hasInClassInitializer() && abiVersion >= initializersCountFrom) return false;
   const clang::CXXRecordDecl* inner = member.getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
   return !inner || !inner->hasDefinition() || inner->isPOD();
 }
 
-/// Unlike Clang, g++ does not mind a move assignment, and does mind a constructor that is defaulted or deleted.
+/// Unlike Clang, g++ does not mind a move assignment, and does mind a constructor that is defaulted or deleted. It
+/// takes a closure for a struct of its captures.
 bool isGccPod(const clang::CXXRecordDecl& record, int abiVersion) {
   const auto isUsersCopyOrDestructor = [](const clang::CXXMethodDecl* method) {
     return !method->isImplicit() && method->isUserProvided() &&
            (method->isCopyAssignmentOperator() || llvm::isa<clang::CXXDestructorDecl>(method));
   };
-  return record.isAggregate() && record.getNumBases() == 0 &&
+  return (record.isAggregate() || record.isLambda()) && record.getNumBases() == 0 &&
          llvm::none_of(record.methods(), isUsersCopyOrDestructor) &&
          llvm::all_of(record.fields(), [&](const auto* member) { return keepsGccPod(*member, abiVersion); });
 }

@@ -2,6 +2,7 @@
 #include "translator/frontend/gcc_names.hpp"
 
 #include "translator/frontend/declarations.hpp"
+#include "translator/frontend/statements.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -40,12 +41,53 @@ class LambdaCounter {
   llvm::DenseMap<const clang::Type*, unsigned> counts_;
 };
 
+/// The operands of an expression in a template, in the order in which g++ instantiates them. Empty if Clang's is the
+/// same.
+std::vector<const clang::Expr*> operandsInGccOrder(const clang::Stmt& node) {
+  std::vector<const clang::Expr*> operands;
+  if (const auto* fold = llvm::dyn_cast<clang::CXXFoldExpr>(&node)) {
+    operands = {fold->getPattern(), fold->getInit()};
+  } else if (const auto* creation = llvm::dyn_cast<clang::CXXNewExpr>(&node)) {
+    llvm::append_range(operands, creation->placement_arguments());
+    llvm::append_range(operands, std::array{creation->getInitializer(), creation->getArraySize().value_or(nullptr)});
+  }
+  std::erase(operands, nullptr);
+  return operands;
+}
+
+/// Both compilers number lambdas as they make them. In a template, that is not always from left to right.
+std::vector<clang::CXXRecordDecl*> lambdasInGccOrder(const clang::FunctionDecl& function) {
+  std::vector<clang::CXXRecordDecl*> lambdas;
+  for (clang::Decl* member : function.decls())
+    if (auto* lambda = llvm::dyn_cast<clang::CXXRecordDecl>(member); lambda && lambda->isLambda())
+      lambdas.push_back(lambda);
+  const clang::FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+  if (lambdas.size() < 2 || !pattern) return lambdas;
+
+  std::vector<clang::CXXRecordDecl*> leftToRight;  // The walk goes from the right.
+  forEachStatement(function, [&](const clang::Stmt& node) {
+    if (const auto* lambda = llvm::dyn_cast<clang::LambdaExpr>(&node)) leftToRight.push_back(lambda->getLambdaClass());
+  });
+  std::ranges::reverse(leftToRight);
+  const clang::SourceManager& sources = function.getASTContext().getSourceManager();
+  forEachStatement(*pattern, [&](const clang::Stmt& node) {
+    llvm::SetVector<clang::CXXRecordDecl*> ordered;
+    for (const clang::Expr* operand : operandsInGccOrder(node))
+      for (clang::CXXRecordDecl* lambda : leftToRight)
+        if (llvm::is_contained(lambdas, lambda) && operand->getSourceRange().isValid() &&
+            sources.isPointWithin(lambda->getLocation(), operand->getBeginLoc(), operand->getEndLoc()))
+          ordered.insert(lambda);
+    const auto* next = ordered.begin();
+    for (clang::CXXRecordDecl*& lambda : lambdas)
+      if (ordered.contains(lambda)) lambda = *next++;
+  });
+  return lambdas;
+}
+
 void numberLambdasOf(clang::Decl& owner, int abiVersion) {
   LambdaCounter counter(abiVersion);
   if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(&owner)) {
-    for (clang::Decl* member : function->decls())
-      if (auto* lambda = llvm::dyn_cast<clang::CXXRecordDecl>(member); lambda && lambda->isLambda())
-        counter.number(*lambda, nullptr);
+    for (clang::CXXRecordDecl* lambda : lambdasInGccOrder(*function)) counter.number(*lambda, nullptr);
   } else if (auto* variable = llvm::dyn_cast<clang::VarDecl>(&owner); variable && variable->isFileVarDecl()) {
     counter.numberWithin(variable->getInit(), *variable);
   }

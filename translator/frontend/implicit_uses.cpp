@@ -35,11 +35,21 @@ class ImplicitUses {
   llvm::SetVector<const clang::FieldDecl*> members;
   llvm::SetVector<const clang::CXXRecordDecl*> downcasts;
   std::vector<clang::QualType> thrown;
+  llvm::SetVector<const clang::CXXRecordDecl*> createdClosures;
 
  private:
   void addThrown(clang::QualType type) {
     thrown.push_back(ast_.getExceptionObjectType(type).getCanonicalType());
-    useWhole(thrown.back());
+    visitCreation(thrown.back());
+  }
+
+  void visitCreation(clang::QualType type) {
+    useWhole(type);
+    const clang::CXXRecordDecl* record = definedClassIn(type);
+    if (!record) return;
+    if (record->isLambda()) createdClosures.insert(record);
+    for (const clang::CXXBaseSpecifier& base : record->bases()) visitCreation(base.getType());
+    for (const clang::FieldDecl* member : record->fields()) visitCreation(member->getType());
   }
 
   void visit(const clang::Stmt& node) {
@@ -48,7 +58,7 @@ class ImplicitUses {
     else if (const auto* call = llvm::dyn_cast<clang::CallExpr>(&node))
       visitCallee(call->getDirectCallee());
     else if (const auto* creation = llvm::dyn_cast<clang::CXXNewExpr>(&node))
-      useWhole(creation->getAllocatedType());
+      visitCreation(creation->getAllocatedType());
     else if (const auto* raise = llvm::dyn_cast<clang::CXXThrowExpr>(&node); raise && raise->getSubExpr())
       addThrown(raise->getSubExpr()->getType());
     else if (const auto* cast = llvm::dyn_cast<clang::CastExpr>(&node))
@@ -163,6 +173,10 @@ std::vector<clang::QualType> recordImplicitUses(llvm::Function& function, const 
   std::vector<std::string> labels;
   std::vector<std::string> keys;
   for (const clang::FieldDecl* member : uses.members) labels.push_back(types.labelOf(*member));
+  // A closure that a kernel makes may reach the host. If the host expects more captures, using one has it refused.
+  for (const clang::CXXRecordDecl* closure : uses.createdClosures)
+    labels.push_back(types.keyOf(written.getASTContext().getRecordType(closure)) + ":" +
+                     std::to_string(closure->capture_size()));
   for (const clang::CXXRecordDecl* base : uses.downcasts)
     keys.push_back(types.keyOf(written.getASTContext().getRecordType(base)));
   setMetadataStrings(function, usedFieldsMetadata, labels);

@@ -49,6 +49,7 @@ std::vector<std::string> clangCommand(const Source& source) {
   std::vector<std::string> words{RHIZOME_CLANG, "-std=" + host.standard, "-ftemplate-depth=2048",
                                  host.sizedDeallocation ? "-fsized-deallocation" : "-fno-sized-deallocation",
                                  "-fclang-abi-compat=" + std::to_string(matchingClangVersion(host))};
+  if (host.isClang) llvm::append_range(words, lambdaNumberingFlags);
   llvm::append_range(words, source.flags);
   llvm::append_range(words, fixedFlags);
   addSystemIncludes(host, words);

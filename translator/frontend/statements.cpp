@@ -2,12 +2,9 @@
 #include "translator/frontend/statements.hpp"
 
 namespace rhizome::translator {
+namespace {
 
-void forEachStatement(const clang::FunctionDecl& definition, llvm::function_ref<void(const clang::Stmt&)> visit) {
-  llvm::SmallVector<const clang::Stmt*> pending;
-  if (const auto* constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(&definition))
-    for (const clang::CXXCtorInitializer* initializer : constructor->inits()) pending.push_back(initializer->getInit());
-  pending.push_back(definition.getBody());
+void walk(llvm::SmallVector<const clang::Stmt*> pending, llvm::function_ref<void(const clang::Stmt&)> visit) {
   while (!pending.empty()) {
     const clang::Stmt* node = pending.pop_back_val();
     if (!node) continue;
@@ -23,6 +20,20 @@ void forEachStatement(const clang::FunctionDecl& definition, llvm::function_ref<
     else
       llvm::append_range(pending, node->children());
   }
+}
+
+}  // namespace
+
+void forEachStatement(const clang::FunctionDecl& definition, llvm::function_ref<void(const clang::Stmt&)> visit) {
+  llvm::SmallVector<const clang::Stmt*> pending;
+  if (const auto* constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(&definition))
+    for (const clang::CXXCtorInitializer* initializer : constructor->inits()) pending.push_back(initializer->getInit());
+  pending.push_back(definition.getBody());
+  walk(std::move(pending), visit);
+}
+
+void forEachStatement(const clang::Expr& initializer, llvm::function_ref<void(const clang::Stmt&)> visit) {
+  walk({&initializer}, visit);
 }
 
 }  // namespace rhizome::translator

@@ -23,11 +23,29 @@ clang::QualType elementTypeOf(clang::QualType type, const clang::ASTContext& ast
   return {};
 }
 
+/// The parameters, or init-captures, that have the name of `variable`. They need not be captured in this order.
+std::vector<const clang::ValueDecl*> packOf(const clang::ValueDecl& variable) {
+  std::vector<const clang::ValueDecl*> pack;
+  const auto* function = llvm::dyn_cast<clang::FunctionDecl>(variable.getDeclContext());
+  if (function && variable.isInitCapture()) {
+    for (const clang::LambdaCapture& capture : llvm::cast<clang::CXXMethodDecl>(function)->getParent()->captures())
+      if (capture.capturesVariable()) pack.push_back(capture.getCapturedVar());
+  } else if (function && llvm::isa<clang::ParmVarDecl>(variable)) {
+    llvm::append_range(pack, function->parameters());
+  }
+  std::erase_if(pack, [&](const clang::ValueDecl* other) { return other->getDeclName() != variable.getDeclName(); });
+  return pack;
+}
+
 /// A lambda's members are named after what they capture.
 std::string memberName(const clang::FieldDecl& field, const clang::CXXRecordDecl& record) {
   if (!record.isLambda()) return field.getName().str();
   const clang::LambdaCapture* capture = record.getCapture(field.getFieldIndex());
-  return capture->capturesVariable() ? capture->getCapturedVar()->getName().str() : "this";
+  if (!capture->capturesVariable()) return capture->capturesThis() ? "this" : "length of an array";
+  const clang::ValueDecl* variable = capture->getCapturedVar();
+  const std::vector<const clang::ValueDecl*> pack = packOf(*variable);
+  if (pack.size() < 2) return variable->getName().str();
+  return llvm::formatv("{0}{1}[{2}]", variable->getName(), packElementMark, llvm::find(pack, variable) - pack.begin());
 }
 
 TypeOrigin originOf(clang::QualType type, const clang::ASTContext& ast) {

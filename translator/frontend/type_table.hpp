@@ -15,6 +15,9 @@ class TypeTable {
   /// Describes `record` if an object that a pointer to its base reaches may be of this class.
   void describeIfDynamic(const clang::CXXRecordDecl& record);
 
+  /// By id.
+  llvm::ArrayRef<clang::QualType> described() const { return types_; }
+
   std::string keyOf(clang::QualType type) const;
   /// How a mark names `member`.
   std::string labelOf(const clang::FieldDecl& member) const;

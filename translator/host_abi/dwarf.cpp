@@ -64,6 +64,29 @@ std::vector<llvm::DWARFDie> dwarfArgumentsOf(llvm::DWARFDie record) {
   return arguments;
 }
 
+std::string dwarfSymbolOf(llvm::DWARFDie variable, const llvm::object::ObjectFile& object) {
+  if (const char* name = variable.getLinkageName()) return name;
+  // g++ gives only the address of a local symbol, as an operand that the linker would relocate.
+  std::optional<llvm::object::SectionedAddress> place;
+  for (const llvm::DWARFAttribute& attribute : variable.attributes()) {
+    const auto code = attribute.Attr == dw::DW_AT_location ? attribute.Value.getAsBlock() : std::nullopt;
+    if (!code || code->size() != 1 + sizeof(void*) || code->front() != dw::DW_OP_addr) continue;
+    std::uint64_t operand = attribute.Offset + attribute.ByteSize - sizeof(void*);
+    place.emplace();
+    place->Address =
+        variable.getDwarfUnit()->getDebugInfoExtractor().getRelocatedAddress(&operand, &place->SectionIndex);
+  }
+  if (!place) return "";
+  for (const llvm::object::SymbolRef symbol : object.symbols()) {
+    if (llvm::cantFail(symbol.getType()) != llvm::object::SymbolRef::ST_Data) continue;
+    const llvm::object::section_iterator section = llvm::cantFail(symbol.getSection());
+    if (section != object.section_end() && section->getIndex() == place->SectionIndex &&
+        llvm::cantFail(symbol.getValue()) == place->Address)
+      return llvm::cantFail(symbol.getName()).str();
+  }
+  return "";
+}
+
 std::uint64_t dwarfPositionOf(llvm::DWARFDie field) {
   const auto number = [&](dw::Attribute attribute) { return dwarfNumberOf(field, attribute); };
   const std::uint64_t start = number(dw::DW_AT_data_member_location) * CHAR_BIT + number(dw::DW_AT_data_bit_offset);

@@ -28,6 +28,9 @@ std::vector<llvm::DWARFDie> dwarfFieldsOf(llvm::DWARFDie record);
 /// The arguments of a class template, with packs flattened.
 std::vector<llvm::DWARFDie> dwarfArgumentsOf(llvm::DWARFDie record);
 
+/// The symbol of a variable that `object` defines; empty if it is not known.
+std::string dwarfSymbolOf(llvm::DWARFDie variable, const llvm::object::ObjectFile& object);
+
 /// Where a field starts in its class, in bits.
 std::uint64_t dwarfPositionOf(llvm::DWARFDie field);
 

@@ -2,7 +2,7 @@
 // class of that name in the host's object must agree with it, down through every member and pointer.
 #include "translator/host_abi/layout_check.hpp"
 
-#include "translator/host_abi/dwarf.hpp"
+#include "translator/host_abi/host_types.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/support/llvm.hpp"
@@ -18,19 +18,18 @@ struct Mismatch {
 
 using MaybeMismatch = std::optional<Mismatch>;
 
-bool isClass(const format::Type& type) { return type.kind == format::Kind::Record || type.kind == format::Kind::Union; }
-
 class LayoutChecker {
  public:
   LayoutChecker(const ParsedSource& parsed, llvm::DWARFContext& dwarf)
-      : types_(parsed.unit.types), pointsTo_(parsed.origins), classes_(dwarfClassesIn(dwarf)) {}
+      : types_(parsed.unit.types), origins_(parsed.origins), classes_(dwarfClassesIn(dwarf)) {}
 
   /// If no class of the same name agrees, describes the mismatch of the one that came closest.
   MaybeMismatch check(format::TypeId id) {
     while (types_[id].element != format::none) id = types_[id].element;
     MaybeMismatch closest;
     if (!isClass(types_[id])) return closest;
-    for (const llvm::DWARFDie candidate : classes_.lookup(pointsTo_[id].identifier)) {
+    for (const llvm::DWARFDie candidate : classes_.lookup(origins_[id].identifier)) {
+      if (origins_[id].closure && !isWrittenAt(candidate, *origins_[id].closure)) continue;
       assumed_.clear();
       MaybeMismatch mismatch = compareClass(id, candidate);
       if (!mismatch) return {};
@@ -40,6 +39,12 @@ class LayoutChecker {
     return closest;
   }
 
+  /// For a type that is known to be the host's `host`.
+  MaybeMismatch check(format::TypeId id, llvm::DWARFDie host) {
+    assumed_.clear();
+    return compareType(id, "it", id, host);
+  }
+
  private:
   static Mismatch differ(format::TypeId owner, const llvm::Twine& what, std::uint64_t ours, std::uint64_t theirs) {
     return {owner, llvm::formatv("{0} is {1} for the host compiler, but {2} for Clang", what.str(), theirs, ours)};
@@ -47,7 +52,9 @@ class LayoutChecker {
 
   MaybeMismatch compareClass(format::TypeId id, llvm::DWARFDie host) {
     if (host.find(llvm::dwarf::DW_AT_declaration) || !assumed_.insert({id, host.getOffset()}).second) return {};
-    if (MaybeMismatch mismatch = compareFields(id, dwarfFieldsOf(host))) return mismatch;
+    if (origins_[id].closure && !isWrittenAt(host, *origins_[id].closure))
+      return Mismatch{id, "the host compiler has another type in its place"};
+    if (MaybeMismatch mismatch = compareFields(id, pairFields(types_[id], host))) return mismatch;
     if (MaybeMismatch mismatch = compareArguments(id, dwarfArgumentsOf(host))) return mismatch;
     const std::uint64_t size = dwarfNumberOf(host, llvm::dwarf::DW_AT_byte_size);
     return size == types_[id].size ? MaybeMismatch() : differ(id, "its size", types_[id].size, size);
@@ -62,25 +69,24 @@ class LayoutChecker {
     return {};
   }
 
-  MaybeMismatch compareFields(format::TypeId id, std::vector<llvm::DWARFDie> hostFields) {
+  MaybeMismatch compareFields(format::TypeId id, const FieldPairs& pairs) {
     // A library may choose its helpers by compiler, as long as what both have is in the same place.
-    const bool isStrict = types_[id].libraryName.empty();
-    for (const format::Field& field : types_[id].fields) {
-      if (field.role == format::Field::Role::VirtualBase) continue;
-      const auto match = llvm::find_if(hostFields, [&](llvm::DWARFDie host) { return isSameField(field, host); });
-      if (match != hostFields.end()) {
-        if (MaybeMismatch mismatch = compareField(id, field, *match)) return mismatch;
-        hostFields.erase(match);
+    const bool isClosure = origins_[id].closure.has_value();
+    const bool isStrict = types_[id].libraryName.empty() || isClosure;
+    for (const auto& [index, field] : llvm::enumerate(types_[id].fields)) {
+      if (field.role == format::Field::Role::VirtualBase || repeatsEarlierField(pairs, index)) continue;
+      if (const llvm::DWARFDie host = pairs.ofFields[index]) {
+        if (MaybeMismatch mismatch = compareField(id, field, host)) return mismatch;
       } else if (isStrict) {
-        return Mismatch{id, "only Clang sees '" + nameOf(field) + "'"};
+        return Mismatch{id, "only Clang sees '" + nameOfField(field, types_) + "'"};
       }
     }
-    if (!isStrict || hostFields.empty()) return {};
-    return Mismatch{id, "only the host compiler sees '" + nameOf(hostFields.front()).str() + "'"};
+    if (!isStrict || pairs.hostOnly.empty()) return {};
+    return Mismatch{id, "only the host compiler sees '" + hostNameOf(pairs.hostOnly.front(), isClosure).str() + "'"};
   }
 
   MaybeMismatch compareField(format::TypeId owner, const format::Field& field, llvm::DWARFDie host) {
-    const std::string name = "'" + nameOf(field) + "'";
+    const std::string name = "'" + nameOfField(field, types_) + "'";
     if (MaybeMismatch mismatch = compareType(owner, name, field.type, dwarfTypeOf(host))) return mismatch;
     const std::uint64_t position = dwarfPositionOf(host);
     const std::uint64_t ours = field.offset * CHAR_BIT + field.bitOffset;
@@ -119,39 +125,26 @@ class LayoutChecker {
     return id;
   }
 
-  bool isSameField(const format::Field& field, llvm::DWARFDie host) const {
-    const bool isBase = field.role == format::Field::Role::Base;
-    if (isBase != (host.getTag() == llvm::dwarf::DW_TAG_inheritance)) return false;
-    // g++ puts "__" before the name of a lambda's capture.
-    return isBase || nameOf(host) == field.name || nameOf(host) == "__" + field.name;
-  }
-
-  std::string nameOf(const format::Field& field) const {
-    return field.name.empty() ? types_[field.type].name : field.name;
-  }
-
-  static llvm::StringRef nameOf(llvm::DWARFDie field) {
-    return dwarfIdentifierOf(field.getTag() == llvm::dwarf::DW_TAG_inheritance ? dwarfTypeOf(field) : field);
-  }
-
   const std::vector<format::Type>& types_;
-  const std::vector<TypeOrigin>& pointsTo_;
+  const std::vector<TypeOrigin>& origins_;
   DwarfClasses classes_;
   llvm::DenseSet<std::pair<format::TypeId, std::uint64_t>> assumed_;  ///< Classes that agree, or are being compared.
 };
 
 }  // namespace
 
-std::vector<LayoutError> checkLayouts(const ParsedSource& parsed, const HostObject& object) {
-  const std::unique_ptr<llvm::DWARFContext> dwarf = llvm::DWARFContext::create(object.file());
-  LayoutChecker checker(parsed, *dwarf);
+std::vector<LayoutError> checkLayouts(const ParsedSource& parsed, llvm::ArrayRef<llvm::DWARFDie> rootTypes,
+                                      const HostObject& object, llvm::DWARFContext& dwarf) {
+  LayoutChecker checker(parsed, dwarf);
   const auto messageOf = [&](const Mismatch& mismatch) -> std::string {
-    return llvm::formatv("{0}: error: the host compiler and Clang lay out '{1}' differently: {2}",
-                         parsed.origins[mismatch.type].position, parsed.unit.types[mismatch.type].name,
-                         mismatch.detail);
+    const TypeOrigin& origin = parsed.origins[mismatch.type];
+    return llvm::formatv("{0}: error: the host compiler and Clang lay out '{1}' differently: {2}{3}", origin.position,
+                         parsed.unit.types[mismatch.type].name, mismatch.detail,
+                         origin.closure ? "; name each capture in the lambda's brackets" : "");
   };
-  for (const UnitRoot& root : parsed.unit.roots)
-    if (const MaybeMismatch mismatch = checker.check(root.type)) throw UserError(messageOf(*mismatch));
+  for (const auto& [root, host] : llvm::zip(parsed.unit.roots, rootTypes))
+    if (const MaybeMismatch mismatch = host ? checker.check(root.type, host) : checker.check(root.type))
+      throw UserError(messageOf(*mismatch));
 
   // The debug information is sure to have a class only if this object defines its vtable, or a variable of it.
   const llvm::StringSet<> defined = object.definedSymbols();

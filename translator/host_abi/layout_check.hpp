@@ -2,13 +2,15 @@
 #pragma once
 
 #include "translator/frontend/frontend.hpp"
+#include "translator/host_abi/dwarf.hpp"
 #include "translator/host_abi/object_file.hpp"
 
 namespace rhizome::translator {
 
 /// Throws `UserError`, naming the class, if the two disagree on anything that a root holds or points to.
 /// Returns their disagreements on variables and dynamic classes, which matter only if the program turns out to send
-/// one.
-std::vector<LayoutError> checkLayouts(const ParsedSource& parsed, const HostObject& object);
+/// one. `rootTypes` are from `matchRoots`.
+std::vector<LayoutError> checkLayouts(const ParsedSource& parsed, llvm::ArrayRef<llvm::DWARFDie> rootTypes,
+                                      const HostObject& object, llvm::DWARFContext& dwarf);
 
 }  // namespace rhizome::translator

@@ -3,6 +3,7 @@
 
 #include <llvm/Demangle/Demangle.h>
 
+#include "translator/host_abi/closure_names.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/llvm.hpp"
 
@@ -47,7 +48,8 @@ void matchHostSymbols(ParsedSource& parsed, const HostObject& object) {
         !symbol.empty() && !global.isDeclaration())
       setMetadataString(global, hostSymbolMetadata, hostSymbolFor(symbol));
   for (std::string& symbol : parsed.unit.symbols) symbol = hostSymbolFor(symbol);
-  for (UnitRoot& root : parsed.unit.roots) root.symbol = hostSymbolFor(root.symbol);
+  for (UnitRoot& root : parsed.unit.roots)
+    if (!mentionsUnnamedType(root.symbol)) root.symbol = hostSymbolFor(root.symbol);
 }
 
 }  // namespace rhizome::translator

@@ -8,6 +8,7 @@
 namespace rhizome::translator {
 
 /// Changes each symbol that `parsed` expects of the host to the spelling that `object` has for it, if there is one.
+/// Roots that mention closures are left to "root_matching.hpp".
 void matchHostSymbols(ParsedSource& parsed, const HostObject& object);
 
 }  // namespace rhizome::translator

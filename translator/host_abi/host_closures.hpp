@@ -1,0 +1,14 @@
+// Reads from the host's debug information how it lays out the closures that Clang describes.
+#pragma once
+
+#include "translator/frontend/frontend.hpp"
+#include "translator/host_abi/dwarf.hpp"
+
+namespace rhizome::translator {
+
+/// The layouts that differ from Clang's. `rootTypes` are from `matchRoots`. A closure that no root leads to is known
+/// only by its place in the source, and is left out unless all that the host has there are alike.
+ClosureLayouts differingClosures(const ParsedSource& parsed, llvm::ArrayRef<llvm::DWARFDie> rootTypes,
+                                 llvm::DWARFContext& dwarf);
+
+}  // namespace rhizome::translator

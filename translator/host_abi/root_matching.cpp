@@ -1,0 +1,169 @@
+// Both compilers have the same roots. They are told apart by the places of their closures, then by the names of the
+// functions and templates around those, and last by the order of the lambdas' numbers.
+#include "translator/host_abi/root_matching.hpp"
+
+#include "translator/host_abi/closure_names.hpp"
+#include "translator/host_abi/host_types.hpp"
+#include "translator/support/errors.hpp"
+#include "translator/support/llvm.hpp"
+
+namespace rhizome::translator {
+namespace {
+
+/// A root of either compiler.
+struct NamedRoot {
+  std::string symbol;
+  ClosureName name = closureNameOf(symbol);
+};
+
+struct HostRoot : NamedRoot {
+  bool isKernel = false;
+  llvm::DWARFDie type;
+  bool isTaken = false;
+};
+
+struct OwnRoot : NamedRoot {
+  std::size_t index = 0;
+  std::vector<HostRoot*> candidates;
+  std::vector<HostRoot*> candidatesByColumn;
+};
+
+std::vector<HostRoot> hostRootsIn(const HostObject& object, llvm::DWARFContext& dwarf) {
+  std::vector<HostRoot> roots;
+  llvm::StringSet<> seen;
+  for (const auto& unit : dwarf.compile_units()) {
+    for (const llvm::DWARFDebugInfoEntry& raw : unit->dies()) {
+      const llvm::DWARFDie entry(unit.get(), &raw);
+      if (entry.getTag() != llvm::dwarf::DW_TAG_variable) continue;
+      const llvm::StringRef name = dwarfIdentifierOf(entry);
+      if (name != "kernelRoot" && name != "typeRoot") continue;
+      // g++ defines a variable apart from its declaration in a namespace.
+      const llvm::DWARFDie declaration = entry.getAttributeValueAsReferencedDie(llvm::dwarf::DW_AT_specification);
+      const llvm::DWARFDie wrapper = dwarfTypeOf(declaration ? declaration : entry);
+      if (!wrapper || dwarfIdentifierOf(wrapper) != "RootOf") continue;
+      const std::vector<llvm::DWARFDie> arguments = dwarfArgumentsOf(wrapper);
+      const std::string symbol = dwarfSymbolOf(entry, object.file());
+      if (arguments.size() == 1 && !symbol.empty() && seen.insert(symbol).second)
+        roots.push_back({{symbol}, name == "kernelRoot", dwarfTypeOf(arguments.front())});
+    }
+  }
+  return roots;
+}
+
+/// The one of `theirs` that `root` is, where `ours` are the roots that might be one of `theirs` too.
+HostRoot* choose(const OwnRoot& root, std::vector<const OwnRoot*> ours, std::vector<HostRoot*> theirs) {
+  for (const std::string ClosureName::* part : {&ClosureName::outline, &ClosureName::shape}) {
+    const auto partOf = [&](const NamedRoot* one) -> const std::string& { return one->name.*part; };
+    // A part that tells no two roots apart need not be spelled alike by the compilers.
+    if (llvm::all_equal(llvm::map_range(ours, partOf)) && llvm::all_equal(llvm::map_range(theirs, partOf))) continue;
+    const auto differs = [&](const NamedRoot* other) { return partOf(other) != partOf(&root); };
+    std::erase_if(ours, differs);
+    std::erase_if(theirs, differs);
+  }
+  if (ours.size() != theirs.size()) return nullptr;
+
+  // Among equal numbers, the rest of the symbol tells local classes of one name apart.
+  const auto isEarlier = [](const NamedRoot* first, const NamedRoot* second) {
+    return std::tie(first->name.numbers, first->symbol) < std::tie(second->name.numbers, second->symbol);
+  };
+  llvm::sort(ours, isEarlier);
+  llvm::sort(theirs, isEarlier);
+  HostRoot* chosen = theirs[llvm::find(ours, &root) - ours.begin()];
+  const auto hasSameNumbers = [&](const OwnRoot* other) { return other->name.numbers == root.name.numbers; };
+  return llvm::count_if(ours, hasSameNumbers) == 1 || chosen->symbol == root.symbol ? chosen : nullptr;
+}
+
+class RootMatcher {
+ public:
+  RootMatcher(ParsedSource& parsed, const ClosureFinder& finder, std::vector<HostRoot> theirs)
+      : parsed_(parsed), finder_(finder), theirs_(std::move(theirs)), types_(parsed.unit.roots.size()) {}
+
+  std::vector<llvm::DWARFDie> match() && {
+    for (const auto& [index, root] : llvm::enumerate(parsed_.unit.roots)) {
+      if (mentionsUnnamedType(root.symbol)) {
+        ours_.push_back({{root.symbol}, index, {}, {}});
+      } else if (const auto same = std::ranges::find(theirs_, root.symbol, &HostRoot::symbol); same != theirs_.end()) {
+        same->isTaken = true;
+        if (finder_.leadsToClosure(root.type)) types_[index] = same->type;
+      }
+    }
+    for (OwnRoot& root : ours_) findCandidates(root);
+    const bool haveColumns = llvm::all_of(
+        ours_, [](const OwnRoot& root) { return root.candidates.empty() || !root.candidatesByColumn.empty(); });
+    for (OwnRoot& root : ours_) {
+      if (haveColumns) root.candidates = root.candidatesByColumn;
+      for (const HostRoot* host : root.candidates) claimants_[host].push_back(&root);
+    }
+    for (const OwnRoot& root : ours_)
+      if (!root.candidates.empty()) pair(root);
+    for (const OwnRoot& root : ours_)
+      if (root.candidates.empty()) leaveUnpaired(root);
+    return std::move(types_);
+  }
+
+ private:
+  void findCandidates(OwnRoot& own) {
+    const UnitRoot& root = parsed_.unit.roots[own.index];
+    const std::string& identifier = parsed_.origins[root.type].identifier;
+    for (HostRoot& host : theirs_) {
+      if (host.isTaken || host.isKernel == root.entry.empty() || !host.type) continue;
+      if (!identifier.empty() && dwarfIdentifierOf(host.type) != identifier) continue;
+      const std::optional<ClosureFinder::Found> closures = finder_.find(root.type, host.type);
+      if (!closures) continue;
+      own.candidates.push_back(&host);
+      const auto isInColumn = [&](const auto& one) {
+        return hasColumnOf(one.second, *parsed_.origins[one.first].closure);
+      };
+      if (llvm::all_of(*closures, isInColumn)) own.candidatesByColumn.push_back(&host);
+    }
+  }
+
+  void pair(const OwnRoot& own) {
+    // All the roots that shared candidates connect with this one.
+    llvm::SetVector<const OwnRoot*, std::vector<const OwnRoot*>> ours;
+    llvm::SetVector<HostRoot*, std::vector<HostRoot*>> theirs;
+    ours.insert(&own);
+    for (std::size_t next = 0; next < ours.size(); ++next)
+      for (HostRoot* host : ours[next]->candidates)
+        if (theirs.insert(host)) ours.insert(claimants_[host].begin(), claimants_[host].end());
+    HostRoot* host = choose(own, ours.takeVector(), theirs.takeVector());
+    if (!llvm::is_contained(own.candidates, host) || std::exchange(host->isTaken, true)) fail(own);
+    parsed_.unit.roots[own.index].symbol = host->symbol;
+    types_[own.index] = host->type;
+  }
+
+  /// Code that only Clang compiles is harmless, unless the host has a root left over that it may stand for.
+  void leaveUnpaired(const OwnRoot& own) {
+    const auto mayBeSame = [&](const HostRoot& host) { return !host.isTaken && mentionsUnnamedType(host.symbol); };
+    if (llvm::any_of(theirs_, mayBeSame)) fail(own);
+    parsed_.unit.roots[own.index].symbol.clear();
+  }
+
+  [[noreturn]] void fail(const OwnRoot& own) const {
+    const format::TypeId type = parsed_.unit.roots[own.index].type;
+    throw UserError(
+        llvm::formatv("{0}: error: cannot tell which of the host compiler's types is '{1}'; give each lambda "
+                      "a line of its own, outside macros, and let every compiler see the same launches",
+                      parsed_.origins[type].position, parsed_.unit.types[type].name));
+  }
+
+  ParsedSource& parsed_;
+  const ClosureFinder& finder_;
+  std::vector<HostRoot> theirs_;
+  std::vector<OwnRoot> ours_;
+  llvm::DenseMap<const HostRoot*, std::vector<const OwnRoot*>> claimants_;
+  std::vector<llvm::DWARFDie> types_;
+};
+
+}  // namespace
+
+std::vector<llvm::DWARFDie> matchRoots(ParsedSource& parsed, const HostObject& object, llvm::DWARFContext& dwarf) {
+  const ClosureFinder finder(parsed);
+  const auto needsMatching = [&](const UnitRoot& root) {
+    return finder.leadsToClosure(root.type) || mentionsUnnamedType(root.symbol);
+  };
+  if (llvm::none_of(parsed.unit.roots, needsMatching)) return std::vector<llvm::DWARFDie>(parsed.unit.roots.size());
+  return RootMatcher(parsed, finder, hostRootsIn(object, dwarf)).match();
+}
+
+}  // namespace rhizome::translator

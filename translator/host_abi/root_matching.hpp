@@ -1,0 +1,15 @@
+// Finds the host's variable for each root. Where a root's type mentions a closure its symbol cannot be trusted: the
+// same symbol may mean another lambda to the host compiler, and the launch would then run the wrong code.
+#pragma once
+
+#include "translator/frontend/frontend.hpp"
+#include "translator/host_abi/dwarf.hpp"
+#include "translator/host_abi/object_file.hpp"
+
+namespace rhizome::translator {
+
+/// Gives such roots the host's symbols, or none if only Clang has the root. Returns, for each root, the host's
+/// description of its type if that leads to or mentions a closure. Throws `UserError` unless the pairing is certain.
+std::vector<llvm::DWARFDie> matchRoots(ParsedSource& parsed, const HostObject& object, llvm::DWARFContext& dwarf);
+
+}  // namespace rhizome::translator
