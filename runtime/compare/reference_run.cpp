@@ -27,6 +27,16 @@ class Survivors final : public Memory {
   std::span<const AllocationChanges::Entry> freed_;
 };
 
+/// Whether the word at `offset` in an array of `plan` is a reference, or the `this` of a closure.
+bool isReferenceAt(const Plan& plan, std::uint64_t offset) {
+  if (plan.type->kind == format::Kind::Reference) return true;
+  offset %= plan.size;
+  return std::ranges::any_of(plan.parts, [&](const Subobject& part) {
+    return offset - part.offset < part.size() &&
+           (part.name == "this" || isReferenceAt(*part.plan, offset - part.offset));
+  });
+}
+
 }  // namespace
 
 /// The clone. Host code finds variables at their fixed addresses, so the clone's pointers lead there too. Except while
@@ -55,6 +65,7 @@ struct ReferenceRun::State final : Memory, private Writer {
       if (segment.ownership != Ownership::Constant) copySegment(layout, index);
     }
     relocatePointers(plans, layout);
+    restoreOutsideReferences(layout);
     for (Region root : originals) {
       root.address += shiftOf(layout.find(root.address));
       clones.push_back(root);
@@ -106,6 +117,18 @@ struct ReferenceRun::State final : Memory, private Writer {
   /// The clone runs on the host, so what lies outside the graph keeps its address.
   [[nodiscard]] Address relocated(const Plans& /*plans*/, const Pointer& pointer) const override {
     return pointer.value + (pointer.target == format::none ? 0 : shiftOf(pointer.target));
+  }
+
+  /// A reference that only the host's code follows, such as one to a constant that Clang folds, may lead to the very
+  /// next variable after one of the graph. It would pass for a pointer to the end of that one.
+  void restoreOutsideReferences(const Layout& layout) {
+    layout.forEachPointer([&](const Pointer& pointer) {
+      if (pointer.target == format::none || pointer.value != layout.segments()[pointer.target].end()) return;
+      const Region& holder = layout.regions()[pointer.region];
+      const Address word = layout.segments()[pointer.segment].address + pointer.offset;
+      if (isReferenceAt(*holder.plan, word - holder.address))
+        writePointer(pointer, word + shiftOf(pointer.segment), pointer.value);
+    });
   }
 
   /// Counts are cloned as they are, since a kernel can read them. `externalOwners` stands in for those outside the
