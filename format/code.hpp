@@ -23,6 +23,8 @@ struct Argument {
     MarkedStart,  ///< The range whose atomic operations are marked ("format/marks.hpp").
     MarkedBytes,
     Marks,  ///< The device address of its marks.
+    Step,   ///< In a launch in steps: the code of this one.
+    WorkingMemory,
     Input,  ///< `Effects::inputs[index]`, which has `size` bytes.
   };
 

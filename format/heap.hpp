@@ -1,7 +1,7 @@
 // The launch's one buffer, as the runtime lays it out and the device library sees it:
 //
-//   null zone | header | statics | the object graph | guarded ranges | marks | arena | printed output | group blocks |
-//   stacks
+//   null zone | header | statics | the object graph | guarded ranges | marks | arena | printed output |
+//   working memory | group blocks | stacks
 //
 // A device pointer is an offset from the start of the buffer, so null is 0.
 #pragma once
@@ -37,6 +37,9 @@ struct HeapHeader {
   FaultRecord fault;
   std::uint64_t printedBytes;
   GuardedRanges guardedRanges;
+  /// `fault.claimed` as it was when the current step started. Unlike that, it is the same for all items of the step.
+  std::uint32_t hasStepFailed = 0;
+  std::uint32_t unused = 0;
 };
 
 /// Nothing lives below the header, so that a stray use of a null pointer damages nothing.

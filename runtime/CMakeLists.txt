@@ -37,6 +37,7 @@ add_layer(backends/host runtime_launch Boost::context)
 add_layer(backends/opencl runtime_launch OpenCL::OpenCL)
 add_layer(mirror runtime_launch)
 add_layer(split runtime_launch)
+add_layer(algorithms runtime_launch)
 add_layer(api runtime_compare runtime_host runtime_mirror runtime_opencl runtime_split)
 target_compile_definitions(runtime_support PRIVATE RHIZOME_VERSION="${PROJECT_VERSION}")
 

@@ -3,9 +3,22 @@
 #include <bit>
 #include <boost/container/small_vector.hpp>
 
+#include "rhizome/detail/steps.hpp"
 #include "runtime/support/extents.hpp"
 
 namespace rhizome::runtime {
+namespace {
+
+/// Tells the next step whether an earlier one has failed, without a wait on the host.
+void passOnFailure(DeviceBuffer& buffer) {
+  constexpr Address claimed = format::headerAddress + offsetof(format::HeapHeader, fault.claimed);
+  buffer.use([](DeviceMemory& memory) {
+    memory.copyTo(AddressRange::of(claimed, sizeof(format::FaultRecord::claimed)), memory,
+                  format::headerAddress + offsetof(format::HeapHeader, hasStepFailed));
+  });
+}
+
+}  // namespace
 
 Dispatch::Dispatch(const LaunchRequest& request, const DeviceInfo& device, const ScratchLayout& scratch)
     : request_(request), scratch_(scratch), stackBytes_(roundUp(scratch.sizes().stackBytes, format::stackAlignment)) {
@@ -20,9 +33,16 @@ Dispatch::Dispatch(const LaunchRequest& request, const DeviceInfo& device, const
 
   const std::size_t most = groupsPerWave(device, compiled.code.groupBlockBytes + stackBytes_ * volume(group_),
                                          device.maxAllocation - std::min(device.maxAllocation, scratch.waveAddress()));
-  const Wave whole{{0, 0, 0}, groupCount_};
-  for (const Wave& box : request.portion ? std::span(request.portion->boxes) : std::span(&whole, 1))
-    mostGroups_ = std::max(mostGroups_, boxes_.emplace_back(box.groups, most, box.firstGroup).groupsInLargest());
+  const auto add = [&](const Wave& box, std::uint64_t step) {
+    boxes_.push_back({Waves(box.groups, most, box.firstGroup), step});
+    mostGroups_ = std::max(mostGroups_, boxes_.back().waves.groupsInLargest());
+  };
+  if (request.portion)
+    for (const Wave& box : request.portion->boxes) add(box, 0);
+  else if (const detail::Steps* const steps = request.range.steps())
+    for (const auto& [code, items] : steps->list) add({{}, groupsCovering({items, 1, 1}, group_)}, code);
+  else
+    add({{}, groupCount_}, 0);
   stacksAddress_ = scratch.waveAddress() + mostGroups_ * compiled.code.groupBlockBytes;
 }
 
@@ -30,15 +50,18 @@ Address Dispatch::end() const { return stacksAddress_ + mostGroups_ * volume(gro
 
 void Dispatch::start(DeviceBuffer& buffer) const {
   std::size_t started = 0;
-  for (const Waves& waves : boxes_) {
+  const bool isInSteps = request_.range.steps() != nullptr;
+  for (const auto& [waves, step] : boxes_) {
     for (std::size_t index = 0; index < waves.count(); ++index, ++started) {
+      if (isInSteps && started > 0 && request_.compiled.code.mayFail) passOnFailure(buffer);
       // Asking drains the queue, so it is done ever more rarely.
-      if (std::has_single_bit(started) && buffer.downloadValue<format::HeapHeader>(format::headerAddress).fault.claimed)
+      if (!isInSteps && std::has_single_bit(started) &&
+          buffer.downloadValue<format::HeapHeader>(format::headerAddress).fault.claimed)
         return;
       const Wave wave = waves[index];
       boost::container::small_vector<KernelArgument, 32> arguments;
       for (const format::Argument& argument : request_.compiled.code.arguments)
-        arguments.push_back(valueOf(argument, wave));
+        arguments.push_back(valueOf(argument, wave, step));
       buffer.use([&](DeviceMemory& memory) {
         request_.compiled.enqueue(memory, {arguments.data(), arguments.size()}, wave, group_, started == 0);
       });
@@ -46,7 +69,7 @@ void Dispatch::start(DeviceBuffer& buffer) const {
   }
 }
 
-KernelArgument Dispatch::valueOf(const format::Argument& argument, const Wave& wave) const {
+KernelArgument Dispatch::valueOf(const format::Argument& argument, const Wave& wave, std::uint64_t step) const {
   using Kind = format::Argument::Kind;
   switch (argument.kind) {
     case Kind::Self: return {request_.self};
@@ -62,6 +85,8 @@ KernelArgument Dispatch::valueOf(const format::Argument& argument, const Wave& w
     case Kind::MarkedStart: return {request_.marked.start};
     case Kind::MarkedBytes: return {request_.marked.size()};
     case Kind::Marks: return {request_.marksAddress};
+    case Kind::Step: return {step};
+    case Kind::WorkingMemory: return {scratch_.workingAddress()};
     case Kind::Input: break;
   }
   return {request_.inputs[argument.index], argument.size};

@@ -18,14 +18,20 @@ class Dispatch {
   void start(DeviceBuffer& buffer) const;
 
  private:
-  [[nodiscard]] KernelArgument valueOf(const format::Argument& argument, const Wave& wave) const;
+  /// The whole range, a box of a split launch's part, or a step.
+  struct Box {
+    Waves waves;
+    std::uint64_t step;
+  };
+
+  [[nodiscard]] KernelArgument valueOf(const format::Argument& argument, const Wave& wave, std::uint64_t step) const;
 
   const LaunchRequest& request_;
   const ScratchLayout& scratch_;
   std::uint64_t stackBytes_;
   Extent group_{};
   Extent groupCount_{};
-  std::vector<Waves> boxes_;
+  std::vector<Box> boxes_;
   std::size_t mostGroups_ = 0;  ///< In one wave.
   Address stacksAddress_ = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "rhizome/detail/steps.hpp"
 #include "runtime/launch/dispatch.hpp"
 #include "runtime/launch/fault.hpp"
 
@@ -10,10 +11,11 @@ namespace rhizome::runtime {
 Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInput& input, PhaseTimer& timer) {
   const format::Program& program = *request.kernel.program;
   const std::uint64_t items = request.portion ? request.portion->itemCount() : request.range.itemCount();
+  const detail::Steps* const steps = request.range.steps();
   for (ScratchSizes sizes = request.compiled.scratchSizes;;) {
     timer.enter(Phase::Upload);
     ScratchLayout scratch(program, request.compiled.code, request.options, items,
-                          {input.end(), device.info().maxAllocation}, sizes);
+                          {input.end(), device.info().maxAllocation}, sizes, steps ? steps->workingBytes : 0);
     input.placeArena(scratch);
     const Dispatch dispatch(request, device.info(), scratch);
     checkFits(program.name, dispatch.end(), device.info());

@@ -98,7 +98,7 @@ bool cannotFail(const format::Proof& proof, std::span<const std::uint64_t> input
 
 std::vector<AddressRange> filledMemory(const format::Proof& proof, std::span<const std::uint64_t> inputs,
                                        const Range& range) {
-  if (proof.fills.empty()) return {};
+  if (proof.fills.empty() || range.steps()) return {};  // A step may run only part of the range.
   const auto proverAt = [&](const Extent& item) { return Prover(proof, inputs, range, item); };
   const Prover all(proof, inputs, range);
   const Prover first = proverAt({0, 0, 0});

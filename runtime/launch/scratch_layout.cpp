@@ -24,8 +24,13 @@ bool enlarge(std::uint64_t& size, std::uint64_t wanted, std::uint64_t most) {
 }  // namespace
 
 ScratchLayout::ScratchLayout(const format::Program& program, const format::Code& code, const Options& options,
-                             std::uint64_t items, AddressRange space, const ScratchSizes& earlier)
-    : program_(program), options_(options), items_(items), space_(space) {
+                             std::uint64_t items, AddressRange space, const ScratchSizes& earlier,
+                             std::uint64_t workingBytes)
+    : program_(program),
+      options_(options),
+      items_(items),
+      space_(space),
+      workingBytes_(roundUp(workingBytes, partAlignment)) {
   constexpr std::uint64_t arenaPerItem = 256;
   constexpr std::uint64_t leastGrowth = 2048;
   if (program.allocates) {
@@ -57,7 +62,13 @@ void ScratchLayout::useArenaAt(Address arena, Address start) {
   space_.start = start;
 }
 
-Address ScratchLayout::waveAddress() const { return outputAddress() + roundUp(sizes_.outputBytes, partAlignment); }
+Address ScratchLayout::workingAddress() const { return outputAddress() + roundUp(sizes_.outputBytes, partAlignment); }
+
+Address ScratchLayout::waveAddress() const { return workingAddress() + workingBytes_; }
+
+std::uint64_t ScratchLayout::largestPart() const {
+  return space_.empty() || space_.size() < workingBytes_ ? 0 : (space_.size() - workingBytes_) / 8 * 7;
+}
 
 std::optional<std::string> ScratchLayout::grow(format::Reason::Kind lack, std::uint64_t wanted) {
   if (lack == format::Reason::Kind::StackFull) {

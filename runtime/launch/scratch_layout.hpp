@@ -24,7 +24,7 @@ class ScratchLayout {
  public:
   /// It lies within `space`, whose start is a multiple of 256. No size is less than in `earlier`, caps allowing.
   ScratchLayout(const format::Program& program, const format::Code& code, const Options& options, std::uint64_t items,
-                AddressRange space, const ScratchSizes& earlier);
+                AddressRange space, const ScratchSizes& earlier, std::uint64_t workingBytes = 0);
 
   [[nodiscard]] const ScratchSizes& sizes() const { return sizes_; }
   /// 0 for a kernel that does not allocate.
@@ -34,6 +34,8 @@ class ScratchLayout {
   /// For an arena that outlives the launch. The rest of the scratch memory then lies from `start` on.
   void useArenaAt(Address arena, Address start);
   [[nodiscard]] Address outputAddress() const { return ownArena().end; }
+  /// For a launch in steps.
+  [[nodiscard]] Address workingAddress() const;
   /// Where the group blocks and stacks of a wave start.
   [[nodiscard]] Address waveAddress() const;
 
@@ -42,12 +44,13 @@ class ScratchLayout {
 
  private:
   /// The most that the arena or the output may take, leaving the rest for stacks and the arena's own records.
-  [[nodiscard]] std::uint64_t largestPart() const { return space_.empty() ? 0 : space_.size() / 8 * 7; }
+  [[nodiscard]] std::uint64_t largestPart() const;
 
   const format::Program& program_;
   Options options_;
   std::uint64_t items_;
   AddressRange space_;
+  std::uint64_t workingBytes_;
   ScratchSizes sizes_;
   Address arenaElsewhere_ = 0;
 };

@@ -3,9 +3,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "rhizome/detail/launch.hpp"
+#include "rhizome/detail/steps.hpp"
+#include "runtime/support/extents.hpp"
 #include "runtime/support/text.hpp"
 
 namespace rhizome {
@@ -38,6 +41,13 @@ Range Range::groupedBy(detail::Size x, detail::Size y, detail::Size z) const {
   Range grouped = *this;
   grouped.group_ = group;
   return grouped;
+}
+
+Range Range::inSteps(const detail::Steps& steps, std::optional<std::size_t> groupItems) {
+  const std::size_t most = std::ranges::max(steps.list, {}, &detail::Steps::Step::items).items;
+  Range range = groupItems ? Range(runtime::roundUp(most, *groupItems)).groupedBy(*groupItems) : Range(most);
+  range.steps_ = &steps;
+  return range;
 }
 
 KernelFault::KernelFault(const std::string& message, std::string file, unsigned line, std::size_t workItem)

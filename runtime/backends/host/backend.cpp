@@ -17,6 +17,7 @@
 #include "rhizome/errors.hpp"
 #include "rhizome/monitor.hpp"
 #include "runtime/backends/host/group.hpp"
+#include "runtime/backends/host/working_memory.hpp"
 #include "runtime/support/extents.hpp"
 #include "runtime/support/phase_timer.hpp"
 #include "runtime/support/text.hpp"
@@ -53,6 +54,7 @@ class LaunchScope {
  public:
   LaunchScope(const Extent& size, const Extent& group, GroupRunner* runner = nullptr)
       : outer_(detail::currentItem), outerCooperation_(std::exchange(cooperation, {true, runner})) {
+    detail::currentItem = {};
     std::ranges::copy(size, detail::currentItem.globalSize);
     std::ranges::copy(group, detail::currentItem.groupSize);
   }
@@ -105,6 +107,19 @@ void runGroups(const detail::AnyKernel& kernel, const Range& range, const Option
   tbb::task_arena(mostThreads).execute(runAll);
 }
 
+/// The items of such a launch never cooperate on the host.
+void runSteps(const detail::AnyKernel& kernel, const Range& range, const Extent& group) {
+  const WorkingMemory memory(*range.steps());
+  for (const detail::Steps::Step& step : range.steps()->list) {
+    tbb::parallel_for(IndexRange(0, step.items), [&](const IndexRange& items) {
+      const LaunchScope scope(range.size(), group);
+      detail::currentItem.step = step.code;
+      detail::currentItem.workingMemory = memory.start();
+      runLinear(kernel, range.size(), items.begin(), items.end());
+    });
+  }
+}
+
 DeviceInfo describeHost() {
   DeviceInfo info;
   info.name = info.selector = "host";
@@ -137,6 +152,7 @@ detail::Backend& backend() {
 }
 
 void runItems(const detail::AnyKernel& kernel, const Range& range, const Extent& group, const Options& options) {
+  if (range.steps()) return runSteps(kernel, range, group);
   if (range.group()) return runGroups(kernel, range, options);
   tbb::parallel_for(IndexRange(0, range.itemCount()), [&](const IndexRange& items) {
     const LaunchScope scope(range.size(), group);

@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "rhizome/detail/ranks.hpp"
 #include "rhizome/rhizome.hpp"
 
 namespace rhizome {
@@ -16,14 +17,14 @@ namespace rhizome {
 /// A `DeviceGroup` with one device on each rank. All ranks run the same build of the program, and make each call
 /// together, with the same kernel class. Rank 0 holds the input and gets the result; the others' arguments are ignored.
 /// Every rank gets the same `Stats`, or throws the same error. One thread at a time may use it.
-class Cluster {
+class Cluster : public detail::Ranks {
  public:
   /// The ranks of a node take its devices of the best kind in turn.
   explicit Cluster(MPI_Comm communicator = MPI_COMM_WORLD);
   Cluster(MPI_Comm communicator, const Device& device);
   Cluster(Cluster&& other) noexcept;
   Cluster& operator=(Cluster&& other) noexcept;
-  ~Cluster();
+  ~Cluster() override;
 
   int rank() const noexcept;
   int size() const noexcept;
@@ -48,7 +49,8 @@ class Cluster {
  private:
   class State;
 
-  Stats launch(const detail::AnyKernel& kernel, const Range& range, const Options& options);
+  Stats launch(const detail::AnyKernel& kernel, const Range& range, const Options& options) override;
+  std::vector<std::byte> fromRoot(const std::function<std::vector<std::byte>()>& make) override;
   Stats launchEach(const detail::Root& root, const std::function<detail::AnyBatch()>& batch, const Options& options);
 
   std::unique_ptr<State> state_;

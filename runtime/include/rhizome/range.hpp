@@ -15,6 +15,8 @@ using Extent = std::array<std::size_t, 3>;
 
 namespace detail {
 
+struct Steps;
+
 [[noreturn]] void rejectNegativeSize(long long size);
 
 /// Any integer, checked on the way in: a negative one would otherwise pass for a huge size.
@@ -45,9 +47,15 @@ class Range {
   const std::optional<Extent>& group() const noexcept { return group_; }
   std::size_t itemCount() const noexcept { return size_[0] * size_[1] * size_[2]; }
 
+  /// For the library's own use: a range that is as long as the longest of `steps`, which must outlive it. Without
+  /// `groupItems` the device chooses the groups.
+  static Range inSteps(const detail::Steps& steps, std::optional<std::size_t> groupItems);
+  const detail::Steps* steps() const noexcept { return steps_; }
+
  private:
   Extent size_;
   std::optional<Extent> group_;
+  const detail::Steps* steps_ = nullptr;
 };
 
 }  // namespace rhizome

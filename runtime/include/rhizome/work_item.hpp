@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "rhizome/detail/requirements.hpp"
 
@@ -20,6 +21,9 @@ struct WorkItem {
   std::size_t id[3] = {0, 0, 0};
   std::size_t globalSize[3] = {1, 1, 1};
   std::size_t groupSize[3] = {1, 1, 1};
+  // For a launch in steps.
+  std::uint64_t step = 0;
+  std::byte* workingMemory = nullptr;
 };
 
 extern constinit thread_local WorkItem currentItem;

@@ -136,6 +136,20 @@ Stats Cluster::launch(const detail::AnyKernel& kernel, const Range& range, const
   });
 }
 
+std::vector<std::byte> Cluster::fromRoot(const std::function<std::vector<std::byte>()>& make) {
+  std::vector<std::byte> bytes;
+  state_->collectively(nullptr, [&] {
+    bytes = make();
+    return Stats();
+  });
+  if (rank() == 0) {
+    state_->channel.send(Channel::everyone, std::array{Bytes(bytes)});
+    return bytes;
+  }
+  const Message message = state_->channel.receive(Channel::everyone);
+  return {message.parts[0].begin(), message.parts[0].end()};
+}
+
 Stats Cluster::launchEach(const detail::Root& root, const std::function<detail::AnyBatch()>& batch,
                           const Options& options) {
   return state_->collectively(&root, [&] {

@@ -21,6 +21,8 @@ format::Argument describeArgument(const llvm::Function& reader) {
                                            {"markedStart", Kind::MarkedStart},
                                            {"markedBytes", Kind::MarkedBytes},
                                            {"marks", Kind::Marks},
+                                           {"step", Kind::Step},
+                                           {"workingMemory", Kind::WorkingMemory},
                                            {"groupBlocks", Kind::GroupBlocks},
                                            {"stacks", Kind::Stacks},
                                            {"stackBytes", Kind::StackBytes}};

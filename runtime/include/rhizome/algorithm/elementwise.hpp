@@ -1,0 +1,124 @@
+// The algorithms that run one work-item for each element. They take a `DeviceGroup` or a `Cluster` too.
+#pragma once
+
+#include <functional>
+
+#include "rhizome/detail/algorithm/extents.hpp"
+#include "rhizome/detail/algorithm/requirements.hpp"
+
+namespace rhizome {
+
+namespace detail {
+
+/// Sets each element of the output to `function` of the inputs' elements.
+template <class Out, class Function, class... Views>
+Out transformViews(const AnyTarget& on, const Out& out, std::size_t length, Function function, Views... inputs) {
+  auto results = output(on, out, length);
+  (checkApart(on, InPlace::Allowed, inputs, results), ...);
+  on.run([results = std::move(results), function = std::move(function),
+          ... inputs = std::move(inputs)](std::size_t index) mutable { results(index) = function(inputs(index)...); },
+         length);
+  return advanced(out, length);
+}
+
+}  // namespace detail
+
+template <class In, class Function>
+void for_each(detail::AnyTarget on, In first, In last, Function function) {
+  detail::requireInput<In>();
+  detail::requireCall<Function, detail::Reference<In>>();
+  static_assert(!std::same_as<detail::Reference<In>, std::vector<bool>::reference>,
+                "work-items would race on the words of a vector<bool>: pass its const iterators");
+  const std::size_t length = detail::lengthOf(on, first, last);
+  on.run([elements = detail::viewOf(first, length),
+          function = std::move(function)](std::size_t index) mutable { static_cast<void>(function(elements(index))); },
+         length);
+}
+
+template <class In, class Size, class Function>
+In for_each_n(detail::AnyTarget on, In first, Size count, Function function) {
+  detail::requireInput<In>();
+  const std::size_t length = count > 0 ? static_cast<std::size_t>(count) : 0;
+  const In last = detail::advanced(first, detail::checkRoom(on, first, length, "input"));
+  rhizome::for_each(on, first, last, std::move(function));
+  return last;
+}
+
+template <class In, class Out, class Function>
+Out transform(detail::AnyTarget on, In first, In last, Out out, Function function) {
+  detail::requireInput<In>();
+  detail::requireCall<Function, detail::Reference<In>>();
+  detail::requireOutput<Out, detail::Result<Function, detail::Reference<In>>>();
+  const std::size_t length = detail::lengthOf(on, first, last);
+  return detail::transformViews(on, out, length, std::move(function), detail::viewOf(first, length));
+}
+
+template <class In, class Other, class Out, class Function>
+Out transform(detail::AnyTarget on, In first, In last, Other other, Out out, Function function) {
+  detail::requireInput<In>();
+  detail::requireInput<Other>();
+  detail::requireCall<Function, detail::Reference<In>, detail::Reference<Other>>();
+  detail::requireOutput<Out, detail::Result<Function, detail::Reference<In>, detail::Reference<Other>>>();
+  const std::size_t length = detail::lengthOf(on, first, last);
+  return detail::transformViews(on, out, length, std::move(function), detail::viewOf(first, length),
+                                detail::secondInput(on, other, length));
+}
+
+template <class Out, class T>
+void fill(detail::AnyTarget on, Out first, Out last, const T& value) {
+  detail::requireOutput<Out, const T&>();
+  rhizome::for_each(on, first, last, [value](auto& element) { element = value; });
+}
+
+template <class In, class Out>
+Out copy(detail::AnyTarget on, In first, In last, Out out) {
+  return rhizome::transform(on, first, last, out, std::identity());
+}
+
+template <class Out, class Predicate, class T>
+void replace_if(detail::AnyTarget on, Out first, Out last, Predicate predicate, const T& value) {
+  detail::requireOutput<Out, const T&>();
+  detail::requirePredicate<Predicate, detail::Reference<Out>>();
+  rhizome::for_each(on, first, last, [predicate = std::move(predicate), value](auto& element) mutable {
+    if (predicate(element)) element = value;
+  });
+}
+
+template <class Out>
+void reverse(detail::AnyTarget on, Out first, Out last) {
+  detail::requireMovable<Out>();
+  const std::size_t length = detail::lengthOf(on, first, last);
+  on.run([elements = detail::viewOf(first, length),
+          length](std::size_t index) { std::ranges::swap(elements(index), elements(length - 1 - index)); },
+         length / 2);
+}
+
+template <class In, class Out, class Op = std::minus<>>
+Out adjacent_difference(detail::AnyTarget on, In first, In last, Out out, Op op = {}) {
+  detail::requireInput<In>();
+  detail::requireCall<Op, detail::Reference<In>, detail::Reference<In>>();
+  detail::requireOutput<Out, detail::Reference<In>>();
+  const std::size_t length = detail::lengthOf(on, first, last);
+  auto elements = detail::viewOf(first, length);
+  auto results = detail::output(on, out, length);
+  detail::checkApart(on, detail::InPlace::Forbidden, elements, results);
+  on.run(
+      [elements = std::move(elements), results = std::move(results), op = std::move(op)](std::size_t index) mutable {
+        if (index == 0)
+          results(index) = elements(index);
+        else
+          results(index) = op(elements(index), elements(index - 1));
+      },
+      length);
+  return detail::advanced(out, length);
+}
+
+RHIZOME_DETAIL_RANGE_OVERLOAD(for_each, AnyTarget)
+RHIZOME_DETAIL_RANGE_OVERLOAD(transform, AnyTarget)
+RHIZOME_DETAIL_RANGE_OVERLOAD(fill, AnyTarget)
+RHIZOME_DETAIL_RANGE_OVERLOAD(copy, AnyTarget)
+RHIZOME_DETAIL_RANGE_OVERLOAD(replace_if, AnyTarget)
+RHIZOME_DETAIL_RANGE_OVERLOAD(reverse, AnyTarget)
+RHIZOME_DETAIL_RANGE_OVERLOAD(adjacent_difference, AnyTarget)
+
+}  // namespace rhizome

@@ -1,0 +1,158 @@
+// Scans, which may work in place, and `reduce_by_key`. Operands keep their order, and are grouped in a way that depends
+// on the length alone.
+#pragma once
+
+#include <functional>
+
+#include "rhizome/detail/algorithm/counted_output.hpp"
+#include "rhizome/detail/algorithm/functions.hpp"
+#include "rhizome/detail/algorithm/requirements.hpp"
+#include "rhizome/detail/algorithm/scan.hpp"
+
+namespace rhizome {
+
+namespace detail {
+
+template <Scanning scanning, class T, class Source, class Op, class Sink, class... Results>
+void scanValues(const OneDevice& on, Source source, std::size_t length, std::optional<T> init, Op op, Sink sink,
+                Results&... results) {
+  if (length == 0) return;
+  on.runSteps<TileValue<T>>(
+      [&](auto form, Plan& plan) {
+        return Scan<form, scanning, T, Source, Op, Sink>(plan, length, std::move(source), std::move(init),
+                                                         std::move(op), std::move(sink));
+      },
+      results...);
+}
+
+template <Scanning scanning, class T, class In, class Out, class Op, class Function>
+Out scanRange(const OneDevice& on, In first, In last, Out out, std::optional<T> init, Op op, Function function) {
+  requireInput<In>();
+  requireCall<Function, Reference<In>>();
+  requireOperation<Op, T>();
+  requireOutput<Out, const T&>();
+  static_assert(std::is_convertible_v<Result<Function, Reference<In>>, T>,
+                "the values that a scan combines do not convert to the type of its initial value");
+  const std::size_t length = lengthOf(on, first, last);
+  auto elements = viewOf(first, length);
+  auto results = output(on, out, length);
+  checkApart(on, InPlace::Allowed, elements, results);
+  scanValues<scanning>(on, mapped(std::move(function), std::move(elements)), length, std::move(init), std::move(op),
+                       [results = std::move(results)](std::size_t index, const T& prefix) { results(index) = prefix; });
+  return advanced(out, length);
+}
+
+/// What `reduce_by_key` scans: how many groups of equal keys start in some elements, and the total of their last group.
+template <class T>
+struct Groups {
+  std::size_t count;
+  T last;
+};
+
+/// Writes each group's first key and its total. `startsGroup(index)` compares an element's key with the one before.
+template <class T, class Keys, class StartsGroup, class KeysOut, class ValuesOut>
+struct GroupWriter {
+  Keys keys;
+  std::size_t length;
+  StartsGroup startsGroup;
+  KeysOut keysOut;
+  ValuesOut valuesOut;
+  std::size_t room;
+  std::size_t& count;
+
+  void begin(const Groups<T>& all) { count = all.count; }
+
+  void operator()(std::size_t index, const Groups<T>& soFar) {
+    if (count > room) return;
+    if (startsGroup(keys, index)) keysOut(soFar.count - 1) = keys(index);
+    if (index + 1 == length || startsGroup(keys, index + 1)) valuesOut(soFar.count - 1) = soFar.last;
+  }
+};
+
+}  // namespace detail
+
+template <class In, class Out, class T, class Op, class Function>
+Out transform_exclusive_scan(detail::OneDevice on, In first, In last, Out out, T init, Op op, Function function) {
+  return detail::scanRange<detail::Scanning::Exclusive>(
+      on, first, last, out, std::optional<T>(std::in_place, std::move(init)), std::move(op), std::move(function));
+}
+
+template <class In, class Out, class Op, class Function, class T>
+Out transform_inclusive_scan(detail::OneDevice on, In first, In last, Out out, Op op, Function function, T init) {
+  return detail::scanRange<detail::Scanning::Inclusive>(
+      on, first, last, out, std::optional<T>(std::in_place, std::move(init)), std::move(op), std::move(function));
+}
+
+template <class In, class Out, class Op, class Function>
+Out transform_inclusive_scan(detail::OneDevice on, In first, In last, Out out, Op op, Function function) {
+  detail::requireCall<Function, detail::Reference<In>>();
+  using T = std::remove_cvref_t<detail::Result<Function, detail::Reference<In>>>;
+  return detail::scanRange<detail::Scanning::Inclusive>(on, first, last, out, std::optional<T>(), std::move(op),
+                                                        std::move(function));
+}
+
+template <class In, class Out, class T, class Op = std::plus<>>
+Out exclusive_scan(detail::OneDevice on, In first, In last, Out out, T init, Op op = {}) {
+  return rhizome::transform_exclusive_scan(on, first, last, out, std::move(init), std::move(op), std::identity());
+}
+
+template <class In, class Out, class Op, class T>
+Out inclusive_scan(detail::OneDevice on, In first, In last, Out out, Op op, T init) {
+  return rhizome::transform_inclusive_scan(on, first, last, out, std::move(op), std::identity(), std::move(init));
+}
+
+template <class In, class Out, class Op = std::plus<>>
+Out inclusive_scan(detail::OneDevice on, In first, In last, Out out, Op op = {}) {
+  return detail::scanRange<detail::Scanning::Inclusive>(on, first, last, out, std::optional<detail::Value<In>>(),
+                                                        std::move(op), std::identity());
+}
+
+/// For each group of neighbouring equal keys, writes the first key and the combination of the group's values. Returns
+/// the ends of both outputs.
+template <class Keys, class Values, class KeysOut, class ValuesOut, class Equal = std::equal_to<>,
+          class Op = std::plus<>>
+std::pair<KeysOut, ValuesOut> reduce_by_key(detail::OneDevice on, Keys first, Keys last, Values firstValue,
+                                            KeysOut keysOut, ValuesOut valuesOut, Equal isEqual = {}, Op op = {}) {
+  detail::requireInput<Keys>();
+  detail::requireInput<Values>();
+  using T = detail::Value<Values>;
+  using Groups = detail::Groups<T>;
+  detail::requirePredicate<Equal, detail::Reference<Keys>, detail::Reference<Keys>>();
+  detail::requireOperation<Op, T>();
+  detail::requireOutput<KeysOut, detail::Reference<Keys>>();
+  detail::requireOutput<ValuesOut, const T&>();
+
+  const std::size_t length = detail::lengthOf(on, first, last);
+  const auto keys = detail::viewOf(first, length);
+  const auto values = detail::secondInput(on, firstValue, length);
+  detail::checkStartsApart(on, keys, keysOut, valuesOut);
+  detail::checkStartsApart(on, values, keysOut, valuesOut);
+  auto startsGroup = detail::differsFromPrevious(std::move(isEqual));
+  auto single = [keys = keys, values = values, startsGroup](std::size_t index) mutable {
+    return Groups{startsGroup(keys, index), values(index)};
+  };
+  auto join = [op = std::move(op)](Groups left, Groups right) mutable {
+    if (right.count != 0) return Groups{left.count + right.count, std::move(right.last)};
+    detail::accumulate(left.last, std::move(right.last), op);
+    return left;
+  };
+  const auto attempt = [&](std::size_t room, auto keyResults, auto valueResults) {
+    std::size_t count = 0;
+    using Writer = detail::GroupWriter<T, std::remove_const_t<decltype(keys)>, decltype(startsGroup),
+                                       decltype(keyResults), decltype(valueResults)>;
+    detail::scanValues<detail::Scanning::Inclusive>(
+        on, single, length, std::optional<Groups>(), join,
+        Writer{keys, length, startsGroup, std::move(keyResults), std::move(valueResults), room, count}, count);
+    return count;
+  };
+  const std::size_t count = detail::writeCounted(on, length, attempt, keysOut, valuesOut);
+  return {detail::advanced(keysOut, count), detail::advanced(valuesOut, count)};
+}
+
+RHIZOME_DETAIL_RANGE_OVERLOAD(transform_exclusive_scan, OneDevice)
+RHIZOME_DETAIL_RANGE_OVERLOAD(transform_inclusive_scan, OneDevice)
+RHIZOME_DETAIL_RANGE_OVERLOAD(exclusive_scan, OneDevice)
+RHIZOME_DETAIL_RANGE_OVERLOAD(inclusive_scan, OneDevice)
+RHIZOME_DETAIL_RANGE_OVERLOAD(reduce_by_key, OneDevice)
+
+}  // namespace rhizome

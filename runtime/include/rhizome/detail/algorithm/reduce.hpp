@@ -1,0 +1,123 @@
+// Reduction: one step for each level of totals ("tree.hpp"), until one value is left.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "rhizome/detail/algorithm/target.hpp"
+#include "rhizome/detail/algorithm/tree.hpp"
+
+namespace rhizome::detail {
+
+/// Whether a reduction's result starts as the leftmost operand, or is only overwritten.
+enum class Initial : std::uint8_t { Operand, Replaced };
+
+template <Initial initial, class T, class Op>
+void finishReduction(T& result, T total, Op& op) {
+  if constexpr (initial == Initial::Operand)
+    detail::accumulate(result, std::move(total), op);
+  else
+    result = std::move(total);
+}
+
+template <Form form, Initial initial, class T, class Source, class Op>
+class Reduce {
+  enum class Kind : std::uint8_t { Fold };
+
+ public:
+  /// A split launch cannot have steps. It runs only the first, and passes `parts` to take that one's totals.
+  Reduce(Plan& plan, const Levels& levels, Source source, Op op, T& result, std::span<std::optional<T>> parts = {})
+      : source_(std::move(source)),
+        op_(std::move(op)),
+        result_(result),
+        parts_(parts),
+        levels_(levels),
+        top_(levels.top()),
+        totals_(plan, levels.startOf(top_ + 1)) {
+    for (unsigned level = 0; level <= top_; ++level) plan.add(Kind::Fold, level, levels.lengthOf(level + 1));
+  }
+
+  void operator()() {
+    const auto [kind, level] = Step<Kind>::current();
+    if (kind != Kind::Fold) return;
+    const Levels::Piece piece = levels_.piece(level, currentPiece<form>());
+    const auto below = [this, start = levels_.startOf(level)](std::size_t index) {
+      return totals_.take(start + index);
+    };
+    if constexpr (form == Form::Tiled) {
+      const TileTree<T> tile;
+      level == 0 ? tile.load(source_, piece) : tile.load(below, piece);
+      const unsigned blocks = tile.fold(piece.count, op_);
+      if (itemInTile() == 0) store(level, foldNode<T, 1>(tile.blocks, 0U, blocks, op_));
+    } else if (piece.count != 0) {
+      store(level, level == 0 ? foldNode<T, serialDepth<T>>(source_, piece.first, piece.count, op_)
+                              : foldNode<T, serialDepth<T>>(below, piece.first, piece.count, op_));
+    }
+  }
+
+ private:
+  void store(unsigned level, T total) {
+    if constexpr (form == Form::Serial)
+      if (!parts_.empty()) return static_cast<void>(parts_.begin()[globalId()].emplace(std::move(total)));
+    if (level == top_)
+      finishReduction<initial>(result_, std::move(total), op_);
+    else
+      totals_.put(levels_.startOf(level + 1) + currentPiece<form>(), std::move(total));
+  }
+
+  Source source_;
+  Op op_;
+  T& result_;
+  std::span<std::optional<T>> parts_;
+  Levels levels_;
+  unsigned top_;
+  WorkingArray<T> totals_;
+};
+
+/// The devices reduce the pieces, and the host, which merges their results anyway, completes the tree.
+template <Initial initial, class T, class Source, class Op>
+void reduceSplit(const AnyTarget& on, Source source, std::size_t length, Op op, T& result) {
+  Plan plan(on.info(), false);
+  const Levels levels(plan, std::max<std::size_t>(length, 1), serialDepth<T>);
+  std::vector<std::optional<T>> parts(length == 0 ? 0 : levels.lengthOf(1));
+  on.run(Reduce<Form::Serial, initial, T, Source, Op>(plan, levels, std::move(source), op, result, parts),
+         parts.size());
+  on.share(result, [&] {
+    const auto take = [&](std::size_t index) { return std::move(*parts[index]); };
+    for (std::size_t count = parts.size(); count > 1; count = partsIn(count, runLength))
+      for (std::size_t first = 0; first < count; first += runLength)
+        parts[first / runLength].emplace(
+            foldNode<T, 1>(take, first, std::min<std::size_t>(count - first, runLength), op));
+    if (!parts.empty()) finishReduction<initial>(result, take(0), op);
+  });
+}
+
+/// Combines `result` and the first `length` values of `source`, which convert to `T`.
+template <Initial initial = Initial::Operand, class T, class Source, class Op>
+T reduceValues(const AnyTarget& on, Source source, std::size_t length, T result, Op op) {
+  if (on.isSplit()) {
+    reduceSplit<initial>(on, std::move(source), length, std::move(op), result);
+  } else if (length != 0) {
+    on.runSteps<TileValue<T>>(
+        [&](auto form, Plan& plan) {
+          return Reduce<form, initial, T, Source, Op>(plan, Levels(plan, length, serialDepth<T>), std::move(source),
+                                                      std::move(op), result);
+        },
+        result);
+  }
+  return result;
+}
+
+/// The same for values that only `op` can turn into a `T`, which the standard allows. They are taken in pairs.
+template <class T, class Source, class Op>
+T reduceInPairs(const AnyTarget& on, Source source, std::size_t length, T init, Op op) {
+  const auto pair = [source = std::move(source), odd = length % 2, init, op](std::size_t index) mutable -> T {
+    if (index != 0) return op(source(2 * index - odd), source(2 * index - odd + 1));
+    T first = op(init, source(0));
+    if (odd != 0) return first;
+    return op(first, source(1));
+  };
+  return reduceValues<Initial::Replaced>(on, pair, partsIn(length, 2), std::move(init), std::move(op));
+}
+
+}  // namespace rhizome::detail
