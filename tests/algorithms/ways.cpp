@@ -1,8 +1,13 @@
 #include "tests/algorithms/ways.hpp"
 
 namespace rhizome::testing {
+namespace {
 
-INSTANTIATE_TEST_SUITE_P(, Algorithms, ::testing::Values(Way::Serial, Way::Tiled, Way::Mirror, Way::Host),
-                         [](const auto& way) { return std::array{"Serial", "Tiled", "Mirror", "Host"}[way.index]; });
+std::string nameOfWay(const ::testing::TestParamInfo<Way>& way) {
+  return std::array{"Serial", "Tiled", "Mirror", "Host"}[way.index];
+}
 
+INSTANTIATE_TEST_SUITE_P(, Algorithms, ::testing::Values(Way::Serial, Way::Tiled, Way::Mirror, Way::Host), nameOfWay);
+
+}  // namespace
 }  // namespace rhizome::testing

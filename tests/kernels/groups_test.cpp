@@ -34,6 +34,25 @@ TEST_P(Groups, ShareVariablesInThreeDimensions) {
   }
 }
 
+TEST_P(Groups, BranchByItemAfterABarrierThatSomeGroupsSkip) {
+  std::vector<int> sums(4);
+  std::vector<int> marks(4 * 64);
+  const auto kernel = [&, busyGroups = std::size_t{3}] {
+    if (groupId() >= busyGroups) return;
+    RHIZOME_SHARED int ids[64];
+    ids[localId() % 64] = static_cast<int>(localId());
+    barrier();
+    if (localId() != 0) return;
+    if (groupId() == 1)
+      sums.data()[1] += std::accumulate(ids, ids + 64, 0);
+    else
+      ++marks.data()[globalId()];
+  };
+  device().run(kernel, Range(4 * 64).groupedBy(64));
+  EXPECT_THAT(sums, ElementsAre(0, 64 * 63 / 2, 0, 0));
+  EXPECT_EQ(std::accumulate(marks.begin(), marks.end(), 0), 2);
+}
+
 /// x -> scale * x + shift. Composing these is associative but not commutative.
 struct Affine {
   unsigned scale = 1;

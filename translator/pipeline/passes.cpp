@@ -19,6 +19,7 @@
 #include "translator/support/llvm_passes.hpp"
 #include "translator/transforms/barriers/atomic_marks.hpp"
 #include "translator/transforms/barriers/convergence.hpp"
+#include "translator/transforms/barriers/reconvergence.hpp"
 #include "translator/transforms/barriers/spin_loops.hpp"
 #include "translator/transforms/exceptions/type_infos.hpp"
 #include "translator/transforms/exceptions/uncaught.hpp"
@@ -173,6 +174,7 @@ const Stage place{"place", {
     {"limit-inlining", onKernel<limitInlining>},
     {"pass-ids-to-outlined-code", onKernel<passIdsToOutlinedCode>},
     {"make-reducible", onModule<makeControlFlowReducible>},
+    {"reconverge-after-barriers", onKernel<reconvergeAfterBarriers>},
 }, /*isVerified=*/true};
 
 const Stage emit{"emit", {
