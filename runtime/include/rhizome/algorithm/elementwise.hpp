@@ -4,20 +4,78 @@
 #include <functional>
 
 #include "rhizome/detail/algorithm/extents.hpp"
+#include "rhizome/detail/algorithm/functions.hpp"
 #include "rhizome/detail/algorithm/requirements.hpp"
 
 namespace rhizome {
 
 namespace detail {
 
+template <class View, class Function>
+struct ForEach {
+  View elements;
+  Function function;
+
+  void operator()(std::size_t index) { static_cast<void>(function(elements(index))); }
+};
+
+template <class Out, class Source>
+struct Transform {
+  Out results;
+  Source source;
+
+  void operator()(std::size_t index) { results(index) = source(index); }
+};
+
+template <class T>
+struct Assign {
+  T value;
+
+  template <class Element>
+  void operator()(Element& element) const {
+    element = value;
+  }
+};
+
+template <class Predicate, class T>
+struct ReplaceIf {
+  Predicate predicate;
+  T value;
+
+  template <class Element>
+  void operator()(Element& element) {
+    if (predicate(element)) element = value;
+  }
+};
+
+template <class View>
+struct Reverse {
+  View elements;
+  std::size_t length;
+
+  void operator()(std::size_t index) const { std::ranges::swap(elements(index), elements(length - 1 - index)); }
+};
+
+template <class In, class Out, class Op>
+struct AdjacentDifference {
+  In elements;
+  Out results;
+  Op op;
+
+  void operator()(std::size_t index) {
+    if (index == 0)
+      results(index) = elements(index);
+    else
+      results(index) = op(elements(index), elements(index - 1));
+  }
+};
+
 /// Sets each element of the output to `function` of the inputs' elements.
 template <class Out, class Function, class... Views>
 Out transformViews(const AnyTarget& on, const Out& out, std::size_t length, Function function, Views... inputs) {
   auto results = output(on, out, length);
   (checkApart(on, InPlace::Allowed, inputs, results), ...);
-  on.run([results = std::move(results), function = std::move(function),
-          ... inputs = std::move(inputs)](std::size_t index) mutable { results(index) = function(inputs(index)...); },
-         length);
+  on.run(Transform{std::move(results), Mapped(std::move(function), std::move(inputs)...)}, length);
   return advanced(out, length);
 }
 
@@ -30,9 +88,7 @@ void for_each(detail::AnyTarget on, In first, In last, Function function) {
   static_assert(!std::same_as<detail::Reference<In>, std::vector<bool>::reference>,
                 "work-items would race on the words of a vector<bool>: pass its const iterators");
   const std::size_t length = detail::lengthOf(on, first, last);
-  on.run([elements = detail::viewOf(first, length),
-          function = std::move(function)](std::size_t index) mutable { static_cast<void>(function(elements(index))); },
-         length);
+  on.run(detail::ForEach{detail::viewOf(first, length), std::move(function)}, length);
 }
 
 template <class In, class Size, class Function>
@@ -67,7 +123,7 @@ Out transform(detail::AnyTarget on, In first, In last, Other other, Out out, Fun
 template <class Out, class T>
 void fill(detail::AnyTarget on, Out first, Out last, const T& value) {
   detail::requireOutput<Out, const T&>();
-  rhizome::for_each(on, first, last, [value](auto& element) { element = value; });
+  rhizome::for_each(on, first, last, detail::Assign<std::decay_t<const T&>>{value});
 }
 
 template <class In, class Out>
@@ -79,18 +135,14 @@ template <class Out, class Predicate, class T>
 void replace_if(detail::AnyTarget on, Out first, Out last, Predicate predicate, const T& value) {
   detail::requireOutput<Out, const T&>();
   detail::requirePredicate<Predicate, detail::Reference<Out>>();
-  rhizome::for_each(on, first, last, [predicate = std::move(predicate), value](auto& element) mutable {
-    if (predicate(element)) element = value;
-  });
+  rhizome::for_each(on, first, last, detail::ReplaceIf<Predicate, std::decay_t<const T&>>{std::move(predicate), value});
 }
 
 template <class Out>
 void reverse(detail::AnyTarget on, Out first, Out last) {
   detail::requireMovable<Out>();
   const std::size_t length = detail::lengthOf(on, first, last);
-  on.run([elements = detail::viewOf(first, length),
-          length](std::size_t index) { std::ranges::swap(elements(index), elements(length - 1 - index)); },
-         length / 2);
+  on.run(detail::Reverse{detail::viewOf(first, length), length}, length / 2);
 }
 
 template <class In, class Out, class Op = std::minus<>>
@@ -102,14 +154,7 @@ Out adjacent_difference(detail::AnyTarget on, In first, In last, Out out, Op op 
   auto elements = detail::viewOf(first, length);
   auto results = detail::output(on, out, length);
   detail::checkApart(on, detail::InPlace::Forbidden, elements, results);
-  on.run(
-      [elements = std::move(elements), results = std::move(results), op = std::move(op)](std::size_t index) mutable {
-        if (index == 0)
-          results(index) = elements(index);
-        else
-          results(index) = op(elements(index), elements(index - 1));
-      },
-      length);
+  on.run(detail::AdjacentDifference{std::move(elements), std::move(results), std::move(op)}, length);
   return detail::advanced(out, length);
 }
 

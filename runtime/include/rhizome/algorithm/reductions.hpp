@@ -20,7 +20,8 @@ T reduceSource(const AnyTarget& on, Source source, std::size_t length, T init, O
     return reduceValues(on, std::move(source), length, std::move(init), std::move(op));
   } else {
     requireCall<Op, Result<Source, std::size_t>, Result<Source, std::size_t>>();
-    return reduceInPairs(on, std::move(source), length, std::move(init), std::move(op));
+    InPairs<T, Source, Op> pairs{std::move(source), op, init, length % 2 != 0};
+    return reduceValues<Initial::Replaced>(on, std::move(pairs), partsIn(length, 2), std::move(init), std::move(op));
   }
 }
 
@@ -31,9 +32,84 @@ In positionAt(const In& first, std::size_t length, std::size_t index) {
   return advanced(first, std::min(index, length));
 }
 
+template <class T>
+struct Equals {
+  T value;
+
+  template <class Element>
+  bool operator()(const Element& element) const {
+    return std::equal_to<>()(element, value);
+  }
+};
+
+template <class View, class Less>
+struct IsInOrder {
+  View elements;
+  Less less;
+
+  bool operator()(std::size_t index) { return !static_cast<bool>(less(elements(index + 1), elements(index))); }
+};
+
+// Searches reduce indices.
+
+template <class View, class Predicate>
+struct IndexIfFound {
+  View elements;
+  Predicate predicate;
+
+  std::size_t operator()(std::size_t index) { return predicate(elements(index)) ? index : SIZE_MAX; }
+};
+
+struct Earlier {
+  std::size_t operator()(std::size_t left, std::size_t right) const { return std::min(left, right); }
+};
+
+struct OwnIndex {
+  std::size_t operator()(std::size_t index) const { return index; }
+};
+
+enum class Extreme : std::uint8_t { Least, Greatest };
+
+/// Of equal elements, it picks the earlier.
+template <Extreme extreme, class View, class Less>
+struct PickExtreme {
+  View elements;
+  Less less;
+
+  std::size_t operator()(std::size_t left, std::size_t right) {
+    if constexpr (extreme == Extreme::Least)
+      return less(elements(right), elements(left)) ? right : left;
+    else
+      return less(elements(left), elements(right)) ? right : left;
+  }
+};
+
+template <Extreme extreme, class In, class Less>
+In findExtreme(const AnyTarget& on, const In& first, const In& last, Less less) {
+  requireInput<In>();
+  requirePredicate<Less, Reference<In>, Reference<In>>();
+  const std::size_t length = lengthOf(on, first, last);
+  PickExtreme<extreme, decltype(viewOf(first, length)), Less> pick{viewOf(first, length), std::move(less)};
+  return positionAt(first, length, reduceValues<Initial::Replaced>(on, OwnIndex(), length, SIZE_MAX, std::move(pick)));
+}
+
 struct Extremes {
-  std::size_t least = 0;
-  std::size_t greatest = 0;
+  explicit Extremes(std::size_t index) : least(index), greatest(index) {}
+
+  std::size_t least;
+  std::size_t greatest;
+};
+
+template <class View, class Less>
+struct PickBothExtremes {
+  View elements;
+  Less less;
+
+  Extremes operator()(Extremes left, Extremes right) {
+    if (less(elements(right.least), elements(left.least))) left.least = right.least;
+    if (!less(elements(right.greatest), elements(left.greatest))) left.greatest = right.greatest;
+    return left;
+  }
 };
 
 }  // namespace detail
@@ -43,7 +119,7 @@ T transform_reduce(detail::AnyTarget on, In first, In last, T init, Op op, Funct
   detail::requireInput<In>();
   detail::requireCall<Function, detail::Reference<In>>();
   const std::size_t length = detail::lengthOf(on, first, last);
-  return detail::reduceSource(on, detail::mapped(std::move(function), detail::viewOf(first, length)), length,
+  return detail::reduceSource(on, detail::Mapped(std::move(function), detail::viewOf(first, length)), length,
                               std::move(init), std::move(op));
 }
 
@@ -54,7 +130,7 @@ T transform_reduce(detail::AnyTarget on, In first, In last, Other other, T init,
   detail::requireCall<Function, detail::Reference<In>, detail::Reference<Other>>();
   const std::size_t length = detail::lengthOf(on, first, last);
   return detail::reduceSource(
-      on, detail::mapped(std::move(function), detail::viewOf(first, length), detail::secondInput(on, other, length)),
+      on, detail::Mapped(std::move(function), detail::viewOf(first, length), detail::secondInput(on, other, length)),
       length, std::move(init), std::move(op));
 }
 
@@ -74,25 +150,25 @@ template <class In, class Predicate>
 std::iter_difference_t<In> count_if(detail::AnyTarget on, In first, In last, Predicate predicate) {
   detail::requirePredicate<Predicate, detail::Reference<In>>();
   return rhizome::transform_reduce(on, first, last, std::ptrdiff_t{0}, std::plus<>(),
-                                   detail::asBool(std::move(predicate)));
+                                   detail::AsBool{std::move(predicate)});
 }
 
 template <class In, class T>
 std::iter_difference_t<In> count(detail::AnyTarget on, In first, In last, const T& value) {
   detail::requirePredicate<std::equal_to<>, detail::Reference<In>, const T&>();
-  return rhizome::count_if(on, first, last, [value](const auto& element) { return std::equal_to<>()(element, value); });
+  return rhizome::count_if(on, first, last, detail::Equals<std::decay_t<const T&>>{value});
 }
 
 template <class In, class Predicate>
 bool all_of(detail::AnyTarget on, In first, In last, Predicate predicate) {
   detail::requirePredicate<Predicate, detail::Reference<In>>();
-  return rhizome::transform_reduce(on, first, last, true, std::bit_and<>(), detail::asBool(std::move(predicate)));
+  return rhizome::transform_reduce(on, first, last, true, std::bit_and<>(), detail::AsBool{std::move(predicate)});
 }
 
 template <class In, class Predicate>
 bool any_of(detail::AnyTarget on, In first, In last, Predicate predicate) {
   detail::requirePredicate<Predicate, detail::Reference<In>>();
-  return rhizome::transform_reduce(on, first, last, false, std::bit_or<>(), detail::asBool(std::move(predicate)));
+  return rhizome::transform_reduce(on, first, last, false, std::bit_or<>(), detail::AsBool{std::move(predicate)});
 }
 
 template <class In, class Predicate>
@@ -104,40 +180,27 @@ template <class In, class Predicate>
 In find_if(detail::AnyTarget on, In first, In last, Predicate predicate) {
   detail::requireInput<In>();
   detail::requirePredicate<Predicate, detail::Reference<In>>();
-  constexpr std::size_t nowhere = SIZE_MAX;
+
   const std::size_t length = detail::lengthOf(on, first, last);
-  auto indexIfFound = [elements = detail::viewOf(first, length), predicate = std::move(predicate)](
-                          std::size_t index) mutable { return predicate(elements(index)) ? index : SIZE_MAX; };
-  const auto earlier = [](std::size_t left, std::size_t right) { return left < right ? left : right; };
-  return detail::positionAt(first, length, detail::reduceValues(on, std::move(indexIfFound), length, nowhere, earlier));
+  detail::IndexIfFound found{detail::viewOf(first, length), std::move(predicate)};
+  return detail::positionAt(first, length,
+                            detail::reduceValues(on, std::move(found), length, SIZE_MAX, detail::Earlier()));
 }
 
 template <class In, class T>
 In find(detail::AnyTarget on, In first, In last, const T& value) {
   detail::requirePredicate<std::equal_to<>, detail::Reference<In>, const T&>();
-  return rhizome::find_if(on, first, last, [value](const auto& element) { return std::equal_to<>()(element, value); });
+  return rhizome::find_if(on, first, last, detail::Equals<std::decay_t<const T&>>{value});
 }
 
 template <class In, class Less = std::less<>>
 In min_element(detail::AnyTarget on, In first, In last, Less less = {}) {
-  detail::requireInput<In>();
-  detail::requirePredicate<Less, detail::Reference<In>, detail::Reference<In>>();
-  const std::size_t length = detail::lengthOf(on, first, last);
-  auto least = [elements = detail::viewOf(first, length), less = std::move(less)](std::size_t left,
-                                                                                  std::size_t right) mutable {
-    return less(elements(right), elements(left)) ? right : left;
-  };
-  const auto itself = [](std::size_t index) { return index; };
-  return detail::positionAt(
-      first, length, detail::reduceValues<detail::Initial::Replaced>(on, itself, length, SIZE_MAX, std::move(least)));
+  return detail::findExtreme<detail::Extreme::Least>(on, first, last, std::move(less));
 }
 
 template <class In, class Less = std::less<>>
 In max_element(detail::AnyTarget on, In first, In last, Less less = {}) {
-  detail::requirePredicate<Less, detail::Reference<In>, detail::Reference<In>>();
-  return rhizome::min_element(on, first, last, [less = std::move(less)](auto&& left, auto&& right) mutable {
-    return static_cast<bool>(less(std::forward<decltype(right)>(right), std::forward<decltype(left)>(left)));
-  });
+  return detail::findExtreme<detail::Extreme::Greatest>(on, first, last, std::move(less));
 }
 
 /// The first of the least elements, and the last of the greatest.
@@ -147,14 +210,9 @@ std::pair<In, In> minmax_element(detail::AnyTarget on, In first, In last, Less l
   detail::requireInput<In>();
   detail::requirePredicate<Less, detail::Reference<In>, detail::Reference<In>>();
   const std::size_t length = detail::lengthOf(on, first, last);
-  auto widen = [elements = detail::viewOf(first, length), less = std::move(less)](Extremes left,
-                                                                                  Extremes right) mutable {
-    return Extremes{less(elements(right.least), elements(left.least)) ? right.least : left.least,
-                    less(elements(right.greatest), elements(left.greatest)) ? left.greatest : right.greatest};
-  };
-  const auto itself = [](std::size_t index) { return Extremes{index, index}; };
+  detail::PickBothExtremes pick{detail::viewOf(first, length), std::move(less)};
   const Extremes found =
-      detail::reduceValues<detail::Initial::Replaced>(on, itself, length, Extremes(), std::move(widen));
+      detail::reduceValues<detail::Initial::Replaced>(on, detail::OwnIndex(), length, Extremes(0), std::move(pick));
   return {detail::positionAt(first, length, found.least), detail::positionAt(first, length, found.greatest)};
 }
 
@@ -166,7 +224,7 @@ bool equal(detail::AnyTarget on, In first, In last, Other otherFirst, Other othe
   const std::size_t length = detail::lengthOf(on, first, last);
   const bool isAsLong = length == detail::lengthOf(on, otherFirst, otherLast);
   const std::size_t compared = isAsLong ? length : 0;
-  auto matches = detail::mapped(detail::asBool(std::move(isEqual)), detail::viewOf(first, compared),
+  auto matches = detail::Mapped(detail::AsBool{std::move(isEqual)}, detail::viewOf(first, compared),
                                 detail::viewOf(otherFirst, compared));
   return detail::reduceValues(on, std::move(matches), compared, isAsLong, std::bit_and<>());
 }
@@ -174,7 +232,7 @@ bool equal(detail::AnyTarget on, In first, In last, Other otherFirst, Other othe
 template <class In, class Other, class Equal = std::equal_to<>>
 bool equal(detail::AnyTarget on, In first, In last, Other other, Equal isEqual = {}) {
   detail::requirePredicate<Equal, detail::Reference<In>, detail::Reference<Other>>();
-  return rhizome::transform_reduce(on, first, last, other, true, std::bit_and<>(), detail::asBool(std::move(isEqual)));
+  return rhizome::transform_reduce(on, first, last, other, true, std::bit_and<>(), detail::AsBool{std::move(isEqual)});
 }
 
 template <class In, class Less = std::less<>>
@@ -182,9 +240,7 @@ bool is_sorted(detail::AnyTarget on, In first, In last, Less less = {}) {
   detail::requireInput<In>();
   detail::requirePredicate<Less, detail::Reference<In>, detail::Reference<In>>();
   const std::size_t length = detail::lengthOf(on, first, last);
-  auto isInOrder = [elements = detail::viewOf(first, length), less = std::move(less)](std::size_t index) mutable {
-    return !static_cast<bool>(less(elements(index + 1), elements(index)));
-  };
+  detail::IsInOrder isInOrder{detail::viewOf(first, length), std::move(less)};
   return detail::reduceValues(on, std::move(isInOrder), length == 0 ? 0 : length - 1, true, std::bit_and<>());
 }
 

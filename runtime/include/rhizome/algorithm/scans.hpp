@@ -25,6 +25,16 @@ void scanValues(const OneDevice& on, Source source, std::size_t length, std::opt
       results...);
 }
 
+template <class View>
+struct Store {
+  View results;
+
+  template <class T>
+  void operator()(std::size_t index, const T& prefix) const {
+    results(index) = prefix;
+  }
+};
+
 template <Scanning scanning, class T, class In, class Out, class Op, class Function>
 Out scanRange(const OneDevice& on, In first, In last, Out out, std::optional<T> init, Op op, Function function) {
   requireInput<In>();
@@ -37,8 +47,8 @@ Out scanRange(const OneDevice& on, In first, In last, Out out, std::optional<T> 
   auto elements = viewOf(first, length);
   auto results = output(on, out, length);
   checkApart(on, InPlace::Allowed, elements, results);
-  scanValues<scanning>(on, mapped(std::move(function), std::move(elements)), length, std::move(init), std::move(op),
-                       [results = std::move(results)](std::size_t index, const T& prefix) { results(index) = prefix; });
+  scanValues<scanning>(on, Mapped(std::move(function), std::move(elements)), length, std::move(init), std::move(op),
+                       Store{std::move(results)});
   return advanced(out, length);
 }
 
@@ -49,19 +59,43 @@ struct Groups {
   T last;
 };
 
-/// Writes each group's first key and its total. `startsGroup(index)` compares an element's key with the one before.
-template <class T, class Keys, class StartsGroup, class KeysOut, class ValuesOut>
+template <class T, class Keys, class Values, class Equal>
+struct GroupsOfOne {
+  Keys keys;
+  Values values;
+  StartsGroup<Equal> startsGroup;
+
+  Groups<T> operator()(std::size_t index) { return {startsGroup(keys, index), values(index)}; }
+};
+
+template <class T, class Op>
+struct JoinGroups {
+  Op op;
+
+  Groups<T> operator()(Groups<T> left, Groups<T> right) {
+    if (right.count != 0) return {left.count + right.count, std::move(right.last)};
+    detail::accumulate(left.last, std::move(right.last), op);
+    return left;
+  }
+};
+
+/// Writes each group's first key and its total.
+template <class Keys, class Equal, class KeysOut, class ValuesOut>
 struct GroupWriter {
   Keys keys;
   std::size_t length;
-  StartsGroup startsGroup;
+  StartsGroup<Equal> startsGroup;
   KeysOut keysOut;
   ValuesOut valuesOut;
   std::size_t room;
   std::size_t& count;
 
-  void begin(const Groups<T>& all) { count = all.count; }
+  template <class T>
+  void begin(const Groups<T>& all) {
+    count = all.count;
+  }
 
+  template <class T>
   void operator()(std::size_t index, const Groups<T>& soFar) {
     if (count > room) return;
     if (startsGroup(keys, index)) keysOut(soFar.count - 1) = keys(index);
@@ -116,33 +150,24 @@ std::pair<KeysOut, ValuesOut> reduce_by_key(detail::OneDevice on, Keys first, Ke
   detail::requireInput<Keys>();
   detail::requireInput<Values>();
   using T = detail::Value<Values>;
-  using Groups = detail::Groups<T>;
+
   detail::requirePredicate<Equal, detail::Reference<Keys>, detail::Reference<Keys>>();
   detail::requireOperation<Op, T>();
   detail::requireOutput<KeysOut, detail::Reference<Keys>>();
   detail::requireOutput<ValuesOut, const T&>();
 
   const std::size_t length = detail::lengthOf(on, first, last);
-  const auto keys = detail::viewOf(first, length);
-  const auto values = detail::secondInput(on, firstValue, length);
+  auto keys = detail::viewOf(first, length);
+  auto values = detail::secondInput(on, firstValue, length);
   detail::checkStartsApart(on, keys, keysOut, valuesOut);
   detail::checkStartsApart(on, values, keysOut, valuesOut);
-  auto startsGroup = detail::differsFromPrevious(std::move(isEqual));
-  auto single = [keys = keys, values = values, startsGroup](std::size_t index) mutable {
-    return Groups{startsGroup(keys, index), values(index)};
-  };
-  auto join = [op = std::move(op)](Groups left, Groups right) mutable {
-    if (right.count != 0) return Groups{left.count + right.count, std::move(right.last)};
-    detail::accumulate(left.last, std::move(right.last), op);
-    return left;
-  };
+  const detail::StartsGroup startsGroup{std::move(isEqual)};
+  const detail::GroupsOfOne<T, decltype(keys), decltype(values), Equal> source{keys, values, startsGroup};
   const auto attempt = [&](std::size_t room, auto keyResults, auto valueResults) {
     std::size_t count = 0;
-    using Writer = detail::GroupWriter<T, std::remove_const_t<decltype(keys)>, decltype(startsGroup),
-                                       decltype(keyResults), decltype(valueResults)>;
-    detail::scanValues<detail::Scanning::Inclusive>(
-        on, single, length, std::optional<Groups>(), join,
-        Writer{keys, length, startsGroup, std::move(keyResults), std::move(valueResults), room, count}, count);
+    detail::GroupWriter writer{keys, length, startsGroup, std::move(keyResults), std::move(valueResults), room, count};
+    detail::scanValues<detail::Scanning::Inclusive>(on, source, length, std::optional<detail::Groups<T>>(),
+                                                    detail::JoinGroups<T, Op>{op}, std::move(writer), count);
     return count;
   };
   const std::size_t count = detail::writeCounted(on, length, attempt, keysOut, valuesOut);

@@ -33,13 +33,16 @@ Out selectInPlace(const OneDevice& on, const Out& first, const Out& last, Test t
   return advanced(first, detail::select(on, viewOf(first, length), length, std::move(test), makeSink));
 }
 
-/// A test that passes the elements for which `predicate` gives `wanted`.
-template <bool wanted, class Predicate>
-auto testOf(Predicate predicate) {
-  return [predicate = std::move(predicate)](const auto& elements, std::size_t index) mutable {
+/// Passes the elements for which `predicate` gives `wanted`.
+template <class Predicate, bool wanted = true>
+struct TestElement {
+  Predicate predicate;
+
+  template <class View>
+  bool operator()(const View& elements, std::size_t index) {
     return static_cast<bool>(predicate(elements(index))) == wanted;
-  };
-}
+  }
+};
 
 }  // namespace detail
 
@@ -52,7 +55,7 @@ Out copy_if(detail::OneDevice on, In first, In last, Out out, Predicate predicat
   const auto elements = detail::viewOf(first, length);
   detail::checkStartsApart(on, elements, out);
   const auto attempt = [&]<class View>(std::size_t room, View results) {
-    return detail::select(on, elements, length, detail::testOf<true>(predicate),
+    return detail::select(on, elements, length, detail::TestElement<Predicate>{predicate},
                           [&](detail::Plan& /*plan*/) { return detail::CopyPassed<View>{std::move(results), room}; });
   };
   return detail::advanced(out, detail::writeCounted(on, length, attempt, out));
@@ -62,21 +65,21 @@ template <class Out, class Predicate>
 Out remove_if(detail::OneDevice on, Out first, Out last, Predicate predicate) {
   detail::requireMovable<Out>();
   detail::requirePredicate<Predicate, detail::Reference<Out>>();
-  return detail::selectInPlace<false>(on, first, last, detail::testOf<false>(std::move(predicate)));
+  return detail::selectInPlace<false>(on, first, last, detail::TestElement<Predicate, false>{std::move(predicate)});
 }
 
 template <class Out, class Equal = std::equal_to<>>
 Out unique(detail::OneDevice on, Out first, Out last, Equal isEqual = {}) {
   detail::requireMovable<Out>();
   detail::requirePredicate<Equal, detail::Reference<Out>, detail::Reference<Out>>();
-  return detail::selectInPlace<false>(on, first, last, detail::differsFromPrevious(std::move(isEqual)));
+  return detail::selectInPlace<false>(on, first, last, detail::StartsGroup{std::move(isEqual)});
 }
 
 template <class Out, class Predicate>
 Out stable_partition(detail::OneDevice on, Out first, Out last, Predicate predicate) {
   detail::requireMovable<Out>();
   detail::requirePredicate<Predicate, detail::Reference<Out>>();
-  return detail::selectInPlace<true>(on, first, last, detail::testOf<true>(std::move(predicate)));
+  return detail::selectInPlace<true>(on, first, last, detail::TestElement<Predicate>{std::move(predicate)});
 }
 
 template <class Out, class Predicate>

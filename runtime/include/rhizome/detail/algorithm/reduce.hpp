@@ -108,16 +108,21 @@ T reduceValues(const AnyTarget& on, Source source, std::size_t length, T result,
   return result;
 }
 
-/// The same for values that only `op` can turn into a `T`, which the standard allows. They are taken in pairs.
+/// Makes a `T` of values that only `op` can convert, which the standard allows. It takes them in pairs, and the first
+/// one or two with `init`.
 template <class T, class Source, class Op>
-T reduceInPairs(const AnyTarget& on, Source source, std::size_t length, T init, Op op) {
-  const auto pair = [source = std::move(source), odd = length % 2, init, op](std::size_t index) mutable -> T {
-    if (index != 0) return op(source(2 * index - odd), source(2 * index - odd + 1));
+struct InPairs {
+  Source source;
+  Op op;
+  T init;
+  bool isOdd;
+
+  T operator()(std::size_t index) {
+    if (index != 0) return op(source(2 * index - isOdd), source(2 * index - isOdd + 1));
     T first = op(init, source(0));
-    if (odd != 0) return first;
+    if (isOdd) return first;
     return op(first, source(1));
-  };
-  return reduceValues<Initial::Replaced>(on, pair, partsIn(length, 2), std::move(init), std::move(op));
-}
+  }
+};
 
 }  // namespace rhizome::detail
