@@ -1,9 +1,10 @@
-// Both compilers have the same roots. They are told apart by the places of their closures, then by the names of the
-// functions and templates around those, and last by the order of the lambdas' numbers.
+// Both compilers have the same roots. They are told apart by their template arguments and the places of their closures,
+// then by the names of the functions and templates around those, and last by the order of the lambdas' numbers.
 #include "translator/host_abi/root_matching.hpp"
 
 #include "translator/host_abi/closure_names.hpp"
 #include "translator/host_abi/host_types.hpp"
+#include "translator/host_abi/type_differences.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/support/llvm.hpp"
 
@@ -108,6 +109,7 @@ class RootMatcher {
     for (HostRoot& host : theirs_) {
       if (host.isTaken || host.isKernel == root.entry.empty() || !host.type) continue;
       if (!identifier.empty() && dwarfIdentifierOf(host.type) != identifier) continue;
+      if (areDifferent(parsed_, root.type, host.type)) continue;
       const std::optional<ClosureFinder::Found> closures = finder_.find(root.type, host.type);
       if (!closures) continue;
       own.candidates.push_back(&host);
