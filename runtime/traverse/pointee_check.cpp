@@ -4,7 +4,7 @@
 
 namespace rhizome::runtime {
 
-PointeeCheck::Target PointeeCheck::targetOf(const Region& region) {
+PointeeCheck::Target PointeeCheck::targetOf(const Region& region, bool isForKernel) {
   const bool isView = region.ownership == Ownership::View;
   const std::optional<Allocation> declared = isView ? std::nullopt : declaredArrayAt(region.address);
   if (declared) return region.end() <= declared->end ? Target::Object : Target::Position;
@@ -16,7 +16,8 @@ PointeeCheck::Target PointeeCheck::targetOf(const Region& region) {
   if (region.mayBeUninitialized && !fits && !probe_.isReadable(region.address, region.size())) return Target::Nothing;
 
   const bool fills = fits && allocation->liesWithin(region.address, region.end());
-  const bool isInDoubt = !isView && !region.plan->isFlat() && (region.mayBeUninitialized || !fills);
+  const bool mayBeSpare = !fills || (isForKernel && allocation->mayHaveSpareCapacity());
+  const bool isInDoubt = !isView && !region.plan->isFlat() && (region.mayBeUninitialized || mayBeSpare);
   const bool mayBeDestroyed = allocation && allocation->mayHaveSpareCapacity() && !fills;
   if (isInDoubt && probe_.inspect(*region.plan, region.address, mayBeDestroyed) == Probe::Finding::Invalid)
     return Target::Position;

@@ -24,8 +24,9 @@ class PointeeCheck {
     Allocation,  ///< The object, or the view, fills its allocation.
   };
 
-  /// For an `Ownership::Pointee` or `Ownership::View` that is indexed or may be uninitialized.
-  [[nodiscard]] Target targetOf(const Region& region);
+  /// For an `Ownership::Pointee` or `Ownership::View` that is indexed or may be uninitialized. With
+  /// `isForKernel`, a block of one element may be empty too, as that of a vector after `reserve(1)`.
+  [[nodiscard]] Target targetOf(const Region& region, bool isForKernel = false);
 
   void noteDeclaredArrays(const Region& region);
   /// The declared array that holds `address` or ends there.

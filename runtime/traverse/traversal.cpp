@@ -137,7 +137,8 @@ class Traverser final : public Tracer {
     if (plans_.program() && region.ownership == Ownership::Pointee && liesBetweenVariables(region.address))
       betweenVariables_.emplace(region.address, region);
     Target target = Target::Object;
-    if (!visitedSet_.contains(region)) target = isEnd ? Target::Position : check_.targetOf(region);
+    if (!visitedSet_.contains(region))
+      target = isEnd ? Target::Position : check_.targetOf(region, plans_.program() != nullptr);
     if (target == Target::Nothing) return false;
     if (target == Target::Position) region.count = 0;
     if (target != Target::Position && !memory_.admit(region)) return false;

@@ -40,11 +40,13 @@ bool isTransparent(std::string_view libraryName) {
       "std::unordered_set", "std::priority_queue", "std::unordered_multiset",
       "std::stack",         "std::queue",          "std::logic_error",
       "std::runtime_error"};
-  return libraryName.empty() || libraryName.starts_with("rhizome::") || wrappers.contains(libraryName);
+  return libraryName.empty() || libraryName.starts_with("rhizome::") || libraryName.starts_with("std::ranges::") ||
+         wrappers.contains(libraryName);
 }
 
 bool isArrayIterator(std::string_view libraryName) {
-  return libraryName == "__gnu_cxx::__normal_iterator" || libraryName == "std::reverse_iterator";
+  return libraryName == "__gnu_cxx::__normal_iterator" || libraryName == "std::reverse_iterator" ||
+         libraryName == "std::_Deque_iterator";
 }
 
 }  // namespace rhizome::runtime
