@@ -13,7 +13,7 @@ void checkIdParameters(const detail::AnyKernel& kernel, const Range& range) {
   if (count == 0) return;
   for (std::size_t d = 0; d < range.size().size(); ++d) {
     const std::size_t lastId = range.size()[d] - 1;
-    if (d >= count && lastId != 0)
+    if (d < count ? d >= range.dimensions() : lastId != 0)
       throw DeviceError(
           fmt::format("the kernel takes {} global id{}, but its range is {}; give it one parameter for "
                       "each dimension, or none",

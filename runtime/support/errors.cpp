@@ -25,7 +25,7 @@ bool isCountable(const Extent& size) {
 }  // namespace
 
 // A range is checked when it is made, so that the error comes from the line that made it.
-Range::Range(detail::Size x, detail::Size y, detail::Size z) : size_{x.value, y.value, z.value} {
+Range::Range(const Extent& size, std::size_t dimensions) : size_(size), dimensions_(dimensions) {
   if (!isCountable(size_))
     throw DeviceError(fmt::format("a range of {} has too many items to count", runtime::extentText(size_)));
 }

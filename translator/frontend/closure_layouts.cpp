@@ -37,6 +37,13 @@ ClosureOrigin closureOriginOf(const clang::CXXRecordDecl& closure, ClosureId id)
           std::max(first, placeOf(sources.getExpansionRange(end).getEnd()))};
 }
 
+/// Only implicit captures can differ, and only a deduced type lets a closure out of its function.
+bool mayBeSharedByFiles(const clang::CXXRecordDecl& closure) {
+  if (!closure.isLambda() || closure.getLambdaCaptureDefault() == clang::LCD_None) return false;
+  const auto* function = llvm::dyn_cast<clang::FunctionDecl>(closure.getDeclContext());
+  return closure.isExternallyVisible() && (!function || function->getDeclaredReturnType()->getContainedDeducedType());
+}
+
 }  // namespace
 
 void ClosureAdapter::add(const clang::CXXRecordDecl& closure) {
@@ -133,10 +140,21 @@ void ClosureAdapter::finishTable(llvm::ArrayRef<clang::QualType> described, Pars
   }
 }
 
-bool mayBeSharedByFiles(const clang::CXXRecordDecl& closure) {
-  if (!closure.isLambda() || closure.getLambdaCaptureDefault() == clang::LCD_None) return false;
-  const auto* function = llvm::dyn_cast<clang::FunctionDecl>(closure.getDeclContext());
-  return closure.isExternallyVisible() && (!function || function->getDeclaredReturnType()->getContainedDeducedType());
+std::vector<const clang::CXXRecordDecl*> sharedClosures(llvm::ArrayRef<const clang::CXXRecordDecl*> classes,
+                                                        clang::CodeGenerator& generator) {
+  llvm::DenseSet<const clang::DeclContext*> withCode;  // Functions, and the classes that they are members of.
+  for (const llvm::Function& function : *generator.GetModule()) {
+    const auto* written =
+        llvm::dyn_cast_or_null<clang::FunctionDecl>(generator.GetDeclForMangledName(function.getName()));
+    if (!written || function.empty()) continue;
+    withCode.insert(written->getDefinition());
+    withCode.insert(written->getParent());
+  }
+  std::vector<const clang::CXXRecordDecl*> shared;
+  llvm::copy_if(classes, std::back_inserter(shared), [&](const clang::CXXRecordDecl* record) {
+    return mayBeSharedByFiles(*record) && (withCode.contains(record) || withCode.contains(record->getDeclContext()));
+  });
+  return shared;
 }
 
 }  // namespace rhizome::translator

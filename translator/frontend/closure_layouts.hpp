@@ -47,7 +47,8 @@ class ClosureAdapter : public clang::ExternalASTSource {
   std::vector<ClosureId> refused_;
 };
 
-/// Whether another file can have objects of this closure type, and code for it, without launching it too.
-bool mayBeSharedByFiles(const clang::CXXRecordDecl& closure);
+/// The closures among `classes` that this file has code for, and that another may have code for without launching them.
+std::vector<const clang::CXXRecordDecl*> sharedClosures(llvm::ArrayRef<const clang::CXXRecordDecl*> classes,
+                                                        clang::CodeGenerator& generator);
 
 }  // namespace rhizome::translator

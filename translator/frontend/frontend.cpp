@@ -76,8 +76,8 @@ class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
     for (const clang::CXXRecordDecl* record : classes_) types.describeIfDynamic(*record);
     for (const ArrayLister& lister : listers) describeLister(lister, types);
     // Files that share a closure's code must agree on its layout, which the link checks for the described types.
-    for (const clang::CXXRecordDecl* record : classes_)
-      if (mayBeSharedByFiles(*record)) types.describe(ast.getRecordType(record));
+    for (const clang::CXXRecordDecl* closure : sharedClosures(classes_, *generator_))
+      types.describe(ast.getRecordType(closure));
     closures_.finishTable(types.described(), result_);
     result_.module.reset(generator_->ReleaseModule());
     result_.module->setModuleInlineAsm("");

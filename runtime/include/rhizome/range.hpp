@@ -36,13 +36,16 @@ struct Size {
 class Range {
  public:
   template <std::integral Integer>
-  Range(Integer x) : Range(x, 1) {}
-  Range(detail::Size x, detail::Size y, detail::Size z = 1);
+  Range(Integer x) : Range(Extent{detail::Size(x).value, 1, 1}, 1) {}
+  Range(detail::Size x, detail::Size y) : Range(Extent{x.value, y.value, 1}, 2) {}
+  Range(detail::Size x, detail::Size y, detail::Size z) : Range(Extent{x.value, y.value, z.value}, 3) {}
 
   /// The same items in work-groups of this size, which must divide the range's.
   [[nodiscard]] Range groupedBy(detail::Size x, detail::Size y = 1, detail::Size z = 1) const;
 
   const Extent& size() const noexcept { return size_; }
+  /// How many sizes it was given. The others are 1.
+  std::size_t dimensions() const noexcept { return dimensions_; }
   /// Empty if the device may choose.
   const std::optional<Extent>& group() const noexcept { return group_; }
   std::size_t itemCount() const noexcept { return size_[0] * size_[1] * size_[2]; }
@@ -53,7 +56,10 @@ class Range {
   const detail::Steps* steps() const noexcept { return steps_; }
 
  private:
+  Range(const Extent& size, std::size_t dimensions);
+
   Extent size_;
+  std::size_t dimensions_;
   std::optional<Extent> group_;
   const detail::Steps* steps_ = nullptr;
 };

@@ -31,7 +31,7 @@ struct MirroredKernel {
 template <class Kernels, class Element>
 MirroredKernel mirroredEach(Each<Element>& each) {
   using Value = std::iter_value_t<decltype(std::ranges::begin(std::declval<Kernels&>()))>;
-  constexpr bool ownsKernels = Runnable<Value> || !std::is_copy_constructible_v<Value>;
+  constexpr bool ownsKernels = Launchable<Value> || !std::is_copy_constructible_v<Value>;
   constexpr bool isTemporary =
       !std::is_lvalue_reference_v<Kernels> && !std::ranges::enable_view<std::remove_cvref_t<Kernels>> && ownsKernels;
   if constexpr (std::is_pointer_v<Element>)
