@@ -55,12 +55,12 @@ std::string translatorAsDependency() {
 void matchWithHost(Source source, const HostObject& object, ParsedSource& parsed) {
   const std::unique_ptr<llvm::DWARFContext> dwarf = llvm::DWARFContext::create(object.file());
   matchHostSymbols(parsed, object);
-  std::vector<llvm::DWARFDie> rootTypes = matchRoots(parsed, object, *dwarf);
+  std::vector<llvm::DWARFDie> rootTypes = matchRoots(parsed, source.host, object, *dwarf);
   source.closures = differingClosures(parsed, rootTypes, *dwarf);
   if (!source.closures.empty()) {
     parsed = parseSource(source, parsed.module->getContext());
     matchHostSymbols(parsed, object);
-    rootTypes = matchRoots(parsed, object, *dwarf);
+    rootTypes = matchRoots(parsed, source.host, object, *dwarf);
   }
   parsed.unit.layoutErrors = checkLayouts(parsed, rootTypes, object, *dwarf);
 }

@@ -57,8 +57,27 @@ class NodeFactory {
   llvm::BumpPtrAllocator memory_;
 };
 
-std::string simplified(std::string_view symbol, bool keepsParameters) {
-  itanium::ManglingParser<NodeFactory> parser(symbol.data(), symbol.data() + symbol.size());
+/// In "1xMUlvE_", the lambda that initializes `x`, the ABI counts "1xM" among the parts that a symbol may refer back
+/// to. Before version 18 g++ did not, so its later references are off by one.
+class SymbolParser : public itanium::AbstractManglingParser<SymbolParser, NodeFactory> {
+ public:
+  SymbolParser(std::string_view symbol, bool countsVariables)
+      : AbstractManglingParser(symbol.data(), symbol.data() + symbol.size()), countsVariables_(countsVariables) {}
+
+  itanium::Node* parseUnqualifiedName(NameState* state, itanium::Node* scope, itanium::ModuleName* module) {
+    if (!countsVariables_ && scope && First == afterVariable_) Subs.pop_back();
+    itanium::Node* name = AbstractManglingParser::parseUnqualifiedName(state, scope, module);
+    afterVariable_ = look() == 'M' ? First + 1 : nullptr;
+    return name;
+  }
+
+ private:
+  bool countsVariables_;
+  const char* afterVariable_ = nullptr;
+};
+
+std::string simplified(std::string_view symbol, bool isOldGcc, bool keepsParameters) {
+  SymbolParser parser(symbol, !isOldGcc);
   parser.ASTAllocator.keepsParameters = keepsParameters;
   const itanium::Node* root = parser.parse();
   if (!root) return std::string(symbol);
@@ -85,10 +104,10 @@ std::string takeNumbers(llvm::StringRef text, std::vector<unsigned>& numbers) {
 
 }  // namespace
 
-ClosureName closureNameOf(std::string_view symbol) {
+ClosureName closureNameOf(std::string_view symbol, bool isOldGcc) {
   ClosureName name;
-  name.outline = takeNumbers(simplified(symbol, false), name.numbers);
-  name.shape = takeNumbers(simplified(symbol, true), name.numbers);
+  name.outline = takeNumbers(simplified(symbol, isOldGcc, false), name.numbers);
+  name.shape = takeNumbers(simplified(symbol, isOldGcc, true), name.numbers);
   return name;
 }
 

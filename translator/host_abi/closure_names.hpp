@@ -15,8 +15,9 @@ struct ClosureName {
   std::vector<unsigned> numbers;  ///< Of the lambdas, from left to right. Within a scope they rise in source order.
 };
 
-/// A symbol that cannot be demangled is its own outline and shape.
-ClosureName closureNameOf(std::string_view symbol);
+/// A symbol that cannot be demangled is its own outline and shape. `isOldGcc` says that it is from g++, with an ABI
+/// before version 18.
+ClosureName closureNameOf(std::string_view symbol, bool isOldGcc);
 
 /// Whether compilers may number something in `symbol` differently: a closure, or a class without a name.
 bool mentionsUnnamedType(std::string_view symbol);

@@ -91,12 +91,19 @@ ClosureFinder::ClosureFinder(const ParsedSource& parsed) : parsed_(parsed), lead
 std::optional<ClosureFinder::Found> ClosureFinder::find(format::TypeId id, llvm::DWARFDie host) const {
   Visited visited;
   Found found;
-  if (!follow(id, host, visited, found)) return std::nullopt;
+  if (!hasNameOf(id, host) || !follow(id, host, visited, found)) return std::nullopt;
   return found;
 }
 
+bool ClosureFinder::hasNameOf(format::TypeId id, llvm::DWARFDie host) const {
+  if (id == format::none || !host) return true;
+  const std::string& identifier = parsed_.origins[id].identifier;
+  return identifier.empty() || dwarfIdentifierOf(host) == identifier;
+}
+
 bool ClosureFinder::follow(format::TypeId id, llvm::DWARFDie host, Visited& visited, Found& found) const {
-  if (!leadsToClosure(id) || !host || !visited.insert({id, host.getOffset()}).second) return true;
+  const bool isStart = visited.empty();
+  if (!(isStart || leadsToClosure(id)) || !host || !visited.insert({id, host.getOffset()}).second) return true;
   const std::vector<format::Type>& types = parsed_.unit.types;
   if (!isClass(types[id])) {
     // One entry of DWARF may stand for several dimensions, so only the class at the end is compared.
@@ -112,12 +119,16 @@ bool ClosureFinder::follow(format::TypeId id, llvm::DWARFDie host, Visited& visi
   const std::vector<llvm::DWARFDie> arguments = dwarfArgumentsOf(host);
   if (arguments.size() == types[id].arguments.size())
     for (const auto& [argument, other] : llvm::zip(types[id].arguments, arguments))
-      if (!follow(argument.type, dwarfTypeOf(other), visited, found)) return false;
+      if (!hasNameOf(argument.type, dwarfTypeOf(other)) || !follow(argument.type, dwarfTypeOf(other), visited, found))
+        return false;
   const FieldPairs pairs = pairFields(types[id], host);
-  for (const auto& [index, other] : llvm::enumerate(pairs.ofFields))
-    if (other && !repeatsEarlierField(pairs, index) &&
-        !follow(types[id].fields[index].type, dwarfTypeOf(other), visited, found))
-      return false;
+  const bool mayChooseHelpers = !types[id].libraryName.empty();  // By compiler.
+  for (const auto& [index, other] : llvm::enumerate(pairs.ofFields)) {
+    if (!other || repeatsEarlierField(pairs, index)) continue;
+    const format::TypeId type = types[id].fields[index].type;
+    if (!mayChooseHelpers && !hasNameOf(type, dwarfTypeOf(other))) return false;
+    if (!follow(type, dwarfTypeOf(other), visited, found)) return false;
+  }
   return true;
 }
 

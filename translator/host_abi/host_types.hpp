@@ -46,6 +46,7 @@ class ClosureFinder {
  private:
   using Visited = llvm::DenseSet<std::pair<format::TypeId, std::uint64_t>>;
 
+  bool hasNameOf(format::TypeId id, llvm::DWARFDie host) const;
   bool follow(format::TypeId id, llvm::DWARFDie host, Visited& visited, Found& found) const;
 
   const ParsedSource& parsed_;

@@ -14,7 +14,7 @@ namespace {
 /// A root of either compiler.
 struct NamedRoot {
   std::string symbol;
-  ClosureName name = closureNameOf(symbol);
+  ClosureName name;
 };
 
 struct HostRoot : NamedRoot {
@@ -29,7 +29,8 @@ struct OwnRoot : NamedRoot {
   std::vector<HostRoot*> candidatesByColumn;
 };
 
-std::vector<HostRoot> hostRootsIn(const HostObject& object, llvm::DWARFContext& dwarf) {
+std::vector<HostRoot> hostRootsIn(const HostCompiler& host, const HostObject& object, llvm::DWARFContext& dwarf) {
+  const bool isOldGcc = !host.isClang && host.abiVersion < 18;
   std::vector<HostRoot> roots;
   llvm::StringSet<> seen;
   for (const auto& unit : dwarf.compile_units()) {
@@ -45,7 +46,8 @@ std::vector<HostRoot> hostRootsIn(const HostObject& object, llvm::DWARFContext& 
       const std::vector<llvm::DWARFDie> arguments = dwarfArgumentsOf(wrapper);
       const std::string symbol = dwarfSymbolOf(entry, object.file());
       if (arguments.size() == 1 && !symbol.empty() && seen.insert(symbol).second)
-        roots.push_back({{symbol}, name == "kernelRoot", dwarfTypeOf(arguments.front())});
+        roots.push_back(
+            {{symbol, closureNameOf(symbol, isOldGcc)}, name == "kernelRoot", dwarfTypeOf(arguments.front())});
     }
   }
   return roots;
@@ -82,7 +84,7 @@ class RootMatcher {
   std::vector<llvm::DWARFDie> match() && {
     for (const auto& [index, root] : llvm::enumerate(parsed_.unit.roots)) {
       if (mentionsUnnamedType(root.symbol)) {
-        ours_.push_back({{root.symbol}, index, {}, {}});
+        ours_.push_back({{root.symbol, closureNameOf(root.symbol, false)}, index, {}, {}});
       } else if (const auto same = std::ranges::find(theirs_, root.symbol, &HostRoot::symbol); same != theirs_.end()) {
         same->isTaken = true;
         if (finder_.leadsToClosure(root.type)) types_[index] = same->type;
@@ -95,20 +97,19 @@ class RootMatcher {
       if (haveColumns) root.candidates = root.candidatesByColumn;
       for (const HostRoot* host : root.candidates) claimants_[host].push_back(&root);
     }
+    // Each pair that is settled leaves fewer choices for the rest.
+    for (bool hasProgressed = true; std::exchange(hasProgressed, false);)
+      for (const OwnRoot& root : ours_) hasProgressed |= !isPaired(root) && pair(root);
     for (const OwnRoot& root : ours_)
-      if (!root.candidates.empty()) pair(root);
-    for (const OwnRoot& root : ours_)
-      if (root.candidates.empty()) leaveUnpaired(root);
+      if (!isPaired(root)) leaveUnpaired(root);
     return std::move(types_);
   }
 
  private:
   void findCandidates(OwnRoot& own) {
     const UnitRoot& root = parsed_.unit.roots[own.index];
-    const std::string& identifier = parsed_.origins[root.type].identifier;
     for (HostRoot& host : theirs_) {
       if (host.isTaken || host.isKernel == root.entry.empty() || !host.type) continue;
-      if (!identifier.empty() && dwarfIdentifierOf(host.type) != identifier) continue;
       if (areDifferent(parsed_, root.type, host.type)) continue;
       const std::optional<ClosureFinder::Found> closures = finder_.find(root.type, host.type);
       if (!closures) continue;
@@ -120,18 +121,24 @@ class RootMatcher {
     }
   }
 
-  void pair(const OwnRoot& own) {
+  bool isPaired(const OwnRoot& own) const { return types_[own.index].isValid(); }
+
+  bool pair(const OwnRoot& own) {
     // All the roots that shared candidates connect with this one.
     llvm::SetVector<const OwnRoot*, std::vector<const OwnRoot*>> ours;
     llvm::SetVector<HostRoot*, std::vector<HostRoot*>> theirs;
     ours.insert(&own);
     for (std::size_t next = 0; next < ours.size(); ++next)
       for (HostRoot* host : ours[next]->candidates)
-        if (theirs.insert(host)) ours.insert(claimants_[host].begin(), claimants_[host].end());
+        if (!host->isTaken && theirs.insert(host))
+          for (const OwnRoot* rival : claimants_[host])
+            if (!isPaired(*rival)) ours.insert(rival);
     HostRoot* host = choose(own, ours.takeVector(), theirs.takeVector());
-    if (!llvm::is_contained(own.candidates, host) || std::exchange(host->isTaken, true)) fail(own);
+    if (!llvm::is_contained(own.candidates, host)) return false;
+    host->isTaken = true;
     parsed_.unit.roots[own.index].symbol = host->symbol;
     types_[own.index] = host->type;
+    return true;
   }
 
   /// Code that only Clang compiles is harmless, unless the host has a root left over that it may stand for.
@@ -159,13 +166,14 @@ class RootMatcher {
 
 }  // namespace
 
-std::vector<llvm::DWARFDie> matchRoots(ParsedSource& parsed, const HostObject& object, llvm::DWARFContext& dwarf) {
+std::vector<llvm::DWARFDie> matchRoots(ParsedSource& parsed, const HostCompiler& host, const HostObject& object,
+                                       llvm::DWARFContext& dwarf) {
   const ClosureFinder finder(parsed);
   const auto needsMatching = [&](const UnitRoot& root) {
     return finder.leadsToClosure(root.type) || mentionsUnnamedType(root.symbol);
   };
   if (llvm::none_of(parsed.unit.roots, needsMatching)) return std::vector<llvm::DWARFDie>(parsed.unit.roots.size());
-  return RootMatcher(parsed, finder, hostRootsIn(object, dwarf)).match();
+  return RootMatcher(parsed, finder, hostRootsIn(host, object, dwarf)).match();
 }
 
 }  // namespace rhizome::translator

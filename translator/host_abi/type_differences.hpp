@@ -1,5 +1,4 @@
-// Tells instances of a template apart without their symbols, which g++ garbles if they mention a lambda at namespace
-// scope.
+// Tells instances of a template apart without their symbols, which compilers spell differently.
 #pragma once
 
 #include "translator/frontend/frontend.hpp"

@@ -60,6 +60,22 @@ long wrapped(Function function) {
   return valueOf([function](int x) { return function(x) + 1; });
 }
 
+template <class First, class Second>
+struct Sum {
+  First first;
+  Second second;
+
+  long operator()(int x) const { return first(x) + second(x); }
+};
+
+/// Its symbols refer back to their own parts, which g++ 12 counts differently after a variable's lambda.
+template <class Function, class T>
+long plusSize(Function function, T) {
+  const auto inner = [function](int x) { return function(x); };
+  const auto size = [](int) { return sizeof(T); };
+  return valueOf(Sum<decltype(inner), decltype(size)>{inner, size});
+}
+
 template <int... Ns>
 long folded() {
   long digits = 0;
@@ -119,11 +135,17 @@ int main() {
   CHECK(inTemplate<1>('a') == 11 && inTemplate<2>('a') == 21 && inTemplate<2>(0) == 24);
   CHECK(Holder<float>::get(0) == 41 && Holder<double>::get(0) == 81);
   CHECK(wrapped([](int) { return 1; }) == 2 && wrapped([](int) { return 2; }) == 3 && wrapped(first) == 2);
+  CHECK(plusSize(second, 0) == 6 && plusSize(second, 0.0) == 10 && plusSize(first, 0) == 5);
   CHECK(folded<3, 1, 2>() == 312 && inExpressions<int>() == 1234 && inOtherOrders<1, 2>() == 681);
   const auto generic = [](auto value) { return BOTH([](int) { return sizeof value; }, [](int) { return 0; }); };
   CHECK(generic(0.0) == 80 && generic('a') == 10);
   CHECK(valueOf([a = [](int) { return 1; }, b = [](int) { return 2; }](int x) { return 10 * a(x) + b(x); }) == 12);
   CHECK(valueOf([inner = TWO_LAMBDAS](int) { return inner + 1; }) == 13);
+
+  struct {
+    long operator()(int x) const { return 7 * x; }
+  } unnamed;
+  CHECK(valueOf(unnamed) == 21);
 
   // A lambda that one compiler alone sees shifts its numbers for the rest.
 #ifdef __RHIZOME_TRANSLATOR__
