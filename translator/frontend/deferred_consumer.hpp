@@ -25,6 +25,9 @@ class DeferredConsumer : public clang::ASTConsumer {
   void HandleVTable(clang::CXXRecordDecl* type) override { record(&clang::ASTConsumer::HandleVTable, type); }
 
  protected:
+  /// The parser does not announce a closure, and one outside any function or namespace is part of nothing that it does.
+  void addClosure(clang::CXXRecordDecl* closure) { declarations_.insert(closure); }
+
   /// Every declaration outside a template, instantiations included, and each once.
   std::vector<clang::Decl*> allDeclarations() const {
     llvm::SetVector<clang::Decl*> all = declarations_;

@@ -47,7 +47,10 @@ class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
     const auto* record = llvm::dyn_cast<clang::CXXRecordDecl>(tag);
     if (!record || record->isDependentContext() || record->isInvalidDecl()) return;
     if (!source_.host.isClang) adoptGccLayout(*record, source_.host.abiVersion);
-    if (record->isLambda()) closures_.add(*record);
+    if (record->isLambda()) {
+      addClosure(record->getDefinition());
+      closures_.add(*record);
+    }
     classes_.push_back(record);
   }
 

@@ -85,7 +85,7 @@ ClosureLayouts differingClosures(const ParsedSource& parsed, llvm::ArrayRef<llvm
       hosts.push_back(found->second);
     } else {
       if (!unnamed) unnamed = dwarfClassesIn(dwarf).lookup("");
-      llvm::copy_if(*unnamed, std::back_inserter(hosts), [&](llvm::DWARFDie one) { return isWrittenAt(one, *origin); });
+      hosts = writtenAt(*unnamed, *origin);
     }
     std::vector<ClosureLayout> possible;
     for (const llvm::DWARFDie host : hosts)

@@ -60,6 +60,13 @@ bool hasColumnOf(llvm::DWARFDie host, const ClosureOrigin& closure) {
   return closure.first <= place && place <= closure.last;
 }
 
+std::vector<llvm::DWARFDie> writtenAt(std::vector<llvm::DWARFDie> classes, const ClosureOrigin& closure) {
+  std::erase_if(classes, [&](llvm::DWARFDie host) { return !isWrittenAt(host, closure); });
+  const auto isInOtherColumn = [&](llvm::DWARFDie host) { return !hasColumnOf(host, closure); };
+  if (!llvm::all_of(classes, isInOtherColumn)) std::erase_if(classes, isInOtherColumn);
+  return classes;
+}
+
 bool repeatsEarlierField(const FieldPairs& pairs, std::size_t index) {
   const llvm::DWARFDie field = pairs.ofFields[index];
   const llvm::DWARFDie previous = index == 0 ? llvm::DWARFDie() : pairs.ofFields[index - 1];

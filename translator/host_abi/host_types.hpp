@@ -28,6 +28,9 @@ bool isWrittenAt(llvm::DWARFDie host, const ClosureOrigin& closure);
 /// The same, to the column. clang++ gives none, and those of g++ are off if it was given preprocessed source.
 bool hasColumnOf(llvm::DWARFDie host, const ClosureOrigin& closure);
 
+/// Those of `classes` that may be `closure`, by their places.
+std::vector<llvm::DWARFDie> writtenAt(std::vector<llvm::DWARFDie> classes, const ClosureOrigin& closure);
+
 /// clang++ describes every element of a captured pack as it does the first.
 bool repeatsEarlierField(const FieldPairs& pairs, std::size_t index);
 

@@ -28,8 +28,10 @@ class LayoutChecker {
     while (types_[id].element != format::none) id = types_[id].element;
     MaybeMismatch closest;
     if (!isClass(types_[id])) return closest;
-    for (const llvm::DWARFDie candidate : classes_.lookup(origins_[id].identifier)) {
-      if (origins_[id].closure && !isWrittenAt(candidate, *origins_[id].closure)) continue;
+    std::vector<llvm::DWARFDie> candidates = classes_.lookup(origins_[id].identifier);
+    if (const std::optional<ClosureOrigin>& closure = origins_[id].closure)
+      candidates = writtenAt(std::move(candidates), *closure);
+    for (const llvm::DWARFDie candidate : candidates) {
       assumed_.clear();
       MaybeMismatch mismatch = compareClass(id, candidate);
       if (!mismatch) return {};

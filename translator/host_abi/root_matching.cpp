@@ -133,7 +133,10 @@ class RootMatcher {
         if (!host->isTaken && theirs.insert(host))
           for (const OwnRoot* rival : claimants_[host])
             if (!isPaired(*rival)) ours.insert(rival);
-    HostRoot* host = choose(own, ours.takeVector(), theirs.takeVector());
+    std::vector<HostRoot*> left;
+    llvm::copy_if(own.candidates, std::back_inserter(left), [](const HostRoot* host) { return !host->isTaken; });
+    const bool hasNoChoice = left.size() == 1 && ours.size() == theirs.size();
+    HostRoot* host = hasNoChoice ? left.front() : choose(own, ours.takeVector(), theirs.takeVector());
     if (!llvm::is_contained(own.candidates, host)) return false;
     host->isTaken = true;
     parsed_.unit.roots[own.index].symbol = host->symbol;

@@ -69,6 +69,11 @@ struct Overloaded : Functions... {
   char last = 9;
 };
 
+// No root leads to this closure, and another shares its line.
+// clang-format off
+auto scaled = [](int term) { const int four = 4; return [=](auto x) { return x * (four + 1) + term; }; }(2);
+// clang-format on
+
 int main(int count, char**) {
   const Account account;
   const std::string text(30, 'x');
@@ -98,6 +103,9 @@ int main(int count, char**) {
   static constexpr auto constant = ordered(2);
   launch([&] { result = constant(0); });
   CHECK(result == 78 && valueOf(constant) == 78);
+
+  launch([&] { result = scaled(2); });
+  CHECK(result == 12);
 
   CHECK(discarded(text, 1.5, 4) == 4);
   CHECK(packs('\1', 2.0, short{3}) == 24 && packs(1) == 4 && differences(9, 2) == 777);

@@ -20,6 +20,7 @@ OVERLOADS
 // clang-format off
 auto first = [](int) { return 1; }; auto second = [](int) { return 2; };
 // clang-format on
+const auto outer = [] { return TWO_LAMBDAS; };
 inline constexpr auto third = [](auto) { return 3; };
 
 namespace {
@@ -125,7 +126,7 @@ int main() {
     return BOTH(late, early);
   }() == 21);
   if (false) static_cast<void>(TWO_LAMBDAS);
-  CHECK(overload(0) == 1 && overload("") == 2 && inC() == 12 && byDefault() == 12);
+  CHECK(overload(0) == 1 && overload("") == 2 && inC() == 12 && byDefault() == 12 && outer() == 12);
   CHECK(BOTH(second, first) == 21 && valueOf(third) == 3 && valueOf<int>(third) == 3 && valueOf<char>(first) == 1);
 
   Members members;
