@@ -5,6 +5,7 @@
 // block's is in `Region::sizes`, and the block leaves hints, which lead from its middle to its start.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 
@@ -104,8 +105,10 @@ struct HeapTable {
   std::atomic<bool> isAbandoned;
   /// Set if a block that is not noted may start where a noted one ends.
   std::atomic<bool> lacksNeighbours;
-  /// Called before the memory of a block with `watchedFlag` can be used again.
-  std::atomic<void (*)(std::uint64_t start)> onWatchedFree;
+  /// The starts of the blocks that a thread allocated last, the latest first. They may have been freed since.
+  using Latest = std::array<std::uint64_t, 4>;
+  /// Called before the memory of a block with `watchedFlag` can be used again, by the thread that frees it.
+  std::atomic<void (*)(std::uint64_t start, Latest latest)> onWatchedFree;
   mutable Region* regions[regionCount];
 };
 

@@ -69,10 +69,12 @@ bool tryToNote(std::uint64_t start, std::size_t size, Form form) {
 constinit HeapTable table{};
 constinit HeapTable* tableInUse = nullptr;
 constinit std::size_t padding = 0;
+[[gnu::tls_model("initial-exec")]] constinit thread_local LatestBlocks latestBlocks{};
 
 void* noteSlowly(void* block, std::size_t size, Form form) noexcept {
   // If a block is missing from the table, its start could be mistaken for the end of its neighbour.
   if (block && !tryToNote(addressOf(block), size, form) && !table.isAbandoned) table.isAbandoned = true;
+  latestBlocks.add(addressOf(block));
   return block;
 }
 
@@ -80,7 +82,10 @@ void forget(const void* block) noexcept {
   if (forgetUnlessWatched(block)) return;
   const std::uint64_t start = addressOf(block);
   table.regionAt(start)->mark(start).store(0, std::memory_order_relaxed);
-  table.onWatchedFree.load()(start);
+  HeapTable::Latest latest;
+  for (std::size_t age = 0; age < latest.size(); ++age)
+    latest[age] = latestBlocks.starts[(latestBlocks.count - 1 - age) % latest.size()];
+  table.onWatchedFree.load()(start, latest);
 }
 
 }  // namespace rhizome::interposer

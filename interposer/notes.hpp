@@ -21,6 +21,16 @@ extern constinit HeapTable* tableInUse;
 /// header between its blocks.
 extern constinit std::size_t padding;
 
+/// A ring of this thread's last blocks. They tell a container that moves to a new block from one that ends.
+struct LatestBlocks {
+  HeapTable::Latest starts;
+  std::size_t count;
+
+  void add(std::uint64_t start) { starts[count++ % starts.size()] = start; }
+};
+// Any other model may allocate on first use.
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local LatestBlocks latestBlocks;
+
 inline std::size_t padded(std::size_t size) { return std::max(size + padding, size); }
 
 inline std::uint64_t addressOf(const void* block) { return reinterpret_cast<std::uint64_t>(block); }
@@ -49,6 +59,7 @@ inline void markSmall(HeapTable::Region& region, std::uint64_t start, std::size_
   if (!region) [[unlikely]]
     return noteSlowly(block, size, form);
   markSmall(*region, start, size, form);
+  latestBlocks.add(start);
   return block;
 }
 

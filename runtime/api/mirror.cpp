@@ -6,6 +6,8 @@
 #include "runtime/launch/call_log.hpp"
 #include "runtime/launch/id_parameters.hpp"
 #include "runtime/mirror/eviction.hpp"
+#include "runtime/mirror/following.hpp"
+#include "runtime/mirror/freed_blocks.hpp"
 #include "runtime/mirror/launch.hpp"
 #include "runtime/mirror/pull.hpp"
 #include "runtime/mirror/resident_roots.hpp"
@@ -44,12 +46,14 @@ struct Mirror::State {
     return runtime::CallLog(device.info().name, name).record([&] {
       state.buffer.startCall(phase);
       state.hasDelivered = false;
+      const std::uint64_t exchanges = state.buffer.exchanges();
       try {
         sweepFreed(state);
         sweepExpired(state);
         action(state);
         contents->cache.dropOutdated();
-        state.buffer.device().finish();
+        if (state.buffer.exchanges() != exchanges) state.buffer.device().finish();
+        runtime::forgetLatestBlock();
       } catch (const GraphError&) {
         state.buffer.flush();  // No upload may outlive the call.
         throw;
@@ -70,8 +74,14 @@ struct Mirror::State {
     if (!contents) contents.emplace(runtime::findType(call.kernel.root), *context);
     MirrorState& state = contents->state;
     state.buffer.startCall(Phase::Serialize);
-    launchResident(state, contents->cache, deviceLock, call, range, options);
+    try {
+      launchResident(state, contents->cache, deviceLock, call, range, options);
+    } catch (const runtime::mirror::Conflict&) {
+      state.buffer.device().finish();
+      throw;
+    }
     state.buffer.device(/*isFlushed=*/false).finish();
+    runtime::forgetLatestBlock();
     return state.buffer.timer.finish();
   }
 
@@ -98,6 +108,14 @@ runtime::Region wholeRegionOf(const MirrorState& state, const detail::AnyObject&
   return rootsOf(handle.module->plans(nullptr), handle.type, object.address).front();
 }
 
+/// For a push or a forget, after which the host's value counts. The blocks that it has handed on must not go with it.
+runtime::Region replacedRegionOf(MirrorState& state, const detail::AnyObject& object) {
+  const runtime::Region region = wholeRegionOf(state, object);
+  acceptStaleArrays(state, region);
+  lookAt(state, region, runtime::mirror::Purpose::Replace);
+  return region;
+}
+
 }  // namespace
 
 Mirror::Mirror(const Device& device) : state_(std::make_unique<State>(device)) {}
@@ -115,6 +133,8 @@ Stats Mirror::launch(const detail::MirroredKernel& call, const Range& range, con
     return runtime::CallLog(device().info().name, *call.kernel.root, range).record([&] {
       return state_->launch(call, range, options);
     });
+  } catch (const runtime::mirror::Conflict&) {
+    throw;
   } catch (...) {
     state_->hasFailed = true;
     throw;
@@ -123,13 +143,13 @@ Stats Mirror::launch(const detail::MirroredKernel& call, const Range& range, con
 
 Stats Mirror::pushObject(const detail::AnyObject& object) {
   return state_->exchange("push", Phase::Serialize, [&](MirrorState& state) {
-    runtime::mirror::push(state, heldRegionsOf(state, wholeRegionOf(state, object)));
+    runtime::mirror::push(state, heldRegionsOf(state, replacedRegionOf(state, object)));
   });
 }
 
 Stats Mirror::pullObject(const detail::AnyObject& object) {
   return state_->exchange("pull", Phase::Deserialize, [&](MirrorState& state) {
-    runtime::mirror::pull(state, heldRegionsOf(state, wholeRegionOf(state, object)));
+    runtime::mirror::pullObject(state, wholeRegionOf(state, object));
   });
 }
 
@@ -137,7 +157,7 @@ Stats Mirror::pull() { return state_->exchange("pull", Phase::Deserialize, runti
 
 void Mirror::forgetObject(const detail::AnyObject& object) {
   state_->exchange("forget", Phase::Serialize,
-                   [&](MirrorState& state) { runtime::mirror::forget(state, wholeRegionOf(state, object)); });
+                   [&](MirrorState& state) { runtime::mirror::forget(state, replacedRegionOf(state, object)); });
 }
 
 void Mirror::clear() { state_->clear(); }

@@ -100,11 +100,13 @@ void MirrorBuffer::download(std::span<const Download> downloads, std::span<const
 }
 
 void MirrorBuffer::copy(AddressRange from, Address to) {
+  ++exchanges_;
   device().use([&](DeviceMemory& memory) { memory.copyTo(from, memory, to); });
   invalidate(AddressRange::of(to, from.size()));
 }
 
 void MirrorBuffer::zero(AddressRange part) {
+  ++exchanges_;
   device().use([&](DeviceMemory& memory) { memory.zero(part); });
   invalidate(part);
 }

@@ -2,9 +2,10 @@
 
 #include <utility>
 
+#include "runtime/mirror/following.hpp"
 #include "runtime/mirror/mirror_view.hpp"
 #include "runtime/mirror/resident_roots.hpp"
-#include "runtime/support/heap_blocks.hpp"
+#include "runtime/mirror/values.hpp"
 #include "runtime/types/symbols.hpp"
 
 namespace rhizome::runtime::mirror {
@@ -14,11 +15,25 @@ using Status = Resident::Status;
 
 class OwnedGraph final : public MirrorView {
  public:
-  using MirrorView::MirrorView;
+  OwnedGraph(MirrorState& state, const OwnedBlocks::Stays& stays)
+      : MirrorView(state), residents_(state.residents), stays_(stays) {}
 
   [[nodiscard]] bool admit(Region& region) const override {
-    return (region.ownership != Ownership::Shared || region.parent == format::none) && MirrorView::admit(region);
+    return (region.parent == format::none || (region.ownership != Ownership::Shared && !isStaying(region))) &&
+           MirrorView::admit(region);
   }
+
+  [[nodiscard]] bool isStaying(const Region& target) const {
+    if (!stays_ || target.isBorrowed() || target.ownership == Ownership::Shared) return false;
+    const Resident* const block = residents_.atDevice(target.address);
+    const Resident* const holder = residents_.atDevice(target.from);
+    return block && holder && block != holder && !residents_.unsent.contains(target.from) &&
+           stays_(*block, target.from - holder->shift());
+  }
+
+ private:
+  ResidencyMap& residents_;
+  const OwnedBlocks::Stays& stays_;
 };
 
 struct DevicePointer {
@@ -65,11 +80,6 @@ void addTarget(MirrorState& state, AddressRange bytes, AddressRanges& targets) {
   targets.add({bytes.start, next && next->device == bytes.end ? bytes.end : bytes.end + 1});
 }
 
-void leaveToHost(ResidencyMap& residents, AddressRange device) {
-  residents.unsent.add(device);
-  residents.hostOnly.add(device);
-}
-
 /// The last owner is the host's to drop, since only it knows of those outside the mirror.
 void withdrawShares(MirrorState& state, const ShareCounts& shares) {
   for (const auto& [address, count] : shares) {
@@ -91,13 +101,16 @@ void orphanShared(MirrorState& state, Resident& block, const OwnedBlocks& owned)
 
 }  // namespace
 
-OwnedBlocks::OwnedBlocks(MirrorState& state, Packing& packing, std::span<const Region> roots) {
-  OwnedGraph device(state);
+OwnedBlocks::OwnedBlocks(MirrorState& state, Packing& packing, std::span<const Region> roots, const Stays& stays) {
+  OwnedGraph device(state, stays);
   const Traversal found = device.traverse(roots, std::bind_front(&Packing::relyOnIntact, &packing), Follow::Owners);
   for (const Region& region : found.regions) {
     PackedArray* const array = region.isPacked ? state.residents.packedAtDevice(region.address) : nullptr;
     if (array && std::ranges::count(packed, array, &std::shared_ptr<PackedArray>::get) == 0)
       packed.push_back(array->shared_from_this());
+    if (stays && !region.isPacked)
+      std::ranges::copy_if(targetsOf(device, region), std::back_inserter(staying),
+                           std::bind_front(&OwnedGraph::isStaying, &device));
     if (!region.isBlock()) continue;
     if (Resident* const resident = state.residents.atDevice(region.address))
       residents.insert(resident);
@@ -130,7 +143,7 @@ void release(MirrorState& state, const OwnedBlocks& owned) {
     const Address host = target ? pointer.value - target->shift() : pointer.value;
     const bool isHeld = source && source->isHeld();
     state.buffer.write(pointer.word, isHeld ? symbols.toDevice(Word::Kind::Object, host) : Address{0});
-    if (isHeld) leaveToHost(state.residents, {pointer.slot, pointer.word + sizeof(Address)});
+    if (isHeld) state.residents.leaveToHost({pointer.slot, pointer.word + sizeof(Address)});
   }
   for (const auto& array : owned.packed) state.discardRows(*array);
   for (Resident* resident : residents) state.discard(*resident);
@@ -175,28 +188,24 @@ void sweepExpired(MirrorState& state) {
   release(state, dead);
 }
 
-void sweepFreed(MirrorState& state) {
-  const std::uint64_t frees = watchedFrees();
-  if (std::exchange(state.freesSeen, frees) == frees) return;
-  OwnedBlocks freed;
-  for (const Address device : state.residents.watched()) {
-    Resident* const resident = state.residents.atDevice(device);
-    if (*resident->isFreedOnHost && resident->isHeld() && !resident->isBlock()) freed.residents.insert(resident);
-  }
-  release(state, freed);
-}
-
 void forget(MirrorState& state, const Region& object) {
   ResidencyMap& residents = state.residents;
   ResidentRoots held;
   OwnedBlocks owned;
-  withPacking(state, [&](Packing& packing) {
+  const auto examine = [&](Packing& packing) {
     held = residentRootsOf(state, packing, object);
     for (Region& root : held.regions) root = onDevice(residents, root);
     owned = OwnedBlocks(state, packing, held.regions);
     // What follows looks these up, and must not find that it has to unpack.
     for (const AddressRange& memory : held.memory.inside(allAddresses)) std::ignore = residents.overlapping(memory);
-  });
+  };
+  withPacking(state, examine);
+  std::vector<Address> formerOwners;
+  for (const AddressRange& memory : held.memory.inside(allAddresses))
+    for (const Resident* resident : residents.overlapping(memory))
+      if (resident->ownerSlot != 0 && !held.memory.contains(resident->ownerSlot))
+        formerOwners.push_back(resident->ownerSlot);
+  if (vacateVariables(state, formerOwners)) withPacking(state, examine);
 
   std::vector<AddressRange> parts;
   std::vector<Resident*> moved;
@@ -209,14 +218,20 @@ void forget(MirrorState& state, const Region& object) {
         moved.push_back(resident);  // A kernel has handed it to another owner.
         continue;
       }
-      leaveToHost(residents, part);
+      residents.leaveToHost(part);
       if (residents.hostOnly.contains(resident->onDevice()))
         owned.residents.insert(resident);
       else
         parts.push_back(part);
     }
   }
-  for (const AddressRange& part : parts) residents.removeRoots(part);
+  for (const AddressRange& part : parts) {
+    residents.removeRoots(part);
+    residents.vacated.remove(part);
+    const AddressRange host = part.movedBy(-residents.atDevice(part.start)->shift());
+    for (const Variable* variable : residents.variables.overlapping(host))
+      if (host.contains(variable->bytes)) residents.variables.remove(variable->bytes);
+  }
   release(state, owned);
   for (Resident* resident : moved) residents.setStatus(*resident, Status::Orphan);
   for (const AddressRange& part : parts) {

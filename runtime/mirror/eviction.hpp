@@ -8,14 +8,18 @@ namespace rhizome::runtime::mirror {
 
 /// What some held objects own on the device.
 struct OwnedBlocks {
+  using Stays = std::function<bool(const Resident& block, Address owner)>;
+
   OwnedBlocks() = default;
   /// `roots` have the device's addresses. Shared objects are left out, unless they are among them.
-  OwnedBlocks(MirrorState& state, Packing& packing, std::span<const Region> roots);
+  /// So are the blocks for which `stays` is true, given the host's address of their owner, and all beneath them.
+  OwnedBlocks(MirrorState& state, Packing& packing, std::span<const Region> roots, const Stays& stays = {});
 
   ResidentSet residents;
   std::vector<std::shared_ptr<PackedArray>> packed;  ///< Their rows count; their elements do only as `residents`.
   std::vector<AddressRange> kernelBlocks;
-  ShareCounts shares;  ///< By the device address of their control block.
+  ShareCounts shares;           ///< By the device address of their control block.
+  std::vector<Region> staying;  ///< The blocks that stay, and the elements in them, as their owners see them.
 };
 
 /// Whether anything on the device, but for its own elements, points into the rows of a packed array.
@@ -34,9 +38,6 @@ void relocate(MirrorState& state, std::span<const Move> moves);
 
 /// Drops the shared objects that have died on the host.
 void sweepExpired(MirrorState& state);
-
-/// Drops the watched blocks that the host has freed.
-void sweepFreed(MirrorState& state);
 
 /// `object` is in the whole view.
 void forget(MirrorState& state, const Region& object);

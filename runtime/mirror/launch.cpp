@@ -4,6 +4,8 @@
 #include "runtime/launch/launch.hpp"
 #include "runtime/launch/proof.hpp"
 #include "runtime/launch/version.hpp"
+#include "runtime/mirror/eviction.hpp"
+#include "runtime/mirror/following.hpp"
 #include "runtime/mirror/mirror_view.hpp"
 
 namespace rhizome::runtime::mirror {
@@ -50,15 +52,19 @@ class ResidentInput final : public LaunchInput {
     }
     if (program_.allocates) state_.arenas.setCap(request_.options.allocationBytes);
     if (program_.allocates || program_.prints || code_.growsStack) save();
-    // Only the numbers in its parameters can have changed since the last launch. A version that takes them all as
+    // Otherwise only the numbers in the kernel object can have changed. A version that takes them all as
     // arguments has no use for the device's copy.
     const auto isSelf = [](const format::Argument& argument) { return argument.kind == format::Argument::Kind::Self; };
-    return buffer_.device(!cached_.notedAt || !ranges.empty() || std::ranges::any_of(code_.arguments, isSelf));
+    return buffer_.device(std::exchange(state_.hasNewVariables, false) || !cached_.notedAt || !ranges.empty() ||
+                          std::ranges::any_of(code_.arguments, isSelf));
   }
 
   format::HeapHeader await(const ScratchLayout& /*scratch*/) override {
     cache_.noteLaunch(cached_);
-    if (!code_.mayFail && !program_.prints) return {};
+    if (!code_.mayFail && !program_.prints) {
+      if (!watched_.empty()) buffer_.prefetch(watched_.list());
+      return {};
+    }
     if (program_.allocates) state_.arenas.addUsageCounters(watched_);
     if (watched_.empty()) return buffer_.device(false).downloadValue<format::HeapHeader>(format::headerAddress);
     watched_.add(headerBytes);
@@ -102,6 +108,24 @@ class ResidentInput final : public LaunchInput {
   bool needsArena_ = false;
 };
 
+/// Nothing may be left for a later call to write to a closure, or to the variables that it refers to.
+void finishLaunch(MirrorState& state, CachedLaunch& cached, const detail::MirroredKernel& call) try {
+  const bool isClosure = call.isClosure && call.form == detail::MirroredKernel::Form::One;
+  const bool wasHeld = cached.parameters->empty();
+  const bool hasKernelChanged = cached.parameters->holdIfChanged();
+  if (cached.captures) cached.captures->finish(hasKernelChanged);
+  if (isClosure && hasKernelChanged) {
+    for (const auto& [object, name] : capturesInside(state.view.rootsOf(cached.handle, call.kernel.object).front())) {
+      startFollowing(state, object, name, /*isJustSent=*/true);
+      returnToHost(state, object.bytes());
+    }
+  }
+  if (isClosure && wasHeld && call.isTemporary)
+    forget(state, rootsOf(cached.handle.module->plans(nullptr), cached.handle.type, call.kernel.object).front());
+} catch (const Conflict& conflict) {
+  throw GraphError(conflict.what());  // The kernel has run, so the mirror is not as it was.
+}
+
 }  // namespace
 
 void launchResident(MirrorState& state, LaunchCache& cache, std::unique_lock<std::mutex>& deviceLock,
@@ -115,6 +139,7 @@ void launchResident(MirrorState& state, LaunchCache& cache, std::unique_lock<std
       state.buffer.skipUpload(filled);
   AddressRanges watched;
   cached.parameters->watch(call, cached.writes(), watched);
+  if (cached.captures) cached.captures->watch(cached.writes(), watched);
 
   timer.enter(Phase::Build);
   const format::Code& code = chooseVersion(program, accesses, range, !cached.guardedRanges.empty(), options);
@@ -135,7 +160,7 @@ void launchResident(MirrorState& state, LaunchCache& cache, std::unique_lock<std
         .raise(MirrorView(state), completion.end, std::bind_front(&ReachableGraph::pathTo, &*cached.graph));
   }
   if (!completion.printed.empty()) ResidentInput::clearHeader(state.buffer);
-  cached.parameters->holdIfChanged();
+  finishLaunch(state, cached, call);
   cache.dropOutdated();
 }
 

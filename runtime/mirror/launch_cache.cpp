@@ -2,6 +2,8 @@
 
 #include "rhizome/errors.hpp"
 #include "runtime/mirror/eviction.hpp"
+#include "runtime/mirror/following.hpp"
+#include "runtime/mirror/freed_blocks.hpp"
 
 namespace rhizome::runtime::mirror {
 namespace {
@@ -10,6 +12,12 @@ constexpr std::size_t mostWithParameters = 256;
 /// A graph of up to so many blocks is worth traversing again before every launch, if kernels keep changing its
 /// pointers.
 constexpr std::size_t fewBlocks = 64;
+
+/// A held closure is a variable too, since another may take its place unannounced. So is a kernel that lies in one.
+void addKernelItself(const Layout& layout, std::vector<Capture>& captures) {
+  const std::vector<Capture> own = capturesInside(layout.regions()[0]);
+  captures.insert(captures.begin(), own.begin(), own.end());
+}
 
 }  // namespace
 
@@ -24,21 +32,43 @@ CachedLaunch& LaunchCache::prepare(const detail::MirroredKernel& call) {
 
 void LaunchCache::dropOutdated() {
   if (!launches_.empty() && !launches_.front().parameters->areReusable()) launches_.pop_front();
-  if (generation_ == state_.residents.generation) return;
+  if (generation_ == state_.residents.generation) return noteReseated();
+  state_.residents.reseated = {};
   generation_ = state_.residents.generation;
   held_.clear();
   launches_.clear();
   aliasGroups_.clear();
 }
 
+/// A launch that does not look at a reseated container itself would go on using its old block.
+void LaunchCache::noteReseated() {
+  if (state_.residents.reseated.empty()) return;
+  const std::vector<AddressRange> links = std::exchange(state_.residents.reseated, {}).list();
+  launches_.remove_if([&](CachedLaunch& launch) {
+    bool isCovered = true;
+    launch.isReseated = launch.isReseated || launch.isStale;
+    for (const AddressRange& link : links) {
+      if (!launch.graph->shape().meets(link)) continue;
+      launch.isReseated = true;
+      isCovered = isCovered && launch.captures && launch.captures->covers(link);
+    }
+    if (!isCovered) std::erase_if(held_, [&](const auto& entry) { return entry.second == &launch; });
+    return !isCovered;
+  });
+}
+
 CachedLaunch* LaunchCache::find(const detail::MirroredKernel& call) {
   if (state_.residents.holding(AddressRange::of(addressOf(call.kernel.object), 1))) {
     const auto found = held_.find({call.kernel.root, call.kernel.object});
-    return found == held_.end() || call.isTemporary ? nullptr : found->second;
+    return found != held_.end() && !call.isTemporary && follow(*found->second) ? found->second : nullptr;
   }
   for (auto next = launches_.begin(); next != launches_.end() && !next->parameters->empty(); ++next) {
     if (next->root != call.kernel.root || !next->parameters->fit(call)) continue;
     if (next->handle.program->storageUse.readsHostBytes) return nullptr;  // Its new bytes must be searched.
+    if (!follow(*next)) {
+      if (generation_ != state_.residents.generation) return nullptr;
+      continue;
+    }
     launches_.splice(launches_.begin(), launches_, next);
     next->parameters->refresh(call);
     return &*next;
@@ -46,24 +76,96 @@ CachedLaunch* LaunchCache::find(const detail::MirroredKernel& call) {
   return nullptr;
 }
 
+bool LaunchCache::follow(CachedLaunch& launch) {
+  if ((launch.captures && !launch.captures->follow()) || generation_ != state_.residents.generation) return false;
+  if (!launch.isReseated && state_.residents.reseated.empty()) return true;
+  for (const AddressRange& link : state_.residents.reseated.list())
+    if (launch.graph->shape().meets(link) && !(launch.captures && launch.captures->covers(link))) return false;
+  noteReseated();
+  try {
+    traverse(launch);
+  } catch (const GraphError&) {
+    ++state_.residents.generation;  // The new blocks lack something, which only a search of the host's objects finds.
+    return false;
+  }
+  return true;
+}
+
+void LaunchCache::makeRoomFor(const detail::MirroredKernel& call, const TypeHandle& handle) {
+  ResidencyMap& residents = state_.residents;
+  const format::Catalog& catalog = handle.module->catalog();
+  const AddressRange object = AddressRange::of(addressOf(call.kernel.object), catalog.types[handle.type].size);
+  const bool isNew = call.isTemporary || call.form != detail::MirroredKernel::Form::One;
+  // An earlier variable in its place must not make a held object of a kernel that is only parameters.
+  const auto isSpent = [&](const Variable* variable) {
+    const Resident& home = *residents.holding(variable->bytes);
+    return variable->type != handle.type && home.onHost() == variable->bytes && !variable->bytes.contains(object);
+  };
+  const Variables::List variables = residents.variables.overlapping(object);
+  if (isNew || std::ranges::all_of(variables, isSpent)) dropVariablesIn(state_, object);
+
+  const auto isInTheWay = [&](const Resident* resident) {
+    return !call.isClosure ||
+           !residents.hostOnly.contains(resident->onHost().within(object).movedBy(resident->shift()));
+  };
+  if ((isNew && std::ranges::any_of(residents.overlapping(object), isInTheWay)) ||
+      (!call.list.empty() &&
+       !residents.overlapping(AddressRange::of(addressOf(call.list.data()), call.list.size())).empty()))
+    throw Error("a temporary lies where the mirror holds an object; call forget() on an object before it is destroyed");
+}
+
+PlacedGraph LaunchCache::admitKernel(const detail::MirroredKernel& call, const TypeHandle& handle,
+                                     std::vector<Capture>& captures) {
+  const std::vector<Region> roots = state_.view.rootsOf(handle, call.kernel.object);
+  std::optional<PlacedGraph> placed(admit(state_, roots));
+  const Layout* layout = &placed->layout;
+  const auto isParameters = [&](std::uint32_t region) {
+    const Region& kernel = layout->regions()[region];
+    return (placed->isNew[layout->segmentOf(region)] ||
+            !state_.residents.variables.overlapping(kernel.bytes()).empty()) &&
+           !ownsMemory(handle.module->catalog(), kernel.plan->typeId);
+  };
+  if (!call.isClosure && !std::ranges::all_of(kernelRegions(call.form, layout->regions()), isParameters))
+    return *std::move(placed);
+
+  // An object that was held before it was a variable may have changed since it was sent.
+  for (AddressRanges sent;; layout = &placed->layout) {
+    for (std::size_t index = 0; index < layout->segments().size(); ++index) {
+      const AddressRange bytes = layout->segments()[index].bytes();
+      if (placed->isNew[index] && !isBlock(layout->segments()[index].ownership)) sent.add(bytes);
+      if (!bytes.empty() && sent.contains(bytes)) placed->isNew[index] = true;
+    }
+    captures = findCaptures(state_, call, *placed);
+    if (!placed->isNew[layout->segmentOf(0)] && !call.isTemporary) addKernelItself(*layout, captures);
+    HostChange change = HostChange::None;
+    try {
+      for (const auto& [object, name] : captures) {
+        if (placed->isNew[layout->find(object.address)]) continue;
+        startFollowing(state_, object, name, /*isJustSent=*/false);
+        change = std::max(change, followHost(state_, object.bytes()));
+        if (change > HostChange::Numbers) break;
+      }
+      if (change <= HostChange::Numbers) return *std::move(placed);
+      placed.emplace(admit(state_, roots));
+    } catch (const Conflict& conflict) {
+      throw GraphError(conflict.what());  // The kernel object is held by now, so the mirror is not as it was.
+    }
+  }
+}
+
 CachedLaunch& LaunchCache::add(const detail::MirroredKernel& call) {
   const TypeHandle handle = findType(call.kernel.root);
   requireSameModule(state_, handle);
   if (state_.view.hasPlans()) sweepExpired(state_);
-  const AddressRange object =
-      AddressRange::of(addressOf(call.kernel.object), handle.module->catalog().types[handle.type].size);
-  const bool isOwnObject = call.form != detail::MirroredKernel::Form::One;
-  if (((call.isTemporary || isOwnObject) && !state_.residents.overlapping(object).empty()) ||
-      (!call.list.empty() &&
-       !state_.residents.overlapping(AddressRange::of(addressOf(call.list.data()), call.list.size())).empty()))
-    throw Error("a temporary lies where the mirror holds an object; call forget() on an object before it is destroyed");
+  makeRoomFor(call, handle);
 
   // All that is held has every member that any kernel names, so that it does not matter which of them reaches it.
   if (state_.view.include(*handle.program)) {
     ++state_.residents.generation;
-    if (!state_.residents.unsent.empty() || !state_.residents.untyped.empty()) admit(state_, rootsOnHost(state_));
+    if (!state_.residents.unsent.empty() || !state_.residents.untyped.empty()) admit(state_, lastingRoots(state_));
   }
-  const PlacedGraph placed = admit(state_, state_.view.rootsOf(handle, call.kernel.object));
+  std::vector<Capture> captures;
+  const PlacedGraph placed = admitKernel(call, handle, captures);
   sendConstants(*handle.program);
   dropOutdated();
 
@@ -71,13 +173,18 @@ CachedLaunch& LaunchCache::add(const detail::MirroredKernel& call) {
   CachedLaunch& launch = made.front();
   launch.root = call.kernel.root;
   launch.handle = handle;
-  launch.self = object.start + placed.homes[placed.layout.segmentOf(0)]->shift();
+  launch.self = addressOf(call.kernel.object) + placed.homes[placed.layout.segmentOf(0)]->shift();
   bool isNew = false;
   traverse(launch);
-  const AddressRanges& writes = launch.graph->accesses(isNew).writes;
+  const ReachableGraph::Accesses& accesses = launch.graph->accesses(isNew);
   if (handle.program->storageUse.readsHostBytes) refuseHostObjectsInBytes(state_, placed.layout, placed.homes);
-  launch.parameters.emplace(state_, call, placed, writes);
-  if (launch.parameters->empty()) {
+  launch.parameters.emplace(state_, call, placed, accesses.writes);
+  const bool isHeld = launch.parameters->empty();
+  const bool isNewObject = placed.isNew[placed.layout.segmentOf(0)];
+  if (isHeld && isNewObject && call.isClosure && !call.isTemporary) addKernelItself(placed.layout, captures);
+  if (!isHeld || call.isClosure || (!isNewObject && !captures.empty()))
+    launch.captures.emplace(state_, call, std::move(captures), placed, accesses, isHeld);
+  if (isHeld) {
     held_[{call.kernel.root, call.kernel.object}] = &launch;
     launches_.splice(launches_.end(), made);
     return launch;
@@ -99,15 +206,13 @@ void LaunchCache::sendConstants(const format::Program& program) {
 
 void LaunchCache::traverse(CachedLaunch& launch) {
   withPacking(state_, [&](Packing& packing) { launch.graph.emplace(state_, packing, launch.handle, launch.self); });
+  launch.isStale = launch.isReseated = false;
+  launch.aliasGroup = nullptr;
 }
 
 void LaunchCache::summarize(CachedLaunch& launch) {
   const bool isWorthTraversing = !launch.isDisturbed || launch.graph->blockCount() <= fewBlocks;
-  if (launch.isStale && launch.handle.program->effects.isKnown && isWorthTraversing) {
-    traverse(launch);
-    launch.isStale = false;
-    launch.aliasGroup = nullptr;
-  }
+  if (launch.isStale && launch.handle.program->effects.isKnown && isWorthTraversing) traverse(launch);
   launch.isDisturbed = false;
 
   if (launch.handle.program->storageUse.usesHostBytes() && launch.isStale)

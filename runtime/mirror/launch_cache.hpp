@@ -3,8 +3,7 @@
 
 #include <list>
 
-#include "runtime/mirror/parameters.hpp"
-#include "runtime/mirror/reachable_graph.hpp"
+#include "runtime/mirror/captures.hpp"
 
 namespace rhizome::runtime::mirror {
 
@@ -15,9 +14,11 @@ struct CachedLaunch {
   Address self = 0;
   std::optional<ReachableGraph> graph;
   std::optional<Parameters> parameters;
+  std::optional<Captures> captures;      ///< Unless the kernel is a held object of a class.
   CompiledKernel* compiled = nullptr;    ///< The version that ran last.
   AddressRanges* aliasGroup = nullptr;   ///< One of `LaunchCache::aliasGroups_`.
   bool isStale = false;                  ///< A kernel may have changed the pointers in `graph`.
+  bool isReseated = false;               ///< The host has given its variables other blocks since `graph` was made.
   bool isDisturbed = false;              ///< It has done so since this kernel last started.
   std::optional<std::uint64_t> notedAt;  ///< `MirrorBuffer::exchanges` when its writes were last noted.
 
@@ -34,6 +35,7 @@ class LaunchCache {
   explicit LaunchCache(MirrorState& state) : state_(state) {}
 
   /// Sends what the mirror lacks, and works out what the launch may do. The result lives until the next call.
+  /// After a `Conflict`, the mirror is still sound.
   CachedLaunch& prepare(const detail::MirroredKernel& call);
   /// Once the kernel is under way: records what it may write.
   void noteLaunch(CachedLaunch& launch);
@@ -42,6 +44,12 @@ class LaunchCache {
 
  private:
   CachedLaunch* find(const detail::MirroredKernel& call);
+  /// Takes the host's changes. Returns false if the launch does not fit them, and may then have dropped any launch.
+  bool follow(CachedLaunch& launch);
+  void noteReseated();
+  void makeRoomFor(const detail::MirroredKernel& call, const TypeHandle& handle);
+  /// Fills in `captures`, if the kernel has any.
+  PlacedGraph admitKernel(const detail::MirroredKernel& call, const TypeHandle& handle, std::vector<Capture>& captures);
   CachedLaunch& add(const detail::MirroredKernel& call);
   void sendConstants(const format::Program& program);
   void traverse(CachedLaunch& launch);

@@ -3,14 +3,21 @@
 #pragma once
 
 #include "rhizome/detail/mirrored.hpp"
-#include "runtime/mirror/upload.hpp"
+#include "runtime/mirror/parameter_block.hpp"
 
 namespace rhizome::runtime::mirror {
+
+/// The regions of the user's kernel objects.
+std::vector<std::uint32_t> kernelRegions(detail::MirroredKernel::Form form, std::span<const Region> regions);
+
+/// Makes a held object of one that was only parameters.
+void holdParameters(ResidencyMap& residents, Resident& object);
 
 class Parameters {
  public:
   /// Marks the kernel objects of `call` in `graph`, which has just been sent, as parameters if they qualify. `writes`
-  /// is what the launch is known to write. Throws `Error` for a temporary that would have to be held.
+  /// is what the launch is known to write. Throws `Error` for a temporary that would have to be held, unless it is a
+  /// closure.
   Parameters(MirrorState& state, const detail::MirroredKernel& call, const PlacedGraph& graph,
              const AddressRanges& writes);
   Parameters(const Parameters&) = delete;
@@ -29,8 +36,9 @@ class Parameters {
 
   /// Before a launch that may write `writes`: notes their bytes, and adds to `wanted` what `holdIfChanged` will read.
   void watch(const detail::MirroredKernel& call, const AddressRanges& writes, AddressRanges& wanted);
-  /// Where the translator could not tell, the first write shows that an object must be held after all.
-  void holdIfChanged();
+  /// Where the translator could not tell, the first write shows that an object must be held after all. Returns whether
+  /// it has.
+  bool holdIfChanged();
 
  private:
   void noteShape(const detail::MirroredKernel& call, const PlacedGraph& graph);
@@ -41,10 +49,9 @@ class Parameters {
   bool areReusable_ = true;
   std::vector<const Resident*> borrowedBlocks_;
 
-  std::uint64_t offset_ = 0;         ///< Of the kernel in its complete object.
-  std::vector<AddressRange> shape_;  ///< Its pointers and selectors, by offset.
-  std::vector<std::byte> first_;     ///< The host's bytes at the first call; for a list, those of the list.
-  std::vector<std::byte> image_;     ///< The device's.
+  std::optional<ParameterBlock> kernel_;  ///< Unless it is a list of kernels.
+  std::uint64_t offset_ = 0;              ///< Of the kernel in its complete object.
+  std::vector<std::byte> list_;
   std::vector<std::byte> watched_;
 };
 

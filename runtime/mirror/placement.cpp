@@ -3,7 +3,6 @@
 
 #include "runtime/marshal/placement.hpp"
 #include "runtime/mirror/eviction.hpp"
-#include "runtime/support/heap_blocks.hpp"
 
 namespace rhizome::runtime::mirror {
 namespace {
@@ -100,9 +99,9 @@ void noteSharedAllocation(ResidencyMap& residents, const Cluster& cluster, const
       home.baseline = std::make_unique_for_overwrite<std::byte[]>(home.size);
       std::memcpy(home.baseline.get(), hostBytes(home.host), home.size);
     }
-    const std::optional<HeapBlock> block = heapBlockAt(segment.address);
-    if (layout.regions()[segment.owner].isIncludedByPointer && block && !home.isFreedOnHost)
-      home.isFreedOnHost = watchHeapBlock(block->start);
+    const Region& owner = layout.regions()[segment.owner];
+    const bool isSlice = owner.ownership == Ownership::View && !owner.isIncludedByPointer && owner.plan->isPlain();
+    watchForFree(residents, home, isSlice && owner.address == home.host ? &owner : nullptr);
   }
   residents.reindex(home);
 }
@@ -118,10 +117,7 @@ void moveIn(MirrorState& state, const Cluster& cluster, std::span<const AddressR
   }
   AddressRanges held;
   for (const AddressRange& part : carried) held.add(part);
-  for (const AddressRange& gap : held.gaps(home.onDevice())) {
-    state.residents.unsent.add(gap);
-    state.residents.hostOnly.add(gap);
-  }
+  for (const AddressRange& gap : held.gaps(home.onDevice())) state.residents.leaveToHost(gap);
   for (std::size_t index = cluster.firstSegment; index < cluster.endSegment; ++index) {
     graph.homes[index] = &home;
     graph.isNew[index] = carried.empty();

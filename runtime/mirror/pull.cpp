@@ -3,7 +3,10 @@
 #include "runtime/marshal/byte_storage.hpp"
 #include "runtime/marshal/reader.hpp"
 #include "runtime/mirror/eviction.hpp"
+#include "runtime/mirror/following.hpp"
+#include "runtime/mirror/freed_blocks.hpp"
 #include "runtime/mirror/pull_plan.hpp"
+#include "runtime/mirror/resident_roots.hpp"
 #include "runtime/support/heap_blocks.hpp"
 #include "runtime/types/path.hpp"
 
@@ -49,6 +52,7 @@ class Puller {
     reader_.swapPointers();
     state_.hasDelivered = true;
 
+    refreshVariables();
     for (const AddressRange& part : pulled_.inside(allAddresses)) residents_.written.remove(part);
     for (const auto& [block, change, isAlive] : heldCounts_) {
       block->counted = block->counted + change;
@@ -65,6 +69,15 @@ class Puller {
   }
 
  private:
+  void refreshVariables() {
+    for (const Variable* variable : residents_.variables.overlapping(allAddresses)) {
+      const std::uint64_t shift = residents_.holding(variable->bytes)->shift();
+      for (const AddressRange& pulled : pulled_.inside(variable->bytes.movedBy(shift)))
+        for (const AddressRange& part : residents_.written.inside(pulled))
+          residents_.variables.refresh(part.movedBy(-shift));
+    }
+  }
+
   void listCopies() {
     AddressRanges wanted;
     for (const auto& array : plan_.packed) {
@@ -153,6 +166,7 @@ class Puller {
       if (resident) {
         resident->host = block.host;
         resident->ownership = Ownership::Pointee;
+        resident->isFreedOnHost = nullptr;
         residents_.setStatus(*resident, Resident::Status::Held);
       } else {
         const std::uint64_t room = state_.headerOf(block.address).granules * format::granule;
@@ -182,9 +196,10 @@ class Puller {
     if (region.isBlock() && region.parent != format::none && (isNew || plan_.isOnHost(resident))) {
       if (region.ownership == Ownership::Storage && resident.ownership != Ownership::Storage)
         residents_.removeRoots(resident.onDevice());
-      noteOwner(residents_, resident, region.ownership, region.from - residents_.atDevice(region.from)->shift());
+      noteOwner(residents_, resident, region, region.from - residents_.atDevice(region.from)->shift());
     }
     if (!isNew) return;
+    if (!resident.isBlock()) watchForFree(residents_, resident);
     if (region.ownership == Ownership::Shared) {
       resident.counted = hostCounts(resident);
       resident.hasExpired = resident.counted.strong == 0;
@@ -230,26 +245,50 @@ class Puller {
   std::vector<Address> dying_;
 };
 
-/// Returns false, and does nothing, if the entries cannot be pulled without other objects.
-bool tryPull(MirrorState& state, std::optional<std::span<const Region>> entries) {
-  std::optional<PullPlan> plan;
+void makePlan(MirrorState& state, std::optional<std::span<const Region>> entries, std::optional<PullPlan>& plan) {
   withPacking(state, [&](Packing& packing) { plan.emplace(state, packing, entries); });
-  if (plan->isComplete) Puller(state, *plan).run();
-  return plan->isComplete;
+}
+
+/// Returns false if it only took the host's changes to variables, after which other entries may be needed.
+bool tryPull(MirrorState& state, std::span<const Region> entries) {
+  if (entries.empty()) return true;
+  for (const Region& entry : entries)
+    if (state.isFreed(*state.residents.atHost(entry.address)))
+      throw GraphError(std::string("cannot copy the object: ") + freedOnDevice);
+  std::optional<PullPlan> plan;
+  makePlan(state, entries, plan);
+  for (const Region& variable : plan->changedVariables) followHost(state, variable.bytes());
+  if (!plan->changedVariables.empty()) return false;
+  if (plan->isComplete)
+    Puller(state, *plan).run();
+  else
+    pullEverything(state);
+  return true;
 }
 
 }  // namespace
 
 void pull(MirrorState& state, std::span<const Region> entries) {
-  for (const Region& entry : entries)
-    if (state.isFreed(*state.residents.atHost(entry.address)))
-      throw GraphError(std::string("cannot copy the object: ") + freedOnDevice);
-  if (!tryPull(state, entries)) pullEverything(state);
+  if (!tryPull(state, entries) && !tryPull(state, entries)) pullEverything(state);
+}
+
+void pullObject(MirrorState& state, const Region& object) {
+  refuseStaleArrays(state, object);
+  lookAt(state, object);
+  // Each round follows one more level of references.
+  constexpr int mostRounds = 8;
+  for (int round = 0; round < mostRounds; ++round)
+    if (tryPull(state, heldRegionsOf(state, object))) return;
+  pullEverything(state);
 }
 
 void pullEverything(MirrorState& state) {
+  refuseStaleArrays(state);
   if (state.residents.written.empty()) return;
-  tryPull(state, std::nullopt);
+  checkAllVariables(state);
+  std::optional<PullPlan> plan;
+  makePlan(state, std::nullopt, plan);
+  Puller(state, *plan).run();
   state.residents.written = {};
   sweepExpired(state);
 }

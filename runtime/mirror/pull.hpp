@@ -9,6 +9,9 @@ namespace rhizome::runtime::mirror {
 /// objects, it brings back everything, since the host would otherwise own a block twice.
 void pull(MirrorState& state, std::span<const Region> entries);
 
+/// Likewise for what the mirror holds of an object in the whole view.
+void pullObject(MirrorState& state, const Region& object);
+
 void pullEverything(MirrorState& state);
 
 }  // namespace rhizome::runtime::mirror

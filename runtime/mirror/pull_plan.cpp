@@ -8,27 +8,47 @@ namespace {
 
 /// The host's side of a pull: what its objects own, and the held objects that they point to. No other pointer is
 /// followed, since it may dangle.
-class SyncedGraph final : public HostMemory {
+class SyncedGraph final : public SeenMemory {
  public:
-  explicit SyncedGraph(MirrorState& state, Packing* packing = nullptr)
-      : HostMemory(state), residents_(state.residents), packing_(packing) {}
+  /// With `changed`, the roots are alive. Their variables are then read, and listed there if they have changed.
+  explicit SyncedGraph(MirrorState& state, Packing* packing = nullptr, std::vector<Region>* changed = nullptr)
+      : SeenMemory(state), residents_(state.residents), packing_(packing), changed_(changed) {}
   using HostMemory::homeOf;
 
+  /// The loose blocks that containers lead to which the device lacks.
+  mutable std::vector<AddressRange> skipped;
+
+  [[nodiscard]] const std::byte* at(Address address, std::uint64_t size) const override {
+    return changed_ ? hostBytes(address) : SeenMemory::at(address, size);
+  }
+
   [[nodiscard]] bool admit(Region& region) const override {
-    if (region.parent == format::none || region.ownership == Ownership::Inline) return true;
-    if (region.ownership == Ownership::Interior ||
-        (residents_.holding(AddressRange::of(region.from, 1)) && !residents_.holdsSlot(region.from)))
+    if (region.ownership == Ownership::Inline) return true;
+    if (region.parent == format::none) return isAsSeen(region);
+    if (region.ownership == Ownership::Interior) return false;
+    if (residents_.holding(AddressRange::of(region.from, 1)) && !residents_.holdsSlot(region.from)) {
+      const Resident* const block = region.isBlock() ? residents_.atHost(region.address) : nullptr;
+      if (block && block->isLoose && residents_.written.meets(block->onDevice())) skipped.push_back(block->onHost());
       return false;
+    }
     if (region.ownership == Ownership::Storage || region.ownership == Ownership::Owned) return true;
     const Resident* const home = homeOf(region);
-    return home && !residents_.isAbandoned(*home);
+    return home && !residents_.isAbandoned(*home) && isAsSeen(region);
   }
 
   [[nodiscard]] bool packs(const Region& array) const override { return packing_->relyOnSynced(array); }
 
  private:
+  [[nodiscard]] bool isAsSeen(const Region& region) const {
+    const auto hasChanged = [&](const Variable* one) { return !one->isAsSeen(one->bytes.within(region.bytes())); };
+    if (!changed_ || std::ranges::none_of(residents_.variables.overlapping(region.bytes()), hasChanged)) return true;
+    changed_->push_back(region);
+    return false;
+  }
+
   ResidencyMap& residents_;
   Packing* packing_;
+  std::vector<Region>* changed_;
 };
 
 }  // namespace
@@ -36,7 +56,9 @@ class SyncedGraph final : public HostMemory {
 PullPlan::PullPlan(MirrorState& state, Packing& packing, std::optional<std::span<const Region>> entries)
     : device(state), state_(state), residents_(state.residents), isPartial_(entries.has_value()) {
   std::vector<Region> roots = isPartial_ ? std::vector(entries->begin(), entries->end()) : rootsOnHost(state);
-  host_ = traverse(state.plans(), SyncedGraph(state, &packing), roots, Follow::KnownArrays);
+  const SyncedGraph host(state, &packing, isPartial_ ? &changedVariables : nullptr);
+  host_ = traverse(state.plans(), host, roots, Follow::KnownArrays);
+  if (!changedVariables.empty()) return;
   packed.assign(packing.reliedOn().begin(), packing.reliedOn().end());
   if (isPartial_) {
     for (Region& root : roots) root = onDevice(residents_, root);
@@ -67,6 +89,7 @@ PullPlan::PullPlan(MirrorState& state, Packing& packing, std::optional<std::span
   }
   checkHostBlocks();
   checkDeviceBlocks();
+  for (const AddressRange& block : host.skipped) isComplete = isComplete && (!isPartial_ || onHost_.meets(block));
   if (isPartial_) checkPointers();
   if (isComplete) countShareChanges();
   if (isPartial_) return;

@@ -14,6 +14,8 @@ class PullPlan {
 
   /// Whether the objects can be pulled without any others. If not, the rest is meaningless.
   bool isComplete = true;
+  /// The variables among them that the host has changed. If there are any, the rest is meaningless too.
+  std::vector<Region> changedVariables;
 
   MirrorView device;
   Traversal reached;                                 ///< On the device.

@@ -9,7 +9,7 @@ Resident* residentAt(const SortedMap<Resident*>& index, Address address) {
   return found != index.end() && address - found->key <= found->value->size ? found->value : nullptr;
 }
 
-void erase(SortedMap<Resident*>& index, Address key, const Resident& resident) {
+void eraseEntry(SortedMap<Resident*>& index, Address key, const Resident& resident) {
   auto entry = index.from(key);
   while (entry->value != &resident) ++entry;
   index.erase(entry);
@@ -42,22 +42,28 @@ void ResidencyMap::reindex(const Resident& resident) {
 }
 
 void ResidencyMap::remove(Resident& resident) {
+  if (resident.isHeld()) variables.remove(resident.onHost());
+  erase(resident);
+}
+
+void ResidencyMap::erase(Resident& resident) {
   unpackIn(resident.onDevice());
   if (resident.isHeld()) detach(resident);
   removeRoots(resident.onDevice());
   forgetRanges(resident.allocation);
   for (std::set<Address>* set : {&partial_, &watched_}) set->erase(resident.device);
-  erase(byDevice_, resident.device, resident);
+  eraseEntry(byDevice_, resident.device, resident);
   resident = {};
   unused_.push_back(&resident);
 }
 
 void ResidencyMap::forgetRanges(AddressRange device) {
-  for (AddressRanges* set : {&written, &unsent, &hostOnly, &untyped}) set->remove(device);
+  for (AddressRanges* set : {&written, &unsent, &hostOnly, &vacated, &untyped}) set->remove(device);
 }
 
 void ResidencyMap::setStatus(Resident& resident, Resident::Status status) {
   unpackIn(resident.onDevice());
+  if (resident.isHeld() && status != Resident::Status::Held) variables.remove(resident.onHost());
   if (resident.isHeld()) detach(resident);
   resident.status = status;
   if (resident.isHeld()) attach(resident);
@@ -74,9 +80,10 @@ void ResidencyMap::setOwnership(Resident& resident, Ownership ownership) {
 }
 
 void ResidencyMap::merge(Resident& part, std::uint64_t distance) {
-  for (AddressRanges* set : {&written, &unsent, &hostOnly, &untyped, &storage}) set->move(part.onDevice(), distance);
+  for (AddressRanges* set : {&written, &unsent, &hostOnly, &vacated, &untyped, &storage})
+    set->move(part.onDevice(), distance);
   const std::vector<Root> moved = roots_.values(part.onDevice());
-  remove(part);
+  erase(part);
   for (const auto& [address, size, type] : moved) roots_.insert(address + distance, {address + distance, size, type});
   ++generation;
 }
@@ -89,9 +96,9 @@ void ResidencyMap::attach(Resident& resident) {
 }
 
 void ResidencyMap::detach(Resident& resident) {
-  erase(byHost_, resident.host, resident);
+  eraseEntry(byHost_, resident.host, resident);
   if (resident.ownership != Ownership::Shared) return;
-  erase(controlBlocks_, resident.host, resident);
+  eraseEntry(controlBlocks_, resident.host, resident);
   releaseWeakShare(resident.host);
 }
 
@@ -153,11 +160,24 @@ bool ResidencyMap::holdsSlot(Address host) {
   return !unsent.contains(host + resident->shift()) && !untyped.contains(host + resident->shift());
 }
 
+Address ResidencyMap::pointerAt(Address host) {
+  const Variable* const variable = variables.holding(AddressRange::of(host, sizeof(Address)));
+  return load(variable ? variable->seenAt(host) : hostBytes(host));
+}
+
+void ResidencyMap::leaveToHost(AddressRange device) {
+  unsent.add(device);
+  hostOnly.add(device);
+}
+
 /// The container may itself lie in memory that the host has freed, so the outermost is asked first.
 bool ResidencyMap::isAbandoned(const Resident& resident) {
   if (!resident.isArrayOfOwner) return false;
   const Resident* const outer = holding(AddressRange::of(resident.ownerSlot, sizeof(Address)));
-  return outer && (isAbandoned(*outer) || Memory().read(resident.ownerSlot) != resident.host);
+  if (!outer) return false;
+  // Without a watch, only the container itself can say whether the array is still there.
+  return isAbandoned(*outer) ||
+         (resident.isFreedOnHost ? pointerAt(resident.ownerSlot) : Memory().read(resident.ownerSlot)) != resident.host;
 }
 
 PackedArray* ResidencyMap::packedAtHost(Address address) const {

@@ -6,6 +6,8 @@
 #include <set>
 
 #include "runtime/mirror/packed_array.hpp"
+#include "runtime/mirror/variables.hpp"
+#include "runtime/support/heap_blocks.hpp"
 #include "runtime/traverse/spare_elements.hpp"
 #include "runtime/types/control_block.hpp"
 
@@ -27,18 +29,23 @@ struct Resident : Mapping {
   bool isInArena = false;
   bool hasExpired = false;      ///< It is a control block whose object both sides know to be gone.
   bool isArrayOfOwner = false;  ///< It is a container's array, whose address is the first word at `ownerSlot`.
+  bool isLoose = false;         ///< The host has taken it from its owner, and has not shown the mirror the new one.
   Status status = Status::Held;
-  Address ownerSlot = 0;  ///< The host's container or `unique_ptr` that owns it; 0 if none does.
-  Counts counted = {};    ///< Of a control block: the part of the host's counts that the device's include.
+  Address ownerSlot = 0;         ///< The host's container or `unique_ptr` that owns it; 0 if none does.
+  std::uint64_t spareBytes = 0;  ///< Of a container's array: after the elements that both sides last had.
+  std::uint64_t rank = 0;        ///< The blocks of one owner had rising ranks when both sides last agreed.
+  std::size_t fingerprint = 0;   ///< Of those elements, if they are few and plain.
+  Counts counted = {};           ///< Of a control block: the part of the host's counts that the device's include.
   /// Set if only the bytes that kernels changed may come back: the host's bytes, as the device last had them.
   std::shared_ptr<std::byte[]> baseline = {};
-  /// Set for a heap block that only raw pointers lead to, whose owner could not tell the mirror that it is gone.
-  std::shared_ptr<const std::atomic<bool>> isFreedOnHost = {};
+  /// Of the heap block that it is or lies in. Not set for packed rows, nor where the program notes no blocks.
+  std::shared_ptr<const BlockWatch> isFreedOnHost = {};
   std::vector<SpareElements> spareElements = {};
 
   [[nodiscard]] bool isBlock() const { return runtime::isBlock(ownership); }
   [[nodiscard]] bool isStatic() const { return ownership == Ownership::Variable || ownership == Ownership::Constant; }
   [[nodiscard]] bool isHeld() const { return status == Status::Held; }
+  [[nodiscard]] bool isKnownAlive() const { return isFreedOnHost && !*isFreedOnHost; }
   [[nodiscard]] std::byte* baselineAt(Address onHost) const { return baseline.get() + (onHost - host); }
 };
 
@@ -95,6 +102,10 @@ class ResidencyMap final : public AddressMap {
   [[nodiscard]] List overlapping(AddressRange host);
   /// Whether the device has the value of the pointer or container at a host address.
   [[nodiscard]] bool holdsSlot(Address host);
+  /// The host's pointer there. That of a variable is as it was last seen.
+  [[nodiscard]] Address pointerAt(Address host);
+  /// Marks bytes as unsent, and as never to be pulled.
+  void leaveToHost(AddressRange device);
   /// Whether the host's container has moved on from an array, and has not been pushed since.
   [[nodiscard]] bool isAbandoned(const Resident& resident);
 
@@ -138,9 +149,13 @@ class ResidencyMap final : public AddressMap {
   AddressRanges unsent;    ///< Their value has not been given to the device. A launch that needs them takes the host's.
   AddressRanges hostOnly;  ///< Unsent, and never written by a pull.
   AddressRanges untyped;   ///< In residents that are not plain: sent as plain data, so no pointer there is translated.
+  AddressRanges vacated;   ///< Left to the host because it changed the container there, which a push may send again.
+  AddressRanges reseated;  ///< Containers that were given other blocks, since the launch cache last looked.
   AddressRanges storage;   ///< Kernels may use the bytes among them for objects with pointers.
   /// Changes when a launch can no longer rely on what an earlier one found.
   std::uint64_t generation = 0;
+  std::uint64_t lastRank = 0;
+  Variables variables;  ///< Each lies in a held resident.
 
  private:
   struct Root {
@@ -149,6 +164,7 @@ class ResidencyMap final : public AddressMap {
     format::TypeId type;
   };
 
+  void erase(Resident& resident);
   void attach(Resident& resident);
   void detach(Resident& resident);
   /// Unpacks the arrays that pass `test`, and returns whether there were any.

@@ -76,7 +76,7 @@ class RootFinder final : private Tracer {
     if (owners.plan->type->hasTrivialDestructor && owners.plan->typeId != format::none) return;
     forEachDeclaredArray(owners, [&](Address start, std::uint64_t size) {
       Resident* const array = size == 0 ? nullptr : residents_.holding(AddressRange::of(start, size));
-      if (array && array->isFreedOnHost) found_.memory.add(array->onHost());
+      if (array && array->isFreedOnHost && !array->isBlock()) found_.memory.add(array->onHost());
     });
   }
 
@@ -126,7 +126,8 @@ class RootFinder final : private Tracer {
 
   void addEntry(Region region, const Resident& resident) {
     const AddressRange device = region.bytes().movedBy(resident.shift());
-    if (resident.ownership == Ownership::Constant || residents_.hostOnly.contains(device)) return;
+    const bool isLeftOut = residents_.hostOnly.contains(device) && !residents_.vacated.meets(device);
+    if (resident.ownership == Ownership::Constant || isLeftOut) return;
     region.ownership = resident.ownership == Ownership::Shared && region.address == resident.host ? Ownership::Shared
                                                                                                   : Ownership::View;
     found_.regions.push_back(state_.plans().adopt(region));

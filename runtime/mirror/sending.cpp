@@ -103,6 +103,8 @@ class Sender final : private Writer {
       if (home.baseline && !used.empty()) std::memcpy(home.baselineAt(used.start), hostBytes(used.start), used.size());
       copySegment(layout_, index, host);
       residents_.written.remove(part);
+      residents_.vacated.remove(part);
+      residents_.variables.refresh(used);
       setMembers(residents_.unsent, omitted_.all, host, shift);
       setMembers(residents_.hostOnly, omitted_.opaque, host, shift);
       for (const auto& array : residents_.packed())
@@ -145,6 +147,7 @@ class Sender final : private Writer {
       const std::uint32_t index = layout_.find(rows.array().address);
       const AddressRange device = layout_.segments()[index].bytes().movedBy(shiftOf(index));
       residents_.written.remove(device);
+      residents_.variables.refresh(rows.array().bytes());
       if (arrays.emplace_back(residents_.packedAtHost(rows.array().address))) continue;
       std::vector<AddressRange> omitted = *omittedOffsetsOf(state_.plans(), *rows.array().plan);
       const auto array =
@@ -201,7 +204,11 @@ class Sender final : private Writer {
       Resident* const home = graph_.homes[segment];
       if (!home || home->ownership == Ownership::Constant) continue;
       const bool isOwned = region.isBlock() && (region.parent != format::none || region.ownership == Ownership::Shared);
-      if (isOwned && !home->isStatic()) noteOwner(residents_, *home, region.ownership, region.from);
+      // A container that was not sent has its old blocks on the device, whichever the host has put in it.
+      if (isOwned && !home->isStatic() &&
+          (sent_.contains(region.from) || (home->ownerSlot == 0 && home->isBlock()) ||
+           region.ownership == Ownership::Shared))
+        noteOwner(residents_, *home, region, region.from);
       if (region.ownership == Ownership::Shared) {
         recount(*home, counts.front());
         counts = counts.subspan(1);

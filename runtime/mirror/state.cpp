@@ -3,9 +3,22 @@
 #include "format/heap.hpp"
 #include "rhizome/errors.hpp"
 #include "runtime/marshal/placement.hpp"
+#include "runtime/mirror/values.hpp"
 #include "runtime/traverse/array_regions.hpp"
 
 namespace rhizome::runtime::mirror {
+
+namespace {
+
+/// Never 0, which stands for none.
+std::size_t fingerprintOf(const std::byte* bytes, std::uint64_t size) {
+  return std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes), size}) | 1U;
+}
+
+}  // namespace
+
+Conflict::Conflict(const std::string& path, const char* reason)
+    : GraphError("cannot copy " + (path.empty() ? "the object" : "'" + path + "'") + ": " + reason) {}
 
 MirrorState::MirrorState(const std::shared_ptr<const Module>& module, DeviceContext& context)
     : device(context), view(module), buffer(context, endOfStatics(module->catalog())) {
@@ -91,6 +104,15 @@ Resident* HostMemory::homeOf(const Region& region) const {
                                                                                                        : resident;
 }
 
+const std::byte* SeenMemory::at(Address address, std::uint64_t size) const {
+  static constexpr std::array<std::byte, largestVariable> zeros{};
+  const AddressRange bytes = AddressRange::of(address, size);
+  const Variable* const variable = state_.residents.variables.holding(bytes);
+  if (!variable) return hostBytes(address);
+  const bool isUnsent = state_.residents.unsent.meets(bytes.movedBy(state_.residents.holding(bytes)->shift()));
+  return isUnsent ? zeros.data() : variable->seenAt(address);
+}
+
 std::vector<Region> rootsOnHost(MirrorState& state) {
   std::vector<Region> regions;
   for (Region region : state.residents.roots(state.plans())) {
@@ -102,10 +124,56 @@ std::vector<Region> rootsOnHost(MirrorState& state) {
   return regions;
 }
 
-void noteOwner(ResidencyMap& residents, Resident& resident, Ownership ownership, Address slot) {
-  residents.setOwnership(resident, ownership);
-  resident.isArrayOfOwner = ownership == Ownership::Storage && Memory().read(slot) == resident.host;
-  resident.ownerSlot = ownership == Ownership::Shared ? 0 : slot;
+std::vector<Region> lastingRoots(MirrorState& state) {
+  std::vector<Region> roots;
+  for (const Region& root : rootsOnHost(state)) {
+    const Resident& home = *state.residents.atHost(root.address);
+    Variables& variables = state.residents.variables;
+    if (home.isBlock() || (!variables.holding(root.bytes()) &&
+                           std::ranges::none_of(variables.overlapping(root.bytes()), &Variable::isLocal))) {
+      roots.push_back(root);
+      continue;
+    }
+    for (const Region& target : targetsOf(SeenMemory(state), root))
+      if (!target.isBorrowed() && !target.isBookkeeping && !root.bytes().meets(target.bytes()) &&
+          state.residents.holding(target.bytes()))
+        roots.push_back(target);
+  }
+  return roots;
+}
+
+void noteOwner(ResidencyMap& residents, Resident& resident, const Region& region, Address slot) {
+  residents.setOwnership(resident, region.ownership);
+  resident.isLoose = false;
+  resident.isArrayOfOwner = region.ownership == Ownership::Storage && residents.pointerAt(slot) == resident.host;
+  resident.ownerSlot = region.ownership == Ownership::Shared ? 0 : slot;
+  resident.spareBytes = resident.isArrayOfOwner ? region.spare : 0;
+  resident.rank = ++residents.lastRank;
+  const bool hasElements = resident.isArrayOfOwner && !region.isBookkeeping && region.plan->typeId != format::none;
+  const bool isSmall = hasElements && region.plan->isPlain() && region.size() <= largestVariable;
+  resident.fingerprint = isSmall ? fingerprintOf(hostBytes(resident.host), region.size()) : 0;
+  if (region.ownership != Ownership::Shared) watchForFree(residents, resident, hasElements ? &region : nullptr);
+}
+
+bool hasNewElements(MirrorState& state, const Resident& array) {
+  if (!state.residents.written.meets(array.onDevice())) return false;
+  const AddressRange elements = AddressRange::of(array.device, array.size - array.spareBytes);
+  return array.fingerprint == 0 || array.fingerprint != fingerprintOf(state.buffer.read(elements), elements.size());
+}
+
+void watchForFree(ResidencyMap& residents, Resident& resident, const Region* elements) {
+  if (resident.isFreedOnHost && (!elements || *resident.isFreedOnHost)) return;
+  const std::optional<HeapBlock> block = heapBlockAt(resident.host);
+  if (!block || !AddressRange::of(block->start, block->size).contains(resident.onHost())) return;
+  // The end of a pool says nothing of when its owner gives back one of the blocks in it.
+  constexpr std::uint64_t mostOverhead = 64;
+  if (resident.isBlock() && block->size > resident.size + mostOverhead) return;
+  WatchedArray array;
+  if (elements)
+    array = {resident.host - block->start, elements->size(), elements->plan->size, elements->plan->isPlain(),
+             resident.ownerSlot};
+  resident.isFreedOnHost = watchHeapBlock(block->start, array);
+  residents.reindex(resident);
 }
 
 }  // namespace rhizome::runtime::mirror

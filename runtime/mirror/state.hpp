@@ -1,6 +1,7 @@
 // All that a mirror knows between calls.
 #pragma once
 
+#include "rhizome/errors.hpp"
 #include "runtime/mirror/arenas.hpp"
 #include "runtime/mirror/type_view.hpp"
 
@@ -9,6 +10,21 @@ namespace rhizome::runtime::mirror {
 inline constexpr const char* freedOnDevice = "a kernel has freed it in the mirror; pull what owned it first";
 inline constexpr const char* changedOnHost =
     "the host has resized or reseated it while a mirror held it; push it, or forget it, first";
+inline constexpr const char* changedOnBothSides =
+    "both the host and a kernel have changed it; pull it before the host changes it, or push it to keep the host's "
+    "value";
+
+/// Both sides have changed one value. Each keeps its own, and the mirror stays usable.
+class Conflict : public GraphError {
+ public:
+  explicit Conflict(const std::string& path, const char* reason = changedOnBothSides);
+};
+
+/// A container that the host reallocated without the results that kernels had left in it.
+struct StaleArray {
+  std::shared_ptr<const BlockWatch> block;  ///< Where its elements are now.
+  std::string path;
+};
 
 struct MirrorState {
   MirrorState(const std::shared_ptr<const Module>& module, DeviceContext& context);
@@ -33,8 +49,10 @@ struct MirrorState {
   MirrorBuffer buffer;
   Arenas arenas{buffer};
   ResidencyMap residents;
-  std::uint64_t freesSeen = 0;  ///< As `watchedFrees` was when the residents were last checked.
-  bool hasDelivered = false;    ///< The call under way is a pull, and has updated the host's objects.
+  std::vector<StaleArray> staleArrays;
+  std::uint64_t freesSeen = 0;   ///< As `watchedFrees` was when the residents were last checked.
+  bool hasNewVariables = false;  ///< The buffer has changes to variables that the next launch must send first.
+  bool hasDelivered = false;     ///< The call under way is a pull, and has updated the host's objects.
 };
 
 /// Statics and types are numbered within one executable or shared library. Throws `Error` for another's.
@@ -58,10 +76,28 @@ class HostMemory : public Memory {
   mutable ResidentSet reached_;
 };
 
+/// The host's memory with each variable as it was last seen, since it may have ended. What is unsent there is empty.
+class SeenMemory : public HostMemory {
+ public:
+  using HostMemory::HostMemory;
+
+  [[nodiscard]] const std::byte* at(Address address, std::uint64_t size) const override;
+};
+
 /// The roots that are sure to be alive on the host, with its addresses. It may have reset the owner of another.
+/// Variables count too, so they must be read through a `SeenMemory`.
 std::vector<Region> rootsOnHost(MirrorState& state);
 
-/// Records how the host holds a block.
-void noteOwner(ResidencyMap& residents, Resident& resident, Ownership ownership, Address slot);
+/// Likewise, with what variables own in the place of those variables.
+std::vector<Region> lastingRoots(MirrorState& state);
+
+/// Records how the host holds a block: as `region`, of either side, in the container at its address `slot`.
+void noteOwner(ResidencyMap& residents, Resident& resident, const Region& region, Address slot);
+
+/// Whether kernels may have changed the elements of a container's array. It downloads a small one to tell.
+bool hasNewElements(MirrorState& state, const Resident& array);
+
+/// Asks to be told when the host frees the memory of a resident. `elements` is the array in it, if that is known.
+void watchForFree(ResidencyMap& residents, Resident& resident, const Region* elements = nullptr);
 
 }  // namespace rhizome::runtime::mirror

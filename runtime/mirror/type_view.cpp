@@ -121,4 +121,25 @@ bool ownsMemory(const format::Catalog& catalog, format::TypeId id) {
          std::ranges::any_of(type.fields, [&](const format::Field& field) { return ownsMemory(catalog, field.type); });
 }
 
+bool mayBorrow(const format::Catalog& catalog, format::TypeId first) {
+  std::set<format::TypeId> seen{format::none};
+  for (std::vector<format::TypeId> pending{first}; !pending.empty();) {
+    const format::TypeId id = pending.back();
+    pending.pop_back();
+    if (!seen.insert(id).second) continue;
+    const format::Type& type = catalog.types[id];
+    // A derived class may have any members, and a `shared_ptr` may point anywhere.
+    if (type.kind == format::Kind::Pointer || type.kind == format::Kind::Reference || type.hasVtablePointer ||
+        type.libraryName == "std::shared_ptr" || type.libraryName == "std::weak_ptr")
+      return true;
+    pending.push_back(type.element);
+    // A container's own pointers do not count; its elements do.
+    if (!type.libraryName.empty() && !type.hasTrivialDestructor && !type.arguments.empty())
+      for (const format::TemplateArgument& argument : type.arguments) pending.push_back(argument.type);
+    else
+      for (const format::Field& field : type.fields) pending.push_back(field.type);
+  }
+  return false;
+}
+
 }  // namespace rhizome::runtime::mirror

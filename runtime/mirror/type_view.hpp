@@ -45,5 +45,7 @@ std::optional<std::vector<AddressRange>> omittedOffsetsOf(const Plans& plans, co
 
 /// Whether objects of a type may own memory, rather than only borrow it.
 bool ownsMemory(const format::Catalog& catalog, format::TypeId type);
+/// Whether they, or what they own, may have a pointer, a reference or a view.
+bool mayBorrow(const format::Catalog& catalog, format::TypeId type);
 
 }  // namespace rhizome::runtime::mirror

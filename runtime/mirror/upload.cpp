@@ -1,7 +1,9 @@
 #include "runtime/mirror/upload.hpp"
 
 #include "runtime/marshal/byte_storage.hpp"
-#include "runtime/mirror/eviction.hpp"
+#include "runtime/mirror/following.hpp"
+#include "runtime/mirror/freed_blocks.hpp"
+#include "runtime/mirror/handover.hpp"
 #include "runtime/mirror/mirror_view.hpp"
 #include "runtime/types/path.hpp"
 
@@ -10,12 +12,57 @@ namespace {
 
 using Status = Resident::Status;
 
+/// What a traversal of the host's graph found out of date in the mirror. It goes no further there, and is repeated.
+class Arrears {
+ public:
+  explicit Arrears(MirrorState& state) : state_(state) {}
+
+  /// These two return false for what has been attended to before.
+  bool addObject(const Region& object) {
+    if (looked_.contains({object.bytes(), object.plan}) || !needsLook(state_, object)) return false;
+    objects_.push_back(object);
+    return true;
+  }
+  /// The host has taken a block from the container at `slot`, or has put more in it.
+  bool addOwner(Address slot) { return !vacated_.contains(slot) && (owners_.insert(slot), true); }
+
+  [[nodiscard]] bool empty() const { return objects_.empty() && owners_.empty(); }
+
+  void attend() {
+    for (const Region& object : objects_) {
+      looked_.insert({object.bytes(), object.plan});
+      lookAt(state_, object);
+    }
+    // A look may have told the owners.
+    if (!std::exchange(objects_, {}).empty()) return owners_.clear();
+    std::set<Address> others;
+    for (const Address slot : std::exchange(owners_, {})) {
+      vacated_.insert(slot);
+      if (!state_.residents.variables.holding(AddressRange::of(slot, 1)))
+        others.insert(slot);
+      else if (!vacateVariables(state_, {&slot, 1}) && state_.residents.holdsSlot(slot))
+        throw Conflict(pathOfVariable(state_, slot));
+    }
+    std::vector<Region> links;
+    for (const HeldLink& link : heldLinksAt(state_, others))
+      if (!hasOtherBlocks(state_, link)) links.push_back(link.region);
+    if (!links.empty()) Vacancy(state_, std::move(links)).apply();
+  }
+
+ private:
+  MirrorState& state_;
+  std::vector<Region> objects_;
+  std::set<Address> owners_;
+  std::set<std::pair<AddressRange, const Plan*>> looked_;
+  std::set<Address> vacated_;
+};
+
 /// The host's graph as a launch may see it. Where the host has changed a held pointer without pushing it, the new
 /// target is not followed.
 class UnchangedGraph final : public HostMemory {
  public:
-  UnchangedGraph(MirrorState& state, Packing& packing)
-      : HostMemory(state), residents_(state.residents), packing_(packing) {}
+  UnchangedGraph(MirrorState& state, Packing& packing, Arrears& arrears)
+      : HostMemory(state), residents_(state.residents), packing_(packing), arrears_(arrears) {}
 
   [[nodiscard]] bool packs(const Region& array) const override {
     return packing_.relyOnHeld(array) ||
@@ -25,16 +72,41 @@ class UnchangedGraph final : public HostMemory {
   [[nodiscard]] bool admit(Region& region) const override {
     if (region.ownership == Ownership::Inline || region.ownership == Ownership::Constant) return true;
     const bool isRoot = region.parent == format::none;
-    if (isRoot && region.ownership != Ownership::Root) return true;
-    if (!isRoot && residents_.holdsSlot(region.from)) {
+    if (isRoot && region.ownership != Ownership::Root && region.ownership != Ownership::Variable) return true;
+    const bool isSlotHeld = !isRoot && residents_.holdsSlot(region.from);
+    if (!residents_.variables.empty() && !region.isBlock() && (!isSlotHeld || homeOf(region)) && isBehind(region))
+      return false;
+    if (region.ownership == Ownership::Variable) return true;
+    if (isSlotHeld) {
       // A pushed pointer may lead to an array of which only one element is held yet.
       return region.isIncludedByPointer || homeOf(region) != nullptr;
     }
-    for (Resident* resident : residents_.overlapping({region.address, region.limit()})) meet(region, *resident);
+    const ResidencyMap::List residents = residents_.overlapping({region.address, region.limit()});
+    if (residents.size() == 1 && hasOutgrownItsOwner(region, *residents[0]) &&
+        arrears_.addOwner(residents[0]->ownerSlot))
+      return false;
+    for (Resident* resident : residents) meet(region, *resident);
     return true;
   }
 
  private:
+  [[nodiscard]] bool isBehind(const Region& region) const {
+    if (!region.isPolymorphic() && residents_.variables.overlapping(region.bytes()).empty()) return false;
+    return arrears_.addObject(region.isPolymorphic() ? completeObject(state_.plans(), *this, region) : region);
+  }
+
+  /// Whether the host has given a held block to another owner, or a view shows that its container has grown.
+  [[nodiscard]] bool hasOutgrownItsOwner(const Region& region, const Resident& block) const {
+    if (block.ownerSlot == 0) return false;
+    const bool isOfVariable = residents_.variables.holding(AddressRange::of(block.ownerSlot, 1)) != nullptr;
+    if (region.isBlock()) return block.ownerSlot != region.from && (block.isKnownAlive() || isOfVariable);
+    return isOfVariable && isExactView(region) && region.end() > block.onHost().end - block.spareBytes;
+  }
+
+  static bool isExactView(const Region& region) {
+    return region.ownership == Ownership::View && !region.isIncludedByPointer;
+  }
+
   /// A region that is new to the mirror overlaps what it holds.
   void meet(const Region& region, Resident& resident) const {
     const bool isSameShared = region.ownership == Ownership::Shared && resident.ownership == Ownership::Shared;
@@ -45,10 +117,12 @@ class UnchangedGraph final : public HostMemory {
     if (state_.isFreed(resident) || (isSameShared && !region.isWeak && state_.deviceCounts(resident).strong == 0))
       throw CopyError(freedOnDevice);
     if (residents_.isAbandoned(resident)) throw CopyError(changedOnHost);
+    if (resident.isLoose && (region.isBlock() || isExactView(region))) growLoose(state_, resident, region);
   }
 
   ResidencyMap& residents_;
   Packing& packing_;
+  Arrears& arrears_;
 };
 
 /// The host's graph as a push sees it. An indexed pointer is followed only to what is held already, since only a launch
@@ -152,6 +226,14 @@ class PushPlan {
     for (Resident* resident : foreign_.list()) residents_.setStatus(*resident, Status::Orphan);
   }
 
+  /// The host's containers that, on the device, still own blocks of the pushed objects.
+  [[nodiscard]] std::vector<Address> formerOwners() const {
+    std::vector<Address> slots;
+    for (const Resident* block : foreign_.list())
+      if (graph.layout.find(block->host) != format::none) slots.push_back(block->ownerSlot);
+    return slots;
+  }
+
   PlacedGraph graph;
 
  private:
@@ -252,24 +334,52 @@ void noteSpareElements(const PlacedGraph& graph) {
   }
 }
 
+/// A variable's type does not show the pointers in its arrays of bytes, so its two sides cannot be compared.
+void stopFollowingStorage(MirrorState& state, const Layout& layout) {
+  Variables& variables = state.residents.variables;
+  for (const Region& region : layout.regions()) {
+    if (!region.isIncludedByPointer || region.plan->isFlat()) continue;
+    for (const Variable* variable : variables.overlapping(region.bytes())) {
+      if (!linksOf(variable->region(state.plans()), region.bytes()).empty()) continue;
+      variables.remove(variable->bytes);
+      ++state.residents.generation;
+    }
+  }
+}
+
 }  // namespace
 
 PlacedGraph admit(MirrorState& state, std::span<const Region> roots) {
   std::optional<PlacedGraph> graph;
-  withPacking(state, [&](Packing& packing) {
-    graph.emplace(state.plans(), traverse(state.plans(), UnchangedGraph(state, packing), roots), /*hasHeaders=*/true,
-                  std::bind_front(&Packing::relyOnHeld, &packing));
+  Arrears arrears(state);
+  const auto examine = [&](Packing& packing) {
+    try {
+      Traversal found = traverse(state.plans(), UnchangedGraph(state, packing, arrears), roots);
+      if (!arrears.empty()) return;
+      graph.emplace(state.plans(), std::move(found), /*hasHeaders=*/true,
+                    std::bind_front(&Packing::relyOnHeld, &packing));
+    } catch (const GraphError&) {
+      if (arrears.empty()) throw;
+      return;
+    }
     for (const PackedRows& rows : graph->packed) requireNewRows(state, rows);
-  });
+  };
+  for (withPacking(state, examine); !arrears.empty(); withPacking(state, examine)) arrears.attend();
+  if (!state.staleArrays.empty())
+    for (const Segment& segment : graph->layout.segments()) refuseStaleArrays(state, segment.bytes());
+  adoptLoose(state, graph->layout);
   place(state, *graph);
   noteSpareElements(*graph);
+  stopFollowingStorage(state, graph->layout);
   if (send(state, *graph, Send::WhatIsMissing)) ++state.residents.generation;
   return *std::move(graph);
 }
 
 void push(MirrorState& state, std::span<const Region> entries) {
   std::optional<PushPlan> plan;
-  withPacking(state, [&](Packing& packing) { plan.emplace(state, packing, entries); });
+  const auto examine = [&](Packing& packing) { plan.emplace(state, packing, entries); };
+  withPacking(state, examine);
+  if (vacateVariables(state, plan->formerOwners())) withPacking(state, examine);
   plan->clearTheWay();
   place(state, plan->graph);
   if (send(state, plan->graph, Send::Everything)) ++state.residents.generation;

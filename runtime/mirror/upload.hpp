@@ -14,7 +14,8 @@ struct PlacedGraph : GraphLayout {
   std::vector<bool> isNew;       ///< By segment: none of it was held before.
 };
 
-/// Sends what `roots` reach and the mirror lacks. What the host has changed in held objects stays unseen.
+/// Sends what `roots` reach and the mirror lacks. What the host has changed in held objects stays unseen,
+/// unless they are variables. If it throws `Conflict`, nothing was sent.
 PlacedGraph admit(MirrorState& state, std::span<const Region> roots);
 
 /// Makes held regions, and what they reach, the same on the device as on the host. If it throws a `GraphError`, the

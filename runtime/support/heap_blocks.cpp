@@ -1,11 +1,15 @@
 #include "runtime/support/heap_blocks.hpp"
 
 #include <pthread.h>
-#include <ext/malloc_allocator.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 #include <bit>
+#include <cerrno>
 #include <mutex>
 #include <unordered_map>
+#include <utility>
 
 #include "format/heap_table.hpp"
 
@@ -71,11 +75,62 @@ std::optional<HeapBlock> blockHolding(const HeapTable& table, Address address) {
   return hintedBlock<0, topLevel>(table, address);
 }
 
+/// Whether `to` has the bytes of `from`, perhaps with a gap for inserted elements, or as many as it has room for.
+bool holdsCopyOf(AddressRange from, AddressRange to, std::uint64_t stride) {
+  const std::byte* const old = hostBytes(from.start);
+  const std::uint64_t common = std::min(from.size(), to.size());
+  if (std::memcmp(old, hostBytes(to.start), common) == 0) return true;
+  const std::uint64_t same = (std::mismatch(old, old + common, hostBytes(to.start)).first - old) / stride * stride;
+  return memmem(hostBytes(to.start + same), to.size() - same, old + same, from.size() - same) != nullptr;
+}
+
+/// A container that reallocates frees its old block last, while it still points to it. One that ends allocates nothing.
+std::optional<HeapBlock> successorOf(const BlockWatch& freed, const HeapTable::Latest& latest) {
+  const WatchedArray& array = freed.array;
+  const HeapTable* const table = trustedHeapTable();
+  std::optional<HeapBlock> found;
+  if (!table || array.size == 0) return found;
+  for (const Address start : std::span(latest).first(array.isPlain ? 1 : latest.size())) {
+    const std::optional<HeapBlock> block = blockIfHolding(*table, start, start);
+    if (block && block->size != freed.size && block->size > array.offset && block->size % array.stride == 0 &&
+        (!found || block->size > found->size))
+      found = block;
+  }
+  if (!found) return found;
+  const bool isCopy =
+      !array.isPlain || holdsCopyOf(AddressRange::of(freed.start + array.offset, array.size),
+                                    {found->start + array.offset, found->start + found->size}, array.stride);
+  if (!isCopy) return std::nullopt;
+  const bool isAssigned = found->size > freed.size && array.owner != 0 && peekAddress(array.owner) == found->start;
+  return isAssigned ? std::nullopt : found;
+}
+
+/// Memory from `malloc` that the table does not list. It can never be watched, so freeing it takes no lock.
+template <class T>
+struct UnnotedAllocator {
+  using value_type = T;
+
+  UnnotedAllocator() = default;
+  template <class Other>
+  explicit(false) UnnotedAllocator(const UnnotedAllocator<Other>& /*other*/) {}
+  bool operator==(const UnnotedAllocator&) const = default;
+
+  T* allocate(std::size_t count) {
+    void* const block = std::malloc(count * sizeof(T));  // NOLINT(bugprone-sizeof-expression): `T` may be a pointer.
+    if (!block) throw std::bad_alloc();
+    const Address start = reinterpret_cast<Address>(block);
+    if (const HeapTable* const table = offeredHeapTable.load(); table->markAt(start) != 0)
+      table->regionAt(start)->mark(start).store(0);
+    return static_cast<T*>(block);
+  }
+  void deallocate(T* block, std::size_t /*count*/) { std::free(block); }
+};
+
 /// The flags of the watched blocks. `free` calls in here, perhaps while the program's own `operator delete` holds a
 /// lock, so the memory comes from `malloc`.
 class BlockWatches {
  public:
-  using Flag = std::shared_ptr<std::atomic<bool>>;
+  using Flag = std::shared_ptr<BlockWatch>;
 
   /// Never destroyed, since blocks are freed until the process ends.
   static BlockWatches& instance() {
@@ -83,16 +138,11 @@ class BlockWatches {
     return *watches;
   }
 
-  Flag add(HeapTable& table, Address start) {
-    table.onWatchedFree = [](Address freed) { instance().raise(freed); };
+  Flag add(HeapTable& table, Address start, const WatchedArray& array) {
+    table.onWatchedFree = [](Address freed, HeapTable::Latest latest) { instance().raise(freed, latest); };
     const std::scoped_lock lock(mutex_);
-    if (const auto found = flags_.find(start); found != flags_.end()) return found->second;
-    Flag flag = std::allocate_shared<std::atomic<bool>>(__gnu_cxx::malloc_allocator<std::atomic<bool>>(), false);
-    flags_.emplace(start, flag);
-    if (!markAsWatched(table, start)) {
-      flags_.erase(start);
-      *flag = true;
-    }
+    Flag flag = flagOf(table, start);
+    if (array.size != 0) flag->array = array;
     return flag;
   }
 
@@ -103,22 +153,47 @@ class BlockWatches {
     pthread_atfork([] { instance().mutex_.lock(); }, unlock, unlock);
   }
 
+  Flag flagOf(const HeapTable& table, Address start) {
+    if (const auto found = flags_.find(start); found != flags_.end()) return found->second;
+    Flag flag = std::allocate_shared<BlockWatch>(UnnotedAllocator<BlockWatch>());
+    flag->start = start;
+    flags_.emplace(start, flag);
+    if (markAsWatched(table, start)) {
+      flag->size = table.sizeAt(start, table.markAt(start));
+    } else {
+      flags_.erase(start);
+      flag->store(true);
+    }
+    return flag;
+  }
+
   static bool markAsWatched(const HeapTable& table, Address start) {
     std::uint8_t mark = table.markAt(start);
     return mark != 0 && table.regionAt(start)->mark(start).compare_exchange_strong(mark, mark | HeapTable::watchedFlag);
   }
 
-  void raise(Address start) {
+  void raise(Address start, const HeapTable::Latest& latest) noexcept {
     const std::scoped_lock lock(mutex_);
-    if (const auto entry = flags_.extract(start)) {
-      *entry.mapped() = true;
-      ++watchedFreeCount;
-    }
+    const auto entry = flags_.extract(start);
+    if (!entry || entry.mapped().use_count() == 1) return;
+    BlockWatch& freed = *entry.mapped();
+    if (const std::optional<HeapBlock> next = successorOf(freed, latest)) follow(freed, *next);
+    freed.store(true);
+    ++watchedFreeCount;
+  }
+
+  /// The container may move again before anyone asks. A block that is watched already is not a new one.
+  void follow(BlockWatch& freed, const HeapBlock& next) noexcept try {
+    if (flags_.contains(next.start)) return;
+    freed.successor = flagOf(*offeredHeapTable.load(), next.start);
+    freed.successor->array = freed.array;
+    freed.successor->array.size = std::min(freed.array.size, next.size - freed.array.offset);
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): `free` cannot fail.
   }
 
   std::mutex mutex_;
   std::unordered_map<Address, Flag, std::hash<Address>, std::equal_to<>,
-                     __gnu_cxx::malloc_allocator<std::pair<const Address, Flag>>>
+                     UnnotedAllocator<std::pair<const Address, Flag>>>
       flags_;
 };
 
@@ -133,11 +208,35 @@ std::optional<HeapBlock> heapBlockAt(Address address) noexcept {
   return before && before->start + before->size == address ? before : std::nullopt;
 }
 
-std::shared_ptr<const std::atomic<bool>> watchHeapBlock(Address start) {
+std::shared_ptr<const BlockWatch> watchHeapBlock(Address start, const WatchedArray& array) {
   // An abandoned table still sees the frees of the blocks that it has.
   HeapTable* const table = offeredHeapTable.load(std::memory_order_acquire);
-  if (!table || table->markAt(start) == 0) return std::make_shared<std::atomic<bool>>(true);
-  return BlockWatches::instance().add(*table, start);
+  if (table && table->markAt(start) != 0) return BlockWatches::instance().add(*table, start, array);
+  const auto unknown = std::make_shared<BlockWatch>();
+  unknown->store(true);
+  return unknown;
+}
+
+void forgetLatestBlock() noexcept {
+  void* volatile const block = std::malloc(1);  // Volatile, so that the compiler makes both calls.
+  std::free(block);
+}
+
+/// The operating system makes the read, so a bad address is an error and no signal.
+bool peek(Address address, std::span<std::byte> bytes) noexcept {
+  const int callersError = errno;
+  const iovec to{bytes.data(), bytes.size()};
+  const iovec from{hostBytes(address), bytes.size()};
+  const long count = syscall(SYS_process_vm_readv, getpid(), &to, 1, &from, 1, 0);
+  const bool isForbidden = count < 0 && errno != EFAULT;
+  errno = callersError;
+  if (isForbidden) std::memcpy(bytes.data(), hostBytes(address), bytes.size());
+  return isForbidden || std::cmp_equal(count, bytes.size());
+}
+
+Address peekAddress(Address address) noexcept {
+  Address value = 0;
+  return peek(address, std::as_writable_bytes(std::span(&value, 1))) ? value : 0;
 }
 
 std::uint64_t watchedFrees() noexcept { return watchedFreeCount; }

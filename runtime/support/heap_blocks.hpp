@@ -5,6 +5,7 @@
 #include <atomic>
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "format/arena.hpp"
 #include "runtime/support/address.hpp"
@@ -23,9 +24,35 @@ struct HeapBlock {
 /// may be asked), or if the program notes no sizes.
 std::optional<HeapBlock> heapBlockAt(Address address) noexcept;
 
-/// Becomes true when the block that starts at `start` is freed or reallocated, even if its address is then used again.
-/// It is true at once if no known block starts there.
-std::shared_ptr<const std::atomic<bool>> watchHeapBlock(Address start);
+/// The array that a watched block holds.
+struct WatchedArray {
+  std::uint64_t offset = 0;  ///< Of the elements in the block.
+  std::uint64_t size = 0;    ///< 0 if no array is known.
+  std::uint64_t stride = 1;
+  bool isPlain = true;
+  Address owner = 0;  ///< Where its container keeps the block's address, if that is known.
+};
+
+/// Becomes true when its block is freed or reallocated, even if the address is then used again.
+struct BlockWatch : std::atomic<bool> {
+  Address start = 0;
+  std::uint64_t size = 0;
+  WatchedArray array;
+  /// May be read once it is true: the block to which a container seems to have moved `array` just before. That was
+  /// allocated last and has the same bytes or, for objects with pointers, is a recent one that has room for them.
+  std::shared_ptr<BlockWatch> successor;
+};
+
+/// The result is true at once if no known block starts at `start`. An `array` replaces the one given earlier.
+std::shared_ptr<const BlockWatch> watchHeapBlock(Address start, const WatchedArray& array = {});
+
+/// Keeps the block that this thread allocated last, which is the runtime's own, from being taken for a successor.
+void forgetLatestBlock() noexcept;
+
+/// Copies memory that may no longer be in use, or even mapped. Returns false if it cannot be read.
+bool peek(Address address, std::span<std::byte> bytes) noexcept;
+/// Likewise for a pointer; 0 if it cannot be read.
+Address peekAddress(Address address) noexcept;
 
 /// Grows whenever a watched block is freed, so that a caller need not poll each one.
 std::uint64_t watchedFrees() noexcept;

@@ -1,4 +1,5 @@
-// It does if any root's types include an indexed pointer, or an owner of an array of unknown length.
+// It does if any root's types include an indexed pointer, or an owner of an array of unknown length. A mirror asks for
+// them outright, to learn which blocks the host frees.
 #include "translator/link/allocation_sizes.hpp"
 
 #include <algorithm>
@@ -9,6 +10,7 @@ namespace rhizome::translator {
 
 bool needsAllocationSizes(const format::Catalog& catalog) {
   return std::ranges::any_of(catalog.roots, [&](const format::Root& root) {
+    if (catalog.types[root.type].libraryName == "rhizome::detail::HeapNotes") return true;
     const format::Program* const program = root.program == format::none ? nullptr : &catalog.programs[root.program];
     const GraphPointers found = findGraphPointers(catalog, root.type, program);
     return found.hasIndexedPointers || found.hasArrayOwners;

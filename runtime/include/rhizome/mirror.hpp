@@ -1,5 +1,5 @@
-// Keeps objects on a device from one launch to the next. The host's objects change only in `pull`, and the host's
-// changes reach the device only by `push`.
+// Keeps objects on a device from one launch to the next. A launch takes the host's changes to the variables that it
+// refers to. Elements reach the device again only by `push`, and come back only by `pull`.
 #pragma once
 
 #include <memory>
@@ -9,9 +9,9 @@
 
 namespace rhizome {
 
-/// What a launch reaches stays on the device until it is forgotten, and must live that long. Every call waits. After a
-/// launch has thrown, all calls but `clear` throw an `Error`. On `Device::host()`, kernels work on the objects
-/// themselves.
+/// What a launch reaches stays on the device until it is forgotten or the host frees it. Every call waits. A value that
+/// both sides have changed is a `GraphError`, which changes nothing. After a launch has thrown anything else, all calls
+/// but `clear` throw an `Error`. On `Device::host()`, kernels work on the objects themselves.
 class Mirror {
  public:
   explicit Mirror(const Device& device);
@@ -22,13 +22,12 @@ class Mirror {
 
   const Device& device() const noexcept;
 
-  /// Copies in only what the device lacks. A kernel object that owns no memory and that `gpuMethod` does not write is
-  /// sent at each launch and never kept, so it may be a temporary.
+  /// Copies in only what the device lacks. A closure may be a temporary, and so may a kernel object that owns no memory
+  /// and that `gpuMethod` does not write. The host may change, swap or resize the variables that these refer to, with
+  /// no `push`. The numbers that a closure writes in such variables come back at once.
   template <class Kernel>
   Stats run(Kernel&& kernel, const Range& range = 1, const Options& options = {}) {
-    return launch({detail::anyKernel(std::addressof(kernel)), detail::MirroredKernel::Form::One,
-                   !std::is_lvalue_reference_v<Kernel>},
-                  range, options);
+    return launch(detail::mirroredOne<Kernel>(kernel), range, options);
   }
 
   /// Runs one work-item for each element of a range of kernels, or of raw or smart pointers to them.
@@ -53,7 +52,8 @@ class Mirror {
   /// Pulls every object that is on the device.
   Stats pull();
 
-  /// Drops an object that the host is about to destroy, with what it owns.
+  /// Drops an object, with what it owns. Needed before the end of a held kernel object or a large array outside the
+  /// heap.
   template <class T>
   void forget(const T& object) {
     forgetObject(detail::anyObject(object));

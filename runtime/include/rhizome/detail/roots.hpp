@@ -30,6 +30,9 @@ struct RootOf : Root {};
 template <class T>
 RHIZOME_DETAIL_KEPT inline RootOf<T> typeRoot;
 
+/// A program that instantiates `typeRoot<HeapNotes>` is linked with the interposer, which notes heap blocks and frees.
+struct HeapNotes {};
+
 /// One work-item of `Kernel`: the function that is translated.
 template <class Kernel>
 void enter(Kernel& kernel) {
