@@ -83,47 +83,50 @@ Out transformViews(const AnyTarget& on, const Out& out, std::size_t length, Func
 
 template <class In, class Function>
 void for_each(detail::AnyTarget on, In first, In last, Function function) {
-  detail::requireInput<In>();
-  detail::requireCall<Function, detail::Reference<In>>();
-  static_assert(!std::same_as<detail::Reference<In>, std::vector<bool>::reference>,
-                "work-items would race on the words of a vector<bool>: pass its const iterators");
-  const std::size_t length = detail::lengthOf(on, first, last);
-  on.run(detail::ForEach{detail::viewOf(first, length), std::move(function)}, length);
+  if constexpr (detail::fits<detail::asInput<In>, detail::asFunction<Function, detail::Reference<In>>>) {
+    static_assert(!std::same_as<detail::Reference<In>, std::vector<bool>::reference>,
+                  "work-items would race on the words of a vector<bool>: pass its const iterators");
+    const std::size_t length = detail::lengthOf(on, first, last);
+    on.run(detail::ForEach{detail::viewOf(first, length), std::move(function)}, length);
+  }
 }
 
 template <class In, class Size, class Function>
 In for_each_n(detail::AnyTarget on, In first, Size count, Function function) {
-  detail::requireInput<In>();
-  const std::size_t length = count > 0 ? static_cast<std::size_t>(count) : 0;
-  const In last = detail::advanced(first, detail::checkRoom(on, first, length, "input"));
-  rhizome::for_each(on, first, last, std::move(function));
-  return last;
+  if constexpr (detail::fits<detail::asInput<In>>) {
+    const std::size_t length = count > 0 ? static_cast<std::size_t>(count) : 0;
+    const In last = detail::advanced(first, detail::checkRoom(on, first, length, "input"));
+    rhizome::for_each(on, first, last, std::move(function));
+    return last;
+  }
 }
 
 template <class In, class Out, class Function>
 Out transform(detail::AnyTarget on, In first, In last, Out out, Function function) {
-  detail::requireInput<In>();
-  detail::requireCall<Function, detail::Reference<In>>();
-  detail::requireOutput<Out, detail::Result<Function, detail::Reference<In>>>();
-  const std::size_t length = detail::lengthOf(on, first, last);
-  return detail::transformViews(on, out, length, std::move(function), detail::viewOf(first, length));
+  if constexpr (detail::fits<detail::asInput<In>, detail::asFunction<Function, detail::Reference<In>>,
+                             detail::asOutput<Out, detail::Result<Function, detail::Reference<In>>>>) {
+    const std::size_t length = detail::lengthOf(on, first, last);
+    return detail::transformViews(on, out, length, std::move(function), detail::viewOf(first, length));
+  }
 }
 
 template <class In, class Other, class Out, class Function>
 Out transform(detail::AnyTarget on, In first, In last, Other other, Out out, Function function) {
-  detail::requireInput<In>();
-  detail::requireInput<Other>();
-  detail::requireCall<Function, detail::Reference<In>, detail::Reference<Other>>();
-  detail::requireOutput<Out, detail::Result<Function, detail::Reference<In>, detail::Reference<Other>>>();
-  const std::size_t length = detail::lengthOf(on, first, last);
-  return detail::transformViews(on, out, length, std::move(function), detail::viewOf(first, length),
-                                detail::secondInput(on, other, length));
+  if constexpr (detail::fits<
+                    detail::asInput<In>, detail::asInput<Other>,
+                    detail::asFunction<Function, detail::Reference<In>, detail::Reference<Other>>,
+                    detail::asOutput<Out, detail::Result<Function, detail::Reference<In>, detail::Reference<Other>>>>) {
+    const std::size_t length = detail::lengthOf(on, first, last);
+    return detail::transformViews(on, out, length, std::move(function), detail::viewOf(first, length),
+                                  detail::secondInput(on, other, length));
+  }
 }
 
 template <class Out, class T>
 void fill(detail::AnyTarget on, Out first, Out last, const T& value) {
-  detail::requireOutput<Out, const T&>();
-  rhizome::for_each(on, first, last, detail::Assign<std::decay_t<const T&>>{value});
+  if constexpr (detail::fits<detail::asOutput<Out, const T&>>) {
+    rhizome::for_each(on, first, last, detail::Assign<std::decay_t<const T&>>{value});
+  }
 }
 
 template <class In, class Out>
@@ -133,29 +136,31 @@ Out copy(detail::AnyTarget on, In first, In last, Out out) {
 
 template <class Out, class Predicate, class T>
 void replace_if(detail::AnyTarget on, Out first, Out last, Predicate predicate, const T& value) {
-  detail::requireOutput<Out, const T&>();
-  detail::requirePredicate<Predicate, detail::Reference<Out>>();
-  rhizome::for_each(on, first, last, detail::ReplaceIf<Predicate, std::decay_t<const T&>>{std::move(predicate), value});
+  if constexpr (detail::fits<detail::asOutput<Out, const T&>, detail::asPredicate<Predicate, detail::Reference<Out>>>) {
+    rhizome::for_each(on, first, last,
+                      detail::ReplaceIf<Predicate, std::decay_t<const T&>>{std::move(predicate), value});
+  }
 }
 
 template <class Out>
 void reverse(detail::AnyTarget on, Out first, Out last) {
-  detail::requireMovable<Out>();
-  const std::size_t length = detail::lengthOf(on, first, last);
-  on.run(detail::Reverse{detail::viewOf(first, length), length}, length / 2);
+  if constexpr (detail::fits<detail::asMovable<Out>>) {
+    const std::size_t length = detail::lengthOf(on, first, last);
+    on.run(detail::Reverse{detail::viewOf(first, length), length}, length / 2);
+  }
 }
 
 template <class In, class Out, class Op = std::minus<>>
 Out adjacent_difference(detail::AnyTarget on, In first, In last, Out out, Op op = {}) {
-  detail::requireInput<In>();
-  detail::requireCall<Op, detail::Reference<In>, detail::Reference<In>>();
-  detail::requireOutput<Out, detail::Reference<In>>();
-  const std::size_t length = detail::lengthOf(on, first, last);
-  auto elements = detail::viewOf(first, length);
-  auto results = detail::output(on, out, length);
-  detail::checkApart(on, detail::InPlace::Forbidden, elements, results);
-  on.run(detail::AdjacentDifference{std::move(elements), std::move(results), std::move(op)}, length);
-  return detail::advanced(out, length);
+  if constexpr (detail::fits<detail::asInput<In>, detail::asFunction<Op, detail::Reference<In>, detail::Reference<In>>,
+                             detail::asOutput<Out, detail::Reference<In>>>) {
+    const std::size_t length = detail::lengthOf(on, first, last);
+    auto elements = detail::viewOf(first, length);
+    auto results = detail::output(on, out, length);
+    detail::checkApart(on, detail::InPlace::Forbidden, elements, results);
+    on.run(detail::AdjacentDifference{std::move(elements), std::move(results), std::move(op)}, length);
+    return detail::advanced(out, length);
+  }
 }
 
 RHIZOME_DETAIL_RANGE_OVERLOAD(for_each, AnyTarget)

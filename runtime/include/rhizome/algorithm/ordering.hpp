@@ -62,10 +62,12 @@ struct Merge {
 
 template <class Out, class Less = std::less<>>
 void stable_sort(detail::OneDevice on, Out first, Out last, Less less = {}) {
-  detail::requireMovable<Out>();
-  detail::requirePredicate<Less, detail::Reference<Out>, detail::Reference<Out>>();
-  const std::size_t length = detail::lengthOf(on, first, last);
-  detail::sortViews<detail::Value<Out>>(on, detail::viewOf(first, length), detail::NoValues(), length, std::move(less));
+  if constexpr (detail::fits<detail::asMovable<Out>,
+                             detail::asPredicate<Less, detail::Reference<Out>, detail::Reference<Out>>>) {
+    const std::size_t length = detail::lengthOf(on, first, last);
+    detail::sortViews<detail::Value<Out>>(on, detail::viewOf(first, length), detail::NoValues(), length,
+                                          std::move(less));
+  }
 }
 
 template <class Out, class Less = std::less<>>
@@ -76,38 +78,39 @@ void sort(detail::OneDevice on, Out first, Out last, Less less = {}) {
 /// Sorts the keys, and moves each value with its key.
 template <class Keys, class Values, class Less = std::less<>>
 void sort_by_key(detail::OneDevice on, Keys first, Keys last, Values firstValue, Less less = {}) {
-  detail::requireMovable<Keys>();
-  detail::requireMovable<Values>();
-  detail::requirePredicate<Less, detail::Reference<Keys>, detail::Reference<Keys>>();
-  const std::size_t length = detail::lengthOf(on, first, last);
-  auto keys = detail::viewOf(first, length);
-  auto values = detail::viewFrom(on, firstValue, length, "values'");
-  detail::checkApart(on, detail::InPlace::Forbidden, keys, values);
-  detail::sortViews<detail::Value<Keys>>(on, std::move(keys), std::move(values), length, std::move(less));
+  if constexpr (detail::fits<detail::asMovable<Keys>, detail::asMovable<Values>,
+                             detail::asPredicate<Less, detail::Reference<Keys>, detail::Reference<Keys>>>) {
+    const std::size_t length = detail::lengthOf(on, first, last);
+    auto keys = detail::viewOf(first, length);
+    auto values = detail::viewFrom(on, firstValue, length, "values'");
+    detail::checkApart(on, detail::InPlace::Forbidden, keys, values);
+    detail::sortViews<detail::Value<Keys>>(on, std::move(keys), std::move(values), length, std::move(less));
+  }
 }
 
 template <class In, class Other, class Out, class Less = std::less<>>
 Out merge(detail::OneDevice on, In first, In last, Other otherFirst, Other otherLast, Out out, Less less = {}) {
-  detail::requireInput<In>();
-  detail::requireInput<Other>();
-  detail::requirePredicate<Less, detail::Reference<Other>, detail::Reference<In>>();
-  detail::requireOutput<Out, detail::Reference<In>>();
-  detail::requireOutput<Out, detail::Reference<Other>>();
-  const std::size_t leftLength = detail::lengthOf(on, first, last);
-  const std::size_t rightLength = detail::lengthOf(on, otherFirst, otherLast);
-  const std::size_t length = leftLength + rightLength;
-  auto left = detail::viewOf(first, leftLength);
-  auto right = detail::viewOf(otherFirst, rightLength);
-  auto results = detail::output(on, out, length);
-  detail::checkApart(on, detail::InPlace::Forbidden, left, results);
-  detail::checkApart(on, detail::InPlace::Forbidden, right, results);
-  const std::size_t pieceLength =
-      std::max<std::size_t>(length / detail::Plan(on.info(), false).wantedItems, detail::runLength);
-  on.run(
-      detail::Merge<decltype(left), decltype(right), decltype(results), Less>{
-          std::move(left), std::move(right), std::move(results), std::move(less), leftLength, rightLength, pieceLength},
-      detail::partsIn(length, pieceLength));
-  return detail::advanced(out, length);
+  if constexpr (detail::fits<detail::asInput<In>, detail::asInput<Other>,
+                             detail::asPredicate<Less, detail::Reference<Other>, detail::Reference<In>>,
+                             detail::asOutput<Out, detail::Reference<In>>,
+                             detail::asOutput<Out, detail::Reference<Other>>>) {
+    const std::size_t leftLength = detail::lengthOf(on, first, last);
+    const std::size_t rightLength = detail::lengthOf(on, otherFirst, otherLast);
+    const std::size_t length = leftLength + rightLength;
+    auto left = detail::viewOf(first, leftLength);
+    auto right = detail::viewOf(otherFirst, rightLength);
+    auto results = detail::output(on, out, length);
+    detail::checkApart(on, detail::InPlace::Forbidden, left, results);
+    detail::checkApart(on, detail::InPlace::Forbidden, right, results);
+    const std::size_t pieceLength =
+        std::max<std::size_t>(length / detail::Plan(on.info(), false).wantedItems, detail::runLength);
+    on.run(
+        detail::Merge<decltype(left), decltype(right), decltype(results), Less>{std::move(left), std::move(right),
+                                                                                std::move(results), std::move(less),
+                                                                                leftLength, rightLength, pieceLength},
+        detail::partsIn(length, pieceLength));
+    return detail::advanced(out, length);
+  }
 }
 
 RHIZOME_DETAIL_RANGE_OVERLOAD(stable_sort, OneDevice)

@@ -15,11 +15,11 @@ namespace detail {
 
 template <class T, class Source, class Op>
 T reduceSource(const AnyTarget& on, Source source, std::size_t length, T init, Op op) {
-  requireOperation<Op, T>();
-  if constexpr (std::is_convertible_v<Result<Source, std::size_t>, T>) {
-    return reduceValues(on, std::move(source), length, std::move(init), std::move(op));
-  } else {
-    requireCall<Op, Result<Source, std::size_t>, Result<Source, std::size_t>>();
+  using Element = Result<Source, std::size_t>;
+  if constexpr (std::is_convertible_v<Element, T>) {
+    if constexpr (fits<asOperation<Op, T>>)
+      return reduceValues(on, std::move(source), length, std::move(init), std::move(op));
+  } else if constexpr (fits<asOperation<Op, T>, asFunction<Op, Element, Element>>) {
     InPairs<T, Source, Op> pairs{std::move(source), op, init, length % 2 != 0};
     return reduceValues<Initial::Replaced>(on, std::move(pairs), partsIn(length, 2), std::move(init), std::move(op));
   }
@@ -86,11 +86,12 @@ struct PickExtreme {
 
 template <Extreme extreme, class In, class Less>
 In findExtreme(const AnyTarget& on, const In& first, const In& last, Less less) {
-  requireInput<In>();
-  requirePredicate<Less, Reference<In>, Reference<In>>();
-  const std::size_t length = lengthOf(on, first, last);
-  PickExtreme<extreme, decltype(viewOf(first, length)), Less> pick{viewOf(first, length), std::move(less)};
-  return positionAt(first, length, reduceValues<Initial::Replaced>(on, OwnIndex(), length, SIZE_MAX, std::move(pick)));
+  if constexpr (fits<asInput<In>, asPredicate<Less, Reference<In>, Reference<In>>>) {
+    const std::size_t length = lengthOf(on, first, last);
+    PickExtreme<extreme, decltype(viewOf(first, length)), Less> pick{viewOf(first, length), std::move(less)};
+    return positionAt(first, length,
+                      reduceValues<Initial::Replaced>(on, OwnIndex(), length, SIZE_MAX, std::move(pick)));
+  }
 }
 
 struct Extremes {
@@ -116,22 +117,22 @@ struct PickBothExtremes {
 
 template <class In, class T, class Op, class Function>
 T transform_reduce(detail::AnyTarget on, In first, In last, T init, Op op, Function function) {
-  detail::requireInput<In>();
-  detail::requireCall<Function, detail::Reference<In>>();
-  const std::size_t length = detail::lengthOf(on, first, last);
-  return detail::reduceSource(on, detail::Mapped(std::move(function), detail::viewOf(first, length)), length,
-                              std::move(init), std::move(op));
+  if constexpr (detail::fits<detail::asInput<In>, detail::asFunction<Function, detail::Reference<In>>>) {
+    const std::size_t length = detail::lengthOf(on, first, last);
+    return detail::reduceSource(on, detail::Mapped(std::move(function), detail::viewOf(first, length)), length,
+                                std::move(init), std::move(op));
+  }
 }
 
 template <class In, class Other, class T, class Op, class Function>
 T transform_reduce(detail::AnyTarget on, In first, In last, Other other, T init, Op op, Function function) {
-  detail::requireInput<In>();
-  detail::requireInput<Other>();
-  detail::requireCall<Function, detail::Reference<In>, detail::Reference<Other>>();
-  const std::size_t length = detail::lengthOf(on, first, last);
-  return detail::reduceSource(
-      on, detail::Mapped(std::move(function), detail::viewOf(first, length), detail::secondInput(on, other, length)),
-      length, std::move(init), std::move(op));
+  if constexpr (detail::fits<detail::asInput<In>, detail::asInput<Other>,
+                             detail::asFunction<Function, detail::Reference<In>, detail::Reference<Other>>>) {
+    const std::size_t length = detail::lengthOf(on, first, last);
+    return detail::reduceSource(
+        on, detail::Mapped(std::move(function), detail::viewOf(first, length), detail::secondInput(on, other, length)),
+        length, std::move(init), std::move(op));
+  }
 }
 
 template <class In, class Other, class T>
@@ -141,34 +142,39 @@ T transform_reduce(detail::AnyTarget on, In first, In last, Other other, T init)
 
 template <class In, class T = detail::Value<In>, class Op = std::plus<>>
 T reduce(detail::AnyTarget on, In first, In last, T init = T(), Op op = {}) {
-  detail::requireInput<In>();
-  const std::size_t length = detail::lengthOf(on, first, last);
-  return detail::reduceSource(on, detail::viewOf(first, length), length, std::move(init), std::move(op));
+  if constexpr (detail::fits<detail::asInput<In>>) {
+    const std::size_t length = detail::lengthOf(on, first, last);
+    return detail::reduceSource(on, detail::viewOf(first, length), length, std::move(init), std::move(op));
+  }
 }
 
 template <class In, class Predicate>
 std::iter_difference_t<In> count_if(detail::AnyTarget on, In first, In last, Predicate predicate) {
-  detail::requirePredicate<Predicate, detail::Reference<In>>();
-  return rhizome::transform_reduce(on, first, last, std::ptrdiff_t{0}, std::plus<>(),
-                                   detail::AsBool{std::move(predicate)});
+  if constexpr (detail::fits<detail::asPredicate<Predicate, detail::Reference<In>>>) {
+    return rhizome::transform_reduce(on, first, last, std::ptrdiff_t{0}, std::plus<>(),
+                                     detail::AsBool{std::move(predicate)});
+  }
 }
 
 template <class In, class T>
 std::iter_difference_t<In> count(detail::AnyTarget on, In first, In last, const T& value) {
-  detail::requirePredicate<std::equal_to<>, detail::Reference<In>, const T&>();
-  return rhizome::count_if(on, first, last, detail::Equals<std::decay_t<const T&>>{value});
+  if constexpr (detail::fits<detail::asPredicate<std::equal_to<>, detail::Reference<In>, const T&>>) {
+    return rhizome::count_if(on, first, last, detail::Equals<std::decay_t<const T&>>{value});
+  }
 }
 
 template <class In, class Predicate>
 bool all_of(detail::AnyTarget on, In first, In last, Predicate predicate) {
-  detail::requirePredicate<Predicate, detail::Reference<In>>();
-  return rhizome::transform_reduce(on, first, last, true, std::bit_and<>(), detail::AsBool{std::move(predicate)});
+  if constexpr (detail::fits<detail::asPredicate<Predicate, detail::Reference<In>>>) {
+    return rhizome::transform_reduce(on, first, last, true, std::bit_and<>(), detail::AsBool{std::move(predicate)});
+  }
 }
 
 template <class In, class Predicate>
 bool any_of(detail::AnyTarget on, In first, In last, Predicate predicate) {
-  detail::requirePredicate<Predicate, detail::Reference<In>>();
-  return rhizome::transform_reduce(on, first, last, false, std::bit_or<>(), detail::AsBool{std::move(predicate)});
+  if constexpr (detail::fits<detail::asPredicate<Predicate, detail::Reference<In>>>) {
+    return rhizome::transform_reduce(on, first, last, false, std::bit_or<>(), detail::AsBool{std::move(predicate)});
+  }
 }
 
 template <class In, class Predicate>
@@ -178,19 +184,19 @@ bool none_of(detail::AnyTarget on, In first, In last, Predicate predicate) {
 
 template <class In, class Predicate>
 In find_if(detail::AnyTarget on, In first, In last, Predicate predicate) {
-  detail::requireInput<In>();
-  detail::requirePredicate<Predicate, detail::Reference<In>>();
-
-  const std::size_t length = detail::lengthOf(on, first, last);
-  detail::IndexIfFound found{detail::viewOf(first, length), std::move(predicate)};
-  return detail::positionAt(first, length,
-                            detail::reduceValues(on, std::move(found), length, SIZE_MAX, detail::Earlier()));
+  if constexpr (detail::fits<detail::asInput<In>, detail::asPredicate<Predicate, detail::Reference<In>>>) {
+    const std::size_t length = detail::lengthOf(on, first, last);
+    detail::IndexIfFound found{detail::viewOf(first, length), std::move(predicate)};
+    return detail::positionAt(first, length,
+                              detail::reduceValues(on, std::move(found), length, SIZE_MAX, detail::Earlier()));
+  }
 }
 
 template <class In, class T>
 In find(detail::AnyTarget on, In first, In last, const T& value) {
-  detail::requirePredicate<std::equal_to<>, detail::Reference<In>, const T&>();
-  return rhizome::find_if(on, first, last, detail::Equals<std::decay_t<const T&>>{value});
+  if constexpr (detail::fits<detail::asPredicate<std::equal_to<>, detail::Reference<In>, const T&>>) {
+    return rhizome::find_if(on, first, last, detail::Equals<std::decay_t<const T&>>{value});
+  }
 }
 
 template <class In, class Less = std::less<>>
@@ -206,42 +212,46 @@ In max_element(detail::AnyTarget on, In first, In last, Less less = {}) {
 /// The first of the least elements, and the last of the greatest.
 template <class In, class Less = std::less<>>
 std::pair<In, In> minmax_element(detail::AnyTarget on, In first, In last, Less less = {}) {
-  using detail::Extremes;
-  detail::requireInput<In>();
-  detail::requirePredicate<Less, detail::Reference<In>, detail::Reference<In>>();
-  const std::size_t length = detail::lengthOf(on, first, last);
-  detail::PickBothExtremes pick{detail::viewOf(first, length), std::move(less)};
-  const Extremes found =
-      detail::reduceValues<detail::Initial::Replaced>(on, detail::OwnIndex(), length, Extremes(0), std::move(pick));
-  return {detail::positionAt(first, length, found.least), detail::positionAt(first, length, found.greatest)};
+  if constexpr (detail::fits<detail::asInput<In>,
+                             detail::asPredicate<Less, detail::Reference<In>, detail::Reference<In>>>) {
+    using detail::Extremes;
+    const std::size_t length = detail::lengthOf(on, first, last);
+    detail::PickBothExtremes pick{detail::viewOf(first, length), std::move(less)};
+    const Extremes found =
+        detail::reduceValues<detail::Initial::Replaced>(on, detail::OwnIndex(), length, Extremes(0), std::move(pick));
+    return {detail::positionAt(first, length, found.least), detail::positionAt(first, length, found.greatest)};
+  }
 }
 
 template <class In, class Other, class Equal = std::equal_to<>>
 bool equal(detail::AnyTarget on, In first, In last, Other otherFirst, Other otherLast, Equal isEqual = {}) {
-  detail::requireInput<In>();
-  detail::requireInput<Other>();
-  detail::requirePredicate<Equal, detail::Reference<In>, detail::Reference<Other>>();
-  const std::size_t length = detail::lengthOf(on, first, last);
-  const bool isAsLong = length == detail::lengthOf(on, otherFirst, otherLast);
-  const std::size_t compared = isAsLong ? length : 0;
-  auto matches = detail::Mapped(detail::AsBool{std::move(isEqual)}, detail::viewOf(first, compared),
-                                detail::viewOf(otherFirst, compared));
-  return detail::reduceValues(on, std::move(matches), compared, isAsLong, std::bit_and<>());
+  if constexpr (detail::fits<detail::asInput<In>, detail::asInput<Other>,
+                             detail::asPredicate<Equal, detail::Reference<In>, detail::Reference<Other>>>) {
+    const std::size_t length = detail::lengthOf(on, first, last);
+    const bool isAsLong = length == detail::lengthOf(on, otherFirst, otherLast);
+    const std::size_t compared = isAsLong ? length : 0;
+    auto matches = detail::Mapped(detail::AsBool{std::move(isEqual)}, detail::viewOf(first, compared),
+                                  detail::viewOf(otherFirst, compared));
+    return detail::reduceValues(on, std::move(matches), compared, isAsLong, std::bit_and<>());
+  }
 }
 
 template <class In, class Other, class Equal = std::equal_to<>>
 bool equal(detail::AnyTarget on, In first, In last, Other other, Equal isEqual = {}) {
-  detail::requirePredicate<Equal, detail::Reference<In>, detail::Reference<Other>>();
-  return rhizome::transform_reduce(on, first, last, other, true, std::bit_and<>(), detail::AsBool{std::move(isEqual)});
+  if constexpr (detail::fits<detail::asPredicate<Equal, detail::Reference<In>, detail::Reference<Other>>>) {
+    return rhizome::transform_reduce(on, first, last, other, true, std::bit_and<>(),
+                                     detail::AsBool{std::move(isEqual)});
+  }
 }
 
 template <class In, class Less = std::less<>>
 bool is_sorted(detail::AnyTarget on, In first, In last, Less less = {}) {
-  detail::requireInput<In>();
-  detail::requirePredicate<Less, detail::Reference<In>, detail::Reference<In>>();
-  const std::size_t length = detail::lengthOf(on, first, last);
-  detail::IsInOrder isInOrder{detail::viewOf(first, length), std::move(less)};
-  return detail::reduceValues(on, std::move(isInOrder), length == 0 ? 0 : length - 1, true, std::bit_and<>());
+  if constexpr (detail::fits<detail::asInput<In>,
+                             detail::asPredicate<Less, detail::Reference<In>, detail::Reference<In>>>) {
+    const std::size_t length = detail::lengthOf(on, first, last);
+    detail::IsInOrder isInOrder{detail::viewOf(first, length), std::move(less)};
+    return detail::reduceValues(on, std::move(isInOrder), length == 0 ? 0 : length - 1, true, std::bit_and<>());
+  }
 }
 
 RHIZOME_DETAIL_RANGE_OVERLOAD(transform_reduce, AnyTarget)

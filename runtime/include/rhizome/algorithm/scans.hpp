@@ -37,19 +37,16 @@ struct Store {
 
 template <Scanning scanning, class T, class In, class Out, class Op, class Function>
 Out scanRange(const OneDevice& on, In first, In last, Out out, std::optional<T> init, Op op, Function function) {
-  requireInput<In>();
-  requireCall<Function, Reference<In>>();
-  requireOperation<Op, T>();
-  requireOutput<Out, const T&>();
-  static_assert(std::is_convertible_v<Result<Function, Reference<In>>, T>,
-                "the values that a scan combines do not convert to the type of its initial value");
-  const std::size_t length = lengthOf(on, first, last);
-  auto elements = viewOf(first, length);
-  auto results = output(on, out, length);
-  checkApart(on, InPlace::Allowed, elements, results);
-  scanValues<scanning>(on, Mapped(std::move(function), std::move(elements)), length, std::move(init), std::move(op),
-                       Store{std::move(results)});
-  return advanced(out, length);
+  if constexpr (fits<asInput<In>, asFunction<Function, Reference<In>>, asOperation<Op, T>, asOutput<Out, const T&>,
+                     asOperand<Result<Function, Reference<In>>, T>>) {
+    const std::size_t length = lengthOf(on, first, last);
+    auto elements = viewOf(first, length);
+    auto results = output(on, out, length);
+    checkApart(on, InPlace::Allowed, elements, results);
+    scanValues<scanning>(on, Mapped(std::move(function), std::move(elements)), length, std::move(init), std::move(op),
+                         Store{std::move(results)});
+    return advanced(out, length);
+  }
 }
 
 /// What `reduce_by_key` scans: how many groups of equal keys start in some elements, and the total of their last group.
@@ -119,10 +116,11 @@ Out transform_inclusive_scan(detail::OneDevice on, In first, In last, Out out, O
 
 template <class In, class Out, class Op, class Function>
 Out transform_inclusive_scan(detail::OneDevice on, In first, In last, Out out, Op op, Function function) {
-  detail::requireCall<Function, detail::Reference<In>>();
-  using T = std::remove_cvref_t<detail::Result<Function, detail::Reference<In>>>;
-  return detail::scanRange<detail::Scanning::Inclusive>(on, first, last, out, std::optional<T>(), std::move(op),
-                                                        std::move(function));
+  if constexpr (detail::fits<detail::asFunction<Function, detail::Reference<In>>>) {
+    using T = std::remove_cvref_t<detail::Result<Function, detail::Reference<In>>>;
+    return detail::scanRange<detail::Scanning::Inclusive>(on, first, last, out, std::optional<T>(), std::move(op),
+                                                          std::move(function));
+  }
 }
 
 template <class In, class Out, class T, class Op = std::plus<>>
@@ -147,31 +145,29 @@ template <class Keys, class Values, class KeysOut, class ValuesOut, class Equal 
           class Op = std::plus<>>
 std::pair<KeysOut, ValuesOut> reduce_by_key(detail::OneDevice on, Keys first, Keys last, Values firstValue,
                                             KeysOut keysOut, ValuesOut valuesOut, Equal isEqual = {}, Op op = {}) {
-  detail::requireInput<Keys>();
-  detail::requireInput<Values>();
   using T = detail::Value<Values>;
-
-  detail::requirePredicate<Equal, detail::Reference<Keys>, detail::Reference<Keys>>();
-  detail::requireOperation<Op, T>();
-  detail::requireOutput<KeysOut, detail::Reference<Keys>>();
-  detail::requireOutput<ValuesOut, const T&>();
-
-  const std::size_t length = detail::lengthOf(on, first, last);
-  auto keys = detail::viewOf(first, length);
-  auto values = detail::secondInput(on, firstValue, length);
-  detail::checkStartsApart(on, keys, keysOut, valuesOut);
-  detail::checkStartsApart(on, values, keysOut, valuesOut);
-  const detail::StartsGroup startsGroup{std::move(isEqual)};
-  const detail::GroupsOfOne<T, decltype(keys), decltype(values), Equal> source{keys, values, startsGroup};
-  const auto attempt = [&](std::size_t room, auto keyResults, auto valueResults) {
-    std::size_t count = 0;
-    detail::GroupWriter writer{keys, length, startsGroup, std::move(keyResults), std::move(valueResults), room, count};
-    detail::scanValues<detail::Scanning::Inclusive>(on, source, length, std::optional<detail::Groups<T>>(),
-                                                    detail::JoinGroups<T, Op>{op}, std::move(writer), count);
-    return count;
-  };
-  const std::size_t count = detail::writeCounted(on, length, attempt, keysOut, valuesOut);
-  return {detail::advanced(keysOut, count), detail::advanced(valuesOut, count)};
+  if constexpr (detail::fits<detail::asInput<Keys>, detail::asInput<Values>,
+                             detail::asPredicate<Equal, detail::Reference<Keys>, detail::Reference<Keys>>,
+                             detail::asOperation<Op, T>, detail::asOutput<KeysOut, detail::Reference<Keys>>,
+                             detail::asOutput<ValuesOut, const T&>>) {
+    const std::size_t length = detail::lengthOf(on, first, last);
+    auto keys = detail::viewOf(first, length);
+    auto values = detail::secondInput(on, firstValue, length);
+    detail::checkStartsApart(on, keys, keysOut, valuesOut);
+    detail::checkStartsApart(on, values, keysOut, valuesOut);
+    const detail::StartsGroup startsGroup{std::move(isEqual)};
+    const detail::GroupsOfOne<T, decltype(keys), decltype(values), Equal> source{keys, values, startsGroup};
+    const auto attempt = [&](std::size_t room, auto keyResults, auto valueResults) {
+      std::size_t count = 0;
+      detail::GroupWriter writer{keys, length, startsGroup, std::move(keyResults), std::move(valueResults),
+                                 room, count};
+      detail::scanValues<detail::Scanning::Inclusive>(on, source, length, std::optional<detail::Groups<T>>(),
+                                                      detail::JoinGroups<T, Op>{op}, std::move(writer), count);
+      return count;
+    };
+    const std::size_t count = detail::writeCounted(on, length, attempt, keysOut, valuesOut);
+    return {detail::advanced(keysOut, count), detail::advanced(valuesOut, count)};
+  }
 }
 
 RHIZOME_DETAIL_RANGE_OVERLOAD(transform_exclusive_scan, OneDevice)

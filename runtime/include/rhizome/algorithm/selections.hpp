@@ -48,38 +48,39 @@ struct TestElement {
 
 template <class In, class Out, class Predicate>
 Out copy_if(detail::OneDevice on, In first, In last, Out out, Predicate predicate) {
-  detail::requireInput<In>();
-  detail::requirePredicate<Predicate, detail::Reference<In>>();
-  detail::requireOutput<Out, detail::Reference<In>>();
-  const std::size_t length = detail::lengthOf(on, first, last);
-  const auto elements = detail::viewOf(first, length);
-  detail::checkStartsApart(on, elements, out);
-  const auto attempt = [&]<class View>(std::size_t room, View results) {
-    return detail::select(on, elements, length, detail::TestElement<Predicate>{predicate},
-                          [&](detail::Plan& /*plan*/) { return detail::CopyPassed<View>{std::move(results), room}; });
-  };
-  return detail::advanced(out, detail::writeCounted(on, length, attempt, out));
+  if constexpr (detail::fits<detail::asInput<In>, detail::asPredicate<Predicate, detail::Reference<In>>,
+                             detail::asOutput<Out, detail::Reference<In>>>) {
+    const std::size_t length = detail::lengthOf(on, first, last);
+    const auto elements = detail::viewOf(first, length);
+    detail::checkStartsApart(on, elements, out);
+    const auto attempt = [&]<class View>(std::size_t room, View results) {
+      return detail::select(on, elements, length, detail::TestElement<Predicate>{predicate},
+                            [&](detail::Plan& /*plan*/) { return detail::CopyPassed<View>{std::move(results), room}; });
+    };
+    return detail::advanced(out, detail::writeCounted(on, length, attempt, out));
+  }
 }
 
 template <class Out, class Predicate>
 Out remove_if(detail::OneDevice on, Out first, Out last, Predicate predicate) {
-  detail::requireMovable<Out>();
-  detail::requirePredicate<Predicate, detail::Reference<Out>>();
-  return detail::selectInPlace<false>(on, first, last, detail::TestElement<Predicate, false>{std::move(predicate)});
+  if constexpr (detail::fits<detail::asMovable<Out>, detail::asPredicate<Predicate, detail::Reference<Out>>>) {
+    return detail::selectInPlace<false>(on, first, last, detail::TestElement<Predicate, false>{std::move(predicate)});
+  }
 }
 
 template <class Out, class Equal = std::equal_to<>>
 Out unique(detail::OneDevice on, Out first, Out last, Equal isEqual = {}) {
-  detail::requireMovable<Out>();
-  detail::requirePredicate<Equal, detail::Reference<Out>, detail::Reference<Out>>();
-  return detail::selectInPlace<false>(on, first, last, detail::StartsGroup{std::move(isEqual)});
+  if constexpr (detail::fits<detail::asMovable<Out>,
+                             detail::asPredicate<Equal, detail::Reference<Out>, detail::Reference<Out>>>) {
+    return detail::selectInPlace<false>(on, first, last, detail::StartsGroup{std::move(isEqual)});
+  }
 }
 
 template <class Out, class Predicate>
 Out stable_partition(detail::OneDevice on, Out first, Out last, Predicate predicate) {
-  detail::requireMovable<Out>();
-  detail::requirePredicate<Predicate, detail::Reference<Out>>();
-  return detail::selectInPlace<true>(on, first, last, detail::TestElement<Predicate>{std::move(predicate)});
+  if constexpr (detail::fits<detail::asMovable<Out>, detail::asPredicate<Predicate, detail::Reference<Out>>>) {
+    return detail::selectInPlace<true>(on, first, last, detail::TestElement<Predicate>{std::move(predicate)});
+  }
 }
 
 template <class Out, class Predicate>
