@@ -39,9 +39,12 @@ rhizome_add_kernels(rhizome-benchmark)
 find_program(NVCC nvcc)
 if(NVCC)
   set(cuda_peer "${CMAKE_CURRENT_BINARY_DIR}/libbenchmark_cuda.so")
-  add_custom_command(OUTPUT "${cuda_peer}" DEPENDS peers/cuda_peer.cu VERBATIM
-    COMMAND "${NVCC}" -std=c++17 -O2 -arch=all-major --fmad=false -shared -Xcompiler -fPIC
-            "${CMAKE_CURRENT_SOURCE_DIR}/peers/cuda_peer.cu" -o "${cuda_peer}")
+  # CUB is tuned for each architecture, and slow to compile for all. Without a GPU here, the peer is for an H100 or later.
+  execute_process(COMMAND nvidia-smi -L RESULT_VARIABLE no_gpu OUTPUT_QUIET ERROR_QUIET)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS peers/*.cu)
+  add_custom_command(OUTPUT "${cuda_peer}" DEPENDS ${cuda_sources} peers/cuda_peer.hpp algorithm.hpp argument.hpp VERBATIM
+    COMMAND "${NVCC}" -std=c++17 -O2 "-arch=$<IF:$<STREQUAL:${no_gpu},0>,native,sm_90>" --fmad=false -shared
+            -Xcompiler -fPIC ${cuda_sources} -o "${cuda_peer}")
   add_custom_target(benchmark_cuda DEPENDS "${cuda_peer}")
   add_dependencies(rhizome-benchmark benchmark_cuda)
 endif()

@@ -26,7 +26,7 @@ void parseBenchmarkOptions(int argc, char** argv, const std::vector<std::string>
   app.add_option("--rounds", choices.rounds, "How often to time each")
       ->check(CLI::Range(1, 1000))
       ->capture_default_str();
-  app.add_option("--cuda", choices.cudaPath, "The library built from peers/cuda_peer.cu")->check(CLI::ExistingFile);
+  app.add_option("--cuda", choices.cudaPath, "The library built from peers/*.cu")->check(CLI::ExistingFile);
   CLI::Option* const quick = addQuick(app, choices.quick);
   app.add_flag("--large", choices.large, "Use a GPU's sizes on a CPU device too")->excludes(quick);
   app.add_flag("--source", choices.source, "Print each kernel's fastest OpenCL C, and run nothing");

@@ -25,6 +25,10 @@ bool includes(const Choices& choices, const std::string& name, const std::string
   return names.empty() || std::ranges::count(names, name) > 0 || std::ranges::count(names, group) > 0;
 }
 
+Part algorithmPart(const NamedAlgorithm& named) {
+  return {named.name, "algorithms", std::bind_front(timeAlgorithm, named)};
+}
+
 std::vector<Part> allParts(KernelTimes& kernels) {
   // First, since later launches reuse the memory that the first one takes.
   std::vector<Part> parts{{"memory", "overheads", extraMemory}};
@@ -34,6 +38,12 @@ std::vector<Part> allParts(KernelTimes& kernels) {
                              {"sobel-end-to-end", "end-to-end", sobelEndToEnd},
                              {"jagged-rows", "end-to-end", jaggedRowsEndToEnd},
                              {"ray-tracer", "end-to-end", rayTracerEndToEnd},
+                             algorithmPart({"reduce", Algorithm::Reduce, 1.3}),
+                             algorithmPart({"exclusive-scan", Algorithm::ExclusiveScan, 1.7}),
+                             algorithmPart({"copy-if", Algorithm::CopyIf, 2.0}),
+                             algorithmPart({"sort", Algorithm::Sort, 2.5}),
+                             algorithmPart({"sort-by-comparison", Algorithm::SortByComparison, 2.0}),
+                             {"conjugate-gradients", "algorithms", solverStep},
                              {"launch", "overheads", launchOverhead},
                              {"mirrors", "overheads", mirrorCalls},
                              {"round-trip", "overheads", graphRoundTrip},

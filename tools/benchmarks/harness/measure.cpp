@@ -9,6 +9,7 @@
 #include <fstream>
 #include <stdexcept>
 #include <thread>
+#include <utility>
 
 namespace rhizome::benchmark {
 namespace {
@@ -44,6 +45,26 @@ Contestant timed(std::function<void()> work) {
     const auto start = std::chrono::steady_clock::now();
     work();
     return Timing{.total = std::chrono::steady_clock::now() - start};
+  };
+}
+
+Contestant inBursts(std::size_t calls, Contestant contestant) {
+  return [calls, contestant = std::move(contestant)] {
+    std::vector<Timing> timings(calls);
+    std::ranges::generate(timings, std::cref(contestant));
+    return medianOf(timings);
+  };
+}
+
+Contestant paced(Contestant contestant) {
+  return [contestant = std::move(contestant), turns = std::vector<Timing>(), spent = Milliseconds(),
+          isWarm = false]() mutable {
+    if (!std::exchange(isWarm, true)) return contestant();
+    if (spent > std::chrono::seconds(2)) return medianOf(turns);
+    Timing turn = contestant();
+    if (turn.total < std::chrono::milliseconds(20)) turn = inBursts(9, contestant)();
+    spent += turn.total;
+    return turns.emplace_back(turn);
   };
 }
 

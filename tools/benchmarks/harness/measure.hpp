@@ -34,6 +34,14 @@ std::vector<Timing> race(int rounds, const std::vector<Contestant>& contestants)
 /// A contestant that has only a total.
 Contestant timed(std::function<void()> work);
 
+/// Each turn is the median of `calls` in a row. The first call after another contestant's may have to wake the device,
+/// or wait for it to switch contexts.
+Contestant inBursts(std::size_t calls, Contestant contestant);
+
+/// For a race whose contestants differ a thousandfold. A quick one runs in bursts. A slow one sits out the rounds after
+/// its first two seconds, not counting the warm-up, and its median stands for them.
+Contestant paced(Contestant contestant);
+
 /// Rhizome doing a job.
 Contestant launching(const Job& job, const Device& device, const Range& range);
 

@@ -1,6 +1,7 @@
 // The parts of the benchmark other than kernel times. Each throws if a result is wrong.
 #pragma once
 
+#include "tools/benchmarks/algorithm.hpp"
 #include "tools/benchmarks/harness/table.hpp"
 
 namespace rhizome::benchmark {
@@ -9,6 +10,14 @@ void vectorAddEndToEnd(const Setup& setup, Table& table);
 void sobelEndToEnd(const Setup& setup, Table& table);
 void jaggedRowsEndToEnd(const Setup& setup, Table& table);
 void rayTracerEndToEnd(const Setup& setup, Table& table);
+
+struct NamedAlgorithm {
+  const char* name;
+  Algorithm algorithm;
+  double mostOverCub;  ///< The target for Rhizome's time over CUB's.
+};
+void timeAlgorithm(const NamedAlgorithm& named, const Setup& setup, Table& table);
+void solverStep(const Setup& setup, Table& table);
 
 void extraMemory(const Setup& setup, Table& table);
 void launchOverhead(const Setup& setup, Table& table);

@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <functional>
 
+#include "tools/benchmarks/algorithm.hpp"
 #include "tools/benchmarks/job.hpp"
+#include "tools/benchmarks/solver.hpp"
 
 namespace rhizome::benchmark {
 
@@ -25,6 +27,9 @@ struct NamedMirrorJob {
   MirrorJob (*prepare)(std::size_t count);
 };
 std::vector<NamedMirrorJob> mirrorJobs();
+
+std::unique_ptr<AlgorithmLibrary> mirroredAlgorithms(const Device& device, const std::vector<unsigned>& input);
+std::unique_ptr<Solver> mirroredSolver(const Device& device, const std::vector<double>& b);
 
 /// A kernel that does nothing, in a mirror.
 std::function<void()> emptyMirrorLaunch(const Device& device);

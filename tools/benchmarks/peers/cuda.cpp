@@ -24,6 +24,7 @@ CudaLibrary::CudaLibrary(const std::string& path) {
   void* library = loaded(dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW));
   has_ = reinterpret_cast<decltype(has_)>(loaded(dlsym(library, "cudaPeerHas")));
   run_ = reinterpret_cast<decltype(run_)>(loaded(dlsym(library, "cudaPeerRun")));
+  algorithms_ = reinterpret_cast<decltype(algorithms_)>(loaded(dlsym(library, "cudaPeerAlgorithms")));
   throwCudaError(reinterpret_cast<decltype(&cudaPeerDevice)>(loaded(dlsym(library, "cudaPeerDevice")))(&deviceName_));
 }
 
@@ -36,6 +37,10 @@ Contestant CudaLibrary::running(const char* kernel, const Job& job) const {
                         job.range.group().value().data(), &milliseconds));
     return Timing{Milliseconds(milliseconds), std::chrono::steady_clock::now() - start};
   };
+}
+
+std::unique_ptr<AlgorithmLibrary> CudaLibrary::algorithms(const std::vector<unsigned>& input) const {
+  return std::unique_ptr<AlgorithmLibrary>(algorithms_(input));
 }
 
 }  // namespace rhizome::benchmark

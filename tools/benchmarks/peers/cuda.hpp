@@ -16,11 +16,13 @@ class CudaLibrary {
   const char* deviceName() const { return deviceName_; }
   bool has(const char* kernel) const { return has_(kernel); }
   Contestant running(const char* kernel, const Job& job) const;
+  std::unique_ptr<AlgorithmLibrary> algorithms(const std::vector<unsigned>& input) const;
 
  private:
   const char* deviceName_ = nullptr;
   decltype(&cudaPeerHas) has_;
   decltype(&cudaPeerRun) run_;
+  decltype(&cudaPeerAlgorithms) algorithms_;
 };
 
 }  // namespace rhizome::benchmark

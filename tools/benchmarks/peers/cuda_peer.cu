@@ -1,6 +1,6 @@
 // Some of the hand-written kernels again, in CUDA, with the same arguments. The build makes it if it finds nvcc; for
 // `--cuda` on another machine:
-//   nvcc -std=c++17 -O2 -arch=native --fmad=false -shared -Xcompiler -fPIC cuda_peer.cu -o libbenchmark_cuda.so
+//   nvcc -std=c++17 -O2 -arch=native --fmad=false -shared -Xcompiler -fPIC *.cu -o libbenchmark_cuda.so
 #include <cuda_runtime.h>
 
 #include <map>

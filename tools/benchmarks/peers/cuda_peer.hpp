@@ -1,9 +1,10 @@
-// The C interface of the library that is built from cuda_peer.cu. A function that returns text returns the error, or
+// The interface of the library that is built from the .cu files. A function that returns text returns the error, or
 // null.
 #pragma once
 
 #include <cstddef>
 
+#include "../algorithm.hpp"
 #include "../argument.hpp"
 
 extern "C" {
@@ -17,4 +18,7 @@ bool cudaPeerHas(const char* kernel);
 /// are kept for the next call.
 const char* cudaPeerRun(const char* kernel, const rhizome::benchmark::Argument* arguments, std::size_t count,
                         const std::size_t* size, const std::size_t* group, float* kernelMilliseconds);
+
+/// CUB, with `input` on the device. The caller deletes it. It and its calls throw their errors.
+rhizome::benchmark::AlgorithmLibrary* cudaPeerAlgorithms(const std::vector<unsigned>& input);
 }

@@ -1,30 +1,17 @@
 // Ordinary OpenCL host code, sharing nothing with Rhizome's runtime but the choice of device.
 #include "tools/benchmarks/peers/opencl.hpp"
 
-#include <stdexcept>
-
-#include "runtime/backends/opencl/api.hpp"
+#include "tools/benchmarks/peers/opencl_program.hpp"
 
 namespace rhizome::benchmark {
 namespace {
-
-cl::Kernel buildKernel(const cl::Context& context, const cl::Device& device, const std::string& source) {
-  const bool exact = (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
-  const cl::Program program(context, "#pragma OPENCL FP_CONTRACT OFF\n" + source);
-  try {
-    program.build(exact ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w");
-  } catch (const cl::Error&) {
-    throw std::runtime_error(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device));
-  }
-  return {program, "run"};
-}
 
 struct Session {
   Session(const Device& chosen, const char* source, cl_command_queue_properties properties)
       : device(openclDeviceOf(chosen), true),
         context(device),
         queue(context, device, properties),
-        kernel(buildKernel(context, device, source)) {}
+        kernel(buildProgram(context, device, source), "run") {}
 
   cl::Device device;
   cl::Context context;

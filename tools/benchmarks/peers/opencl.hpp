@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tools/benchmarks/harness/measure.hpp"
+#include "tools/benchmarks/solver.hpp"
 
 struct _cl_device_id;
 
@@ -12,6 +13,9 @@ _cl_device_id* openclDeviceOf(const Device& device);
 
 /// Flattens, uploads the inputs, runs, and downloads the outputs. The device's buffers are allocated once, beforehand.
 Contestant plainOpencl(const Device& device, const Job& job);
+
+/// The length of `b` must be a multiple of 256.
+std::unique_ptr<Solver> openclSolver(const Device& device, const std::vector<double>& b);
 
 /// Launches an empty kernel and waits for it.
 std::function<void()> rawLaunch(const Device& device);
