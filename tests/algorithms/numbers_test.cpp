@@ -201,6 +201,25 @@ TEST_P(Algorithms, GroupNumbersByKey) {
   }
 }
 
+/// Short enough for a simulator, with a full tile and a partial one.
+TEST_P(Algorithms, RunEachKernelOnce) {
+  auto got = numbers(4096 + 300), want = got;
+  auto bytes = numbers<signed char>(got.size()), wantBytes = bytes;
+  rhizome::sort(on(), got, byTens);
+  rhizome::inclusive_scan(on(), got, got.begin());
+  rhizome::partition(on(), got, isOdd);
+  rhizome::sort(on(), bytes);
+  const int sum = rhizome::reduce(on(), got.begin(), got.begin() + 100);
+  finish();
+  std::ranges::stable_sort(want, byTens);
+  std::inclusive_scan(want.begin(), want.end(), want.begin());
+  std::ranges::stable_partition(want, isOdd);
+  std::ranges::sort(wantBytes);
+  EXPECT_TRUE(same(got, want));
+  EXPECT_TRUE(same(bytes, wantBytes));
+  EXPECT_EQ(sum, std::reduce(want.begin(), want.begin() + 100));
+}
+
 /// The grouping that docs/algorithms.md describes, written out.
 float treeSum(std::vector<float> values) {
   while (values.size() > 1) {
