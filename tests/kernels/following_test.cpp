@@ -446,4 +446,61 @@ TEST(Following, AgreesWithTheHostOverRandomPrograms) {
   }
 }
 
+/// Likewise for containers whose blocks have pointers in them.
+struct Nested {
+  std::vector<Ints> rows = {{1}, {2, 3}};
+  std::map<int, Ints> map = {{1, {1}}};
+  std::unique_ptr<Ints> box = std::make_unique<Ints>(2, 4);
+  std::shared_ptr<Ints> share = std::make_shared<Ints>(1, 5);
+  int count = 0;
+
+  void bump(int amount) {
+    for (Ints& row : rows) row[0] += amount;
+    for (auto& entry : map) entry.second[0] += count;
+    (*box)[0] += (*share)[0]++;
+    count = (count + amount) % 100;
+  }
+  [[nodiscard]] auto values() const { return std::tuple(rows, map, *box, *share, share.use_count(), count); }
+};
+
+void changeAtRandom(Mirror& mirror, Nested& a, Nested& b, std::mt19937& dice) {
+  const int value = static_cast<int>(dice() % 50);
+  const auto bump = [&] { mirror.run([&] { a.bump(value); }); };
+  switch (dice() % 16) {
+    case 0: a.rows.swap(b.rows); break;
+    case 1: a.map.swap(b.map); break;
+    case 2: a.box.swap(b.box); break;
+    case 3: a.share.swap(b.share); break;
+    case 4: std::swap(a, b); break;
+    case 5: a.box = std::make_unique<Ints>(3, value); break;
+    case 6: a.share = value % 2 == 0 ? b.share : std::make_shared<Ints>(1, value); break;
+    case 7: bump(), a.map.try_emplace(value, 2, value), bump(); break;
+    case 8: bump(), a.map.erase(a.map.lower_bound(value), a.map.end()), bump(); break;
+    case 9: bump(), a.rows.resize(value % (a.rows.size() + 1)), bump(); break;
+    case 10: mirror.pull(a.rows), a.rows.emplace_back(1, value), bump(); break;
+    case 11: mirror.run([&] { a.rows.emplace_back(2, value), a.map[value].push_back(1); }), mirror.pull(a); break;
+    case 12: a.count = value; break;
+    case 13: mirror.pull(); break;
+    default: bump();
+  }
+}
+
+TEST(Following, AgreesWithTheHostOverRandomChangesToNestedContainers) {
+  for (unsigned seed = 0; seed < 100 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    EXPECT_NO_THROW(expectAsOnHost([&](Mirror& mirror) {
+      std::mt19937 dice(seed);
+      Nested local, other;
+      const auto boxed = std::make_unique<Nested>();
+      const std::array all{&local, &other, boxed.get()};
+      for (int turn = 0; turn < 40; ++turn) {
+        const std::size_t first = dice() % 3;
+        changeAtRandom(mirror, *all[first], *all[(first + 1 + dice() % 2) % 3], dice);
+      }
+      mirror.pull();
+      return std::array{local.values(), other.values(), boxed->values()};
+    }));
+  }
+}
+
 }  // namespace rhizome::testing::following
