@@ -85,7 +85,7 @@ class HeldVariable {
       if (isUnsent(link.bytes)) {
         residents_.variables.refresh(link.bytes);
       } else if (reseat(state_, link)) {
-        updateBaseline(link.bytes);
+        noteAgreement(link.bytes);
         change = std::max(change, HostChange::Reseated);
       } else if (purpose == Purpose::Use || hasLeftItsBlocks(link)) {
         takeLink(link, Memory(), purpose);
@@ -119,7 +119,7 @@ class HeldVariable {
         const AddressRange part = device.movedBy(-shift_);
         writeChanges(hostBytes(part.start), variable_.seenAt(part.start), state_.buffer.read(device), part.size());
         residents_.variables.refresh(part);
-        updateBaseline(part);
+        noteAgreement(part);
         residents_.written.remove(device);
       }
     }
@@ -206,7 +206,8 @@ class HeldVariable {
     });
   }
 
-  void updateBaseline(AddressRange part) const {
+  void noteAgreement(AddressRange part) const {
+    refreshFingerprint(home_);
     if (home_.baseline) std::memcpy(home_.baselineAt(part.start), hostBytes(part.start), part.size());
   }
 
@@ -218,7 +219,7 @@ class HeldVariable {
           const AddressRange part = device.movedBy(-shift_);
           for (const AddressRange& changed : differences(part, hostBytes(part.start), variable_.seenAt(part.start))) {
             std::memcpy(state_.buffer.edit(changed.movedBy(shift_)), hostBytes(changed.start), changed.size());
-            updateBaseline(changed);
+            noteAgreement(changed);
             change = HostChange::Numbers;
           }
         }
@@ -240,7 +241,8 @@ class HeldVariable {
                            targets[0].address == blocks[0]->host;
     const bool hasResults = isResized && hasNewElements(state_, *blocks[0]);
     // The end of a string or of a vector of bits shares bytes with its old elements.
-    if (isStrict && hasResults && rule->shape() != Rule::Shape::Sequence) throw conflictAt(link);
+    if (isStrict && hasResults && (rule->shape() != Rule::Shape::Sequence || hasHostRefilled(*blocks[0])))
+      throw conflictAt(link);
     vacate(link, !isStrict);
     Resident* const array = isResized ? residents_.atHost(targets[0].address) : nullptr;
     if (!array || !array->isLoose) return;
@@ -248,6 +250,7 @@ class HeldVariable {
     alive.add(targets[0].bytes());
     shrinkLoose(state_, *array, alive);
     array->spareBytes = std::max(array->spareBytes, targets[0].spare);
+    refreshFingerprint(*array);
     // It may have been filled afresh, and nothing speaks for the device's elements.
     if (!array->isPlain || hasResults) return;
     residents_.leaveToHost(array->onDevice());

@@ -193,6 +193,7 @@ class Puller {
   void noteRegion(const Region& region, Resident& resident, bool isNew) {
     resident.isPlain = resident.isPlain && region.plan->isPlain();
     if (!resident.isHeld() || region.ownership == Ownership::Inline) return;
+    if (region.isBorrowed()) refreshFingerprint(resident);
     if (region.isBlock() && region.parent != format::none && (isNew || plan_.isOnHost(resident))) {
       if (region.ownership == Ownership::Storage && resident.ownership != Ownership::Storage)
         residents_.removeRoots(resident.onDevice());

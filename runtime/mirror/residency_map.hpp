@@ -34,7 +34,7 @@ struct Resident : Mapping {
   Address ownerSlot = 0;         ///< The host's container or `unique_ptr` that owns it; 0 if none does.
   std::uint64_t spareBytes = 0;  ///< Of a container's array: after the elements that both sides last had.
   std::uint64_t rank = 0;        ///< The blocks of one owner had rising ranks when both sides last agreed.
-  std::size_t fingerprint = 0;   ///< Of those elements, if they are few and plain.
+  std::size_t fingerprint = 0;   ///< Of the host's first elements then, if they are plain; else 0.
   Counts counted = {};           ///< Of a control block: the part of the host's counts that the device's include.
   /// Set if only the bytes that kernels changed may come back: the host's bytes, as the device last had them.
   std::shared_ptr<std::byte[]> baseline = {};

@@ -113,6 +113,7 @@ class Sender final : private Writer {
       isTouched_[index] = true;
     }
     if (!isTouched_[index]) return;
+    refreshFingerprint(*graph_.homes[index]);
     hasChanged_ = hasChanged_ || (isPush_ ? residents_.unsent.inside(device) != missing : !graph_.isNew[index]);
     const auto keeps = [&](AddressRange root, format::TypeId type) {
       if (segment.isPlain) return type != format::none && !state_.plans().of(type).isPlain();

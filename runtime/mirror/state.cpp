@@ -15,6 +15,10 @@ std::size_t fingerprintOf(const std::byte* bytes, std::uint64_t size) {
   return std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes), size}) | 1U;
 }
 
+std::size_t fingerprintOnHost(const Resident& array) {
+  return fingerprintOf(hostBytes(array.host), std::min(array.size - array.spareBytes, largestVariable));
+}
+
 }  // namespace
 
 Conflict::Conflict(const std::string& path, const char* reason)
@@ -150,15 +154,25 @@ void noteOwner(ResidencyMap& residents, Resident& resident, const Region& region
   resident.spareBytes = resident.isArrayOfOwner ? region.spare : 0;
   resident.rank = ++residents.lastRank;
   const bool hasElements = resident.isArrayOfOwner && !region.isBookkeeping && region.plan->typeId != format::none;
-  const bool isSmall = hasElements && region.plan->isPlain() && region.size() <= largestVariable;
-  resident.fingerprint = isSmall ? fingerprintOf(hostBytes(resident.host), region.size()) : 0;
+  // Rows come in millions, and are seldom variables.
+  const Resident* const holder = hasElements && region.plan->isPlain() ? residents.atHost(slot) : nullptr;
+  resident.fingerprint = holder && !holder->isBlock() ? fingerprintOnHost(resident) : 0;
   if (region.ownership != Ownership::Shared) watchForFree(residents, resident, hasElements ? &region : nullptr);
 }
 
 bool hasNewElements(MirrorState& state, const Resident& array) {
   if (!state.residents.written.meets(array.onDevice())) return false;
   const AddressRange elements = AddressRange::of(array.device, array.size - array.spareBytes);
-  return array.fingerprint == 0 || array.fingerprint != fingerprintOf(state.buffer.read(elements), elements.size());
+  return array.fingerprint == 0 || elements.size() > largestVariable ||
+         array.fingerprint != fingerprintOf(state.buffer.read(elements), elements.size());
+}
+
+bool hasHostRefilled(const Resident& array) {
+  return array.fingerprint != 0 && array.fingerprint != fingerprintOnHost(array);
+}
+
+void refreshFingerprint(Resident& array) {
+  if (array.fingerprint != 0) array.fingerprint = array.isKnownAlive() ? fingerprintOnHost(array) : 0;
 }
 
 void watchForFree(ResidencyMap& residents, Resident& resident, const Region* elements) {

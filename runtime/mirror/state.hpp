@@ -97,6 +97,11 @@ void noteOwner(ResidencyMap& residents, Resident& resident, const Region& region
 /// Whether kernels may have changed the elements of a container's array. It downloads a small one to tell.
 bool hasNewElements(MirrorState& state, const Resident& array);
 
+/// Whether the host has changed the first of them since they were sent or pulled.
+bool hasHostRefilled(const Resident& array);
+/// After a part of an array was sent or pulled without its container.
+void refreshFingerprint(Resident& array);
+
 /// Asks to be told when the host frees the memory of a resident. `elements` is the array in it, if that is known.
 void watchForFree(ResidencyMap& residents, Resident& resident, const Region* elements = nullptr);
 

@@ -152,6 +152,18 @@ TEST(Following, RefusesAReallocationThatLeftResultsBehind) {
   EXPECT_THROW(mirror.pull(viewed), GraphError);
 }
 
+TEST(Following, RefusesNewElementsOverResults) {
+  Mirror mirror(testDevice());
+  Ints values(many);
+  addTo(mirror, values, 1);
+  values.assign(3, 7);
+  EXPECT_THAT(messageOf<GraphError>([&] { addTo(mirror, values, 1); }), HasSubstr("'values'"));
+  mirror.push(values);
+  addTo(mirror, values, 1);
+  mirror.pull();
+  EXPECT_THAT(values, ElementsAre(8, 8, 8));
+}
+
 TEST(Following, RefusesAValueThatBothSidesChangedAndKeepsBoth) {
   Mirror mirror(testDevice());
   Ints values{1, 2, 3};
