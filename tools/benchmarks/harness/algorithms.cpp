@@ -33,7 +33,7 @@ std::vector<Entrant> entrantsFor(const std::vector<unsigned>& input, double most
   entrants.push_back({"Rhizome", mirroredAlgorithms(setup.device, input)});
   if (setup.cuda) entrants.push_back({"CUB", setup.cuda->algorithms(input), Target::onGpu(mostOverCub)});
   entrants.push_back({"Boost.Compute", boostAlgorithms(setup.device, input), Target::onGpu(1)});
-  entrants.push_back({"std::execution::par", standardAlgorithms(input), {.cpu = 2}});
+  entrants.push_back({"libstdc++, par", standardAlgorithms(input), {.cpu = 2}});
   return entrants;
 }
 
