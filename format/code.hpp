@@ -25,7 +25,8 @@ struct Argument {
     Marks,  ///< The device address of its marks.
     Step,   ///< In a launch in steps: the code of this one.
     WorkingMemory,
-    Input,  ///< `Effects::inputs[index]`, which has `size` bytes.
+    Returned,  ///< The device address of `HeapHeader::returned`.
+    Input,     ///< `Effects::inputs[index]`, which has `size` bytes.
   };
 
   Kind kind = Kind::Self;

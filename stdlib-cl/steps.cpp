@@ -5,6 +5,7 @@ namespace rhizome::device {
 
 std::uint64_t step() noexcept asm("arg.step");
 std::byte* workingMemory() noexcept asm("arg.workingMemory");
+void* returned() noexcept asm("arg.returned");
 
 }  // namespace rhizome::device
 
@@ -15,6 +16,8 @@ std::uint64_t currentStep() noexcept {
 }
 
 void* workingMemoryAt(std::size_t offset) noexcept { return device::workingMemory() + offset; }
+
+void* returnedNumber() noexcept { return device::returned(); }
 
 [[noreturn]] void rejectOrder() noexcept {
   rhizomeFault("the comparison is not a strict weak order of these elements, or the input of a merge is not sorted");

@@ -87,6 +87,7 @@ KernelArgument Dispatch::valueOf(const format::Argument& argument, const Wave& w
     case Kind::Marks: return {request_.marksAddress};
     case Kind::Step: return {step};
     case Kind::WorkingMemory: return {scratch_.workingAddress()};
+    case Kind::Returned: return {format::headerAddress + offsetof(format::HeapHeader, returned)};
     case Kind::Input: break;
   }
   return {request_.inputs[argument.index], argument.size};

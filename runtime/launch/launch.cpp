@@ -30,6 +30,9 @@ Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInp
 
     if (!header.fault.claimed) {
       request.compiled.scratchSizes = scratch.sizes();
+      if (steps)
+        std::copy_n(std::as_bytes(std::span(&header.returned, 1)).begin(), steps->returned.size(),
+                    steps->returned.begin());
     } else if (const Fault fault(header.fault, request.kernel, request.range.size()); fault.isOutOfScratch()) {
       if (!input.rewind(fault.kind()))
         if (const auto refusal = scratch.grow(fault.kind(), header.fault.values[0])) throw fault.saying(*refusal);

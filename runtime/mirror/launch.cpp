@@ -1,5 +1,6 @@
 #include "runtime/mirror/launch.hpp"
 
+#include "rhizome/detail/steps.hpp"
 #include "runtime/launch/fault.hpp"
 #include "runtime/launch/launch.hpp"
 #include "runtime/launch/proof.hpp"
@@ -61,7 +62,8 @@ class ResidentInput final : public LaunchInput {
 
   format::HeapHeader await(const ScratchLayout& /*scratch*/) override {
     cache_.noteLaunch(cached_);
-    if (!code_.mayFail && !program_.prints) {
+    const detail::Steps* const steps = request_.range.steps();
+    if (!code_.mayFail && !program_.prints && (!steps || steps->returned.empty())) {
       if (!watched_.empty()) buffer_.prefetch(watched_.list());
       return {};
     }

@@ -45,11 +45,10 @@ void append(Mirror& mirror, Ints& values, int value) {
 }
 
 /// As an algorithm's kernel: it never sees the vector.
-struct RHIZOME_KERNEL AddAndSum {
-  static constexpr bool isLikeClosure = true;
+struct AddAndSum {
   std::span<int> values;
   int& total;
-  void gpuMethod() const { std::atomic_ref(total) += ++values[globalId()]; }
+  void operator()() const { std::atomic_ref(total) += ++values[globalId()]; }
 };
 
 [[gnu::noinline]] int addAndSum(Mirror& mirror, std::span<int> values) {

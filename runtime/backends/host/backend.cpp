@@ -115,6 +115,7 @@ void runSteps(const detail::AnyKernel& kernel, const Range& range, const Extent&
       const LaunchScope scope(range.size(), group);
       detail::currentItem.step = step.code;
       detail::currentItem.workingMemory = memory.start();
+      detail::currentItem.returned = range.steps()->returned.data();
       runLinear(kernel, range.size(), items.begin(), items.end());
     });
   }

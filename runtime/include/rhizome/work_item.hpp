@@ -24,6 +24,7 @@ struct WorkItem {
   // For a launch in steps.
   std::uint64_t step = 0;
   std::byte* workingMemory = nullptr;
+  void* returned = nullptr;
 };
 
 extern constinit thread_local WorkItem currentItem;

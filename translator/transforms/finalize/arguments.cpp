@@ -23,6 +23,7 @@ format::Argument describeArgument(const llvm::Function& reader) {
                                            {"marks", Kind::Marks},
                                            {"step", Kind::Step},
                                            {"workingMemory", Kind::WorkingMemory},
+                                           {"returned", Kind::Returned},
                                            {"groupBlocks", Kind::GroupBlocks},
                                            {"stacks", Kind::Stacks},
                                            {"stackBytes", Kind::StackBytes}};

@@ -13,16 +13,15 @@ namespace rhizome {
 
 namespace detail {
 
-template <Scanning scanning, class T, class Source, class Op, class Sink, class... Results>
-void scanValues(const OneDevice& on, Source source, std::size_t length, std::optional<T> init, Op op, Sink sink,
-                Results&... results) {
+/// `makeSink(plan)` says where the prefixes go.
+template <Scanning scanning, class T, class Source, class Op, class MakeSink>
+void scanValues(const OneDevice& on, Source source, std::size_t length, std::optional<T> init, Op op,
+                MakeSink makeSink) {
   if (length == 0) return;
-  on.runSteps<TileValue<T>>(
-      [&](auto form, Plan& plan) {
-        return Scan<form, scanning, T, Source, Op, Sink>(plan, length, std::move(source), std::move(init),
-                                                         std::move(op), std::move(sink));
-      },
-      results...);
+  on.runSteps<TileValue<T>>([&](auto form, Plan& plan) {
+    return Scan<form, scanning, T, Source, Op, Result<MakeSink, Plan&>>(plan, length, std::move(source),
+                                                                        std::move(init), std::move(op), makeSink(plan));
+  });
 }
 
 template <class View>
@@ -44,7 +43,7 @@ Out scanRange(const OneDevice& on, In first, In last, Out out, std::optional<T> 
     auto results = output(on, out, length);
     checkApart(on, InPlace::Allowed, elements, results);
     scanValues<scanning>(on, Mapped(std::move(function), std::move(elements)), length, std::move(init), std::move(op),
-                         Store{std::move(results)});
+                         [&](Plan& /*plan*/) { return Store{std::move(results)}; });
     return advanced(out, length);
   }
 }
@@ -85,16 +84,16 @@ struct GroupWriter {
   KeysOut keysOut;
   ValuesOut valuesOut;
   std::size_t room;
-  std::size_t& count;
+  Returned<std::size_t> count;
 
   template <class T>
   void begin(const Groups<T>& all) {
-    count = all.count;
+    *count = all.count;
   }
 
   template <class T>
   void operator()(std::size_t index, const Groups<T>& soFar) {
-    if (count > room) return;
+    if (*count > room) return;
     if (startsGroup(keys, index)) keysOut(soFar.count - 1) = keys(index);
     if (index + 1 == length || startsGroup(keys, index + 1)) valuesOut(soFar.count - 1) = soFar.last;
   }
@@ -159,10 +158,17 @@ std::pair<KeysOut, ValuesOut> reduce_by_key(detail::OneDevice on, Keys first, Ke
     const detail::GroupsOfOne<T, decltype(keys), decltype(values), Equal> source{keys, values, startsGroup};
     const auto attempt = [&](std::size_t room, auto keyResults, auto valueResults) {
       std::size_t count = 0;
-      detail::GroupWriter writer{keys, length, startsGroup, std::move(keyResults), std::move(valueResults),
-                                 room, count};
+      const auto makeWriter = [&](detail::Plan& plan) {
+        return detail::GroupWriter{keys,
+                                   length,
+                                   startsGroup,
+                                   std::move(keyResults),
+                                   std::move(valueResults),
+                                   room,
+                                   detail::Returned<std::size_t>(plan, count)};
+      };
       detail::scanValues<detail::Scanning::Inclusive>(on, source, length, std::optional<detail::Groups<T>>(),
-                                                      detail::JoinGroups<T, Op>{op}, std::move(writer), count);
+                                                      detail::JoinGroups<T, Op>{op}, makeWriter);
       return count;
     };
     const std::size_t count = detail::writeCounted(on, length, attempt, keysOut, valuesOut);

@@ -17,12 +17,10 @@ template <class View, class Test, class MakeSink>
 std::size_t select(const OneDevice& on, View elements, std::size_t length, Test test, MakeSink makeSink) {
   std::size_t passed = 0;
   if (length == 0) return passed;
-  on.runSteps(
-      [&](auto form, Plan& plan) {
-        return Select<form, View, Test, Result<MakeSink, Plan&>>(plan, std::move(elements), length, std::move(test),
-                                                                 makeSink(plan), passed);
-      },
-      passed);
+  on.runSteps([&](auto form, Plan& plan) {
+    return Select<form, View, Test, Result<MakeSink, Plan&>>(plan, std::move(elements), length, std::move(test),
+                                                             makeSink(plan), passed);
+  });
   return passed;
 }
 

@@ -29,10 +29,6 @@ struct MirroredKernel {
   bool isClosure = false;  ///< What it refers to may end right after the call.
 };
 
-/// A class with a `gpuMethod` may ask to be treated as a closure.
-template <class Kernel>
-concept LikeClosure = FunctionKernel<Kernel> || requires { requires std::remove_cvref_t<Kernel>::isLikeClosure; };
-
 /// Has the program linked so that its mirrors learn of the blocks that it frees. Only an instantiation does that.
 template <class Kernel>
 const Root* askForHeapNotes() {
@@ -45,7 +41,7 @@ MirroredKernel mirroredOne(std::remove_reference_t<Kernel>& kernel) {
   return {.kernel = anyKernel(std::addressof(kernel)),
           .form = MirroredKernel::Form::One,
           .isTemporary = !std::is_lvalue_reference_v<Kernel>,
-          .isClosure = LikeClosure<Kernel>};
+          .isClosure = FunctionKernel<Kernel>};
 }
 
 template <class Kernels, class Element>
@@ -54,7 +50,7 @@ MirroredKernel mirroredEach(Each<Element>& each) {
   constexpr bool ownsKernels = Launchable<Value> || !std::is_copy_constructible_v<Value>;
   constexpr bool isTemporary =
       !std::is_lvalue_reference_v<Kernels> && !std::ranges::enable_view<std::remove_cvref_t<Kernels>> && ownsKernels;
-  constexpr bool isClosure = LikeClosure<std::remove_pointer_t<Element>>;
+  constexpr bool isClosure = FunctionKernel<std::remove_pointer_t<Element>>;
   askForHeapNotes<Element>();
   if constexpr (std::is_pointer_v<Element>)
     return {anyKernel(&each), MirroredKernel::Form::List, isTemporary, std::as_bytes(each.kernels), isClosure};

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "rhizome/work_item.hpp"
@@ -29,6 +30,9 @@ struct Steps {
   std::vector<Step> list;
   std::size_t workingBytes = 0;
   std::vector<Objects> objects;
+  /// Takes the number, of up to 8 bytes, that the kernel leaves at `returnedNumber`. Unlike a variable, it needs no
+  /// transfer of its own.
+  std::span<std::byte> returned;
 };
 
 /// The code of the steps that follow a failed one. They must do nothing, since their input is undefined.
@@ -39,12 +43,14 @@ inline constexpr std::uint64_t skippedStep = ~std::uint64_t{0};
 // The device library defines these.
 std::uint64_t currentStep() noexcept;
 void* workingMemoryAt(std::size_t offset) noexcept;
+void* returnedNumber() noexcept;
 
 #else
 
 /// 0 in a launch without steps.
 inline std::uint64_t currentStep() noexcept { return currentItem.step; }
 inline void* workingMemoryAt(std::size_t offset) noexcept { return currentItem.workingMemory + offset; }
+inline void* returnedNumber() noexcept { return currentItem.returned; }
 
 #endif
 

@@ -9,13 +9,9 @@
 
 namespace rhizome::detail {
 
-/// The heap block or static variable that `pointer` leads into, or to the end of. Null has an empty one.
+/// The heap block or static variable that `pointer` leads into, or to the end of. Null has an empty one. The sizes of
+/// heap blocks are noted, since every algorithm may launch on a mirror.
 std::optional<std::span<const std::byte>> allocationAround(const void* pointer);
-
-/// A type whose description makes the link note the sizes of heap blocks.
-struct NeedsAllocationSizes {
-  std::unique_ptr<char[]> array;
-};
 
 inline constexpr std::size_t unknownRoom = std::numeric_limits<std::size_t>::max();
 
@@ -23,7 +19,6 @@ enum class Side : std::uint8_t { After, Before };
 
 template <class T>
 std::size_t roomInAllocation(T* element, Side side) {
-  static_cast<void>(&typeRoot<std::conditional_t<true, NeedsAllocationSizes, T>>);
   const auto allocation = allocationAround(element);
   if (!allocation) return unknownRoom;
   const auto before = static_cast<std::size_t>(reinterpret_cast<const std::byte*>(element) - allocation->data());

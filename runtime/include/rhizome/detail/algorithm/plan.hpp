@@ -68,6 +68,37 @@ std::size_t currentPiece() {
   return form == Form::Tiled ? groupId() : globalId();
 }
 
+template <class T>
+concept Number = std::is_arithmetic_v<T> && sizeof(T) <= 8;
+
+/// How a kernel gives a value back to `variable` on the host.
+template <class T>
+class Returned {
+ public:
+  Returned(Plan& /*plan*/, T& variable) : variable_(std::addressof(variable)) {}
+
+  /// What `variable` held at the start.
+  T takeInitial() const { return std::move(*variable_); }
+  T& operator*() const { return *variable_; }
+
+ private:
+  T* variable_;  ///< The translator can prove of a pointer, but not of a reference here, that it is never indexed.
+};
+
+template <Number T>
+class Returned<T> {
+ public:
+  Returned(Plan& plan, T& variable) : initial_(variable) {
+    plan.returned = std::as_writable_bytes(std::span(&variable, 1));
+  }
+
+  T takeInitial() const { return initial_; }
+  T& operator*() const { return *static_cast<T*>(returnedNumber()); }
+
+ private:
+  T initial_;
+};
+
 /// An array in working memory. An element exists from `put` until `take`.
 template <class T>
 class WorkingArray {

@@ -13,11 +13,13 @@ namespace rhizome::detail {
 enum class Initial : std::uint8_t { Operand, Replaced };
 
 template <Initial initial, class T, class Op>
-void finishReduction(T& result, T total, Op& op) {
-  if constexpr (initial == Initial::Operand)
-    detail::accumulate(result, std::move(total), op);
-  else
-    result = std::move(total);
+T finishReduction(T start, T total, Op& op) {
+  if constexpr (initial == Initial::Replaced) {
+    return total;
+  } else {
+    detail::accumulate(start, std::move(total), op);
+    return start;
+  }
 }
 
 template <Form form, Initial initial, class T, class Source, class Op>
@@ -29,7 +31,7 @@ class Reduce {
   Reduce(Plan& plan, const Levels& levels, Source source, Op op, T& result, std::span<std::optional<T>> parts = {})
       : source_(std::move(source)),
         op_(std::move(op)),
-        result_(result),
+        result_(plan, result),
         parts_(parts),
         levels_(levels),
         top_(levels.top()),
@@ -60,14 +62,14 @@ class Reduce {
     if constexpr (form == Form::Serial)
       if (!parts_.empty()) return static_cast<void>(parts_.begin()[globalId()].emplace(std::move(total)));
     if (level == top_)
-      finishReduction<initial>(result_, std::move(total), op_);
+      *result_ = finishReduction<initial>(result_.takeInitial(), std::move(total), op_);
     else
       totals_.put(levels_.startOf(level + 1) + currentPiece<form>(), std::move(total));
   }
 
   Source source_;
   Op op_;
-  T& result_;
+  Returned<T> result_;
   std::span<std::optional<T>> parts_;
   Levels levels_;
   unsigned top_;
@@ -88,7 +90,7 @@ void reduceSplit(const AnyTarget& on, Source source, std::size_t length, Op op, 
       for (std::size_t first = 0; first < count; first += runLength)
         parts[first / runLength].emplace(
             foldNode<T, 1>(take, first, std::min<std::size_t>(count - first, runLength), op));
-    if (!parts.empty()) finishReduction<initial>(result, take(0), op);
+    if (!parts.empty()) result = finishReduction<initial>(std::move(result), take(0), op);
   });
 }
 

@@ -44,7 +44,7 @@ class Select {
       : elements_(std::move(elements)),
         test_(std::move(test)),
         sink_(std::move(sink)),
-        passed_(passed),
+        passed_(plan, passed),
         pieces_(plan, length, runLength),
         masks_(plan, partsIn(length, runLength)),
         counts_(plan, pieces_.count()) {
@@ -62,9 +62,9 @@ class Select {
       if (isFirstOfPiece<form>()) counts_.put(currentPiece<form>(), count);
     } else if (kind == Kind::Sum) {
       const std::size_t total = pieces_.sumRow(counts_, 0);
-      if (isFirstOfPiece<form>()) passed_ = total;
+      if (isFirstOfPiece<form>()) *passed_ = total;
     } else if (kind == Kind::Scatter) {
-      if (const std::size_t total = passed_; total <= sink_.room) scatterPiece(total);
+      if (const std::size_t total = *passed_; total <= sink_.room) scatterPiece(total);
     } else if (kind == Kind::MoveBack) {
       moveBack();
     }
@@ -146,7 +146,7 @@ class Select {
 
   void moveBack() {
     if constexpr (Sink::isInPlace)
-      pieces_.forEach([&, end = Sink::keepsOthers ? pieces_.length() : passed_](std::size_t index) {
+      pieces_.forEach([&, end = Sink::keepsOthers ? pieces_.length() : *passed_](std::size_t index) {
         if (index < end) elements_(index) = sink_.spare.take(index);
       });
   }
@@ -154,7 +154,7 @@ class Select {
   View elements_;
   Test test_;
   Sink sink_;
-  std::size_t& passed_;
+  Returned<std::size_t> passed_;
   Pieces<form> pieces_;
   WorkingArray<std::uint16_t> masks_;  ///< For each run, a bit for each element that passes.
   WorkingArray<std::size_t> counts_;

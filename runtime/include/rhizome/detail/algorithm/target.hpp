@@ -92,10 +92,10 @@ class AnyTarget {
   [[noreturn]] void rejectBackwardRange() const;
 
  private:
-  /// A mirror gives back plain data by itself.
+  /// A mirror would go on holding a result that owns memory.
   template <class T>
   void collect(T& result) const {
-    if constexpr (!std::is_arithmetic_v<T>) {
+    if constexpr (!Number<T>) {
       if (!mirror_) return;
       mirror_->pull(result);
       mirror_->forget(result);

@@ -56,10 +56,11 @@ T foldNode(Source& source, Index first, unsigned count, Op& op) {
   } else {
     constexpr unsigned childLength = nodeLength<depth - 1>;
     std::optional<T> total;
-    for (unsigned start = 0; start < count; start += childLength)
+    for (unsigned start = 0;; start += childLength) {
       detail::extend(total, foldNode<T, depth - 1>(source, first + start, std::min(count - start, childLength), op),
                      op);
-    return std::move(*total);
+      if (start + childLength >= count) return std::move(*total);
+    }
   }
 }
 
