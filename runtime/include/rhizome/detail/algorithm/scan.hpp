@@ -8,26 +8,45 @@ namespace rhizome::detail {
 
 enum class Scanning : std::uint8_t { Inclusive, Exclusive };
 
-/// Calls `sink(index, prefix)` for each value of a node, but not with the empty prefix of an exclusive scan without a
-/// seed. `sink` may overwrite that value. With `needsTotal` it returns what `foldNode` would.
+/// Calls `sink(index, prefix)` for each value of a run, but not with the empty prefix of an exclusive scan without a
+/// seed. `sink` may overwrite that value. `see` gets each value too.
+template <Scanning scanning, class T, class Source, class Index, class Op, class Sink, class See>
+void scanRun(Source& source, Index first, unsigned count, std::optional<T> seed, Op& op, Sink& sink, See see) {
+  // The first turn is apart, so that the loop need not ask whether there is a prefix.
+  auto firstValue = static_cast<T>(source(first));
+  if (scanning == Scanning::Exclusive && seed) sink(first, std::as_const(*seed));
+  see(firstValue);
+  detail::extend(seed, std::move(firstValue), op);
+  T prefix = std::move(*seed);
+  if (scanning == Scanning::Inclusive) sink(first, std::as_const(prefix));
+  forEachInRun<T>(1, count, [&](unsigned index) {
+    auto value = static_cast<T>(source(first + index));
+    if (scanning == Scanning::Exclusive) sink(first + index, std::as_const(prefix));
+    see(value);
+    detail::accumulate(prefix, std::move(value), op);
+    if (scanning == Scanning::Inclusive) sink(first + index, std::as_const(prefix));
+  });
+}
+
+/// The same for a node of any depth. With `needsTotal` it returns what `foldNode` would.
 template <Scanning scanning, unsigned depth, bool needsTotal = false, class T, class Source, class Index, class Op,
           class Sink>
-std::optional<T> scanNode(Source& source, Index first, unsigned count, std::optional<T> prefix, Op& op, Sink& sink) {
+std::optional<T> scanNode(Source& source, Index first, unsigned count, std::optional<T> seed, Op& op, Sink& sink) {
   std::optional<T> total;
-  constexpr unsigned childLength = nodeLength<depth - 1>;
-  for (unsigned start = 0; start < count; start += childLength) {
-    T value = [&] {
-      if constexpr (depth == 1)
-        return static_cast<T>(source(first + start));
-      else
-        return *scanNode<scanning, depth - 1, true>(source, first + start, std::min(count - start, childLength), prefix,
-                                                    op, sink);
-    }();
+  const auto addToTotal = [&](const T& value) {
     if constexpr (needsTotal) detail::extend(total, value, op);
-    if constexpr (depth == 1 && scanning == Scanning::Exclusive)
-      if (prefix) sink(first + start, std::as_const(*prefix));
-    detail::extend(prefix, std::move(value), op);
-    if constexpr (depth == 1 && scanning == Scanning::Inclusive) sink(first + start, std::as_const(*prefix));
+  };
+  if constexpr (depth == 1) {
+    scanRun<scanning>(source, first, count, std::move(seed), op, sink, addToTotal);
+  } else {
+    constexpr unsigned childLength = nodeLength<depth - 1>;
+    unsigned start = 0;
+    do {
+      const T child = *scanNode<scanning, depth - 1, true>(source, first + start, std::min(count - start, childLength),
+                                                           seed, op, sink);
+      addToTotal(child);
+      detail::extend(seed, child, op);
+    } while ((start += childLength) < count);
   }
   return total;
 }

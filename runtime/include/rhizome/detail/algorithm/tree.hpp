@@ -43,15 +43,21 @@ void extend(std::optional<T>& total, Value&& value, Op& op) {
     total.emplace(static_cast<T>(std::forward<Value>(value)));
 }
 
+/// Calls `visit` with the indices of a run from `first` up to `count`.
+template <class T, class Visit>
+void forEachInRun(unsigned first, unsigned count, Visit visit) {
+  if (Plain<T> && count == runLength)  // It can be unrolled.
+    for (unsigned index = first; index < runLength; ++index) visit(index);
+  else
+    for (unsigned index = first; index < count; ++index) visit(index);
+}
+
 /// The total of `count` values of `source`, from 1 to `nodeLength<depth>`.
 template <class T, unsigned depth, class Source, class Index, class Op>
 T foldNode(Source& source, Index first, unsigned count, Op& op) {
   if constexpr (depth == 1) {
     auto total = static_cast<T>(source(first));
-    if (Plain<T> && count == runLength)  // It can be unrolled.
-      for (unsigned index = 1; index < runLength; ++index) detail::accumulate(total, source(first + index), op);
-    else
-      for (unsigned index = 1; index < count; ++index) detail::accumulate(total, source(first + index), op);
+    forEachInRun<T>(1, count, [&](unsigned index) { detail::accumulate(total, source(first + index), op); });
     return total;
   } else {
     constexpr unsigned childLength = nodeLength<depth - 1>;
