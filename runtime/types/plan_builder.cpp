@@ -17,7 +17,11 @@ bool isVirtualBase(const Field& field) { return field.role == Field::Role::Virtu
 /// The name that a path gives to `field` of `owner`. Users do not write the names of a library's private members.
 std::string_view visibleName(const format::Type& owner, const Field& field) {
   const bool isPrivate = !owner.libraryName.empty() && field.name.starts_with('_');
-  const bool isOurs = owner.libraryName == "rhizome::detail::Each" || owner.libraryName == "rhizome::Monitor";
+  // Of an algorithm's kernel, only what stands for the user's data has a name.
+  const bool standsForData =
+      field.name == "result" || (field.name == "elements" && owner.libraryName.ends_with("View"));
+  const bool isOurs =
+      owner.libraryName.starts_with("rhizome::detail::") ? !standsForData : owner.libraryName == "rhizome::Monitor";
   return isPrivate || isOurs ? std::string_view() : field.name;
 }
 

@@ -75,6 +75,13 @@ TEST(AlgorithmErrors, GiveTheLineOfAFaultInTheUsersFunction) {
   EXPECT_THAT(fault.what(), HasSubstr("index 3 is out of range for size 3"));
 }
 
+TEST(AlgorithmErrors, NameTheElementThatCannotBeCopied) {
+  std::vector<std::function<int()>> makers(2, [] { return 1; });
+  const auto call = [](const auto& make) { return make(); };
+  EXPECT_THAT(messageOf<GraphError>([&] { rhizome::count_if(testDevice(), makers, call); }),
+              HasSubstr("'elements[0]'"));
+}
+
 TEST(AlgorithmErrors, LeakNoTotalOnTheHost) {
   const auto shared = std::make_shared<int>(1);
   std::vector<std::shared_ptr<int>> pointers(5000, shared);

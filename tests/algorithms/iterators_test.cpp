@@ -54,6 +54,12 @@ TEST_P(Algorithms, TakeComputedViews) {
   }
 }
 
+TEST_P(Algorithms, ReadBits) {
+  std::vector<bool> bits(1000);
+  bits[1] = bits[700] = true;
+  EXPECT_EQ(rhizome::find(on(), bits.begin() + 2, bits.end(), true) - bits.begin(), 700);
+}
+
 TEST_P(Algorithms, RunWhereTheyAreTold) {
   const auto isElsewhere = [](int) { return !onDevice(); };
   EXPECT_EQ(rhizome::count_if(on(), std::views::iota(0, 10'000), isElsewhere), GetParam() == Way::Host ? 10'000 : 0);

@@ -47,4 +47,4 @@ class Project(unittest.TestCase):
 
     def check_example(self, program: str) -> None:
         """The example verifies itself, which it could not do without a device."""
-        self.assertRegex(self.shell(program), r"\A11\n.*no values differ")
+        self.assertRegex(self.shell(program), r"\A27\n11\n.*no values differ")

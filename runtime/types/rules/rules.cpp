@@ -45,8 +45,9 @@ bool isTransparent(std::string_view libraryName) {
 }
 
 bool isArrayIterator(std::string_view libraryName) {
-  return libraryName == "__gnu_cxx::__normal_iterator" || libraryName == "std::reverse_iterator" ||
-         libraryName == "std::_Deque_iterator";
+  static const std::set<std::string_view> iterators{"__gnu_cxx::__normal_iterator", "std::reverse_iterator",
+                                                    "std::_Deque_iterator", "std::_Bit_iterator_base"};
+  return iterators.contains(libraryName);
 }
 
 }  // namespace rhizome::runtime

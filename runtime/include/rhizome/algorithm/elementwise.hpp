@@ -75,7 +75,7 @@ template <class Out, class Function, class... Views>
 Out transformViews(const AnyTarget& on, const Out& out, std::size_t length, Function function, Views... inputs) {
   auto results = output(on, out, length);
   (checkApart(on, InPlace::Allowed, inputs, results), ...);
-  on.run(Transform{std::move(results), Mapped(std::move(function), std::move(inputs)...)}, length);
+  on.run(Transform{std::move(results), detail::mapped(std::move(function), std::move(inputs)...)}, length);
   return advanced(out, length);
 }
 

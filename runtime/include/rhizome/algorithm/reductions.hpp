@@ -119,7 +119,7 @@ template <class In, class T, class Op, class Function>
 T transform_reduce(detail::AnyTarget on, In first, In last, T init, Op op, Function function) {
   if constexpr (detail::fits<detail::asInput<In>, detail::asFunction<Function, detail::Reference<In>>>) {
     const std::size_t length = detail::lengthOf(on, first, last);
-    return detail::reduceSource(on, detail::Mapped(std::move(function), detail::viewOf(first, length)), length,
+    return detail::reduceSource(on, detail::mapped(std::move(function), detail::viewOf(first, length)), length,
                                 std::move(init), std::move(op));
   }
 }
@@ -130,7 +130,7 @@ T transform_reduce(detail::AnyTarget on, In first, In last, Other other, T init,
                              detail::asFunction<Function, detail::Reference<In>, detail::Reference<Other>>>) {
     const std::size_t length = detail::lengthOf(on, first, last);
     return detail::reduceSource(
-        on, detail::Mapped(std::move(function), detail::viewOf(first, length), detail::secondInput(on, other, length)),
+        on, detail::mapped(std::move(function), detail::viewOf(first, length), detail::secondInput(on, other, length)),
         length, std::move(init), std::move(op));
   }
 }
@@ -230,7 +230,7 @@ bool equal(detail::AnyTarget on, In first, In last, Other otherFirst, Other othe
     const std::size_t length = detail::lengthOf(on, first, last);
     const bool isAsLong = length == detail::lengthOf(on, otherFirst, otherLast);
     const std::size_t compared = isAsLong ? length : 0;
-    auto matches = detail::Mapped(detail::AsBool{std::move(isEqual)}, detail::viewOf(first, compared),
+    auto matches = detail::mapped(detail::AsBool{std::move(isEqual)}, detail::viewOf(first, compared),
                                   detail::viewOf(otherFirst, compared));
     return detail::reduceValues(on, std::move(matches), compared, isAsLong, std::bit_and<>());
   }

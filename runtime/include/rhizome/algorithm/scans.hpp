@@ -42,8 +42,8 @@ Out scanRange(const OneDevice& on, In first, In last, Out out, std::optional<T> 
     auto elements = viewOf(first, length);
     auto results = output(on, out, length);
     checkApart(on, InPlace::Allowed, elements, results);
-    scanValues<scanning>(on, Mapped(std::move(function), std::move(elements)), length, std::move(init), std::move(op),
-                         [&](Plan& /*plan*/) { return Store{std::move(results)}; });
+    scanValues<scanning>(on, detail::mapped(std::move(function), std::move(elements)), length, std::move(init),
+                         std::move(op), [&](Plan& /*plan*/) { return Store{std::move(results)}; });
     return advanced(out, length);
   }
 }

@@ -4,32 +4,48 @@
 // always tell two of them apart that come from one line of a template.
 #pragma once
 
-#include <tuple>
 #include <type_traits>
 #include <utility>
 
+#include "rhizome/detail/algorithm/requirements.hpp"
+
 namespace rhizome::detail {
 
-/// A view of `function` applied to the elements of other views.
+/// What a mapped view gives. A reference that its function returns may lead into a computed element, which is gone by
+/// then, so that is copied.
+template <class Function, class... Elements>
+using MappedElement =
+    std::conditional_t<std::is_lvalue_reference_v<Result<Function, Elements...>> &&
+                           (std::is_lvalue_reference_v<Elements> && ...),
+                       Result<Function, Elements...>, std::remove_cvref_t<Result<Function, Elements...>>>;
+
+/// A view of `function` applied to the elements of one or two other views.
 template <class Function, class... Views>
-class Mapped {
-  using Returned = decltype(std::declval<Function&>()(std::declval<Views&>()(0)...));
-  /// A reference may lead into a computed element, which is gone by then.
-  static constexpr bool keepsReference =
-      std::is_lvalue_reference_v<Returned> && (std::is_lvalue_reference_v<std::invoke_result_t<Views&, int>> && ...);
-  using Element = std::conditional_t<keepsReference, Returned, std::remove_cvref_t<Returned>>;
+struct Mapped;
 
- public:
-  explicit Mapped(Function function, Views... views) : function_(std::move(function)), inputs_(std::move(views)...) {}
+template <class Function, class View>
+struct Mapped<Function, View> {
+  Function function;
+  View input;
 
-  Element operator()(std::size_t index) {
-    return std::apply([&](Views&... views) -> Element { return function_(views(index)...); }, inputs_);
-  }
-
- private:
-  Function function_;
-  std::tuple<Views...> inputs_;
+  MappedElement<Function, Result<View, std::size_t>> operator()(std::size_t index) { return function(input(index)); }
 };
+
+template <class Function, class Left, class Right>
+struct Mapped<Function, Left, Right> {
+  Function function;
+  Left left;
+  Right right;
+
+  MappedElement<Function, Result<Left, std::size_t>, Result<Right, std::size_t>> operator()(std::size_t index) {
+    return function(left(index), right(index));
+  }
+};
+
+template <class Function, class... Views>
+Mapped<Function, Views...> mapped(Function function, Views... views) {
+  return {std::move(function), std::move(views)...};
+}
 
 template <class Predicate>
 struct AsBool {

@@ -75,14 +75,15 @@ concept Number = std::is_arithmetic_v<T> && sizeof(T) <= 8;
 template <class T>
 class Returned {
  public:
-  Returned(Plan& /*plan*/, T& variable) : variable_(std::addressof(variable)) {}
+  Returned(Plan& /*plan*/, T& variable) : result(std::addressof(variable)) {}
 
   /// What `variable` held at the start.
-  T takeInitial() const { return std::move(*variable_); }
-  T& operator*() const { return *variable_; }
+  T takeInitial() const { return std::move(*result); }
+  T& operator*() const { return *result; }
 
  private:
-  T* variable_;  ///< The translator can prove of a pointer, but not of a reference here, that it is never indexed.
+  // The translator can prove of a pointer, but not of a reference here, that it is never indexed. Paths show its name.
+  T* result;
 };
 
 template <Number T>
