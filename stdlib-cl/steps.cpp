@@ -19,7 +19,8 @@ void* workingMemoryAt(std::size_t offset) noexcept { return device::workingMemor
 
 void* returnedNumber() noexcept { return device::returned(); }
 
-[[noreturn]] void rejectOrder() noexcept {
+/// Inlined, since the translator ignores only a fault itself when it asks whether a whole group reaches a barrier.
+[[noreturn, gnu::always_inline]] void rejectOrder() noexcept {
   rhizomeFault("the comparison is not a strict weak order of these elements, or the input of a merge is not sorted");
 }
 

@@ -1,4 +1,4 @@
-// What the compiler says of arguments that an algorithm cannot take.
+// The algorithms as the compiler and the translator see them.
 #include "tests/driver/workspace.hpp"
 
 namespace rhizome::translator {
@@ -21,15 +21,34 @@ TEST_P(AlgorithmArguments, GetOneMessageThatSaysWhatIsWrong) {
       {"sort(device, ints, std::less<std::string>())", "comparison cannot be called"},
       {"reduce(device, ints, 0, std::negate())", "operation cannot be called"},
       {"inclusive_scan(rhizome::DeviceGroup{device}, ints, ints.begin())", "take a Device or a Mirror"}};
-  std::string source =
+  const std::string start =
       "#include <list>\n#include <rhizome/algorithm.hpp>\n"
-      "void f(rhizome::Device device, std::vector<int> ints, std::list<int> list, std::vector<bool> bits) {\n";
-  for (const auto& [call, message] : mistakes) source += "rhizome::" + call + ";\n";
-  write("k.cpp", source + "}\n");
+      "void f(rhizome::Device device, std::vector<int> ints, std::list<int> list, std::vector<bool> bits) { rhizome::";
+  for (const auto& [call, message] : mistakes) {
+    write("k.cpp", start + call + "; }");
+    const std::string errors =
+        outputOf(std::string("! ") + GetParam() + " $FLAGS -fsyntax-only k.cpp 2>log; grep error: log");
+    EXPECT_EQ(std::ranges::count(errors, '\n'), 1) << errors;
+    EXPECT_THAT(errors, HasSubstr(message)) << call;
+  }
+}
 
-  const std::string errors = outputOf("! " + wrapped() + "-c k.cpp 2>log; grep error: log");
-  EXPECT_EQ(std::ranges::count(errors, '\n'), mistakes.size()) << errors;
-  for (const auto& [call, message] : mistakes) EXPECT_THAT(errors, HasSubstr(message)) << call;
+using TiledKernels = Workspace;
+
+/// The general way to leave a barrier after a fault, whose variable is `resumeAt`, is much slower on a GPU.
+TEST_F(TiledKernels, HaveUniformBarriers) {
+  write("k.cpp", R"(
+    #include <rhizome/algorithm.hpp>
+    void f(rhizome::Device device, std::vector<int> ints) {
+      rhizome::reduce(device, ints);
+      rhizome::inclusive_scan(device, ints, ints.begin());
+      rhizome::unique(device, ints);
+      rhizome::sort(device, ints);
+      rhizome::sort(device, ints, [](int left, int right) { return left / 2 < right / 2; });
+    })");
+  const std::string source = outputOf("rhizome-translate k.cpp -- $FLAGS");
+  EXPECT_THAT(source, HasSubstr("barrier("));
+  EXPECT_EQ(source.find("resumeAt"), std::string::npos);
 }
 
 }  // namespace

@@ -11,6 +11,11 @@ namespace rhizome {
 
 namespace detail {
 
+template <class View>
+inline constexpr bool isArrayOfNumbers = false;
+template <Number T>
+inline constexpr bool isArrayOfNumbers<ArrayView<T>> = true;
+
 template <class View, class Function>
 struct ForEach {
   View elements;
@@ -25,6 +30,32 @@ struct Transform {
   Source source;
 
   void operator()(std::size_t index) { results(index) = source(index); }
+};
+
+/// `Transform` where the output is an input too. Two views of one array would rule out the faster versions of a kernel.
+template <std::size_t position, class Out, class Function, class... Other>
+struct TransformInPlace;
+
+template <class Out, class Function>
+struct TransformInPlace<0, Out, Function> {
+  Out results;
+  Function function;
+
+  void operator()(std::size_t index) { results(index) = function(results(index)); }
+};
+
+template <std::size_t position, class Out, class Function, class Other>
+struct TransformInPlace<position, Out, Function, Other> {
+  Out results;
+  Function function;
+  Other other;
+
+  void operator()(std::size_t index) {
+    if constexpr (position == 0)
+      results(index) = function(results(index), other(index));
+    else
+      results(index) = function(other(index), results(index));
+  }
 };
 
 template <class T>
@@ -70,13 +101,18 @@ struct AdjacentDifference {
   }
 };
 
-/// Sets each element of the output to `function` of the inputs' elements.
-template <class Out, class Function, class... Views>
-Out transformViews(const AnyTarget& on, const Out& out, std::size_t length, Function function, Views... inputs) {
-  auto results = output(on, out, length);
-  (checkApart(on, InPlace::Allowed, inputs, results), ...);
-  on.run(Transform{std::move(results), detail::mapped(std::move(function), std::move(inputs)...)}, length);
-  return advanced(out, length);
+/// Runs the transform if the input at `position` is the output, and says whether it did. Only arrays of numbers get
+/// this further kernel, and no split launch, whose ranks could choose differently.
+template <std::size_t position, class Out, class Function, class In, class... Other>
+bool transformIfInPlace(const AnyTarget& on, const Out& results, Function& function, const In& input, Other&... other) {
+  if constexpr (std::same_as<In, Out> && isArrayOfNumbers<In> && !std::same_as<Function, std::identity>) {
+    if (on.isSplit() || input.elements.data() != results.elements.data()) return false;
+    on.run(TransformInPlace<position, Out, Function, Other...>{results, std::move(function), std::move(other)...},
+           results.elements.size());
+    return true;
+  } else {
+    return false;
+  }
 }
 
 }  // namespace detail
@@ -106,7 +142,12 @@ Out transform(detail::AnyTarget on, In first, In last, Out out, Function functio
   if constexpr (detail::fits<detail::asInput<In>, detail::asFunction<Function, detail::Reference<In>>,
                              detail::asOutput<Out, detail::Result<Function, detail::Reference<In>>>>) {
     const std::size_t length = detail::lengthOf(on, first, last);
-    return detail::transformViews(on, out, length, std::move(function), detail::viewOf(first, length));
+    auto input = detail::viewOf(first, length);
+    auto results = detail::output(on, out, length);
+    detail::checkApart(on, detail::InPlace::Allowed, input, results);
+    if (!detail::transformIfInPlace<0>(on, results, function, input))
+      on.run(detail::Transform{std::move(results), detail::mapped(std::move(function), std::move(input))}, length);
+    return detail::advanced(out, length);
   }
 }
 
@@ -117,8 +158,17 @@ Out transform(detail::AnyTarget on, In first, In last, Other other, Out out, Fun
                     detail::asFunction<Function, detail::Reference<In>, detail::Reference<Other>>,
                     detail::asOutput<Out, detail::Result<Function, detail::Reference<In>, detail::Reference<Other>>>>) {
     const std::size_t length = detail::lengthOf(on, first, last);
-    return detail::transformViews(on, out, length, std::move(function), detail::viewOf(first, length),
-                                  detail::secondInput(on, other, length));
+    auto left = detail::viewOf(first, length);
+    auto right = detail::secondInput(on, other, length);
+    auto results = detail::output(on, out, length);
+    detail::checkApart(on, detail::InPlace::Allowed, left, results);
+    detail::checkApart(on, detail::InPlace::Allowed, right, results);
+    if (!detail::transformIfInPlace<0>(on, results, function, left, right) &&
+        !detail::transformIfInPlace<1>(on, results, function, right, left))
+      on.run(
+          detail::Transform{std::move(results), detail::mapped(std::move(function), std::move(left), std::move(right))},
+          length);
+    return detail::advanced(out, length);
   }
 }
 

@@ -94,12 +94,12 @@ class MergeSort {
 
   void operator()() {
     const auto [kind, pass] = Step<Kind>::current();
-    const std::size_t first = (kind == Kind::Search ? globalId() : currentPiece<form>()) * pieceLength_;
+    const std::size_t first = currentPiece<form>() * pieceLength_;
     const std::size_t end = std::min(first + pieceLength_, length_);
     if (kind == Kind::SortRuns)
       sortRuns(first, end);
     else if (kind == Kind::Search)
-      search(pass, first);
+      search(pass, globalId() * pieceLength_);
     else if (kind == Kind::Merge)
       merge(pass, first, end);
     else if (kind == Kind::Gather || kind == Kind::MoveBack)
