@@ -5,6 +5,7 @@
 
 #include "runtime/launch/call_log.hpp"
 #include "runtime/launch/id_parameters.hpp"
+#include "runtime/mirror/algorithm_ranges.hpp"
 #include "runtime/mirror/eviction.hpp"
 #include "runtime/mirror/following.hpp"
 #include "runtime/mirror/freed_blocks.hpp"
@@ -139,6 +140,12 @@ Stats Mirror::launch(const detail::MirroredKernel& call, const Range& range, con
     state_->hasFailed = true;
     throw;
   }
+}
+
+void Mirror::followEmpty(const detail::AnyObject& container) {
+  state_->exchange("follow", Phase::Serialize, [&](MirrorState& state) {
+    if (state.residents.holdsSlot(runtime::addressOf(container.address))) followRange(state, container);
+  });
 }
 
 Stats Mirror::pushObject(const detail::AnyObject& object) {

@@ -1,5 +1,6 @@
 #include "runtime/mirror/captures.hpp"
 
+#include "runtime/mirror/fingerprints.hpp"
 #include "runtime/mirror/following.hpp"
 #include "runtime/types/path.hpp"
 
@@ -229,7 +230,7 @@ bool Captures::follow() {
     }
     const Variable* const variable = state_.residents.variables.holding(entry.host);
     if (!variable) return false;
-    if (variable->isAsSeen(entry.host)) continue;
+    if (!hasHostChanged(state_.residents, *variable, entry.host)) continue;
     state_.hasNewVariables = true;
     if (followHost(state_, entry.host) == HostChange::Shape) return false;
   }

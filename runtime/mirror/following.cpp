@@ -1,7 +1,10 @@
 #include "runtime/mirror/following.hpp"
 
+#include "runtime/marshal/graph_layout.hpp"
+#include "runtime/mirror/fingerprints.hpp"
 #include "runtime/mirror/handover.hpp"
 #include "runtime/mirror/mirror_view.hpp"
+#include "runtime/mirror/ownerless.hpp"
 #include "runtime/mirror/pull.hpp"
 #include "runtime/support/byte_diff.hpp"
 #include "runtime/types/allocation.hpp"
@@ -81,7 +84,7 @@ class HeldVariable {
     if (purpose == Purpose::Use) refuseConflicts(bounds, hostBytes(bounds.start));
     HostChange change = takeNumbers(bounds);
     for (const Value& link : links(bounds)) {
-      if (variable_.isAsSeen(link.bytes) || isWritten(link.bytes)) continue;
+      if (!hasHostChanged(residents_, variable_, link.bytes) || isWritten(link.bytes)) continue;
       if (isUnsent(link.bytes)) {
         residents_.variables.refresh(link.bytes);
       } else if (reseat(state_, link)) {
@@ -100,14 +103,39 @@ class HeldVariable {
   void check() {
     settle();
     std::vector<Value> delicate = links();
-    std::erase_if(delicate, [&](const Value& link) { return isUnsent(link.bytes) || !describesItsBlocks(link); });
+    std::erase_if(delicate, [&](const Value& link) {
+      return isUnsent(link.bytes) || (!describesItsBlocks(link) && !hasWrittenBlocks(link));
+    });
     if (delicate.empty() && !isWritten(variable_.bytes)) return;
-    Peeked now(variable_);
-    if (now.bytes == variable_.seen) return;
+    const Peeked now(variable_);
+    if (now.bytes == variable_.seen && variable_.texts.empty()) return;
     refuseConflicts(variable_.bytes, now.bytes.data());
-    for (const Value& link : delicate)
-      if (std::memcmp(now.at(link.bytes.start, 0), variable_.seenAt(link.bytes.start), link.bytes.size()) != 0)
+    for (const Value& link : delicate) {
+      if (std::memcmp(now.at(link.bytes.start, 0), variable_.seenAt(link.bytes.start), link.bytes.size()) == 0 &&
+          !hasHostRewritten(residents_, variable_, link.bytes))
+        continue;
+      if (describesItsBlocks(link))
         takeLink(link, now, Purpose::Use);
+      else if (const std::optional<Region> elements = resizedElementsOf(link, now))
+        refuseNewElements(link, *elements);
+      else if (std::ranges::any_of(blocksOf(link),
+                                   [&](const Resident* block) { return isChangedOnBothSides(state_, *block); }))
+        throw conflictAt(link);
+    }
+  }
+
+  /// Whether a kernel has changed a pointer or a length within `bounds`.
+  [[nodiscard]] bool isReshaped(AddressRange bounds) const {
+    settle();
+    if (!isWritten(variable_.bytes)) return false;
+    const std::vector<std::byte> device = onDevice();
+    bool differs = false;
+    for (const Value& link : links(bounds))
+      if (isWritten(link.bytes) && !isUnsent(link.bytes))
+        forEachShapePart(*link.plan, link.bytes.start - variable_.bytes.start, [&](AddressRange part) {
+          differs = differs || std::memcmp(&device[part.start], &variable_.seen[part.start], part.size()) != 0;
+        });
+    return differs;
   }
 
   /// Adds the containers that must be pulled to `urgent`.
@@ -197,6 +225,11 @@ class HeldVariable {
     });
   }
 
+  [[nodiscard]] bool hasWrittenBlocks(const Value& link) const {
+    return std::ranges::any_of(blocksOf(link),
+                               [&](const Resident* block) { return residents_.written.meets(block->onDevice()); });
+  }
+
   /// A push deals with any change within the same blocks.
   [[nodiscard]] bool hasLeftItsBlocks(const Value& link) const {
     const std::vector<Region> now = targetsOf(Memory(), link.region());
@@ -207,7 +240,7 @@ class HeldVariable {
   }
 
   void noteAgreement(AddressRange part) const {
-    refreshFingerprint(home_);
+    refreshFingerprint(home_, part);
     if (home_.baseline) std::memcpy(home_.baselineAt(part.start), hostBytes(part.start), part.size());
   }
 
@@ -229,28 +262,56 @@ class HeldVariable {
     return change;
   }
 
+  /// Those of a vector or a string that still has the block that it was last seen with.
+  [[nodiscard]] std::optional<Region> resizedElementsOf(const Value& link, const Memory& now) const {
+    if (!link.plan->rule || !link.plan->rule->rowForm().element) return std::nullopt;
+    const std::vector<Region> targets = targetsOf(now, link.region());
+    const std::vector<const Resident*> blocks = blocksOf(link);
+    const bool isResized = !targets.empty() && !blocks.empty() && targets[0].ownership == Ownership::Storage &&
+                           AddressRange{targets[0].address, targets[0].limit()} == blocks[0]->onHost();
+    return isResized ? std::optional(targets[0]) : std::nullopt;
+  }
+
+  /// Throws `Conflict` if the host has put other elements in the place of results.
+  void refuseNewElements(const Value& link, const Region& elements) const {
+    const Resident& array = *residents_.atHost(elements.address);
+    if (array.isPlain && !hasNewElements(state_, array)) return;
+    // The end of a string or of a vector of bits shares bytes with its old elements.
+    if (link.plan->rule->shape() != Rule::Shape::Sequence || hasHostRefilled(residents_, array, elements.bytes()))
+      throw conflictAt(link);
+  }
+
+  /// The host may have used the blocks of such a container again, for any values. So they are sent afresh, unless they
+  /// have results. Returns whether they will be.
+  [[nodiscard]] bool dropUnwritten(const Value& link, const std::optional<Region>& resized) const {
+    using enum Rule::Shape;
+    const Rule* const rule = link.plan->rule;
+    const bool hasManyBlocks = rule && !rule->rowForm().element &&
+                               (rule->shape() == Sequence || rule->shape() == Map || rule->shape() == UnorderedSet ||
+                                rule->shape() == UnorderedMap);
+    if (!hasManyBlocks && (!resized || resized->plan->isPlain())) return false;
+    Vacancy vacancy = Vacancy::withoutKeeping(state_, {link.region(shift_)});
+    if (vacancy.losesResults()) return false;
+    vacancy.apply();
+    return true;
+  }
+
   /// `now` has the container's own bytes.
   void takeLink(const Value& link, const Memory& now, Purpose purpose) const {
     const bool isStrict = purpose == Purpose::Use;
     if (isStrict && hasOtherBlocks(state_, {link.region(shift_), link.bytes.start})) throw conflictAt(link);
-    const Rule* const rule = link.plan->rule;
-    const std::vector<Region> targets =
-        rule && rule->rowForm().element ? targetsOf(now, link.region()) : std::vector<Region>();
-    const std::vector<const Resident*> blocks = blocksOf(link);
-    const bool isResized = !targets.empty() && !blocks.empty() && targets[0].ownership == Ownership::Storage &&
-                           targets[0].address == blocks[0]->host;
-    const bool hasResults = isResized && hasNewElements(state_, *blocks[0]);
-    // The end of a string or of a vector of bits shares bytes with its old elements.
-    if (isStrict && hasResults && (rule->shape() != Rule::Shape::Sequence || hasHostRefilled(*blocks[0])))
-      throw conflictAt(link);
+    const std::optional<Region> elements = resizedElementsOf(link, now);
+    if (dropUnwritten(link, elements)) return;
+    if (isStrict && elements) refuseNewElements(link, *elements);
+    const bool hasResults = elements && hasNewElements(state_, *residents_.atHost(elements->address));
     vacate(link, !isStrict);
-    Resident* const array = isResized ? residents_.atHost(targets[0].address) : nullptr;
+    Resident* const array = elements ? residents_.atHost(elements->address) : nullptr;
     if (!array || !array->isLoose) return;
-    AddressRanges alive;
-    alive.add(targets[0].bytes());
-    shrinkLoose(state_, *array, alive);
-    array->spareBytes = std::max(array->spareBytes, targets[0].spare);
-    refreshFingerprint(*array);
+    AddressRanges dead;
+    dead.add({elements->end(), elements->limit()});
+    dropElements(state_, *array, dead);
+    array->spareBytes = std::max(array->spareBytes, elements->spare);
+    refreshFingerprint(*array, {});
     // It may have been filled afresh, and nothing speaks for the device's elements.
     if (!array->isPlain || hasResults) return;
     residents_.leaveToHost(array->onDevice());
@@ -379,7 +440,15 @@ void startFollowing(MirrorState& state, const Region& object, const std::string&
       if (!held.isWritten(value.bytes) && !held.isUnsent(value.bytes))
         std::memcpy(added.seenAt(value.bytes.start), &sent[value.bytes.start - bytes.start], value.bytes.size());
   }
+  for (const Value& link : linksOf(object))
+    if (link.plan->rule && link.plan->rule->shape() == Rule::Shape::Text) added.texts.push_back(link.bytes.start);
   variables.add(std::move(added));
+  if (!isJustSent) return;
+  for (const Region& target : targetsOf(Memory(), object)) {
+    Resident* const block = target.isBlock() ? state.residents.atHost(target.address) : nullptr;
+    if (block && block->ownerSlot == target.from && block->fingerprint == 0)
+      takeFingerprint(state.residents, *block, target);
+  }
 }
 
 HostChange followHost(MirrorState& state, AddressRange host, Purpose purpose) {
@@ -389,7 +458,8 @@ HostChange followHost(MirrorState& state, AddressRange host, Purpose purpose) {
     const Variables::List rest = state.residents.variables.overlapping({next, host.end});
     if (rest.empty()) break;
     const AddressRange part = rest[0]->bytes.within(host);
-    if (!rest[0]->isAsSeen(part)) change = std::max(change, HeldVariable(state, *rest[0]).follow(part, purpose));
+    if (hasHostChanged(state.residents, *rest[0], part))
+      change = std::max(change, HeldVariable(state, *rest[0]).follow(part, purpose));
     next = part.end;
   }
   return change;
@@ -397,7 +467,8 @@ HostChange followHost(MirrorState& state, AddressRange host, Purpose purpose) {
 
 bool needsLook(MirrorState& state, const Region& object) {
   return std::ranges::any_of(state.residents.variables.overlapping(object.bytes()), [&](const Variable* variable) {
-    return !variable->isAsSeen(variable->bytes.within(object.bytes())) || !canShareMemory(state, *variable, object);
+    return hasHostChanged(state.residents, *variable, variable->bytes.within(object.bytes())) ||
+           !canShareMemory(state, *variable, object);
   });
 }
 
@@ -438,6 +509,11 @@ void returnToHost(MirrorState& state, AddressRange host) {
   if (!urgent.empty()) pull(state, urgent);
 }
 
+bool hasKernelReshaped(MirrorState& state, AddressRange host) {
+  Variable* const variable = state.residents.variables.holding(host);
+  return variable && HeldVariable(state, *variable).isReshaped(host);
+}
+
 std::optional<Value> unchangedLinkAt(MirrorState& state, Address host) {
   const AddressRange byte = AddressRange::of(host, 1);
   Variable* const variable = state.residents.variables.holding(byte);
@@ -461,7 +537,9 @@ bool vacateVariables(MirrorState& state, std::span<const Address> slots) {
 }
 
 std::string pathOfVariable(MirrorState& state, Address host) {
-  const Variable& variable = *state.residents.variables.holding(AddressRange::of(host, 1));
+  const Variable* const found = state.residents.variables.holding(AddressRange::of(host, 1));
+  if (!found) return "";
+  const Variable& variable = *found;
   const Region region = variable.region(state.plans());
   const std::uint64_t index = (host - region.address) / region.plan->size;
   const bool isElement = region.count > 1 && variable.type != format::none;

@@ -35,11 +35,13 @@ void checkAllVariables(MirrorState& state);
 /// After a closure's launch: gives the host what changed within `host`, but for containers whose end will be noticed.
 void returnToHost(MirrorState& state, AddressRange host);
 
+/// Whether a kernel has changed a pointer or a length of the variable's containers that meet `host`.
+bool hasKernelReshaped(MirrorState& state, AddressRange host);
 /// The pointer or container of a variable at a host address, unless a kernel has changed it.
 std::optional<Value> unchangedLinkAt(MirrorState& state, Address host);
 /// Empties those on the device, because the host has taken their blocks. Returns whether there were any.
 bool vacateVariables(MirrorState& state, std::span<const Address> slots);
-/// Of the value at a host address, which must lie in a variable.
+/// Of the value at a host address; empty unless that lies in a variable.
 std::string pathOfVariable(MirrorState& state, Address host);
 
 }  // namespace rhizome::runtime::mirror

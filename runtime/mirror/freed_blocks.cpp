@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "runtime/mirror/fingerprints.hpp"
 #include "runtime/mirror/handover.hpp"
 #include "runtime/mirror/mirror_view.hpp"
 
@@ -40,8 +41,13 @@ bool hasResults(MirrorState& state, const Resident& array, const BlockWatch& cop
 }
 
 /// Whether the host's container has moved its elements to `copy`, which is the latest successor of its block.
-bool isReallocation(const Resident& array, const BlockWatch& copy) {
-  if (array.ownerSlot != 0 && peekAddress(array.ownerSlot) == copy.start) return true;
+bool isReallocation(const Resident& array, const BlockWatch& copy, const HeldLink* owner) {
+  if (array.ownerSlot != 0 && peekAddress(array.ownerSlot) == copy.start) {
+    if (!array.sample || !owner || owner->host != array.ownerSlot || !owner->region.plan->rule->rowForm().element)
+      return true;
+    const std::vector<Region> now = targetsOf(Memory(), *owner->region.plan->rule, array.ownerSlot);
+    return now.empty() || now[0].limit() > copy.start + copy.size || mayHaveMovedTo(array, now[0]);
+  }
   // The container is unknown, so only the bytes speak for it, and a few may be equal by chance.
   constexpr std::uint64_t fewBytes = 64;
   const BlockWatch& old = *array.isFreedOnHost;
@@ -102,7 +108,7 @@ class Sweep {
       if (link && array->ownerSlot >= link->host + link->region.size()) link = nullptr;
       const bool hasChanged =
           state_.isFreed(*array) || (link && hasOtherBlocks(state_, *link)) || hasResults(state_, *array, *copy);
-      if (hasChanged && isReallocation(*array, *copy))
+      if (hasChanged && isReallocation(*array, *copy, link))
         state_.staleArrays.push_back({copy, link ? paths_[link - owners_.data()] : ""});
     }
   }

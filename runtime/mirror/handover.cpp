@@ -40,7 +40,7 @@ bool loosen(ResidencyMap& residents, Resident& block, std::span<const Region> ta
   residents.setOwnership(block, isStorage ? Ownership::View : Ownership::Pointee);
   block.isLoose = true;
   block.isArrayOfOwner = false;
-  block.ownerSlot = 0;
+  block.formerSlot = std::exchange(block.ownerSlot, 0);
   return true;
 }
 
@@ -82,13 +82,22 @@ bool takeFromVariable(MirrorState& state, const Resident& block) {
 }  // namespace
 
 Vacancy::Vacancy(MirrorState& state, std::vector<Region> links, std::span<const Region> dead, const IsAlive& isAlive)
+    : Vacancy(
+          [&](const Resident& block, Address owner) {
+            return block.isHeld() && block.ownerSlot == owner && !state.isFreed(block) &&
+                   (block.isFreedOnHost ? block.isKnownAlive() : isAlive && isAlive(block));
+          },
+          state, std::move(links), dead) {}
+
+Vacancy Vacancy::withoutKeeping(MirrorState& state, std::vector<Region> links, std::span<const Region> dead) {
+  return {nullptr, state, std::move(links), dead};
+}
+
+Vacancy::Vacancy(const OwnedBlocks::Stays& stays, MirrorState& state, std::vector<Region> links,
+                 std::span<const Region> dead)
     : state_(state), links_(std::move(links)) {
   std::vector<Region> roots = links_;
   std::ranges::copy(dead, std::back_inserter(roots));
-  const OwnedBlocks::Stays stays = [&](const Resident& block, Address owner) {
-    return block.isHeld() && block.ownerSlot == owner && !state.isFreed(block) &&
-           (block.isFreedOnHost ? block.isKnownAlive() : isAlive && isAlive(block));
-  };
   withPacking(state, [&](Packing& packing) { dropped = OwnedBlocks(state, packing, roots, stays); });
 }
 
@@ -163,48 +172,6 @@ bool hasOtherBlocks(MirrorState& state, const HeldLink& link) {
            (block->isArrayOfOwner && block->rank != 0 && block->spareBytes != target.spare) ||
            std::exchange(ranks[target.from], block->rank) > block->rank;
   });
-}
-
-void growLoose(MirrorState& state, Resident& array, const Region& region) {
-  const AddressRange added{array.onHost().end - array.spareBytes, std::min(region.end(), array.onHost().end)};
-  if (added.empty()) return;
-  state.residents.leaveToHost(added.movedBy(array.shift()));
-  array.spareBytes -= added.size();
-}
-
-void shrinkLoose(MirrorState& state, Resident& block, const AddressRanges& alive) {
-  ResidencyMap& residents = state.residents;
-  std::vector<Region> links;
-  std::vector<Region> remaining;
-  for (const Region& root : residents.roots(state.plans(), block.onDevice())) {
-    const AddressRange host = root.bytes().movedBy(-block.shift());
-    for (const AddressRange& part : alive.gaps(host))
-      for (const Value& link : linksOf(root, part.movedBy(block.shift()))) links.push_back(link.region());
-    for (const AddressRange& part : alive.inside(host))
-      remaining.push_back(
-          {.address = part.start + block.shift(), .plan = root.plan, .count = part.size() / root.plan->size});
-  }
-  if (links.empty()) return;
-  residents.unpackIn(block.onDevice());
-  Vacancy(state, std::move(links)).apply();
-  residents.removeRoots(block.onDevice());
-  for (const Region& root : remaining) residents.addRoot(root);
-}
-
-void adoptLoose(MirrorState& state, const Layout& layout) {
-  for (std::uint32_t index = 0; index < layout.segments().size(); ++index) {
-    const Segment& segment = layout.segments()[index];
-    Resident* const block =
-        segment.ownership == Ownership::Storage ? state.residents.holding(segment.bytes()) : nullptr;
-    // A container that is not about to be sent does not get the block on the device.
-    if (!block || !block->isLoose || state.residents.holdsSlot(layout.regions()[segment.owner].from)) continue;
-    AddressRanges alive;
-    for (const std::uint32_t region : layout.regionsOf(index))
-      if (!layout.regions()[region].isBookkeeping && !layout.regions()[region].isBorrowed())
-        alive.add(layout.regions()[region].bytes());
-    shrinkLoose(state, *block, alive);
-    state.residents.removeRoots(block->onDevice());
-  }
 }
 
 bool reseat(MirrorState& state, const Value& link) {

@@ -4,7 +4,6 @@
 
 #include "runtime/mirror/eviction.hpp"
 #include "runtime/mirror/values.hpp"
-#include "runtime/traverse/layout.hpp"
 
 namespace rhizome::runtime::mirror {
 
@@ -20,6 +19,9 @@ class Vacancy {
   Vacancy(MirrorState& state, std::vector<Region> links, std::span<const Region> dead = {},
           const IsAlive& isAlive = {});
 
+  /// One that drops every block, so that the host's are sent afresh.
+  static Vacancy withoutKeeping(MirrorState& state, std::vector<Region> links, std::span<const Region> dead = {});
+
   /// Whether kernels may have written to a block that is to be dropped, although the host may still have it.
   [[nodiscard]] bool losesResults() const;
   void apply();
@@ -27,6 +29,8 @@ class Vacancy {
   OwnedBlocks dropped;
 
  private:
+  Vacancy(const OwnedBlocks::Stays& stays, MirrorState& state, std::vector<Region> links, std::span<const Region> dead);
+
   MirrorState& state_;
   std::vector<Region> links_;
 };
@@ -43,13 +47,6 @@ std::vector<HeldLink> heldLinksAt(MirrorState& state, const std::set<Address>& s
 
 /// Whether a kernel has changed which blocks a container owns, their order, or its length. It cannot see lost blocks.
 bool hasOtherBlocks(MirrorState& state, const HeldLink& link);
-
-/// Before `region` of the host is sent: the elements that the host has added to a loose array are missing.
-void growLoose(MirrorState& state, Resident& array, const Region& region);
-/// Gives up the objects in a loose block that lie outside `alive`, which has the host's addresses.
-void shrinkLoose(MirrorState& state, Resident& block, const AddressRanges& alive);
-/// Before a graph is sent: prepares the loose blocks in it for their new owners.
-void adoptLoose(MirrorState& state, const Layout& layout);
 
 /// The short way for a variable's vector, string or `unique_ptr` that the host has given a held block, as by a swap. It
 /// leaves the launch cache valid. Returns false, with nothing changed, for any other change.

@@ -1,6 +1,7 @@
 #include "runtime/mirror/launch_cache.hpp"
 
 #include "rhizome/errors.hpp"
+#include "runtime/mirror/algorithm_ranges.hpp"
 #include "runtime/mirror/eviction.hpp"
 #include "runtime/mirror/following.hpp"
 #include "runtime/mirror/freed_blocks.hpp"
@@ -23,6 +24,11 @@ void addKernelItself(const Layout& layout, std::vector<Capture>& captures) {
 
 CachedLaunch& LaunchCache::prepare(const detail::MirroredKernel& call) {
   sweepFreed(state_);
+  if (call.range.root) {
+    // The container's elements are sent with the members that the kernel names.
+    widenView(findType(call.kernel.root));
+    followRange(state_, call.range);
+  }
   dropOutdated();
   CachedLaunch* const found = find(call);
   CachedLaunch& launch = found ? *found : add(call);
@@ -117,7 +123,7 @@ void LaunchCache::makeRoomFor(const detail::MirroredKernel& call, const TypeHand
 PlacedGraph LaunchCache::admitKernel(const detail::MirroredKernel& call, const TypeHandle& handle,
                                      std::vector<Capture>& captures) {
   const std::vector<Region> roots = state_.view.rootsOf(handle, call.kernel.object);
-  std::optional<PlacedGraph> placed(admit(state_, roots));
+  std::optional<PlacedGraph> placed(admit(state_, roots, call.isAlgorithm));
   const Layout* layout = &placed->layout;
   const auto isParameters = [&](std::uint32_t region) {
     const Region& kernel = layout->regions()[region];
@@ -153,17 +159,23 @@ PlacedGraph LaunchCache::admitKernel(const detail::MirroredKernel& call, const T
   }
 }
 
+/// All that is held has every member that any kernel names, so that it does not matter which of them reaches it.
+void LaunchCache::widenView(const TypeHandle& handle) {
+  requireSameModule(state_, handle);
+  if (state_.view.includes(*handle.program)) return;
+  if (state_.view.hasPlans()) sweepExpired(state_);
+  if (!state_.view.include(*handle.program)) return;
+  ++state_.residents.generation;
+  if (!state_.residents.unsent.empty() || !state_.residents.untyped.empty()) admit(state_, lastingRoots(state_));
+}
+
 CachedLaunch& LaunchCache::add(const detail::MirroredKernel& call) {
   const TypeHandle handle = findType(call.kernel.root);
   requireSameModule(state_, handle);
   if (state_.view.hasPlans()) sweepExpired(state_);
   makeRoomFor(call, handle);
 
-  // All that is held has every member that any kernel names, so that it does not matter which of them reaches it.
-  if (state_.view.include(*handle.program)) {
-    ++state_.residents.generation;
-    if (!state_.residents.unsent.empty() || !state_.residents.untyped.empty()) admit(state_, lastingRoots(state_));
-  }
+  widenView(handle);
   std::vector<Capture> captures;
   const PlacedGraph placed = admitKernel(call, handle, captures);
   sendConstants(*handle.program);

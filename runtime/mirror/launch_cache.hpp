@@ -50,6 +50,7 @@ class LaunchCache {
   void makeRoomFor(const detail::MirroredKernel& call, const TypeHandle& handle);
   /// Fills in `captures`, if the kernel has any.
   PlacedGraph admitKernel(const detail::MirroredKernel& call, const TypeHandle& handle, std::vector<Capture>& captures);
+  void widenView(const TypeHandle& handle);
   CachedLaunch& add(const detail::MirroredKernel& call);
   void sendConstants(const format::Program& program);
   void traverse(CachedLaunch& launch);

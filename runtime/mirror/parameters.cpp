@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "rhizome/errors.hpp"
+#include "runtime/mirror/algorithm_ranges.hpp"
 
 namespace rhizome::runtime::mirror {
 namespace {
@@ -94,8 +95,9 @@ void Parameters::noteShape(const detail::MirroredKernel& call, const PlacedGraph
 bool Parameters::fit(const detail::MirroredKernel& call) const {
   const bool hasSameShape =
       kernel_ ? kernel_->fits(addressOf(call.kernel.object) - offset_) : std::ranges::equal(call.list, list_);
-  return hasSameShape &&
-         std::ranges::none_of(borrowedBlocks_, [&](const Resident* block) { return state_.isFreed(*block); });
+  return hasSameShape && std::ranges::none_of(borrowedBlocks_, [&](const Resident* block) {
+           return state_.isFreed(*block) || (call.isAlgorithm && hasReshapedOwner(state_, *block));
+         });
 }
 
 void Parameters::refresh(const detail::MirroredKernel& call) {

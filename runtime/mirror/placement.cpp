@@ -108,7 +108,7 @@ void noteSharedAllocation(ResidencyMap& residents, const Cluster& cluster, const
 
 void moveIn(MirrorState& state, const Cluster& cluster, std::span<const AddressRange> carried, PlacedGraph& graph) {
   Resident& home = state.residents.add(cluster.whole);
-  home.baseline = nullptr;
+  home.baseline = home.sample = nullptr;
   noteSharedAllocation(state.residents, cluster, graph.layout, home);
   if (!home.isStatic()) {
     // Small neighbours then travel as one piece, and later count as one.

@@ -3,8 +3,10 @@
 #include "runtime/marshal/byte_storage.hpp"
 #include "runtime/marshal/reader.hpp"
 #include "runtime/mirror/eviction.hpp"
+#include "runtime/mirror/fingerprints.hpp"
 #include "runtime/mirror/following.hpp"
 #include "runtime/mirror/freed_blocks.hpp"
+#include "runtime/mirror/ownerless.hpp"
 #include "runtime/mirror/pull_plan.hpp"
 #include "runtime/mirror/resident_roots.hpp"
 #include "runtime/support/heap_blocks.hpp"
@@ -42,6 +44,8 @@ class Puller {
 
   void run() {
     refuseDeviceObjectsInBytes(state_, device_, regions_);
+    if (!residents_.variables.empty())
+      for (const Region& region : regions_) refuseRefilled(state_, region);
     reader_.relocate(regions_);
     listCopies();
     listCountChanges();
@@ -53,6 +57,7 @@ class Puller {
     state_.hasDelivered = true;
 
     refreshVariables();
+    refreshFingerprints();
     for (const AddressRange& part : pulled_.inside(allAddresses)) residents_.written.remove(part);
     for (const auto& [block, change, isAlive] : heldCounts_) {
       block->counted = block->counted + change;
@@ -75,6 +80,16 @@ class Puller {
       for (const AddressRange& pulled : pulled_.inside(variable->bytes.movedBy(shift)))
         for (const AddressRange& part : residents_.written.inside(pulled))
           residents_.variables.refresh(part.movedBy(-shift));
+    }
+  }
+
+  void refreshFingerprints() {
+    for (const Region& region : regions_) {
+      Resident* const block = residents_.atDevice(region.address);
+      if (!block || !block->isHeld() || (!block->sample && !region.isBorrowed())) continue;
+      for (const AddressRange& written : residents_.written.inside(region.bytes()))
+        for (const AddressRange& part : residents_.hostOnly.gaps(written))
+          refreshFingerprint(*block, part.movedBy(-block->shift()));
     }
   }
 
@@ -167,6 +182,7 @@ class Puller {
         resident->host = block.host;
         resident->ownership = Ownership::Pointee;
         resident->isFreedOnHost = nullptr;
+        resident->sample = nullptr;
         residents_.setStatus(*resident, Resident::Status::Held);
       } else {
         const std::uint64_t room = state_.headerOf(block.address).granules * format::granule;
@@ -193,7 +209,6 @@ class Puller {
   void noteRegion(const Region& region, Resident& resident, bool isNew) {
     resident.isPlain = resident.isPlain && region.plan->isPlain();
     if (!resident.isHeld() || region.ownership == Ownership::Inline) return;
-    if (region.isBorrowed()) refreshFingerprint(resident);
     if (region.isBlock() && region.parent != format::none && (isNew || plan_.isOnHost(resident))) {
       if (region.ownership == Ownership::Storage && resident.ownership != Ownership::Storage)
         residents_.removeRoots(resident.onDevice());

@@ -32,10 +32,13 @@ struct Resident : Mapping {
   bool isLoose = false;         ///< The host has taken it from its owner, and has not shown the mirror the new one.
   Status status = Status::Held;
   Address ownerSlot = 0;         ///< The host's container or `unique_ptr` that owns it; 0 if none does.
+  Address formerSlot = 0;        ///< Of a loose block: where its owner was, for messages.
   std::uint64_t spareBytes = 0;  ///< Of a container's array: after the elements that both sides last had.
   std::uint64_t rank = 0;        ///< The blocks of one owner had rising ranks when both sides last agreed.
   std::size_t fingerprint = 0;   ///< Of the host's first elements then, if they are plain; else 0.
   Counts counted = {};           ///< Of a control block: the part of the host's counts that the device's include.
+  /// In place of a fingerprint, for any other block of a variable's container: the host's first bytes then.
+  std::shared_ptr<std::byte[]> sample = {};
   /// Set if only the bytes that kernels changed may come back: the host's bytes, as the device last had them.
   std::shared_ptr<std::byte[]> baseline = {};
   /// Of the heap block that it is or lies in. Not set for packed rows, nor where the program notes no blocks.

@@ -1,5 +1,6 @@
 #include "runtime/mirror/resident_roots.hpp"
 
+#include "runtime/mirror/ownerless.hpp"
 #include "runtime/support/page_table.hpp"
 #include "runtime/traverse/pointee_check.hpp"
 #include "runtime/traverse/traversal.hpp"
@@ -31,15 +32,16 @@ class RootFinder final : private Tracer {
     const bool mayRecur = region.isBorrowed() || region.ownership == Ownership::Shared;
     if (mayRecur && !region.plan->isFlat() && !visited_.insert(region.address, region.plan->id)) return;
     if (onlyOwned_) found_.memory.add({region.address, region.limit()});
-    if (mayEnter) addHeld(region);
+    if (mayEnter && !region.isBookkeeping) addHeld(region);
     if (onlyOwned_) addDeclaredArrays(region);
 
     const Resident* const home = residents_.holding(region.bytes());
     if (!onlyOwned_ && home && !residents_.unsent.meets(region.bytes().movedBy(home->shift()))) return;
     if (ownsOnlyPackedRows(region)) return;
-    isInEntry_ = home != nullptr;
+    entry_ = home ? region.bytes() : AddressRange{};
     forEachSlot(region, [&](const Rule& rule, Address slot) {
       isSlotHeld_ = residents_.holdsSlot(slot);
+      slot_ = {&rule, slot};
       isReference_ = rule.shape() == Rule::Shape::Reference;
       try {
         rule.trace(host_, slot, *this);
@@ -81,8 +83,14 @@ class RootFinder final : private Tracer {
   }
 
   void reach(const Region& region) override {
-    if (region.ownership == Ownership::Inline)
-      return pending_.push_back({region, !isInEntry_ && !region.isMemberArray});
+    if (region.ownership == Ownership::Inline) {
+      // The elements of a deque lie outside it.
+      const bool isInEntry = !entry_.empty() && (isSlotHeld_ || entry_.contains(region.bytes()));
+      return pending_.push_back({region, !isInEntry && !region.isMemberArray});
+    }
+    if (region.ownership == Ownership::Storage && !onlyOwned_ && !isSlotHeld_ &&
+        !residents_.overlapping({region.address, region.limit()}).empty())
+      found_.containers.emplace(slot_.address, slot_.rule);
     if (onlyOwned_ ? isOwnedAlone(region) : !isSlotHeld_ && isSafe(region))
       pending_.emplace_back(region, !isSlotHeld_ || region.ownership == Ownership::Shared);
   }
@@ -151,7 +159,11 @@ class RootFinder final : private Tracer {
   std::optional<std::set<Address>> soleShares_;
   ResidentRoots found_;
   // Of the slot being traced.
-  bool isInEntry_ = false;
+  struct {
+    const Rule* rule = nullptr;
+    Address address = 0;
+  } slot_;
+  AddressRange entry_;  ///< The objects that hold it, if the mirror holds them.
   bool isSlotHeld_ = false;
   bool isReference_ = false;
 };
@@ -159,9 +171,13 @@ class RootFinder final : private Tracer {
 }  // namespace
 
 std::vector<Region> heldRegionsOf(MirrorState& state, const Region& object) {
-  std::vector<Region> regions;
-  withPacking(state, [&](Packing& packing) { regions = RootFinder(state, packing, object, false).run().regions; });
-  return regions;
+  ResidentRoots found;
+  const auto examine = [&](Packing& packing) { found = RootFinder(state, packing, object, false).run(); };
+  withPacking(state, examine);
+  const std::uint64_t generation = state.residents.generation;
+  for (const auto& [slot, rule] : found.containers) catchUpWith(state, *rule, slot);
+  if (state.residents.generation != generation) withPacking(state, examine);
+  return found.regions;
 }
 
 ResidentRoots residentRootsOf(MirrorState& state, Packing& packing, const Region& object) {

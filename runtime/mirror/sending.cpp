@@ -2,6 +2,7 @@
 #include "runtime/mirror/upload.hpp"
 
 #include "runtime/marshal/writer.hpp"
+#include "runtime/mirror/fingerprints.hpp"
 #include "runtime/types/symbols.hpp"
 
 namespace rhizome::runtime::mirror {
@@ -113,7 +114,7 @@ class Sender final : private Writer {
       isTouched_[index] = true;
     }
     if (!isTouched_[index]) return;
-    refreshFingerprint(*graph_.homes[index]);
+    for (const AddressRange& part : sent_.inside(segment.bytes())) refreshFingerprint(*graph_.homes[index], part);
     hasChanged_ = hasChanged_ || (isPush_ ? residents_.unsent.inside(device) != missing : !graph_.isNew[index]);
     const auto keeps = [&](AddressRange root, format::TypeId type) {
       if (segment.isPlain) return type != format::none && !state_.plans().of(type).isPlain();
@@ -149,6 +150,7 @@ class Sender final : private Writer {
       const AddressRange device = layout_.segments()[index].bytes().movedBy(shiftOf(index));
       residents_.written.remove(device);
       residents_.variables.refresh(rows.array().bytes());
+      refreshFingerprint(*graph_.homes[index], rows.array().bytes());
       if (arrays.emplace_back(residents_.packedAtHost(rows.array().address))) continue;
       std::vector<AddressRange> omitted = *omittedOffsetsOf(state_.plans(), *rows.array().plan);
       const auto array =

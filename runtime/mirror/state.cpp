@@ -3,6 +3,7 @@
 #include "format/heap.hpp"
 #include "rhizome/errors.hpp"
 #include "runtime/marshal/placement.hpp"
+#include "runtime/mirror/fingerprints.hpp"
 #include "runtime/mirror/values.hpp"
 #include "runtime/traverse/array_regions.hpp"
 
@@ -10,13 +11,15 @@ namespace rhizome::runtime::mirror {
 
 namespace {
 
-/// Never 0, which stands for none.
-std::size_t fingerprintOf(const std::byte* bytes, std::uint64_t size) {
-  return std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes), size}) | 1U;
-}
-
-std::size_t fingerprintOnHost(const Resident& array) {
-  return fingerprintOf(hostBytes(array.host), std::min(array.size - array.spareBytes, largestVariable));
+/// Adds `objects` but for the elements whose blocks the host has freed or taken, since it may have destroyed those.
+void addLasting(ResidencyMap& residents, const Region& objects, std::vector<Region>& roots) {
+  const Resident& home = *residents.atHost(objects.address);
+  const bool areElements = home.ownership == Ownership::View || home.ownership == Ownership::Storage || home.baseline;
+  if (!areElements || objects.plan->isFlat() || !residents.vacated.meets(objects.bytes().movedBy(home.shift())))
+    return roots.push_back(objects);
+  for (Region one{.address = objects.address, .plan = objects.plan, .ownership = Ownership::View};
+       one.address < objects.end(); one.address = one.end())
+    if (!residents.vacated.meets(one.bytes().movedBy(home.shift()))) appendObject(roots, one);
 }
 
 }  // namespace
@@ -112,7 +115,12 @@ const std::byte* SeenMemory::at(Address address, std::uint64_t size) const {
   static constexpr std::array<std::byte, largestVariable> zeros{};
   const AddressRange bytes = AddressRange::of(address, size);
   const Variable* const variable = state_.residents.variables.holding(bytes);
-  if (!variable) return hostBytes(address);
+  if (!variable) {
+    const Resident* const home = state_.residents.vacated.empty() ? nullptr : state_.residents.holding(bytes);
+    const bool isVacated =
+        home && size <= zeros.size() && state_.residents.vacated.contains(bytes.movedBy(home->shift()));
+    return isVacated ? zeros.data() : hostBytes(address);
+  }
   const bool isUnsent = state_.residents.unsent.meets(bytes.movedBy(state_.residents.holding(bytes)->shift()));
   return isUnsent ? zeros.data() : variable->seenAt(address);
 }
@@ -135,13 +143,13 @@ std::vector<Region> lastingRoots(MirrorState& state) {
     Variables& variables = state.residents.variables;
     if (home.isBlock() || (!variables.holding(root.bytes()) &&
                            std::ranges::none_of(variables.overlapping(root.bytes()), &Variable::isLocal))) {
-      roots.push_back(root);
+      addLasting(state.residents, root, roots);
       continue;
     }
     for (const Region& target : targetsOf(SeenMemory(state), root))
       if (!target.isBorrowed() && !target.isBookkeeping && !root.bytes().meets(target.bytes()) &&
           state.residents.holding(target.bytes()))
-        roots.push_back(target);
+        addLasting(state.residents, target, roots);
   }
   return roots;
 }
@@ -154,25 +162,8 @@ void noteOwner(ResidencyMap& residents, Resident& resident, const Region& region
   resident.spareBytes = resident.isArrayOfOwner ? region.spare : 0;
   resident.rank = ++residents.lastRank;
   const bool hasElements = resident.isArrayOfOwner && !region.isBookkeeping && region.plan->typeId != format::none;
-  // Rows come in millions, and are seldom variables.
-  const Resident* const holder = hasElements && region.plan->isPlain() ? residents.atHost(slot) : nullptr;
-  resident.fingerprint = holder && !holder->isBlock() ? fingerprintOnHost(resident) : 0;
+  takeFingerprint(residents, resident, region);
   if (region.ownership != Ownership::Shared) watchForFree(residents, resident, hasElements ? &region : nullptr);
-}
-
-bool hasNewElements(MirrorState& state, const Resident& array) {
-  if (!state.residents.written.meets(array.onDevice())) return false;
-  const AddressRange elements = AddressRange::of(array.device, array.size - array.spareBytes);
-  return array.fingerprint == 0 || elements.size() > largestVariable ||
-         array.fingerprint != fingerprintOf(state.buffer.read(elements), elements.size());
-}
-
-bool hasHostRefilled(const Resident& array) {
-  return array.fingerprint != 0 && array.fingerprint != fingerprintOnHost(array);
-}
-
-void refreshFingerprint(Resident& array) {
-  if (array.fingerprint != 0) array.fingerprint = array.isKnownAlive() ? fingerprintOnHost(array) : 0;
 }
 
 void watchForFree(ResidencyMap& residents, Resident& resident, const Region* elements) {

@@ -76,7 +76,8 @@ class HostMemory : public Memory {
   mutable ResidentSet reached_;
 };
 
-/// The host's memory with each variable as it was last seen, since it may have ended. What is unsent there is empty.
+/// The host's memory with each variable as it was last seen, since it may have ended. What is unsent there is empty,
+/// and so is any container that has been vacated.
 class SeenMemory : public HostMemory {
  public:
   using HostMemory::HostMemory;
@@ -88,19 +89,11 @@ class SeenMemory : public HostMemory {
 /// Variables count too, so they must be read through a `SeenMemory`.
 std::vector<Region> rootsOnHost(MirrorState& state);
 
-/// Likewise, with what variables own in the place of those variables.
+/// Likewise, with what variables own in the place of those variables, and without elements that may have ended.
 std::vector<Region> lastingRoots(MirrorState& state);
 
 /// Records how the host holds a block: as `region`, of either side, in the container at its address `slot`.
 void noteOwner(ResidencyMap& residents, Resident& resident, const Region& region, Address slot);
-
-/// Whether kernels may have changed the elements of a container's array. It downloads a small one to tell.
-bool hasNewElements(MirrorState& state, const Resident& array);
-
-/// Whether the host has changed the first of them since they were sent or pulled.
-bool hasHostRefilled(const Resident& array);
-/// After a part of an array was sent or pulled without its container.
-void refreshFingerprint(Resident& array);
 
 /// Asks to be told when the host frees the memory of a resident. `elements` is the array in it, if that is known.
 void watchForFree(ResidencyMap& residents, Resident& resident, const Region* elements = nullptr);

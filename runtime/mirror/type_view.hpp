@@ -18,6 +18,7 @@ class TypeView {
 
   [[nodiscard]] bool hasPlans() const { return !plans_.empty(); }
 
+  [[nodiscard]] bool includes(const format::Program& program) const { return included_.contains(&program); }
   /// Returns whether the view has become wider.
   bool include(const format::Program& program);
   /// A kernel's object and its statics.

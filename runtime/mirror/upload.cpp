@@ -1,10 +1,12 @@
 #include "runtime/mirror/upload.hpp"
 
 #include "runtime/marshal/byte_storage.hpp"
+#include "runtime/mirror/algorithm_ranges.hpp"
 #include "runtime/mirror/following.hpp"
 #include "runtime/mirror/freed_blocks.hpp"
 #include "runtime/mirror/handover.hpp"
 #include "runtime/mirror/mirror_view.hpp"
+#include "runtime/mirror/ownerless.hpp"
 #include "runtime/types/path.hpp"
 
 namespace rhizome::runtime::mirror {
@@ -349,7 +351,7 @@ void stopFollowingStorage(MirrorState& state, const Layout& layout) {
 
 }  // namespace
 
-PlacedGraph admit(MirrorState& state, std::span<const Region> roots) {
+PlacedGraph admit(MirrorState& state, std::span<const Region> roots, bool isAlgorithm) {
   std::optional<PlacedGraph> graph;
   Arrears arrears(state);
   const auto examine = [&](Packing& packing) {
@@ -364,11 +366,15 @@ PlacedGraph admit(MirrorState& state, std::span<const Region> roots) {
     }
     for (const PackedRows& rows : graph->packed) requireNewRows(state, rows);
   };
-  for (withPacking(state, examine); !arrears.empty(); withPacking(state, examine)) arrears.attend();
+  withPacking(state, examine);
+  for (; !arrears.empty() || dropRefilled(state, graph->layout); withPacking(state, examine)) arrears.attend();
+  if (isAlgorithm) refuseOutdatedViews(state, graph->layout);
   if (!state.staleArrays.empty())
     for (const Segment& segment : graph->layout.segments()) refuseStaleArrays(state, segment.bytes());
-  adoptLoose(state, graph->layout);
+  const std::vector<std::uint32_t> adopted = prepareAdoption(state, graph->layout);
   place(state, *graph);
+  // Their containers will describe the elements.
+  for (const std::uint32_t index : adopted) state.residents.removeRoots(graph->homes[index]->onDevice());
   noteSpareElements(*graph);
   stopFollowingStorage(state, graph->layout);
   if (send(state, *graph, Send::WhatIsMissing)) ++state.residents.generation;

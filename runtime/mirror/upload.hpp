@@ -16,7 +16,8 @@ struct PlacedGraph : GraphLayout {
 
 /// Sends what `roots` reach and the mirror lacks. What the host has changed in held objects stays unseen,
 /// unless they are variables. If it throws `Conflict`, nothing was sent.
-PlacedGraph admit(MirrorState& state, std::span<const Region> roots);
+/// `isAlgorithm` says that the first root is an algorithm's kernel.
+PlacedGraph admit(MirrorState& state, std::span<const Region> roots, bool isAlgorithm = false);
 
 /// Makes held regions, and what they reach, the same on the device as on the host. If it throws a `GraphError`, the
 /// mirror is unchanged.

@@ -33,17 +33,21 @@ class TargetList final : private Tracer {
         trace(Region(targets[next]));
   }
 
+  TargetList(const Memory& memory, const Rule& rule, Address slot) : memory_(memory) { trace(rule, slot); }
+
   std::vector<Region> targets;
 
  private:
   void trace(const Region& objects) {
-    forEachSlot(objects, [&](const Rule& rule, Address slot) {
-      slot_ = slot;
-      try {
-        rule.trace(memory_, slot, *this);
-      } catch (const CopyError&) {  // NOLINT(bugprone-empty-catch): a traversal that needs it will refuse it.
-      }
-    });
+    forEachSlot(objects, [&](const Rule& rule, Address slot) { trace(rule, slot); });
+  }
+
+  void trace(const Rule& rule, Address slot) {
+    slot_ = slot;
+    try {
+      rule.trace(memory_, slot, *this);
+    } catch (const CopyError&) {  // NOLINT(bugprone-empty-catch): a traversal that needs it will refuse it.
+    }
   }
 
   void reach(const Region& region) override { targets.emplace_back(region).from = slot_; }
@@ -68,6 +72,10 @@ std::vector<Value> linksOf(const Region& objects, AddressRange bounds) {
 
 std::vector<Region> targetsOf(const Memory& memory, const Region& objects) {
   return TargetList(memory, objects).targets;
+}
+
+std::vector<Region> targetsOf(const Memory& memory, const Rule& rule, Address slot) {
+  return TargetList(memory, rule, slot).targets;
 }
 
 }  // namespace rhizome::runtime::mirror

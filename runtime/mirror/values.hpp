@@ -25,5 +25,7 @@ std::vector<Value> linksOf(const Region& objects, AddressRange bounds = allAddre
 /// What the slots of `objects` lead to in one step, with bookkeeping, and with what lies inside the objects themselves.
 /// Each has its `from`. A slot that cannot be traced leads nowhere.
 std::vector<Region> targetsOf(const Memory& memory, const Region& objects);
+/// Likewise for one slot, without what lies inside it.
+std::vector<Region> targetsOf(const Memory& memory, const Rule& rule, Address slot);
 
 }  // namespace rhizome::runtime::mirror

@@ -31,6 +31,8 @@ void Variables::add(Variable added) {
       added.bytes = both;
       if (old->type != added.type) added.type = format::none;
     }
+    std::ranges::copy_if(old->texts, std::back_inserter(added.texts),
+                         [&](Address text) { return std::ranges::count(added.texts, text) == 0; });
     std::ranges::copy(old->seen, added.seenAt(old->bytes.start));
   }
   remove(added.bytes);

@@ -19,6 +19,7 @@ struct Variable {
   std::string name;
   bool isLocal = true;  ///< It is neither static nor in a heap block, so nothing tells when it ends.
   std::vector<std::byte> seen;
+  std::vector<Address> texts = {};  ///< Where its strings are.
 
   [[nodiscard]] Region region(const Plans& plans) const;
   [[nodiscard]] std::byte* seenAt(Address address) { return &seen[address - bytes.start]; }

@@ -9,6 +9,10 @@
 
 namespace rhizome {
 
+namespace detail {
+class AnyTarget;
+}
+
 /// What a launch reaches stays on the device until it is forgotten or the host frees it. Every call waits. A value that
 /// both sides have changed is a `GraphError`, which changes nothing. After a launch has thrown anything else, all calls
 /// but `clear` throw an `Error`. On `Device::host()`, kernels work on the objects themselves.
@@ -63,9 +67,12 @@ class Mirror {
   void clear();
 
  private:
+  friend class detail::AnyTarget;
   struct State;
 
   Stats launch(const detail::MirroredKernel& call, const Range& range, const Options& options);
+  /// For an algorithm that will launch nothing, since its container is empty on the host.
+  void followEmpty(const detail::AnyObject& container);
   Stats pushObject(const detail::AnyObject& object);
   Stats pullObject(const detail::AnyObject& object);
   void forgetObject(const detail::AnyObject& object);

@@ -26,7 +26,9 @@ struct MirroredKernel {
   Form form;
   bool isTemporary;  ///< The user's objects end with the call.
   std::span<const std::byte> list = {};
-  bool isClosure = false;  ///< What it refers to may end right after the call.
+  bool isClosure = false;    ///< What it refers to may end right after the call.
+  bool isAlgorithm = false;  ///< Its views were made from the host's iterators.
+  AnyObject range = {};      ///< The container that those came from, if the algorithm was given one.
 };
 
 /// Has the program linked so that its mirrors learn of the blocks that it frees. Only an instantiation does that.

@@ -26,7 +26,9 @@ std::size_t writeCounted(const AnyTarget& on, std::size_t most, Attempt attempt,
       return output(on, out, length);
   };
   if constexpr ((std::contiguous_iterator<Outs> && ...)) {
-    if (((roomAt(outs, most) != unknownRoom) && ...)) {
+    // A mirror would go on holding the destroyed objects in spare capacity, with the blocks that they seem to own.
+    const bool maySendAll = !on.isMirror() || (std::is_trivially_destructible_v<std::iter_value_t<Outs>> && ...);
+    if (maySendAll && ((roomAt(outs, most) != unknownRoom) && ...)) {
       const std::size_t room = std::min({roomAt(outs, most)...});
       const std::size_t count =
           attempt(room, OpenView<std::iter_value_t<Outs>>{{}, room == 0 ? nullptr : std::to_address(outs)}...);

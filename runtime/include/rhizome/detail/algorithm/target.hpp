@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstring>
+#include <deque>
 #include <string>
+#include <vector>
 
 #include "rhizome/detail/algorithm/plan.hpp"
 #include "rhizome/detail/ranks.hpp"
@@ -25,6 +27,21 @@ struct DeviceOnly {
   }
 };
 
+/// The standard container that a range is or derives from, if it is one that a mirror can follow.
+template <class T>
+  requires(!std::same_as<T, bool>)
+const std::vector<T>& containerOf(const std::vector<T>& range) {
+  return range;
+}
+template <class T>
+const std::deque<T>& containerOf(const std::deque<T>& range) {
+  return range;
+}
+template <class T>
+const std::basic_string<T>& containerOf(const std::basic_string<T>& range) {
+  return range;
+}
+
 /// A `Device`, `Mirror`, `DeviceGroup` or `Cluster`, and the line of the call. The conversions are implicit.
 class AnyTarget {
  public:
@@ -36,19 +53,35 @@ class AnyTarget {
   AnyTarget(Cluster& cluster, Site site = Site::here()) : device_(&cluster.device()), ranks_(&cluster), site_(site) {}
 
   const DeviceInfo& info() const { return device_->info(); }
+  bool isMirror() const { return mirror_ != nullptr; }
   bool isSplit() const { return group_ || ranks_; }
+
+  /// Has a mirror follow the container that an algorithm is given, as it would if the kernel captured it.
+  template <class Elements>
+  void follow(const std::remove_reference_t<Elements>& range) {
+    if constexpr (std::is_lvalue_reference_v<Elements> && requires { detail::containerOf(range); }) {
+      if (!mirror_) return;
+      const auto& container = detail::containerOf(range);
+      range_ = anyObject(container);
+      if (container.empty()) mirror_->followEmpty(range_);
+    }
+  }
 
   /// The ranks of a cluster call this and the next two together, even for an empty range.
   template <class Kernel>
   void run(Kernel kernel, const Range& range) const {
-    if (mirror_)
-      mirror_->run(std::move(kernel), range);
-    else if (group_)
+    if (mirror_) {
+      MirroredKernel call = mirroredOne<Kernel>(kernel);
+      call.isAlgorithm = true;
+      call.range = range_;
+      mirror_->launch(call, range, {});
+    } else if (group_) {
       group_->run(kernel, range);
-    else if (ranks_)
+    } else if (ranks_) {
       ranks_->launch(anyKernel(&kernel), range, {});
-    else
+    } else {
       device_->run(kernel, range);
+    }
   }
 
   /// Calls `test`, which may throw. On a cluster only rank 0's arguments count, and every rank gets its error.
@@ -108,6 +141,7 @@ class AnyTarget {
   Mirror* mirror_ = nullptr;
   const DeviceGroup* group_ = nullptr;
   Ranks* ranks_ = nullptr;
+  AnyObject range_ = {};
   Site site_;
 };
 
@@ -131,6 +165,7 @@ class OneDevice : public AnyTarget {
 #define RHIZOME_DETAIL_RANGE_OVERLOAD(name, Target)                                            \
   template <std::ranges::range Elements, class... Rest>                                        \
   decltype(auto) name(detail::Target on, Elements&& range, Rest&&... rest) {                   \
+    on.follow<Elements>(range);                                                                \
     const auto first = std::ranges::begin(range);                                              \
     return rhizome::name(on, first, detail::endOf(range, first), std::forward<Rest>(rest)...); \
   }
