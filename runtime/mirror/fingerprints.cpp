@@ -115,9 +115,4 @@ bool hasNewElements(MirrorState& state, const Resident& array) {
          array.fingerprint != fingerprintOf(state.buffer.read(elements), elements.size());
 }
 
-bool isChangedOnBothSides(MirrorState& state, const Resident& array) {
-  return array.isKnownAlive() && state.residents.written.meets(array.onDevice()) &&
-         hasHostRefilled(state.residents, array) && hasNewElements(state, array);
-}
-
 }  // namespace rhizome::runtime::mirror

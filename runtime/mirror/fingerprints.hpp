@@ -29,7 +29,5 @@ bool mayHaveMovedTo(const Resident& array, const Region& elements);
 
 /// Whether kernels may have changed the elements of a container's array. It downloads a small one to tell.
 bool hasNewElements(MirrorState& state, const Resident& array);
-/// Whether they have, and the host has refilled it too.
-bool isChangedOnBothSides(MirrorState& state, const Resident& array);
 
 }  // namespace rhizome::runtime::mirror

@@ -104,24 +104,15 @@ class HeldVariable {
     settle();
     std::vector<Value> delicate = links();
     std::erase_if(delicate, [&](const Value& link) {
-      return isUnsent(link.bytes) || (!describesItsBlocks(link) && !hasWrittenBlocks(link));
+      return isUnsent(link.bytes) || (!describesItsBlocks(link) && !hasRefilledBlocks(link));
     });
     if (delicate.empty() && !isWritten(variable_.bytes)) return;
     const Peeked now(variable_);
-    if (now.bytes == variable_.seen && variable_.texts.empty()) return;
     refuseConflicts(variable_.bytes, now.bytes.data());
-    for (const Value& link : delicate) {
-      if (std::memcmp(now.at(link.bytes.start, 0), variable_.seenAt(link.bytes.start), link.bytes.size()) == 0 &&
-          !hasHostRewritten(residents_, variable_, link.bytes))
-        continue;
-      if (describesItsBlocks(link))
+    for (const Value& link : delicate)
+      if (std::memcmp(now.at(link.bytes.start, 0), variable_.seenAt(link.bytes.start), link.bytes.size()) != 0 ||
+          hasHostRewritten(residents_, variable_, link.bytes))
         takeLink(link, now, Purpose::Use);
-      else if (const std::optional<Region> elements = resizedElementsOf(link, now))
-        refuseNewElements(link, *elements);
-      else if (std::ranges::any_of(blocksOf(link),
-                                   [&](const Resident* block) { return isChangedOnBothSides(state_, *block); }))
-        throw conflictAt(link);
-    }
   }
 
   /// Whether a kernel has changed a pointer or a length within `bounds`.
@@ -225,9 +216,10 @@ class HeldVariable {
     });
   }
 
-  [[nodiscard]] bool hasWrittenBlocks(const Value& link) const {
-    return std::ranges::any_of(blocksOf(link),
-                               [&](const Resident* block) { return residents_.written.meets(block->onDevice()); });
+  [[nodiscard]] bool hasRefilledBlocks(const Value& link) const {
+    return std::ranges::any_of(blocksOf(link), [&](const Resident* block) {
+      return block->isKnownAlive() && hasHostRefilled(residents_, *block);
+    });
   }
 
   /// A push deals with any change within the same blocks.

@@ -28,6 +28,7 @@ std::vector<Resident*> freedResidents(MirrorState& state) {
 bool hasResults(MirrorState& state, const Resident& array, const BlockWatch& copy) {
   const AddressRanges& written = state.residents.written;
   if (!array.isPlain) {
+    if (array.spareBytes == array.size) return false;
     const PackedArray* const packed = state.residents.packedAtDevice(array.device);
     return written.meets(array.onDevice()) || (packed && written.meets(packed->allocation));
   }

@@ -130,8 +130,11 @@ bool dropRefilled(MirrorState& state, const Layout& layout) {
 void refuseRefilled(MirrorState& state, const Region& pulled) {
   const Resident* const block = state.residents.atDevice(pulled.address);
   if (!block || !block->isHeld() || !block->isKnownAlive() || !state.residents.written.meets(block->onDevice())) return;
-  if (block->isLoose ? isChangedOnBothSides(state, *block) : pulled.isBlock() && hasHostRelinked(*block, *pulled.plan))
-    throw refilledConflict(state, *block);
+  if (block->isLoose ? !hasHostRefilled(state.residents, *block)
+                     : !pulled.isBlock() || !hasHostRelinked(*block, *pulled.plan))
+    return;
+  if (hasNewElements(state, *block)) throw refilledConflict(state, *block);
+  state.residents.written.remove(block->onDevice());
 }
 
 std::vector<std::uint32_t> prepareAdoption(MirrorState& state, const Layout& layout) {
