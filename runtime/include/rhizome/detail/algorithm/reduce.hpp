@@ -48,8 +48,14 @@ class Reduce {
     };
     if constexpr (form == Form::Tiled) {
       const TileTree<T> tile;
-      level == 0 ? tile.load(source_, piece) : tile.load(below, piece);
-      const unsigned blocks = tile.fold(piece.count, op_);
+      // Upper levels are short, and a further step would cost more than reading them a run at a time.
+      const auto runBelow = [&](std::size_t run) {
+        const auto start = static_cast<unsigned>(run) * runLength;
+        return foldNode<T, 1>(below, piece.first + start, std::min(piece.count - start, runLength), op_);
+      };
+      const unsigned count = level == 0 ? piece.count : partsIn(piece.count, runLength);
+      level == 0 ? tile.load(source_, piece) : tile.load(runBelow, {0, count});
+      const unsigned blocks = tile.fold(count, op_);
       if (itemInTile() == 0) store(level, foldNode<T, 1>(tile.blocks, 0U, blocks, op_));
     } else if (piece.count != 0) {
       store(level, level == 0 ? foldNode<T, serialDepth<T>>(source_, piece.first, piece.count, op_)
@@ -102,8 +108,9 @@ T reduceValues(const AnyTarget& on, Source source, std::size_t length, T result,
   } else if (length != 0) {
     on.runSteps<TileValue<T>>(
         [&](auto form, Plan& plan) {
-          return Reduce<form, initial, T, Source, Op>(plan, Levels(plan, length, serialDepth<T>), std::move(source),
-                                                      std::move(op), result);
+          return Reduce<form, initial, T, Source, Op>(plan,
+                                                      Levels(plan, length, serialDepth<T>, form == Form::Tiled ? 1 : 0),
+                                                      std::move(source), std::move(op), result);
         },
         result);
   }

@@ -80,12 +80,16 @@ class Levels {
     unsigned count;  ///< 0 for a surplus work-item.
   };
 
-  Levels(const Plan& plan, std::size_t length, unsigned mostDepth) : length_(length), pieceBits_(4 * mostDepth) {
-    while (plan.form == Form::Serial && pieceBits_ > 4 && length >> pieceBits_ < plan.wantedItems) pieceBits_ -= 4;
+  /// A piece spans at most `mostDepth` levels of the tree, and one above level 0 spans `extraDepth` more.
+  Levels(const Plan& plan, std::size_t length, unsigned mostDepth, unsigned extraDepth = 0)
+      : length_(length), firstBits_(4 * mostDepth) {
+    while (plan.form == Form::Serial && firstBits_ > 4 && length >> firstBits_ < plan.wantedItems) firstBits_ -= 4;
+    upperBits_ = firstBits_ + 4 * extraDepth;
   }
 
   std::size_t lengthOf(unsigned level) const {
-    return pieceBits_ * level < 64 ? ((length_ - 1) >> pieceBits_ * level) + 1 : 1;
+    const unsigned bits = level == 0 ? 0 : firstBits_ + upperBits_ * (level - 1);
+    return bits < 64 ? ((length_ - 1) >> bits) + 1 : 1;
   }
 
   /// Where a level after the first starts in working memory.
@@ -103,14 +107,16 @@ class Levels {
   }
 
   Piece piece(unsigned level, std::size_t index) const {
-    const std::size_t first = index << pieceBits_;
+    const unsigned bits = level == 0 ? firstBits_ : upperBits_;
+    const std::size_t first = index << bits;
     const std::size_t left = lengthOf(level) - std::min(first, lengthOf(level));
-    return {first, static_cast<unsigned>(std::min(left, std::size_t{1} << pieceBits_))};
+    return {first, static_cast<unsigned>(std::min(left, std::size_t{1} << bits))};
   }
 
  private:
   std::size_t length_;
-  unsigned pieceBits_;
+  unsigned firstBits_;  ///< A piece of level 0 has two to the power of so many elements.
+  unsigned upperBits_;
 };
 
 /// The three levels of the tree over one tile, in shared memory.
