@@ -22,11 +22,9 @@ void followRange(MirrorState& state, const detail::AnyObject& container) {
     throw Conflict("", freedOnDevice);
 
   if (needsLook(state, object)) {
-    state.hasNewVariables = true;
     lookAt(state, object);
   }
   if (!residents.variables.holding(bytes) || !residents.holdsSlot(bytes.start)) {
-    state.hasNewVariables = true;
     const PlacedGraph graph = admit(state, {&object, 1});
     if (!residents.variables.holding(bytes))
       startFollowing(state, object, "range", /*isJustSent=*/graph.isNew[graph.layout.segmentOf(0)]);

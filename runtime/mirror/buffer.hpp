@@ -33,6 +33,9 @@ class MirrorBuffer final : public BufferSource, public BufferCache {
   void write(Address address, T value) {
     store(edit(AddressRange::of(address, sizeof(T))), value);
   }
+  /// Keeps an edit from the device, or sends it after all. The cache must still know its bytes then.
+  void withhold(AddressRange part) { edited_.remove(part); }
+  void resend(AddressRange part) { edited_.add(part); }
   /// These bypass the cache. They wait for `flush` too, which must come before the current call ends.
   void upload(const Upload& upload);
   void upload(Stream stream);

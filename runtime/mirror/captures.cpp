@@ -225,13 +225,12 @@ bool Captures::follow() {
   for (Entry& entry : entries_) {
     if (entry.block) {
       if (!entry.block->fits(entry.host.start) || !state_.residents.overlapping(entry.host).empty()) return false;
-      if (entry.block->refresh(entry.host.start)) state_.hasNewVariables = true;
+      entry.block->refresh(entry.host.start);
       continue;
     }
     const Variable* const variable = state_.residents.variables.holding(entry.host);
     if (!variable) return false;
     if (!hasHostChanged(state_.residents, *variable, entry.host)) continue;
-    state_.hasNewVariables = true;
     if (followHost(state_, entry.host) == HostChange::Shape) return false;
   }
   return true;

@@ -53,11 +53,9 @@ class ResidentInput final : public LaunchInput {
     }
     if (program_.allocates) state_.arenas.setCap(request_.options.allocationBytes);
     if (program_.allocates || program_.prints || code_.growsStack) save();
-    // Otherwise only the numbers in the kernel object can have changed. A version that takes them all as
-    // arguments has no use for the device's copy.
     const auto isSelf = [](const format::Argument& argument) { return argument.kind == format::Argument::Kind::Self; };
-    return buffer_.device(std::exchange(state_.hasNewVariables, false) || !cached_.notedAt || !ranges.empty() ||
-                          std::ranges::any_of(code_.arguments, isSelf));
+    cached_.parameters->sendNumbersIf(std::ranges::any_of(code_.arguments, isSelf));
+    return buffer_.device();
   }
 
   format::HeapHeader await(const ScratchLayout& /*scratch*/) override {

@@ -101,7 +101,14 @@ bool Parameters::fit(const detail::MirroredKernel& call) const {
 }
 
 void Parameters::refresh(const detail::MirroredKernel& call) {
-  if (call.form == Form::One) kernel_->refresh(addressOf(call.kernel.object) - offset_);
+  if (call.form == Form::One) hasNewNumbers_ |= kernel_->refresh(addressOf(call.kernel.object) - offset_);
+}
+
+void Parameters::sendNumbersIf(bool areRead) {
+  if (!hasNewNumbers_) return;
+  const AddressRange bytes = kernel_->resident().onDevice();
+  areRead ? state_.buffer.resend(bytes) : state_.buffer.withhold(bytes);
+  hasNewNumbers_ = !areRead;
 }
 
 void Parameters::watch(const detail::MirroredKernel& call, const AddressRanges& writes, AddressRanges& wanted) {

@@ -33,6 +33,8 @@ class Parameters {
   [[nodiscard]] bool fit(const detail::MirroredKernel& call) const;
   /// Takes the numbers of a call that fits.
   void refresh(const detail::MirroredKernel& call);
+  /// Before a launch. A version that takes all the numbers as arguments has no use for the device's copy.
+  void sendNumbersIf(bool areRead);
 
   /// Before a launch that may write `writes`: notes their bytes, and adds to `wanted` what `holdIfChanged` will read.
   void watch(const detail::MirroredKernel& call, const AddressRanges& writes, AddressRanges& wanted);
@@ -47,6 +49,7 @@ class Parameters {
   std::vector<Resident*> residents_;  ///< The kernel's first, then a `runEach`'s list, then its elements.
   std::size_t firstOfUser_ = 0;       ///< Among those.
   bool areReusable_ = true;
+  bool hasNewNumbers_ = false;  ///< The device lacks them.
   std::vector<const Resident*> borrowedBlocks_;
 
   std::optional<ParameterBlock> kernel_;  ///< Unless it is a list of kernels.

@@ -133,7 +133,8 @@ void checkApart(const AnyTarget& on, InPlace inPlace, const In& in, const Out& o
     const std::vector<Footprint> read = footprintsOf(in);
     const std::vector<Footprint> written = footprintsOf(out);
     const bool isInPlace = read == written && isReversed<In> == isReversed<Out>;
-    if (!(isInPlace && inPlace == InPlace::Allowed) && overlap(read, written)) on.rejectOverlap();
+    if (isInPlace && inPlace == InPlace::Allowed) return;
+    if (overlap(read, written)) on.rejectOverlap();
   });
 }
 

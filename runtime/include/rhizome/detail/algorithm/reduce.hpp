@@ -13,13 +13,12 @@ namespace rhizome::detail {
 enum class Initial : std::uint8_t { Operand, Replaced };
 
 template <Initial initial, class T, class Op>
-T finishReduction(T start, T total, Op& op) {
-  if constexpr (initial == Initial::Replaced) {
-    return total;
-  } else {
-    detail::accumulate(start, std::move(total), op);
-    return start;
-  }
+T finishReduction(T start, T&& total, Op& op) {
+  if constexpr (initial == Initial::Replaced)
+    start = std::forward<T>(total);
+  else
+    detail::accumulate(start, std::forward<T>(total), op);
+  return start;
 }
 
 template <Form form, Initial initial, class T, class Source, class Op>

@@ -89,7 +89,8 @@ auto viewOf(Iterator first, std::size_t length) {
     while (length != 0) {
       const std::size_t count = std::min<std::size_t>(length, first._M_last - first._M_cur);
       view.blocks.emplace_back(first._M_cur, count);
-      if ((length -= count) != 0) first = advanced(first, count);
+      length -= count;
+      if (length != 0) first = advanced(first, count);
     }
     return view;
   } else if constexpr (isReverseIterator<Iterator>) {
