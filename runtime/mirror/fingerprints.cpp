@@ -20,6 +20,19 @@ AddressRange sampledPartOf(const Resident& block) {
   return AddressRange::of(block.host, std::min(block.size, largestVariable));
 }
 
+/// Of the strings and rows that start in `part` of a block.
+bool hasRefilledRows(ResidencyMap& residents, const Resident& block, AddressRange part) {
+  if (block.isPlain || residents.packedAtHost(block.host)) return false;
+  for (Address slot = alignUp(part.start, sizeof(Address)); slot + sizeof(Address) <= part.end;
+       slot += sizeof(Address)) {
+    const Resident* const row = residents.atHost(load(block.sample.get() + (slot - block.host)));
+    if (row && row->ownerSlot == slot && row->fingerprint != 0 && row->isKnownAlive() &&
+        row->fingerprint != fingerprintOnHost(*row))
+      return true;
+  }
+  return false;
+}
+
 /// Compares what a move keeps of the objects at two addresses. `old` has the bytes that were at the first.
 bool isAlike(const Plan& plan, const std::byte* old, Address from, Address to) {
   const auto isSame = [&](std::uint64_t offset, std::uint64_t size) {
@@ -46,11 +59,30 @@ void takeFingerprint(ResidencyMap& residents, Resident& block, const Region& ele
       elements.plan->isPlain()) {
     // Rows come in millions, and are seldom variables.
     const Resident* const holder = residents.atHost(block.ownerSlot);
-    if (isOfVariable || (holder && !holder->isBlock())) block.fingerprint = fingerprintOnHost(block);
+    const bool isSampled = holder && holder->sample && block.ownerSlot < sampledPartOf(*holder).end;
+    if (isOfVariable || isSampled || (holder && !holder->isBlock())) block.fingerprint = fingerprintOnHost(block);
   } else if (isOfVariable && !block.sample) {
     const std::uint64_t size = sampledPartOf(block).size();
     block.sample = std::make_shared_for_overwrite<std::byte[]>(size);
     std::memcpy(block.sample.get(), hostBytes(block.host), size);
+  }
+}
+
+void takeFingerprints(ResidencyMap& residents, const Region& variable) {
+  const auto take = [&](const Region& target) {
+    Resident* const block = target.isBlock() ? residents.atHost(target.address) : nullptr;
+    if (block && block->ownerSlot == target.from && block->fingerprint == 0) takeFingerprint(residents, *block, target);
+  };
+  for (Region target : targetsOf(Memory(), variable)) {
+    take(target);
+    if (target.isBorrowed() || target.isBookkeeping || target.plan->isFlat() || residents.packedAtHost(target.address))
+      continue;
+    const Resident* const block = residents.atHost(target.address);
+    if (!block || !block->sample) continue;
+    target.count = std::min(target.count, largestVariable / target.plan->size);
+    for (const Value& link : linksOf(target))
+      if (link.plan->rule && link.plan->rule->rowForm().element && link.plan->rule->rowForm().element->isPlain())
+        std::ranges::for_each(targetsOf(Memory(), *link.plan->rule, link.bytes.start), take);
   }
 }
 
@@ -61,13 +93,15 @@ void refreshFingerprint(Resident& block, AddressRange host) {
     std::memcpy(block.sample.get() + (part.start - block.host), hostBytes(part.start), part.size());
 }
 
-bool hasHostRefilled(const ResidencyMap& residents, const Resident& block, AddressRange host) {
+bool hasHostRefilled(ResidencyMap& residents, const Resident& block, AddressRange host) {
   if (block.fingerprint != 0) return block.fingerprint != fingerprintOnHost(block);
   const AddressRange compared = sampledPartOf(block).within(host).within({0, block.onHost().end - block.spareBytes});
   if (!block.sample || compared.empty()) return false;
   return std::ranges::any_of(residents.unsent.gaps(compared.movedBy(block.shift())), [&](AddressRange device) {
     const std::uint64_t offset = device.start - block.device;
-    return std::memcmp(block.sample.get() + offset, hostBytes(block.host + offset), device.size()) != 0;
+    const AddressRange part = AddressRange::of(block.host + offset, device.size());
+    return std::memcmp(block.sample.get() + offset, hostBytes(part.start), part.size()) != 0 ||
+           hasRefilledRows(residents, block, part);
   });
 }
 

@@ -8,12 +8,14 @@ namespace rhizome::runtime::mirror {
 
 /// Both sides have the same `elements` in a block that has just been given its owner.
 void takeFingerprint(ResidencyMap& residents, Resident& block, const Region& elements);
+/// Likewise for the blocks of a variable that has just been sent.
+void takeFingerprints(ResidencyMap& residents, const Region& variable);
 /// After `host`, a part of the block, was sent or pulled.
 void refreshFingerprint(Resident& block, AddressRange host);
 
-/// Whether the host has changed what the device has within `host`. Only the first 4 KiB of the block are compared, and
-/// a plain array's as a whole.
-bool hasHostRefilled(const ResidencyMap& residents, const Resident& block, AddressRange host = allAddresses);
+/// Whether the host has changed what the device has within `host`. Only the first 4 KiB of the block are compared, with
+/// those of the strings and rows there. A plain array's are compared as a whole.
+bool hasHostRefilled(ResidencyMap& residents, const Resident& block, AddressRange host = allAddresses);
 
 /// Whether it has changed the characters of a string of up to 4 KiB in `part` of a variable, which may have ended. Even
 /// a move assignment may leave the string's own bytes as they were.

@@ -97,6 +97,7 @@ void growLoose(MirrorState& state, Resident& array, const Region& region) {
     residents.leaveToHost(array.onDevice());
     residents.written.remove(array.onDevice());
   }
+  if (region.isBlock() && region.spare != array.spareBytes) array.hasNewLength = true;
   const AddressRange added{array.onHost().end - array.spareBytes, std::min(region.end(), array.onHost().end)};
   if (added.empty()) return;
   residents.leaveToHost(added.movedBy(array.shift()));
@@ -109,14 +110,18 @@ bool dropRefilled(MirrorState& state, const Layout& layout) {
   std::vector<Region> objects;
   for (const Segment& segment : layout.segments()) {
     Resident* const block = residents.holding(segment.bytes());
-    if (!block || !block->isLoose || !block->sample) continue;
-    const auto isRefilled = [&](std::uint32_t index) {
-      return hasHostRefilled(residents, *block, layout.regions()[index].bytes());
-    };
-    if (std::ranges::none_of(layout.regionsOf(&segment - layout.segments().data()), isRefilled)) continue;
+    if (!block || !block->isLoose) continue;
+    const bool isRefilled =
+        block->sample &&
+        std::ranges::any_of(layout.regionsOf(&segment - layout.segments().data()), [&](std::uint32_t index) {
+          return hasHostRefilled(residents, *block, layout.regions()[index].bytes());
+        });
+    if (!isRefilled && !block->hasNewLength) continue;
     const std::vector<Region> roots = residents.roots(state.plans(), block->onDevice());
-    if (residents.written.meets(block->onDevice()) || Vacancy::withoutKeeping(state, {}, roots).losesResults())
-      throw refilledConflict(state, *block);
+    if (residents.written.meets(block->onDevice()) || Vacancy::withoutKeeping(state, {}, roots).losesResults()) {
+      if (isRefilled) throw refilledConflict(state, *block);
+      continue;
+    }
     refilled.push_back(block);
     std::ranges::copy(roots, std::back_inserter(objects));
   }
@@ -130,10 +135,12 @@ bool dropRefilled(MirrorState& state, const Layout& layout) {
 void refuseRefilled(MirrorState& state, const Region& pulled) {
   const Resident* const block = state.residents.atDevice(pulled.address);
   if (!block || !block->isHeld() || !block->isKnownAlive() || !state.residents.written.meets(block->onDevice())) return;
-  if (block->isLoose ? !hasHostRefilled(state.residents, *block)
-                     : !pulled.isBlock() || !hasHostRelinked(*block, *pulled.plan))
-    return;
-  if (hasNewElements(state, *block)) throw refilledConflict(state, *block);
+  const Resident* const holder = block->fingerprint == 0 ? nullptr : state.residents.atHost(block->ownerSlot);
+  const bool isRowOfLoose = holder && holder->isLoose;
+  const bool hasChanged = block->isLoose || isRowOfLoose ? hasHostRefilled(state.residents, *block)
+                                                         : pulled.isBlock() && hasHostRelinked(*block, *pulled.plan);
+  if (!hasChanged) return;
+  if (hasNewElements(state, *block)) throw refilledConflict(state, isRowOfLoose ? *holder : *block);
   state.residents.written.remove(block->onDevice());
 }
 

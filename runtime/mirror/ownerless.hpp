@@ -19,7 +19,7 @@ void catchUpWith(MirrorState& state, const Rule& rule, Address slot);
 /// `Conflict`.
 void growLoose(MirrorState& state, Resident& array, const Region& region);
 
-/// Drops the loose blocks of a graph in which the host has put other values, and returns whether there were any.
+/// Drops the loose blocks of a graph in which the host may have put other values, and returns whether there were any.
 /// Throws `Conflict` if that would lose results.
 bool dropRefilled(MirrorState& state, const Layout& layout);
 /// Throws `Conflict` if a pull of a region of the device would overwrite such values, which may be the keys of a map,

@@ -30,6 +30,7 @@ struct Resident : Mapping {
   bool hasExpired = false;      ///< It is a control block whose object both sides know to be gone.
   bool isArrayOfOwner = false;  ///< It is a container's array, whose address is the first word at `ownerSlot`.
   bool isLoose = false;         ///< The host has taken it from its owner, and has not shown the mirror the new one.
+  bool hasNewLength = false;    ///< It is loose, and its new owner has more or fewer elements in it.
   Status status = Status::Held;
   Address ownerSlot = 0;         ///< The host's container or `unique_ptr` that owns it; 0 if none does.
   Address formerSlot = 0;        ///< Of a loose block: where its owner was, for messages.

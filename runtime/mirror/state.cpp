@@ -4,6 +4,8 @@
 #include "rhizome/errors.hpp"
 #include "runtime/marshal/placement.hpp"
 #include "runtime/mirror/fingerprints.hpp"
+#include "runtime/mirror/following.hpp"
+#include "runtime/mirror/mirror_view.hpp"
 #include "runtime/mirror/values.hpp"
 #include "runtime/traverse/array_regions.hpp"
 
@@ -20,6 +22,30 @@ void addLasting(ResidencyMap& residents, const Region& objects, std::vector<Regi
   for (Region one{.address = objects.address, .plan = objects.plan, .ownership = Ownership::View};
        one.address < objects.end(); one.address = one.end())
     if (!residents.vacated.meets(one.bytes().movedBy(home.shift()))) appendObject(roots, one);
+}
+
+/// What a variable led to when it was last seen. The host may have relinked its nodes since, so the device is asked for
+/// those.
+std::vector<Region> lastSeenTargetsOf(MirrorState& state, const Region& variable) {
+  ResidencyMap& residents = state.residents;
+  const std::uint64_t shift = residents.atHost(variable.address)->shift();
+  std::vector<Region> targets;
+  for (const Value& link : linksOf(variable)) {
+    const AddressRange device = link.bytes.movedBy(shift);
+    const bool isVariable = residents.variables.holding(link.bytes) != nullptr;
+    if (!isVariable || !link.plan->rule || link.plan->rule->rowForm().element) {
+      std::ranges::copy(targetsOf(SeenMemory(state), link.region()), std::back_inserter(targets));
+    } else if (!residents.unsent.meets(device) && !hasKernelReshaped(state, link.bytes)) {
+      for (Region target : targetsOf(MirrorView(state), link.region(shift))) {
+        const Resident* const block = residents.atDevice(target.address);
+        if (!block || !block->isHeld() || state.isFreed(*block)) continue;
+        target.address -= block->shift();
+        target.from -= shift;
+        targets.push_back(target);
+      }
+    }
+  }
+  return targets;
 }
 
 }  // namespace
@@ -146,7 +172,7 @@ std::vector<Region> lastingRoots(MirrorState& state) {
       addLasting(state.residents, root, roots);
       continue;
     }
-    for (const Region& target : targetsOf(SeenMemory(state), root))
+    for (const Region& target : lastSeenTargetsOf(state, root))
       if (!target.isBorrowed() && !target.isBookkeeping && !root.bytes().meets(target.bytes()) &&
           state.residents.holding(target.bytes()))
         addLasting(state.residents, target, roots);
@@ -156,7 +182,7 @@ std::vector<Region> lastingRoots(MirrorState& state) {
 
 void noteOwner(ResidencyMap& residents, Resident& resident, const Region& region, Address slot) {
   residents.setOwnership(resident, region.ownership);
-  resident.isLoose = false;
+  resident.isLoose = resident.hasNewLength = false;
   resident.isArrayOfOwner = region.ownership == Ownership::Storage && residents.pointerAt(slot) == resident.host;
   resident.ownerSlot = region.ownership == Ownership::Shared ? 0 : slot;
   resident.spareBytes = resident.isArrayOfOwner ? region.spare : 0;

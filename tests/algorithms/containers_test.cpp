@@ -1,6 +1,7 @@
 // Algorithms and closures on one mirror, while the host changes their containers.
 #include <array>
 #include <deque>
+#include <list>
 #include <map>
 #include <random>
 #include <rhizome/algorithm.hpp>
@@ -155,6 +156,19 @@ TEST(Containers, TakeNodesThatTheHostHasUsedAgain) {
     rekey(table, 5, 0);
     record();
     return seen;
+  });
+}
+
+TEST(Containers, LetANewKernelRunAfterListsWereSwapped) {
+  expectAsOnHost([](Mirror& mirror) {
+    std::list<std::string> a{"one", "two"}, b{"three"};
+    const unsigned before = digestOf(mirror, a);
+    Words words{"a", longWord('b')};
+    digestOf(mirror, words);
+    words.pop_back();
+    a.swap(b);
+    for_each(mirror, words.begin(), words.end(), Mark());
+    return std::pair(before, digestOf(mirror, a));
   });
 }
 
