@@ -35,6 +35,7 @@ class CaptureFinder {
   }
 
   std::vector<Capture> run() && {
+    // NOLINTNEXTLINE(modernize-loop-convert): a visit adds holders.
     for (std::size_t next = 0; next < holders_.size(); ++next) visit(holders_[next]);
     return std::move(found_);
   }

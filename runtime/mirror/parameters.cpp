@@ -65,7 +65,7 @@ Parameters::Parameters(MirrorState& state, const detail::MirroredKernel& call, c
     take(index, isKernel);
   }
   if (!areParameters || isPointedTo(layout, isKernel, isRecord)) {
-    if (call.isTemporary && !(call.isClosure && call.form == Form::One))
+    if (call.isTemporary && (!call.isClosure || call.form != Form::One))
       throw Error(
           "a mirror must hold a kernel object that owns memory or that something points to, so it cannot be a "
           "temporary; give it a name, or let it refer to its data by a reference or a span");

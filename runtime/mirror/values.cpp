@@ -28,6 +28,7 @@ class TargetList final : private Tracer {
  public:
   TargetList(const Memory& memory, const Region& objects) : memory_(memory) {
     trace(objects);
+    // NOLINTNEXTLINE(modernize-loop-convert): tracing adds targets.
     for (std::size_t next = 0; next < targets.size(); ++next)
       if (targets[next].ownership == Ownership::Inline && objects.bytes().contains(targets[next].bytes()))
         trace(Region(targets[next]));

@@ -30,15 +30,15 @@ struct DeviceOnly {
 /// The standard container that a range is or derives from, if it is one that a mirror can follow.
 template <class T>
   requires(!std::same_as<T, bool>)
-const std::vector<T>& containerOf(const std::vector<T>& range) {
+const std::vector<T>* containerOf(const std::vector<T>* range) {
   return range;
 }
 template <class T>
-const std::deque<T>& containerOf(const std::deque<T>& range) {
+const std::deque<T>* containerOf(const std::deque<T>* range) {
   return range;
 }
 template <class T>
-const std::basic_string<T>& containerOf(const std::basic_string<T>& range) {
+const std::basic_string<T>* containerOf(const std::basic_string<T>* range) {
   return range;
 }
 
@@ -59,9 +59,9 @@ class AnyTarget {
   /// Has a mirror follow the container that an algorithm is given, as it would if the kernel captured it.
   template <class Elements>
   void follow(const std::remove_reference_t<Elements>& range) {
-    if constexpr (std::is_lvalue_reference_v<Elements> && requires { detail::containerOf(range); }) {
+    if constexpr (std::is_lvalue_reference_v<Elements> && requires { detail::containerOf(std::addressof(range)); }) {
       if (!mirror_) return;
-      const auto& container = detail::containerOf(range);
+      const auto& container = *detail::containerOf(std::addressof(range));
       range_ = anyObject(container);
       if (container.empty()) mirror_->followEmpty(range_);
     }
