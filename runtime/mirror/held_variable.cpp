@@ -240,8 +240,10 @@ void HeldVariable::refuseNewElements(const Value& link, const Region& elements) 
   const Resident& array = *residents_.atHost(elements.address);
   if (array.isPlain && !hasNewElements(state_, array)) return;
   // The end of a string or of a vector of bits shares bytes with its old elements.
-  if (link.plan->rule->shape() != Rule::Shape::Sequence || hasHostRefilled(residents_, array, elements.bytes()))
-    throw conflictAt(link);
+  const Rule::Shape shape = link.plan->rule->shape();
+  const bool hasNewEnd =
+      shape == Rule::Shape::Bits || (shape == Rule::Shape::Text && elements.spare != array.spareBytes);
+  if (hasNewEnd || hasHostRefilled(residents_, array, elements.bytes())) throw conflictAt(link);
 }
 
 bool HeldVariable::dropUnwritten(const Value& link, const std::optional<Region>& resized) const {
