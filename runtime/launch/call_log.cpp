@@ -8,6 +8,8 @@
 
 namespace rhizome::runtime {
 
+bool CallLog::isOn() { return isTracing() || logger().should_log(spdlog::level::info); }
+
 void CallLog::write(Instant end, const Stats* stats, const char* failure) const noexcept {
   try {
     if (isTracing()) traceCall(title(), start_, end, device_, stats);

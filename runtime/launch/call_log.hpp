@@ -16,6 +16,9 @@ class CallLog {
       : device_(device), kernel_(&kernel), range_(&range) {}
   CallLog(const std::string& device, const char* call) : device_(device), call_(call) {}
 
+  /// Whether calls are logged or traced.
+  static bool isOn();
+
   /// Returns the `Stats` of `action`, with their total.
   template <class Action>
   Stats record(Action action) const {

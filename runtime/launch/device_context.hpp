@@ -62,6 +62,8 @@ class DeviceContext : public detail::Backend {
   /// Builds each version once. Throws a `DeviceError` with the driver's log if that fails.
   virtual CompiledKernel& compile(const TypeHandle& kernel, const format::Code& code) = 0;
   [[nodiscard]] virtual std::unique_ptr<DeviceMemory> allocate(std::uint64_t bytes) = 0;
+  /// Whether later kernels have a `duration`. On a GPU the device's clock costs each command several microseconds.
+  virtual void setTiming(bool /*isWanted*/) {}
   /// Waits for all that has been queued.
   virtual void finish() = 0;
 

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "rhizome/detail/steps.hpp"
+#include "runtime/launch/call_log.hpp"
 #include "runtime/launch/dispatch.hpp"
 #include "runtime/launch/fault.hpp"
 
@@ -12,6 +13,9 @@ Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInp
   const format::Program& program = *request.kernel.program;
   const std::uint64_t items = request.portion ? request.portion->itemCount() : request.range.itemCount();
   const detail::Steps* const steps = request.range.steps();
+  // An algorithm returns no `Stats`, so only the log or a trace would show its time.
+  const bool isTimed = !steps || CallLog::isOn();
+  device.setTiming(isTimed);
   for (ScratchSizes sizes = request.compiled.scratchSizes;;) {
     timer.enter(Phase::Upload);
     ScratchLayout scratch(program, request.compiled.code, request.options, items,
@@ -25,7 +29,7 @@ Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInp
     dispatch.start(buffer);
     const format::HeapHeader header = input.await(scratch);
     buffer.finish();
-    timer.stats.execute += request.compiled.duration();
+    if (isTimed) timer.stats.execute += request.compiled.duration();
     timer.enter(Phase::Deserialize);
 
     if (!header.fault.claimed) {

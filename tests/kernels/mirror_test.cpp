@@ -274,4 +274,17 @@ TEST(Mirrors, AgreeWithTheHostOverRandomChangesOnBothSides) {
   }
 }
 
+TEST(Mirrors, SendChangedNumbersOnlyToAVersionThatReadsThem) {
+  Mirror mirror(testDevice());
+  std::vector<int> values(8);
+  const auto add = [&](int amount) { return mirror.run([&values, amount](std::size_t i) { values[i] += amount; }, 8); };
+  add(1);
+  EXPECT_EQ(add(20).bytesToDevice, 0U);
+  setenv("RHIZOME_MAX_VERSION", "0", 1);
+  EXPECT_GT(add(20).bytesToDevice, 0U);
+  unsetenv("RHIZOME_MAX_VERSION");
+  mirror.pull();
+  EXPECT_EQ(values[7], 41);
+}
+
 }  // namespace rhizome::testing::mirrored

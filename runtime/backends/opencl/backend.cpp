@@ -113,6 +113,10 @@ class OpenclContext final : public DeviceContext {
     return onDriver(info(), [&] { return std::make_unique<OpenclMemory>(info(), engine_, bytes); });
   }
 
+  void setTiming(bool isWanted) override {
+    onDriver(info(), [&] { engine_.queue().setProfiling(isWanted); });
+  }
+
   void finish() override {
     onDriver(info(), [&] { engine_.queue().finish(); });
   }

@@ -45,9 +45,9 @@ void Queue::write(const cl::Buffer& to, std::uint64_t address, std::span<const s
 
 void Queue::read(const cl::Buffer& from, std::uint64_t address, std::span<std::byte> bytes, bool waits) {
   issue("clEnqueueReadBuffer", [&](cl::Event* event) {
-    queue_.enqueueReadBuffer(from, waits, address, bytes.size(), bytes.data(), nullptr, event);
+    queue_.enqueueReadBuffer(from, CL_FALSE, address, bytes.size(), bytes.data(), nullptr, event);
   });
-  if (waits) finish();
+  if (waits) finish();  // On NVIDIA's driver, that returns sooner than a blocking read.
 }
 
 void Queue::copy(const cl::Buffer& from, std::uint64_t source, const cl::Buffer& to, std::uint64_t target,
@@ -85,6 +85,14 @@ cl::Event Queue::run(const cl::Kernel& kernel, const cl::NDRange& offset, const 
   issue("clEnqueueNDRangeKernel",
         [&](cl::Event* event) { queue_.enqueueNDRangeKernel(kernel, offset, items, group, nullptr, event); });
   return unchecked_.back().event;
+}
+
+void Queue::setProfiling(bool isWanted) {
+  if (isWanted == isProfiling_) return;
+  finish();
+  if (!otherQueue_()) otherQueue_ = cl::CommandQueue(context_, device_);
+  std::swap(queue_(), otherQueue_());
+  isProfiling_ = isWanted;
 }
 
 Queue::Mark Queue::flush() {

@@ -39,6 +39,9 @@ class Queue {
   std::byte* map(const cl::Buffer& buffer, cl_map_flags access, std::uint64_t address, std::uint64_t size);
   void finish() { await(issued_); }
 
+  /// Whether the events of later commands have times. A change waits for the earlier ones.
+  void setProfiling(bool isWanted);
+
   /// Has the device start on the commands so far.
   Mark flush();
   void await(Mark mark);
@@ -56,6 +59,8 @@ class Queue {
   cl::Context context_;
   cl::Device device_;
   cl::CommandQueue queue_;
+  cl::CommandQueue otherQueue_;  ///< Idle. Only one of the two profiles.
+  bool isProfiling_ = true;
   boost::circular_buffer<Command> unchecked_;
   Mark issued_ = 0;
 };
