@@ -97,7 +97,12 @@ bool hasHostRefilled(ResidencyMap& residents, const Resident& block, AddressRang
   if (block.fingerprint != 0) return block.fingerprint != fingerprintOnHost(block);
   const AddressRange compared = sampledPartOf(block).within(host).within({0, block.onHost().end - block.spareBytes});
   if (!block.sample || compared.empty()) return false;
-  return std::ranges::any_of(residents.unsent.gaps(compared.movedBy(block.shift())), [&](AddressRange device) {
+  AddressRanges::List parts = residents.unsent.gaps(compared.movedBy(block.shift()));
+  // An element whose block the host has freed may now have another's value. A destructor may leave zeros.
+  for (const AddressRange& part : residents.vacated.inside(compared.movedBy(block.shift())))
+    if (host != allAddresses || (!block.isPlain && !isZero(part.start - block.shift(), part.size())))
+      parts.push_back(part);
+  return std::ranges::any_of(parts, [&](AddressRange device) {
     const std::uint64_t offset = device.start - block.device;
     const AddressRange part = AddressRange::of(block.host + offset, device.size());
     return std::memcmp(block.sample.get() + offset, hostBytes(part.start), part.size()) != 0 ||

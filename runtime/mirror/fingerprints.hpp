@@ -13,8 +13,8 @@ void takeFingerprints(ResidencyMap& residents, const Region& variable);
 /// After `host`, a part of the block, was sent or pulled.
 void refreshFingerprint(Resident& block, AddressRange host);
 
-/// Whether the host has changed what the device has within `host`. Only the first 4 KiB of the block are compared, with
-/// those of the strings and rows there. A plain array's are compared as a whole.
+/// Whether the host has changed the elements, or those within `host`, which are alive. Only the first 4 KiB of the
+/// block are compared, with those of the strings and rows there. A plain array's are compared as a whole.
 bool hasHostRefilled(ResidencyMap& residents, const Resident& block, AddressRange host = allAddresses);
 
 /// Whether it has changed the characters of a string of up to 4 KiB in `part` of a variable, which may have ended. Even

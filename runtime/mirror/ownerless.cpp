@@ -72,6 +72,7 @@ void dropElements(MirrorState& state, Resident& block, const AddressRanges& dead
     residents.leaveToHost(device);
     residents.written.remove(device);
     residents.vacated.add(device);
+    if (block.sample && block.isKnownAlive()) refreshFingerprint(block, part);
   }
 }
 
@@ -101,6 +102,7 @@ void growLoose(MirrorState& state, Resident& array, const Region& region) {
   const AddressRange added{array.onHost().end - array.spareBytes, std::min(region.end(), array.onHost().end)};
   if (added.empty()) return;
   residents.leaveToHost(added.movedBy(array.shift()));
+  residents.vacated.remove(added.movedBy(array.shift()));
   array.spareBytes -= added.size();
 }
 

@@ -86,7 +86,7 @@ class Puller {
   void refreshFingerprints() {
     for (const Region& region : regions_) {
       Resident* const block = residents_.atDevice(region.address);
-      if (!block || !block->isHeld() || (!block->sample && !region.isBorrowed())) continue;
+      if (!block || !block->isHeld() || (!block->sample && block->fingerprint == 0)) continue;
       for (const AddressRange& written : residents_.written.inside(region.bytes()))
         for (const AddressRange& part : residents_.hostOnly.gaps(written))
           refreshFingerprint(*block, part.movedBy(-block->shift()));
@@ -212,7 +212,12 @@ class Puller {
     if (region.isBlock() && region.parent != format::none && (isNew || plan_.isOnHost(resident))) {
       if (region.ownership == Ownership::Storage && resident.ownership != Ownership::Storage)
         residents_.removeRoots(resident.onDevice());
-      noteOwner(residents_, resident, region, region.from - residents_.atDevice(region.from)->shift());
+      const Address slot = region.from - residents_.atDevice(region.from)->shift();
+      const bool isSameArray = !isNew && resident.ownerSlot == slot && resident.spareBytes == region.spare;
+      const std::size_t fingerprint = resident.fingerprint;
+      noteOwner(residents_, resident, region, slot);
+      // The device still lacks what the host has changed in elements that did not come back.
+      if (isSameArray && fingerprint != 0) resident.fingerprint = fingerprint;
     }
     if (!isNew) return;
     if (!resident.isBlock()) watchForFree(residents_, resident);

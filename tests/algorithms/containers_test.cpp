@@ -247,10 +247,12 @@ TEST(Containers, RefuseAnAssignmentOverResults) {
   expectRefusal("elements", "both", [&] { mirror.pull(); });
   mirror.forget(text);
 
-  Words words{"a", "bb", "ccc"};
-  markByClosure(mirror, words);
-  words.erase(words.begin());
-  expectRefusal("elements", "both", [&] { mirror.pull(); });
+  for (Words words : {Words{"a", "bb", "ccc"}, Words{longWord('a'), longWord('b')}}) {
+    markByClosure(mirror, words);
+    words.erase(words.begin());
+    expectRefusal("elements", "both", [&] { mirror.pull(); });
+    mirror.forget(words);
+  }
 }
 
 TEST(Containers, TakeAStringOfTheSameLength) {
