@@ -1,4 +1,4 @@
-// The algorithms that pick elements by a test. All keep the order of the elements, and test each once.
+// The algorithms that pick elements by a test. All keep the order of the elements.
 #pragma once
 
 #include <functional>
