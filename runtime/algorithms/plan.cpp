@@ -17,6 +17,8 @@ bool prefersTiles(const DeviceInfo& device) {
   if (!chosen) return device.type == DeviceType::Gpu;
   if (chosen != "serial" && chosen != "tiled")
     throw DeviceError(fmt::format("RHIZOME_ALGORITHMS is \"{}\", but the choices are serial and tiled", *chosen));
+  if (chosen == "tiled" && device.platform == "Portable Computing Language" && device.type == DeviceType::Cpu)
+    throw DeviceError("RHIZOME_ALGORITHMS is tiled, but PoCL miscompiles some of those kernels, which are for a GPU");
   return chosen == "tiled";
 }
 

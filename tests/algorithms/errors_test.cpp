@@ -82,6 +82,13 @@ TEST(AlgorithmErrors, NameTheElementThatCannotBeCopied) {
               HasSubstr("'elements[0]'"));
 }
 
+TEST(AlgorithmErrors, RefuseAnUnknownForm) {
+  setenv("RHIZOME_ALGORITHMS", "striped", 1);
+  EXPECT_THAT(messageOf<DeviceError>([] { rhizome::reduce(testDevice(), std::views::iota(0, 9)); }),
+              HasSubstr("the choices are"));
+  unsetenv("RHIZOME_ALGORITHMS");
+}
+
 TEST(AlgorithmErrors, LeakNoTotalOnTheHost) {
   const auto shared = std::make_shared<int>(1);
   std::vector<std::shared_ptr<int>> pointers(5000, shared);

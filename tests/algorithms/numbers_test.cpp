@@ -209,7 +209,7 @@ TEST_P(Algorithms, RunEachKernelOnce) {
   rhizome::inclusive_scan(on(), got, got.begin());
   rhizome::partition(on(), got, isOdd);
   rhizome::sort(on(), bytes);
-  const int sum = rhizome::reduce(on(), got.begin(), got.begin() + 100);
+  const int sum = rhizome::reduce(on(), got);
   finish();
   std::ranges::stable_sort(want, byTens);
   std::inclusive_scan(want.begin(), want.end(), want.begin());
@@ -217,7 +217,7 @@ TEST_P(Algorithms, RunEachKernelOnce) {
   std::ranges::sort(wantBytes);
   EXPECT_TRUE(same(got, want));
   EXPECT_TRUE(same(bytes, wantBytes));
-  EXPECT_EQ(sum, std::reduce(want.begin(), want.begin() + 100));
+  EXPECT_EQ(sum, std::reduce(want.begin(), want.end()));
 }
 
 /// The grouping that docs/algorithms.md describes, written out.
