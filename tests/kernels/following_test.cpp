@@ -92,7 +92,7 @@ TEST(Following, PullsPushesAndForgetsWhatAVectorHasNow) {
     mirror.push(b);
     step(mirror, a, b);
     Ints moved = std::move(a);
-    mirror.forget(a);
+    mirror.forget(a);  // NOLINT(bugprone-use-after-move): the emptied vector is what is forgotten.
     mirror.pull();
     return std::array{pulled, moved, b};
   });

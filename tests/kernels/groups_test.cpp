@@ -53,6 +53,26 @@ TEST_P(Groups, BranchByItemAfterABarrierThatSomeGroupsSkip) {
   EXPECT_EQ(std::accumulate(marks.begin(), marks.end(), 0), 2);
 }
 
+TEST_P(Groups, BranchByItemBesideABarrierThatOtherGroupsTake) {
+  std::vector<int> marks(2 * 64);
+  const auto kernel = [&] {
+    RHIZOME_SHARED int ids[64];
+    int* const mine = marks.data() + globalId();
+    ids[localId() % 64] = static_cast<int>(localId());
+    barrier();
+    if (groupId() == 0) {
+      const int other = ids[63 - localId() % 64];
+      barrier();
+      *mine = other;
+    } else if (localId() < 3) {
+      *mine = 1;
+    }
+  };
+  device().run(kernel, Range(2 * 64).groupedBy(64));
+  EXPECT_EQ(marks[1], 62);
+  EXPECT_EQ(std::accumulate(marks.begin() + 64, marks.end(), 0), 3);
+}
+
 /// x -> scale * x + shift. Composing these is associative but not commutative.
 struct Affine {
   unsigned scale = 1;

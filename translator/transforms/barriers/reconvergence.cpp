@@ -36,7 +36,7 @@ class RegionFinder {
     for (llvm::CallBase* call : callsOf(&barrier)) waiting_.insert(call->getParent());
   }
 
-  /// A region that a barrier dominates, but not its join.
+  /// A region after a barrier, whose join other paths reach too.
   std::optional<Region> findOpen() const {
     Blocks together;
     together.insert(dominators_.getRoot());
@@ -84,7 +84,11 @@ class RegionFinder {
 
   bool isOpen(const Region& region) const {
     return !dominates(region.join, region.fork) && llvm::any_of(waiting_, [&](const llvm::BasicBlock* block) {
-      return dominates(block, region.fork) && !dominates(block, region.join);
+      const auto isFromElsewhere = [&](llvm::BasicBlock* before) {
+        return before != region.fork && !region.between.contains(before);
+      };
+      return dominates(block, region.fork) &&
+             (!dominates(block, region.join) || llvm::any_of(llvm::predecessors(region.join), isFromElsewhere));
     });
   }
 
