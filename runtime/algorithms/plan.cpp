@@ -18,7 +18,7 @@ bool prefersTiles(const DeviceInfo& device) {
   if (chosen != "serial" && chosen != "tiled")
     throw DeviceError(fmt::format("RHIZOME_ALGORITHMS is \"{}\", but the choices are serial and tiled", *chosen));
   if (chosen == "tiled" && device.platform == "Portable Computing Language" && device.type == DeviceType::Cpu)
-    throw DeviceError("RHIZOME_ALGORITHMS is tiled, but PoCL miscompiles some of those kernels, which are for a GPU");
+    throw DeviceError("RHIZOME_ALGORITHMS is tiled, but PoCL cannot build some of those kernels, which are for a GPU");
   return chosen == "tiled";
 }
 
