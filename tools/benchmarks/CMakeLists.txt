@@ -20,13 +20,18 @@ rhizome_add_kernels(benchmark_checked)
 rhizome_add_kernels(benchmark_unchecked UNCHECKED)
 set_target_properties(benchmark_unchecked PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # Linted once is enough.
 
+file(GLOB objects CONFIGURE_DEPENDS objects/*.cpp)
+add_library(benchmark_objects SHARED ${objects})
+set_target_properties(benchmark_objects PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD_BATCH_SIZE 0)
+rhizome_add_kernels(benchmark_objects)
+
 # What has no kernel is not translated, and only this reads the heavy headers.
 file(GLOB harness CONFIGURE_DEPENDS harness/*.cpp peers/*.cpp)
 add_library(benchmark_harness STATIC ${harness})
 set_target_properties(benchmark_harness PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(benchmark_harness PUBLIC Rhizome::runtime
-  PRIVATE benchmark_checked benchmark_unchecked Boost::headers cereal::cereal command_lines fmt::fmt OpenCL::OpenCL TBB::tbb
-          ${CMAKE_DL_LIBS})
+  PRIVATE benchmark_checked benchmark_unchecked benchmark_objects Boost::headers cereal::cereal command_lines fmt::fmt
+          OpenCL::OpenCL TBB::tbb ${CMAKE_DL_LIBS})
 target_compile_options(benchmark_harness PRIVATE -ffp-contract=off)
 target_compile_definitions(benchmark_harness PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
   TRANSLATOR="$<TARGET_FILE:rhizome-translate>" HOST_COMPILER="${CMAKE_CXX_COMPILER}")

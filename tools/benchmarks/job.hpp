@@ -8,6 +8,7 @@
 #include <memory>
 #include <rhizome/rhizome.hpp>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -40,6 +41,15 @@ class Noise {
   std::uint64_t next() { return (state_ = state_ * 6364136223846793005 + 1442695040888963407) >> 32; }
 
   std::uint64_t state_ = 1;
+};
+
+/// A kernel in OpenCL C, with all that the host must do to run it.
+struct HandWritten {
+  std::string source;  ///< Defines a kernel named `run`.
+  Range range;
+  std::vector<Argument> arguments;
+  std::function<void()> flatten{};    ///< Fills, and owns, the inputs that are no field of the C++ kernel.
+  std::function<void()> unflatten{};  ///< Copies such outputs into the C++ kernel's objects.
 };
 
 struct Job {

@@ -4,21 +4,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "tools/benchmarks/peers/cuda.hpp"
 #include "tools/benchmarks/peers/opencl.hpp"
 
 namespace rhizome::benchmark {
-namespace {
-
-double geometricMean(const std::vector<double>& values) {
-  double product = 1;
-  for (const double value : values) product *= value;
-  return std::pow(product, 1 / static_cast<double>(values.size()));
-}
-
-}  // namespace
 
 void KernelTimes::measure(std::size_t index, const Setup& setup, Table& table) {
   const char* name = checkedKernels()[index].name;
@@ -45,7 +35,7 @@ void KernelTimes::measure(std::size_t index, const Setup& setup, Table& table) {
                          host.total / checked));
 }
 
-void KernelTimes::summarize(Table& table) {
+void KernelTimes::summarize(Table& table) const {
   if (checked_.empty()) return;
   const auto row = [&](const char* what, double ratio, const Target& target) {
     table.line(fmt::format("{:36}{:7.2f}  {}", what, ratio, table.verdict(ratio, target)));
@@ -53,8 +43,6 @@ void KernelTimes::summarize(Table& table) {
   row("geometric mean, checked", geometricMean(checked_), {.gpu = 1.10, .cpu = 1.15});
   row("worst, checked", std::ranges::max(checked_), Target::onGpu(1.30));
   row("geometric mean, UNCHECKED", geometricMean(unchecked_), Target::onGpu(1.03));
-  checked_.clear();
-  unchecked_.clear();
 }
 
 }  // namespace rhizome::benchmark

@@ -12,8 +12,8 @@ class KernelTimes {
  public:
   /// Measures the kernel at `index` of `checkedKernels()`.
   void measure(std::size_t index, const Setup& setup, Table& table);
-  /// Prints the means of the kernels measured since it was last called.
-  void summarize(Table& table);
+  /// Prints the means of the kernels measured.
+  void summarize(Table& table) const;
 
  private:
   std::vector<double> checked_, unchecked_;  ///< Times over hand-written OpenCL's.

@@ -8,6 +8,7 @@
 
 #include "tools/benchmarks/command_lines.hpp"
 #include "tools/benchmarks/harness/kernel_times.hpp"
+#include "tools/benchmarks/harness/objects.hpp"
 #include "tools/benchmarks/harness/parts.hpp"
 #include "tools/benchmarks/peers/cuda.hpp"
 
@@ -18,6 +19,7 @@ struct Part {
   std::string name;
   std::string group;
   std::function<void(const Setup&, Table&)> run;
+  std::function<void(Table&)> summarize{};  ///< Called if no other part of the group follows.
 };
 
 bool includes(const Choices& choices, const std::string& name, const std::string& group) {
@@ -29,11 +31,19 @@ Part algorithmPart(const NamedAlgorithm& named) {
   return {named.name, "algorithms", std::bind_front(timeAlgorithm, named)};
 }
 
-std::vector<Part> allParts(KernelTimes& kernels) {
+std::vector<Part> allParts() {
   // First, since later launches reuse the memory that the first one takes.
   std::vector<Part> parts{{"memory", "overheads", extraMemory}};
+  const auto kernels = std::make_shared<KernelTimes>();
   for (std::size_t index = 0; index < checkedKernels().size(); ++index)
-    parts.push_back({checkedKernels()[index].name, "kernels", std::bind_front(&KernelTimes::measure, &kernels, index)});
+    parts.push_back({checkedKernels()[index].name, "kernels", std::bind_front(&KernelTimes::measure, kernels, index),
+                     std::bind_front(&KernelTimes::summarize, kernels)});
+  const auto objects = std::make_shared<ObjectTimes>();
+  for (const NamedObjectJob& named : objectKernels())
+    parts.push_back({named.name, "objects", std::bind_front(&ObjectTimes::measure, objects, named),
+                     std::bind_front(&ObjectTimes::summarize, objects)});
+  for (const NamedObjectJob& named : objectKernels())
+    parts.push_back({fmt::format("run-{}", named.name), "run-objects", std::bind_front(objectsEndToEnd, named)});
   parts.insert(parts.end(), {{"vector-add", "end-to-end", vectorAddEndToEnd},
                              {"sobel-end-to-end", "end-to-end", sobelEndToEnd},
                              {"jagged-rows", "end-to-end", jaggedRowsEndToEnd},
@@ -56,10 +66,13 @@ void printSources(const Choices& choices) {
     for (const NamedJob& kernel : kernels)
       if (includes(choices, kernel.name, "kernels"))
         fmt::print("// {}, {}\n{}\n", kernel.name, variant, kernel.prepare(Scale::Quick).fastestSource);
+  for (const NamedObjectJob& named : objectKernels())
+    if (includes(choices, named.name, "objects"))
+      fmt::print("// {}\n{}\n", named.name, named.prepare(named.counts.quick).fastestSource);
 }
 
 /// A part that fails does not stop the others. Returns whether all passed.
-bool runParts(const std::vector<Part>& parts, KernelTimes& kernels, const Choices& choices) {
+bool runParts(std::vector<Part> parts, const Choices& choices) {
   const Device device = Device::best();
   if (device.info().type == DeviceType::Host) throw std::runtime_error("the benchmark needs an OpenCL device");
   const bool onCpu = device.info().type == DeviceType::Cpu;
@@ -79,9 +92,9 @@ bool runParts(const std::vector<Part>& parts, KernelTimes& kernels, const Choice
 #endif
 
   bool passed = true;
-  for (const Part& part : parts) {
-    if (!includes(choices, part.name, part.group)) continue;
-    if (part.group != "kernels") kernels.summarize(table);
+  std::erase_if(parts, [&](const Part& part) { return !includes(choices, part.name, part.group); });
+  for (std::size_t index = 0; index < parts.size(); ++index) {
+    const Part& part = parts[index];
     try {
       part.run(setup, table);
       if (choices.quick) fmt::print("{}: ok\n", part.name);
@@ -89,9 +102,9 @@ bool runParts(const std::vector<Part>& parts, KernelTimes& kernels, const Choice
       fmt::print("{}: FAILED: {}\n", part.name, error.what());
       passed = false;
     }
+    if (part.summarize && (index + 1 == parts.size() || parts[index + 1].group != part.group)) part.summarize(table);
     std::fflush(stdout);
   }
-  kernels.summarize(table);
   return passed;
 }
 
@@ -100,8 +113,7 @@ bool runParts(const std::vector<Part>& parts, KernelTimes& kernels, const Choice
 
 int main(int argc, char** argv) {
   namespace benchmark = rhizome::benchmark;
-  benchmark::KernelTimes kernels;
-  const std::vector<benchmark::Part> parts = benchmark::allParts(kernels);
+  const std::vector<benchmark::Part> parts = benchmark::allParts();
   std::vector<std::string> known;
   for (const benchmark::Part& part : parts) {
     if (std::ranges::count(known, part.group) == 0) known.push_back(part.group);
@@ -117,7 +129,7 @@ int main(int argc, char** argv) {
       fmt::print("{}\n", benchmark::peakOfMirrorJob(peakOf[0], peakOf[1], peakOf[2] != 0));
       return 0;
     }
-    if (!choices.source) return benchmark::runParts(parts, kernels, choices) ? 0 : 1;
+    if (!choices.source) return benchmark::runParts(parts, choices) ? 0 : 1;
     benchmark::printSources(choices);
   } catch (const std::exception& error) {
     fmt::print(stderr, "rhizome-benchmark: {}\n", error.what());

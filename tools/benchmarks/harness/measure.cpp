@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <fstream>
 #include <stdexcept>
@@ -79,6 +80,12 @@ Contestant launching(const Job& job, const Device& device, const Range& range) {
 Range hostRange(const Job& job) {
   const Extent& size = job.range.size();
   return job.hasBarriers ? job.range : Range(size[0], size[1], size[2]);
+}
+
+double geometricMean(const std::vector<double>& values) {
+  double product = 1;
+  for (const double value : values) product *= value;
+  return std::pow(product, 1 / static_cast<double>(values.size()));
 }
 
 void require(bool correct, const std::string& what) {

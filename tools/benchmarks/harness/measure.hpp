@@ -48,6 +48,8 @@ Contestant launching(const Job& job, const Device& device, const Range& range);
 /// The job's range for `Device::host()`, which needs work-groups only for barriers.
 Range hostRange(const Job& job);
 
+double geometricMean(const std::vector<double>& values);
+
 /// Throws if a result is wrong.
 void require(bool correct, const std::string& what);
 

@@ -4,10 +4,9 @@
 #include "tools/benchmarks/peers/opencl_program.hpp"
 
 namespace rhizome::benchmark {
-namespace {
 
-struct Session {
-  Session(const Device& chosen, const char* source, cl_command_queue_properties properties)
+struct OpenclSession {
+  OpenclSession(const Device& chosen, const std::string& source, cl_command_queue_properties properties)
       : device(openclDeviceOf(chosen), true),
         context(device),
         queue(context, device, properties),
@@ -20,25 +19,9 @@ struct Session {
   std::vector<cl::Buffer> buffers;  ///< One for each argument; a scalar's is null.
 };
 
-cl::NDRange asOpencl(const Extent& extent) { return {extent[0], extent[1], extent[2]}; }
+namespace {
 
-Timing runByHand(const Session& session, const Job& job) {
-  const auto start = std::chrono::steady_clock::now();
-  if (job.flatten) job.flatten();
-  for (std::size_t place = 0; place < job.arguments.size(); ++place)
-    if (const Argument& argument = job.arguments[place]; argument.source)
-      session.queue.enqueueWriteBuffer(session.buffers[place], CL_TRUE, 0, argument.bytes, argument.source);
-  cl::Event done;
-  session.queue.enqueueNDRangeKernel(session.kernel, cl::NullRange, asOpencl(job.range.size()),
-                                     asOpencl(job.range.group().value()), nullptr, &done);
-  done.wait();
-  for (std::size_t place = 0; place < job.arguments.size(); ++place)
-    if (const Argument& argument = job.arguments[place]; argument.destination)
-      session.queue.enqueueReadBuffer(session.buffers[place], CL_TRUE, 0, argument.bytes, argument.destination);
-  return {.kernel = std::chrono::nanoseconds(done.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
-                                             done.getProfilingInfo<CL_PROFILING_COMMAND_START>()),
-          .total = std::chrono::steady_clock::now() - start};
-}
+cl::NDRange asOpencl(const Extent& extent) { return {extent[0], extent[1], extent[2]}; }
 
 }  // namespace
 
@@ -51,23 +34,58 @@ _cl_device_id* openclDeviceOf(const Device& device) {
   return devices.at(std::stoul(selector.substr(selector.find(':') + 1))).get();
 }
 
-Contestant plainOpencl(const Device& device, const Job& job) {
-  const auto session = std::make_shared<Session>(device, job.byHand, CL_QUEUE_PROFILING_ENABLE);
-  session->buffers.resize(job.arguments.size());
-  for (cl_uint place = 0; place < job.arguments.size(); ++place) {
-    const Argument& argument = job.arguments[place];
+OpenclKernel::OpenclKernel(const Device& device, HandWritten code)
+    : code_(std::move(code)),
+      session_(std::make_shared<OpenclSession>(device, code_.source, CL_QUEUE_PROFILING_ENABLE)) {
+  session_->buffers.resize(code_.arguments.size());
+  for (cl_uint place = 0; place < code_.arguments.size(); ++place) {
+    const Argument& argument = code_.arguments[place];
     if (argument.isScalar()) {
-      session->kernel.setArg(place, argument.bytes, &argument.value);
+      session_->kernel.setArg(place, argument.bytes, &argument.value);
     } else {
-      session->buffers[place] = cl::Buffer(session->context, CL_MEM_READ_WRITE, argument.bytes);
-      session->kernel.setArg(place, session->buffers[place]);
+      session_->buffers[place] = cl::Buffer(session_->context, CL_MEM_READ_WRITE, argument.bytes);
+      session_->kernel.setArg(place, session_->buffers[place]);
     }
   }
-  return [session, &job] { return runByHand(*session, job); };
+}
+
+void OpenclKernel::upload() const {
+  if (code_.flatten) code_.flatten();
+  for (std::size_t place = 0; place < code_.arguments.size(); ++place)
+    if (const Argument& argument = code_.arguments[place]; argument.source)
+      session_->queue.enqueueWriteBuffer(session_->buffers[place], CL_TRUE, 0, argument.bytes, argument.source);
+}
+
+Milliseconds OpenclKernel::launch() const {
+  cl::Event done;
+  session_->queue.enqueueNDRangeKernel(session_->kernel, cl::NullRange, asOpencl(code_.range.size()),
+                                       asOpencl(code_.range.group().value()), nullptr, &done);
+  done.wait();
+  return std::chrono::nanoseconds(done.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                                  done.getProfilingInfo<CL_PROFILING_COMMAND_START>());
+}
+
+void OpenclKernel::download() const {
+  for (std::size_t place = 0; place < code_.arguments.size(); ++place)
+    if (const Argument& argument = code_.arguments[place]; argument.destination)
+      session_->queue.enqueueReadBuffer(session_->buffers[place], CL_TRUE, 0, argument.bytes, argument.destination);
+  if (code_.unflatten) code_.unflatten();
+}
+
+Timing OpenclKernel::run() const {
+  const auto start = std::chrono::steady_clock::now();
+  upload();
+  const Milliseconds kernel = launch();
+  download();
+  return {kernel, std::chrono::steady_clock::now() - start};
+}
+
+Contestant plainOpencl(const Device& device, const Job& job) {
+  return [kernel = OpenclKernel(device, {job.byHand, job.range, job.arguments, job.flatten})] { return kernel.run(); };
 }
 
 std::function<void()> rawLaunch(const Device& device) {
-  return [session = std::make_shared<Session>(device, "kernel void run() {}", 0)] {
+  return [session = std::make_shared<OpenclSession>(device, "kernel void run() {}", 0)] {
     session->queue.enqueueNDRangeKernel(session->kernel, cl::NullRange, cl::NDRange(1));
     session->queue.finish();
   };
