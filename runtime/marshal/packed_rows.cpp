@@ -40,9 +40,10 @@ class PackedRows::Lister final : private Tracer {
     }
     packed.rowCounts_[batch] = next_ - first_;
     packed.hostRanges_[batch] = hull_;
-    packed.batchStarts_[batch + 1] = alignUp(end_, alignment);
+    packed.batchStarts_[batch + 1] = end_;
   }
 
+  std::uint64_t rowAlignment = sizeof(Address);
   bool hasInlineRows = false;
   bool hasVtables = false;
   bool hasForeignVtables = false;
@@ -57,8 +58,9 @@ class PackedRows::Lister final : private Tracer {
     if (borrower != borrowed_.end() && borrower->start <= row.limit()) throw CopyError("it is borrowed");
 
     const std::uint64_t header = packed_.hasHeaders_ ? sizeof(format::BlockHeader) : 0;
-    const std::uint64_t offset =
-        alignUp(end_ + header, std::max<std::uint64_t>({row.plan->alignment, sizeof(Address), header}));
+    const auto boundary = std::max<std::uint64_t>({row.plan->alignment, sizeof(Address), header});
+    const std::uint64_t offset = alignUp(end_, boundary) + alignUp(header, boundary);
+    rowAlignment = std::max(rowAlignment, boundary);
     end_ = offset + (row.limit() - row.address);
     if (end_ > UINT32_MAX) throw CopyError("it is too large");
     const auto narrow = [](std::uint64_t number) { return static_cast<std::uint32_t>(number); };
@@ -121,9 +123,11 @@ std::optional<PackedRows> PackedRows::measure(const Plans& plans, const Region& 
   const auto raise = [](bool& flag, bool value) {
     if (value && !std::atomic_ref(flag).load()) std::atomic_ref(flag).store(true);
   };
+  std::vector<std::uint64_t> alignments(packed.rowCounts_.size());
   try {
     inParallel(packed.rowCounts_.size(), [&](std::uint64_t batch) {
       const Lister lister(packed, borrowed, batch);
+      alignments[batch] = lister.rowAlignment;
       raise(packed.hasInlineRows_, lister.hasInlineRows);
       raise(packed.hasVtables_, lister.hasVtables);
       raise(packed.hasForeignVtables_, lister.hasForeignVtables);
@@ -132,7 +136,10 @@ std::optional<PackedRows> PackedRows::measure(const Plans& plans, const Region& 
     return std::nullopt;
   }
   if (plans.program() && packed.lacksVtablesFor(*plans.program())) return std::nullopt;
-  std::partial_sum(packed.batchStarts_.begin(), packed.batchStarts_.end(), packed.batchStarts_.begin());
+  // No more padding than a row needs, so that equal rows lie at equal distances from one batch to the next too.
+  const std::uint64_t boundary = std::ranges::max(alignments);
+  std::partial_sum(packed.batchStarts_.begin(), packed.batchStarts_.end(), packed.batchStarts_.begin(),
+                   [&](std::uint64_t start, std::uint64_t size) { return start + alignUp(size, boundary); });
   return packed;
 }
 
