@@ -35,14 +35,34 @@ struct RHIZOME_KERNEL SmoothInVector {
 
 namespace {
 
+// Three aligned loads hold four windows.
+constexpr const char* windowsOnGpu = R"(
+typedef float4 Floats;
+void loadWindows(Floats* w, global const float* restrict samples, size_t i) {
+#pragma unroll
+  for (int k = 0; k < 3; ++k) w[4 * k] = ((global const float4*)samples)[i + k];
+#pragma unroll
+  for (int k = 0; k < 8; k += 4) {
+    w[k + 1] = (float4)(w[k].yzw, w[k + 4].x);
+    w[k + 2] = (float4)(w[k].zw, w[k + 4].xy);
+    w[k + 3] = (float4)(w[k].w, w[k + 4].xyz);
+  }
+})";
+
+constexpr const char* windowsOnCpu = R"(
+typedef float8 Floats;
+void loadWindows(Floats* w, global const float* restrict samples, size_t i) {
+#pragma unroll
+  for (int k = 0; k < 9; ++k) w[k] = vload8(i, samples + k);
+})";
+
 // The shortest sorting network for nine, in registers. An item does as many windows as `Floats` has lanes.
 constexpr const char* smoothSource = R"(
 #define ORDER(a, b) { const Floats least = min(w[a], w[b]); w[b] = max(w[a], w[b]); w[a] = least; }
 kernel void run(global const float* restrict samples, global Floats* restrict smoothed) {
   const size_t i = get_global_id(0);
   Floats w[9];
-#pragma unroll
-  for (int k = 0; k < 9; ++k) w[k] = LOAD(i, samples + k);
+  loadWindows(w, samples, i);
   ORDER(0, 3) ORDER(1, 7) ORDER(2, 5) ORDER(4, 8)
   ORDER(0, 7) ORDER(2, 4) ORDER(3, 8) ORDER(5, 6)
   ORDER(0, 2) ORDER(1, 3) ORDER(4, 5) ORDER(7, 8)
@@ -54,10 +74,9 @@ kernel void run(global const float* restrict samples, global Floats* restrict sm
 })";
 
 HandWritten smoothByHand(const std::vector<float>& samples, std::vector<float>& smoothed, DeviceType type) {
-  const std::size_t lanes = type == DeviceType::Cpu ? 8 : 4;
-  const std::string suffix = std::to_string(lanes);
-  return {"#define Floats float" + suffix + "\n#define LOAD vload" + suffix + smoothSource,
-          Range(smoothed.size() / lanes).groupedBy(128),
+  const bool onCpu = type == DeviceType::Cpu;
+  return {std::string(onCpu ? windowsOnCpu : windowsOnGpu) + smoothSource,
+          Range(smoothed.size() / (onCpu ? 8 : 4)).groupedBy(128),
           {input(samples), output(smoothed)}};
 }
 

@@ -53,7 +53,7 @@ HandWritten mapLookupsByHand(MapLookups& kernel) {
   };
   flatten();  // Only this tells how many nodes there are.
   const std::vector arguments{input(*nodes), input(kernel.keys), output(kernel.found), scalar(shift)};
-  return {mapLookupsSource, Range(kernel.keys.size()).groupedBy(256), arguments, flatten};
+  return {mapLookupsSource, Range(kernel.keys.size()).groupedBy(128), arguments, flatten};
 }
 
 }  // namespace

@@ -21,28 +21,38 @@ struct RHIZOME_KERNEL RandomDraws {
 
 namespace {
 
-// The state has 32-bit words, and each is renewed only as it is drawn. No index wraps round within a loop.
+// The state has 32-bit words, and each is renewed only as it is drawn. An item runs an engine in each lane of `Words`.
 constexpr const char* randomDrawsSource = R"(
-uint renewed(uint* state, int k, int next, int far) {
-  uint y = (state[k] & 0x80000000) | (state[next] & 0x7FFFFFFF);
-  state[k] = y = state[far] ^ (y >> 1) ^ (-(y & 1) & 0x9908B0DF);
+Sums draw(Words* state, int k, int next, int far) {
+  Words y = (state[k] & 0x80000000U) | (state[next] & 0x7FFFFFFFU);
+  state[k] = y = state[far] ^ (y >> 1) ^ (-(y & 1) & 0x9908B0DFU);
   y ^= y >> 11;
-  y ^= (y << 7) & 0x9D2C5680;
-  y ^= (y << 15) & 0xEFC60000;
-  return y ^ (y >> 18);
+  y ^= (y << 7) & 0x9D2C5680U;
+  y ^= (y << 15) & 0xEFC60000U;
+  return toSums(y ^ (y >> 18));
 }
-kernel void run(global const uint* restrict seeds, global ulong* restrict sums, int draws) {
+kernel void run(global const Words* restrict seeds, global Sums* restrict sums, int draws) {
   const size_t i = get_global_id(0);
-  uint state[624], word = state[0] = seeds[i];
-  for (int k = 1; k < 624; ++k) state[k] = word = 1812433253 * (word ^ (word >> 30)) + k;
-  ulong sum = 0;
+  Words state[624], word = state[0] = seeds[i];
+  for (uint k = 1; k < 624; ++k) state[k] = word = 1812433253U * (word ^ (word >> 30)) + k;
+  Sums sum = 0;
   for (int left = draws; left > 0; left -= 624) {
-    for (int k = 0; k < min(left, 227); ++k) sum += renewed(state, k, k + 1, k + 397);
-    for (int k = 227; k < min(left, 623); ++k) sum += renewed(state, k, k + 1, k - 227);
-    if (left > 623) sum += renewed(state, 623, 0, 396);
+    for (int k = 0; k < min(left, 227); ++k) sum += draw(state, k, k + 1, k + 397);
+    for (int k = 227; k < min(left, 623); ++k) sum += draw(state, k, k + 1, k - 227);
+    if (left > 623) sum += draw(state, 623, 0, 396);
   }
   sums[i] = sum;
 })";
+
+HandWritten randomDrawsByHand(RandomDraws& kernel, DeviceType type) {
+  const std::size_t lanes = type == DeviceType::Cpu ? 16 : 2;
+  const std::string suffix = std::to_string(lanes) + "\n";
+  const std::string names =
+      "#define Words uint" + suffix + "#define Sums ulong" + suffix + "#define toSums convert_ulong" + suffix;
+  const std::vector arguments{input(kernel.seeds), output(kernel.sums), scalar(kernel.draws)};
+  return {names + randomDrawsSource, Range(kernel.seeds.size() / lanes).groupedBy(type == DeviceType::Cpu ? 16 : 64),
+          arguments};
+}
 
 }  // namespace
 
@@ -54,10 +64,7 @@ ObjectJob randomDraws(std::size_t count) {
   kernel->sums.resize(count);
 
   ObjectJob job(kernel, kernel->sums, count);
-  job.byHand = [kernel, count](DeviceType) {
-    const std::vector arguments{input(kernel->seeds), output(kernel->sums), scalar(kernel->draws)};
-    return HandWritten{randomDrawsSource, Range(count).groupedBy(64), arguments};
-  };
+  job.byHand = [kernel](DeviceType type) { return randomDrawsByHand(*kernel, type); };
   return job;
 }
 

@@ -64,7 +64,7 @@ HandWritten stencilByHand(Stencil& kernel, DeviceType type) {
   };
   const std::vector arguments{input(*grid), output(*next), scalar(width), scalar(height)};
   if (type == DeviceType::Cpu) return {stencilOnCpu, Range(height).groupedBy(16), arguments, flatten, unflatten};
-  return {stencilOnGpu, Range(width / 4, height).groupedBy(std::min(width / 4, 64U), 4), arguments, flatten, unflatten};
+  return {stencilOnGpu, Range(width / 4, height).groupedBy(std::min(width / 4, 32U), 8), arguments, flatten, unflatten};
 }
 
 }  // namespace

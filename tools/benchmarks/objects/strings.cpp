@@ -21,7 +21,7 @@ struct RHIZOME_KERNEL StringHashes {
 namespace {
 
 // Each string starts at the next multiple of four bytes, so that it can be read four letters at a time.
-constexpr const char* stringHashesSource = R"(
+constexpr const char* stringHashesOnGpu = R"(
 uint mixed(uint hash, uint letters) { return (hash ^ (letters & 255)) * 16777619; }
 kernel void run(global const uint* restrict ends, global const uint* restrict text, global uint* restrict hashes) {
   const uint i = get_global_id(0), end = ends[i + 1];
@@ -35,9 +35,23 @@ kernel void run(global const uint* restrict ends, global const uint* restrict te
   hashes[i] = rest & 2 ? (rest & 1 ? three : two) : (rest & 1 ? one : hash);
 })";
 
+// The same layout. An item hashes eight strings side by side, since a CPU mispredicts the end of each loop.
+constexpr const char* stringHashesOnCpu = R"(
+kernel void run(global const uint* restrict ends, global const uint* restrict text, global uint8* restrict hashes) {
+  const size_t i = get_global_id(0);
+  uint8 k = (vload8(i, ends) + 3) / 4, hash = 2166136261U;
+  for (int8 left = as_int8(vload8(i, ends + 1) - 4 * k); any(left > 0); left -= 4, k = left > 0 ? k + 1 : k) {
+    uint8 letters =
+        (uint8)(text[k.s0], text[k.s1], text[k.s2], text[k.s3], text[k.s4], text[k.s5], text[k.s6], text[k.s7]);
+#pragma unroll
+    for (int byte = 0; byte < 4; ++byte, letters >>= 8) hash = left > byte ? (hash ^ (letters & 255)) * 16777619 : hash;
+  }
+  hashes[i] = hash;
+})";
+
 std::size_t wordAligned(std::size_t bytes) { return (bytes + 3) / 4 * 4; }
 
-HandWritten stringHashesByHand(StringHashes& kernel) {
+HandWritten stringHashesByHand(StringHashes& kernel, DeviceType type) {
   const std::size_t count = kernel.words.size();
   std::size_t bytes = 4;  // The last string may read a word past its end.
   for (const std::string& word : kernel.words) bytes += wordAligned(word.size());
@@ -52,7 +66,8 @@ HandWritten stringHashesByHand(StringHashes& kernel) {
     }
   };
   const std::vector arguments{input(*ends), input(*text), output(kernel.hashes)};
-  return {stringHashesSource, Range(count).groupedBy(256), arguments, flatten};
+  if (type == DeviceType::Cpu) return {stringHashesOnCpu, Range(count / 8).groupedBy(64), arguments, flatten};
+  return {stringHashesOnGpu, Range(count).groupedBy(256), arguments, flatten};
 }
 
 }  // namespace
@@ -67,7 +82,7 @@ ObjectJob stringHashes(std::size_t count) {
   kernel->hashes.resize(count);
 
   ObjectJob job(kernel, kernel->hashes, count);
-  job.byHand = [kernel](DeviceType) { return stringHashesByHand(*kernel); };
+  job.byHand = [kernel](DeviceType type) { return stringHashesByHand(*kernel, type); };
   return job;
 }
 

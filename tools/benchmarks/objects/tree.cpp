@@ -31,13 +31,18 @@ struct RHIZOME_KERNEL RangeQueries {
 
 namespace {
 
-// Only a node within the range adds to the stack, and no range has more than 32.
+// A first loop descends to the range. Only a node within it adds to the stack, and no range has more than 32.
 constexpr const char* rangeQueriesSource = R"(
 kernel void run(global const int4* restrict nodes, global const int2* restrict queries, global int* restrict sums) {
   const size_t i = get_global_id(0);
   const int low = queries[i].x, high = queries[i].y;
-  int stack[32], depth = 0, sum = 0;
-  for (int next = 0; next >= 0;) {
+  int stack[32], depth = 0, sum = 0, next = 0;
+  while (next >= 0) {
+    const int4 node = nodes[next];
+    if (low <= node.x && node.x <= high) break;
+    next = node.x < low ? node.w : node.z;
+  }
+  while (next >= 0) {
     const int4 node = nodes[next];
     const int key = node.x, value = node.y, left = key > low ? node.z : -1, right = key < high ? node.w : -1;
     if (low <= key && key <= high) sum += value;
