@@ -11,6 +11,7 @@ Job mandelbrot(Scale scale);
 Job nBody(Scale scale);
 Job sobel(Scale scale);
 Job sparseProduct(Scale scale);
+Job gather(Scale scale);
 Job reduction(Scale scale);
 Job treeSearch(Scale scale);
 
@@ -24,6 +25,7 @@ std::span<const NamedJob> KERNEL_LIST() {
       {"n-body", nBody},
       {"sobel", sobel},
       {"sparse-product", sparseProduct},
+      {"gather", gather},
       {"reduction", reduction},
       {"tree-search", treeSearch},
   };
