@@ -29,6 +29,9 @@ void parseBenchmarkOptions(int argc, char** argv, const std::vector<std::string>
   app.add_option("--cuda", choices.cudaPath, "The library built from peers/*.cu")->check(CLI::ExistingFile);
   CLI::Option* const quick = addQuick(app, choices.quick);
   app.add_flag("--large", choices.large, "Use a GPU's sizes on a CPU device too")->excludes(quick);
+  app.add_option("--shrink", choices.shrink, "Divide the object kernels' counts by this")
+      ->check(CLI::IsMember({1, 4, 16}))
+      ->excludes(quick);
   app.add_flag("--source", choices.source, "Print each kernel's fastest OpenCL C, and run nothing");
   app.add_option("--peak-of", choices.peakOf)->expected(3)->group("");  // Only for the program's own child processes.
   parseOrExit(app, argc, argv);

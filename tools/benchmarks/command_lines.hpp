@@ -10,11 +10,12 @@ namespace rhizome::benchmark {
 struct Choices {
   std::vector<std::string> names;
   int rounds = 5;
+  int shrink = 1;
   bool quick = false;
   bool large = false;
   bool source = false;
   std::string cudaPath;
-  std::vector<std::size_t> peakOf;  ///< The arguments of `peakOfMirrorJob`.
+  std::vector<std::size_t> peakOf;  ///< The arguments of `peakInThisProcess`.
 };
 
 /// `known` are the names of the parts and their groups.

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <filesystem>
 #include <optional>
 
 #include "tools/benchmarks/command_lines.hpp"
 #include "tools/benchmarks/harness/kernel_times.hpp"
 #include "tools/benchmarks/harness/objects.hpp"
 #include "tools/benchmarks/harness/parts.hpp"
+#include "tools/benchmarks/harness/peak_memory.hpp"
 #include "tools/benchmarks/peers/cuda.hpp"
 
 namespace rhizome::benchmark {
@@ -56,6 +58,7 @@ std::vector<Part> allParts() {
                              {"conjugate-gradients", "algorithms", solverStep},
                              {"launch", "overheads", launchOverhead},
                              {"mirrors", "overheads", mirrorCalls},
+                             {"graph-memory", "overheads", graphMemory},
                              {"round-trip", "overheads", graphRoundTrip},
                              {"translation", "build", translationTime}});
   return parts;
@@ -79,7 +82,7 @@ bool runParts(std::vector<Part> parts, const Choices& choices) {
   std::optional<CudaLibrary> cuda;
   if (!choices.cudaPath.empty() && !onCpu) cuda.emplace(choices.cudaPath);
   const Scale scale = choices.quick ? Scale::Quick : onCpu && !choices.large ? Scale::Cpu : Scale::Gpu;
-  const Setup setup{device, scale, choices.quick ? 1 : choices.rounds, cuda ? &*cuda : nullptr};
+  const Setup setup{device, scale, choices.quick ? 1 : choices.rounds, choices.shrink, cuda ? &*cuda : nullptr};
 
   Table table(setup);
   fmt::print("Device: {}, driver {}\nHost: {} cores\nCUDA: {}\n", fmt::streamed(device.info()),
@@ -121,12 +124,12 @@ int main(int argc, char** argv) {
   }
 
   benchmark::Choices choices;
-  choices.cudaPath = CUDA_PEER;
+  if (std::filesystem::exists(CUDA_PEER)) choices.cudaPath = CUDA_PEER;  // A copied program may lack it.
   benchmark::parseBenchmarkOptions(argc, argv, known, choices);
 
   try {
     if (const std::vector<std::size_t>& peakOf = choices.peakOf; !peakOf.empty()) {
-      fmt::print("{}\n", benchmark::peakOfMirrorJob(peakOf[0], peakOf[1], peakOf[2] != 0));
+      fmt::print("{}\n", benchmark::peakInThisProcess(peakOf[0], peakOf[1], static_cast<benchmark::Use>(peakOf[2])));
       return 0;
     }
     if (!choices.source) return benchmark::runParts(parts, choices) ? 0 : 1;

@@ -18,6 +18,7 @@ struct Setup {
   Device device;
   Scale scale;
   int rounds;
+  int shrink;               ///< Divides the counts of the object kernels.
   const CudaLibrary* cuda;  ///< Null if there is none.
 };
 

@@ -1,13 +1,10 @@
 // What each call of a mirror costs beside a `Device::run` on the same objects, in time and in host memory.
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <cstdio>
-#include <cstdlib>
-#include <memory>
+#include <optional>
 
 #include "tools/benchmarks/harness/parts.hpp"
-#include "tools/benchmarks/jobs/jobs.hpp"
+#include "tools/benchmarks/harness/peak_memory.hpp"
 
 namespace rhizome::benchmark {
 namespace {
@@ -40,45 +37,17 @@ void compareTimes(const NamedMirrorJob& named, const Setup& setup, Table& table)
                 Target::anywhere(most));
 }
 
-/// The Khronos loader cuts this list short in the process's own environment, so it is copied before any OpenCL call.
-const std::string driverList = std::getenv("OCL_ICD_FILENAMES") ? std::getenv("OCL_ICD_FILENAMES") : "";
-
-/// In a process of its own, since this one keeps buffers from earlier launches.
-double peakInChild(std::size_t job, bool isMirrored, Scale scale) {
-  if (!driverList.empty()) setenv("OCL_ICD_FILENAMES", driverList.c_str(), /*overwrite=*/1);
-  const std::string command =
-      fmt::format("/proc/{}/exe --peak-of {} {} {:d}", getpid(), job, objectCount(scale), isMirrored);
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> child(popen(command.c_str(), "r"), pclose);
-  double peak = 0;
-  require(child && std::fscanf(child.get(), "%lf", &peak) == 1, command);
-  return peak;
-}
-
 }  // namespace
 
 void mirrorCalls(const Setup& setup, Table& table) {
   const std::vector<NamedMirrorJob> jobs = mirrorJobs();
   for (const NamedMirrorJob& job : jobs) compareTimes(job, setup, table);
   for (std::size_t index = 0; index < (setup.scale == Scale::Quick ? 1 : jobs.size()); ++index) {
-    const double run = peakInChild(index, false, setup.scale), mirror = peakInChild(index, true, setup.scale);
+    const double run = peakInChild(jobs[index], objectCount(setup.scale), Use::Run);
+    const double mirror = peakInChild(jobs[index], objectCount(setup.scale), Use::Mirror);
     table.figure(fmt::format("{}: peak memory, {:.0f} over {:.0f} MiB", jobs[index].name, mirror, run), mirror / run,
                  "times run's", Target::anywhere(1.5));
   }
-}
-
-double peakOfMirrorJob(std::size_t index, std::size_t count, bool isMirrored) {
-  const Device device = Device::best();
-  const auto use = [&](std::size_t size) {
-    const MirrorJob job = mirrorJobs().at(index).prepare(size);
-    if (!isMirrored) return job.run(device);
-    Mirror mirror(device);
-    job.launch(mirror);
-    mirror.pull();
-    job.push(mirror);
-    job.forget(mirror);
-  };
-  use(count / 100);  // The driver's compiler is no part of it.
-  return peakGrowth([&] { use(count); });
 }
 
 }  // namespace rhizome::benchmark

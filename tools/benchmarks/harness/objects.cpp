@@ -69,7 +69,7 @@ Contestant counting(std::size_t& launches, std::function<Milliseconds()> launch)
 }  // namespace
 
 void ObjectTimes::measure(const NamedObjectJob& named, const Setup& setup, Table& table) {
-  const std::size_t count = named.counts.at(setup.scale);
+  const std::size_t count = named.counts.at(setup.scale) / setup.shrink;
   const ObjectJob job = named.prepare(count);
   ObjectReference reference(job);
   const OpenclKernel byHand(setup.device, job.byHand(setup.device.info().type));
@@ -107,7 +107,7 @@ void ObjectTimes::summarize(Table& table) const {
 }
 
 void objectsEndToEnd(const NamedObjectJob& named, const Setup& setup, Table& table) {
-  const ObjectJob job = named.prepare(named.counts.at(setup.scale));
+  const ObjectJob job = named.prepare(named.counts.at(setup.scale) / setup.shrink);
   ObjectReference reference(job);
   const OpenclKernel byHand(setup.device, job.byHand(setup.device.info().type));
   const auto checking = [&](const char* who, std::function<void()> work) -> Contestant {

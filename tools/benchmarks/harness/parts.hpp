@@ -23,8 +23,6 @@ void extraMemory(const Setup& setup, Table& table);
 void launchOverhead(const Setup& setup, Table& table);
 
 void mirrorCalls(const Setup& setup, Table& table);
-/// The peak memory of one of `mirrorJobs` with its data, in MiB. `mirrorCalls` starts a process for each.
-double peakOfMirrorJob(std::size_t index, std::size_t count, bool isMirrored);
 
 void graphRoundTrip(const Setup& setup, Table& table);
 

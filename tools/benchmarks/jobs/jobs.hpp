@@ -26,7 +26,20 @@ struct NamedMirrorJob {
   const char* name;
   MirrorJob (*prepare)(std::size_t count);
 };
+
+/// For a kernel that builds its objects from their count, and has a `digest`.
+template <class Kernel>
+MirrorJob mirrorJobOf(std::size_t count) {
+  const auto kernel = std::make_shared<Kernel>(count);
+  return {[=](const Device& device) { device.run(*kernel, count); },
+          [=](Mirror& mirror) { mirror.run(*kernel, count); }, [=](Mirror& mirror) { mirror.push(*kernel); },
+          [=](Mirror& mirror) { mirror.forget(*kernel); }, [=] { return kernel->digest(); }};
+}
+
+/// Long arrays of objects.
 std::vector<NamedMirrorJob> mirrorJobs();
+/// Maps and pointer graphs.
+std::vector<NamedMirrorJob> linkedJobs();
 
 std::unique_ptr<AlgorithmLibrary> mirroredAlgorithms(const Device& device, const std::vector<unsigned>& input);
 std::unique_ptr<Solver> mirroredSolver(const Device& device, const std::vector<double>& b);

@@ -76,25 +76,23 @@ struct AnyShape {
 
 template <class Element>
 struct RHIZOME_KERNEL StepEach {
-  std::vector<Element> elements;
+  explicit StepEach(std::size_t count) {
+    Noise noise;
+    elements.reserve(count);
+    while (elements.size() < count) elements.emplace_back(noise);
+  }
   void gpuMethod() { elements[globalId()].step(); }
+  [[nodiscard]] std::size_t digest() const {
+    std::size_t all = 0;
+    for (const Element& element : elements) all = all * 31 + element.digest();
+    return all;
+  }
+
+  std::vector<Element> elements;
 };
 
 template <class Element>
-MirrorJob jobOf(std::size_t count) {
-  const auto kernel = std::make_shared<StepEach<Element>>();
-  Noise noise;
-  kernel->elements.reserve(count);
-  while (kernel->elements.size() < count) kernel->elements.emplace_back(noise);
-  const auto digest = [kernel] {
-    std::size_t all = 0;
-    for (const Element& element : kernel->elements) all = all * 31 + element.digest();
-    return all;
-  };
-  return {[=](const Device& device) { device.run(*kernel, count); },
-          [=](Mirror& mirror) { mirror.run(*kernel, count); }, [=](Mirror& mirror) { mirror.push(*kernel); },
-          [=](Mirror& mirror) { mirror.forget(*kernel); }, digest};
-}
+constexpr auto jobOf = mirrorJobOf<StepEach<Element>>;
 
 }  // namespace rhizome::benchmark::mirrored
 

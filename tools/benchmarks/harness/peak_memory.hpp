@@ -1,0 +1,20 @@
+// The peak host memory of a job, in MiB. It includes the job's data, and a CPU device's buffer.
+#pragma once
+
+#include "tools/benchmarks/harness/table.hpp"
+#include "tools/benchmarks/jobs/jobs.hpp"
+
+namespace rhizome::benchmark {
+
+/// What is done with a job's objects once they are built.
+enum class Use { None, Run, Mirror };
+
+/// `job` is one of `mirrorJobs` or `linkedJobs`.
+double peakInChild(const NamedMirrorJob& job, std::size_t count, Use use);
+/// The child's side. Throws if a result is wrong.
+double peakInThisProcess(std::size_t index, std::size_t count, Use use);
+
+/// The peak of `Device::run` on maps and pointer graphs, over their own size.
+void graphMemory(const Setup& setup, Table& table);
+
+}  // namespace rhizome::benchmark
