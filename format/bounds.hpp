@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "format/code.hpp"
+
 namespace rhizome::format {
 
 /// A set of integers of `bits` bits, which holds every value that some expression takes in the launch.
@@ -79,11 +81,12 @@ struct Fill {
 struct Proof {
   std::vector<Bound> bounds;
   std::vector<std::uint32_t> failures;  ///< The values that would fail the checks that `Premise::NoFailure` drops.
+  std::vector<Switches> switches;       ///< By failure: those that may be set only if it is empty.
   std::vector<Fill> fills;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(bounds, failures, fills);
+    archive(bounds, failures, switches, fills);
   }
 };
 

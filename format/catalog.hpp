@@ -10,6 +10,7 @@
 
 #include "format/bounds.hpp"
 #include "format/code.hpp"
+#include "format/derived.hpp"
 #include "format/effects.hpp"
 #include "format/pointer_uses.hpp"
 #include "format/types.hpp"
@@ -127,6 +128,8 @@ struct Program {
   std::vector<Code> versions;
   /// The first version with a check on every pointer, for a launch with `GuardedRange`s. Absent if it indexes none.
   std::optional<Code> guarded;
+  /// A launch may take it in place of any but the first version. Absent if no array would gain by a derived copy.
+  std::optional<DerivedVersion> derived;
   Effects effects;
   Proof proof;
   bool fastMath = false;
@@ -147,7 +150,7 @@ struct Program {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(name, versions, effects, proof, fastMath, allocates, prints, hasBarriers, marksAtomics, statics, usedFields,
-            pointers, guarded, readsVtables, storageUse, addressKeyedTypes);
+            pointers, guarded, derived, readsVtables, storageUse, addressKeyedTypes);
   }
 };
 

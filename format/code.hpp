@@ -54,6 +54,12 @@ struct Needs {
 
 inline constexpr std::uint64_t mostNarrowIds = std::uint64_t{1} << 31;
 
+/// Specialization constants, one in each bit, which a launch gives to the driver's compiler as this macro. With none
+/// set, a version is right wherever its premise holds. Each says that a check is proved, or that a column is there.
+using Switches = std::uint64_t;
+inline constexpr std::uint32_t switchCount = 64;
+inline constexpr const char* switchesMacro = "SWITCHES";
+
 /// What a version of a kernel takes for granted. Each includes those before it.
 enum class Premise : std::uint8_t {
   None,
@@ -81,12 +87,15 @@ struct Code {
   /// What each group of a wave needs in the buffer, for shared variables whose address escapes.
   std::uint64_t groupBlockBytes = 0;
   bool mayFail = true;
+  Switches switches = 0;  ///< Those that it has.
+  /// If not 0, it cannot fail once these are all set.
+  Switches safeSwitches = 0;
   bool takesBufferTwice = false;  ///< The second is a `restrict` pointer, for reading what the launch does not write.
 
   template <class Archive>
   void serialize(Archive& archive) {
     archive(entry, source, arguments, needs, dimensions, stackBytes, growsStack, sharedBytes, groupBlockBytes, mayFail,
-            premise, takesBufferTwice, barrierPrivateBytes);
+            premise, takesBufferTwice, barrierPrivateBytes, switches, safeSwitches);
   }
 };
 

@@ -6,12 +6,10 @@ namespace {
 constexpr std::uint64_t smallestBuffer = 1 << 20;
 constexpr std::uint64_t alwaysKeptBytes = 256 << 20;
 
-template <class Byte>
-std::uint64_t totalBytes(std::span<const Transfer<Byte>> transfers, std::span<const Stream> streams) {
-  std::uint64_t total = 0;
-  for (const Transfer<Byte>& transfer : transfers) total += transfer.bytes.size();
-  for (const Stream& stream : streams) total += stream.onDevice.size();
-  return total;
+template <class Byte, class Visit>
+void forEachRange(std::span<const Transfer<Byte>> transfers, std::span<const Stream> streams, Visit visit) {
+  for (const Transfer<Byte>& transfer : transfers) visit(transfer.onDevice());
+  for (const Stream& stream : streams) visit(stream.onDevice);
 }
 
 }  // namespace
@@ -45,20 +43,47 @@ void DeviceBuffer::reserve(std::uint64_t bytes, Address kept) {
 
 void DeviceBuffer::upload(std::span<const Upload> uploads, std::span<const Stream> streams) {
   const Phase before = timer_.enter(Phase::Upload);
+  forEachRange(uploads, streams, [&](AddressRange part) {
+    copies_.noteWrite(part);
+    timer_.stats.bytesToDevice += part.size();
+  });
   use([&](DeviceMemory& memory) { memory.upload(uploads, streams); });
-  timer_.stats.bytesToDevice += totalBytes(uploads, streams);
   timer_.enter(before);
+}
+
+void DeviceBuffer::zero(AddressRange part) {
+  copies_.noteWrite(part);
+  use([&](DeviceMemory& memory) { memory.zero(part); });
+}
+
+void DeviceBuffer::copy(AddressRange source, Address target) {
+  copies_.noteWrite(AddressRange::of(target, source.size()));
+  copyOut(source, *memory_, target);
+}
+
+void DeviceBuffer::copyOut(AddressRange source, DeviceMemory& other, Address target) {
+  copies_.noteRead(source);
+  use([&](DeviceMemory& memory) { memory.copyTo(source, other, target); });
+}
+
+void DeviceBuffer::copyIn(DeviceMemory& other, AddressRange source, Address target) {
+  copies_.noteWrite(AddressRange::of(target, source.size()));
+  use([&](DeviceMemory& memory) { other.copyTo(source, memory, target); });
 }
 
 void DeviceBuffer::clearArena(Address arena, const format::ArenaHeader& header) {
   // All but the first few words are zeros, which need not be sent.
   constexpr std::size_t sent = offsetof(format::ArenaHeader, regions);
-  use([&](DeviceMemory& memory) { memory.zero({arena + sent, arena + header.regionOffset(0)}); });
+  zero({arena + sent, arena + header.regionOffset(0)});
   upload(std::array{Upload{arena, std::as_bytes(std::span(&header, 1)).first(sent)}});
 }
 
 void DeviceBuffer::download(std::span<const Download> downloads, std::span<const Stream> streams) {
-  const std::uint64_t bytes = totalBytes(downloads, streams);
+  std::uint64_t bytes = 0;
+  forEachRange(downloads, streams, [&](AddressRange part) {
+    copies_.noteRead(part);
+    bytes += part.size();
+  });
   const Phase before = timer_.phase();
   use([&](DeviceMemory& memory) {
     // A small download is the only wait for a running kernel, so its time cannot be told from the kernel's.

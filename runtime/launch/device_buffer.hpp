@@ -2,7 +2,7 @@
 // get and to touch, so a buffer leaves its memory with the device for the next one.
 #pragma once
 
-#include "runtime/launch/device_context.hpp"
+#include "runtime/launch/derived_copies.hpp"
 #include "runtime/support/phase_timer.hpp"
 
 namespace rhizome::runtime {
@@ -13,7 +13,7 @@ class DeviceBuffer final : public BufferSource {
   enum class Lifetime : std::uint8_t { OneLaunch, Mirror };
 
   DeviceBuffer(DeviceContext& device, PhaseTimer& timer, Lifetime lifetime)
-      : device_(device), timer_(timer), lifetime_(lifetime) {}
+      : device_(device), timer_(timer), lifetime_(lifetime), copies_(*this, device.info()) {}
   DeviceBuffer(const DeviceBuffer&) = delete;
   DeviceBuffer& operator=(const DeviceBuffer&) = delete;
   ~DeviceBuffer() override;
@@ -23,6 +23,13 @@ class DeviceBuffer final : public BufferSource {
 
   void upload(std::span<const Upload> uploads, std::span<const Stream> streams = {});
   void download(std::span<const Download> downloads, std::span<const Stream> streams) override;
+  void zero(AddressRange part);
+  void copy(AddressRange source, Address target);
+  /// To and from other memory of the same device.
+  void copyOut(AddressRange source, DeviceMemory& other, Address target);
+  void copyIn(DeviceMemory& other, AddressRange source, Address target);
+
+  [[nodiscard]] DerivedCopies& copies() { return copies_; }
 
   /// Waits for all that has been queued on the device.
   void finish() {
@@ -31,8 +38,8 @@ class DeviceBuffer final : public BufferSource {
   /// Starts an empty arena.
   void clearArena(Address arena, const format::ArenaHeader& header);
 
-  /// Calls `action` with the memory. If the driver fails in it, no other buffer will get that memory, which may have
-  /// been left mapped, or never have had pages behind it.
+  /// Calls `action` with the memory, of which the derived copies learn nothing. If the driver fails in it, no other
+  /// buffer will get that memory, which may have been left mapped, or never have had pages behind it.
   template <class Action>
   void use(Action action) {
     try {
@@ -49,6 +56,7 @@ class DeviceBuffer final : public BufferSource {
   Lifetime lifetime_;
   std::unique_ptr<DeviceMemory> memory_;
   bool isSound_ = true;
+  DerivedCopies copies_;
 };
 
 }  // namespace rhizome::runtime

@@ -2,7 +2,9 @@
 // "runtime/backends/opencl" implements it. A failure of the driver is a `DriverError`.
 #pragma once
 
+#include <map>
 #include <mutex>
+#include <set>
 
 #include "runtime/launch/backend.hpp"
 #include "runtime/launch/geometry.hpp"
@@ -51,7 +53,8 @@ class CompiledKernel {
   ScratchSizes scratchSizes;  ///< Those that sufficed last time.
 };
 
-/// Only `compile` may be called without holding `mutex()`. The same goes for its memory and its compiled kernels.
+/// Only `compile` and `admitVariant` may be called without holding `mutex()`. The same goes for its memory and its
+/// compiled kernels.
 class DeviceContext : public detail::Backend {
  public:
   using Backend::Backend;
@@ -59,8 +62,16 @@ class DeviceContext : public detail::Backend {
   RunResult run(const detail::AnyKernel& kernel, const Range& range, const Options& options) final;
   [[nodiscard]] DeviceContext* context() final { return this; }
 
-  /// Builds each version once. Throws a `DeviceError` with the driver's log if that fails.
-  virtual CompiledKernel& compile(const TypeHandle& kernel, const format::Code& code) = 0;
+  /// Builds each variant once. Throws a `DeviceError` with the driver's log if that fails.
+  virtual CompiledKernel& compile(const TypeHandle& kernel, const format::Code& code, format::Switches switches) = 0;
+  /// Whether a variant may be built. Only a few of each version are, however often the data change.
+  [[nodiscard]] bool admitVariant(const format::Code& code, format::Switches switches) {
+    constexpr std::size_t mostVariants = 8;
+    const std::scoped_lock lock(variantsMutex_);
+    std::set<format::Switches>& known = variants_[&code];
+    if (known.size() < mostVariants) known.insert(switches);
+    return known.contains(switches);
+  }
   [[nodiscard]] virtual std::unique_ptr<DeviceMemory> allocate(std::uint64_t bytes) = 0;
   /// Whether later kernels have a `duration`. On a GPU the device's clock costs each command several microseconds.
   virtual void setTiming(bool /*isWanted*/) {}
@@ -73,6 +84,8 @@ class DeviceContext : public detail::Backend {
   friend class DeviceBuffer;
 
   std::mutex mutex_;
+  std::mutex variantsMutex_;
+  std::map<const format::Code*, std::set<format::Switches>> variants_;
   std::unique_ptr<DeviceMemory> spare_;  ///< What the last `DeviceBuffer` left for the next.
 };
 

@@ -12,18 +12,20 @@ namespace {
 /// Tells the next step whether an earlier one has failed, without a wait on the host.
 void passOnFailure(DeviceBuffer& buffer) {
   constexpr Address claimed = format::headerAddress + offsetof(format::HeapHeader, fault.claimed);
-  buffer.use([](DeviceMemory& memory) {
-    memory.copyTo(AddressRange::of(claimed, sizeof(format::FaultRecord::claimed)), memory,
-                  format::headerAddress + offsetof(format::HeapHeader, hasStepFailed));
-  });
+  buffer.copy(AddressRange::of(claimed, sizeof(format::FaultRecord::claimed)),
+              format::headerAddress + offsetof(format::HeapHeader, hasStepFailed));
 }
 
 }  // namespace
 
-Dispatch::Dispatch(const LaunchRequest& request, const DeviceInfo& device, const ScratchLayout& scratch)
-    : request_(request), scratch_(scratch), stackBytes_(roundUp(scratch.sizes().stackBytes, format::stackAlignment)) {
+Dispatch::Dispatch(const LaunchRequest& request, const Variant& variant, CompiledKernel& compiled,
+                   const DeviceInfo& device, const ScratchLayout& scratch)
+    : request_(request),
+      variant_(variant),
+      compiled_(compiled),
+      scratch_(scratch),
+      stackBytes_(roundUp(scratch.sizes().stackBytes, format::stackAlignment)) {
   const format::Program& program = *request.kernel.program;
-  const CompiledKernel& compiled = request.compiled;
   const std::size_t limit =
       request.range.group() ? compiled.maxGroupSize : std::min(compiled.maxGroupSize, itemsPerGroup(stackBytes_));
   group_ = request.portion ? request.portion->group : chooseGroup(request.range, program, compiled.code, device, limit);
@@ -53,17 +55,17 @@ void Dispatch::start(DeviceBuffer& buffer) const {
   const bool isInSteps = request_.range.steps() != nullptr;
   for (const auto& [waves, step] : boxes_) {
     for (std::size_t index = 0; index < waves.count(); ++index, ++started) {
-      if (isInSteps && started > 0 && request_.compiled.code.mayFail) passOnFailure(buffer);
+      if (isInSteps && started > 0 && variant_.mayFail()) passOnFailure(buffer);
       // Asking drains the queue, so it is done ever more rarely.
       if (!isInSteps && std::has_single_bit(started) &&
           buffer.downloadValue<format::HeapHeader>(format::headerAddress).fault.claimed)
         return;
       const Wave wave = waves[index];
       boost::container::small_vector<KernelArgument, 32> arguments;
-      for (const format::Argument& argument : request_.compiled.code.arguments)
+      for (const format::Argument& argument : compiled_.code.arguments)
         arguments.push_back(valueOf(argument, wave, step));
       buffer.use([&](DeviceMemory& memory) {
-        request_.compiled.enqueue(memory, {arguments.data(), arguments.size()}, wave, group_, started == 0);
+        compiled_.enqueue(memory, {arguments.data(), arguments.size()}, wave, group_, started == 0);
       });
     }
   }
@@ -90,7 +92,8 @@ KernelArgument Dispatch::valueOf(const format::Argument& argument, const Wave& w
     case Kind::Returned: return {format::headerAddress + offsetof(format::HeapHeader, returned)};
     case Kind::Input: break;
   }
-  return {request_.inputs[argument.index], argument.size};
+  const std::span inputs = variant_.derivedInputs.empty() ? request_.inputs : std::span(variant_.derivedInputs);
+  return {inputs[argument.index], argument.size};
 }
 
 }  // namespace rhizome::runtime

@@ -1,14 +1,15 @@
 // One attempt at a launch: its work-groups, where their stacks lie, the kernel's arguments, and the waves.
 #pragma once
 
-#include "runtime/launch/launch.hpp"
+#include "runtime/launch/variant.hpp"
 
 namespace rhizome::runtime {
 
 class Dispatch {
  public:
   /// Throws `DeviceError` if the device cannot run groups of the size that was asked for.
-  Dispatch(const LaunchRequest& request, const DeviceInfo& device, const ScratchLayout& scratch);
+  Dispatch(const LaunchRequest& request, const Variant& variant, CompiledKernel& compiled, const DeviceInfo& device,
+           const ScratchLayout& scratch);
 
   [[nodiscard]] const Extent& group() const { return group_; }
   /// The first address after the stacks.
@@ -27,6 +28,8 @@ class Dispatch {
   [[nodiscard]] KernelArgument valueOf(const format::Argument& argument, const Wave& wave, std::uint64_t step) const;
 
   const LaunchRequest& request_;
+  const Variant& variant_;
+  CompiledKernel& compiled_;
   const ScratchLayout& scratch_;
   std::uint64_t stackBytes_;
   Extent group_{};

@@ -6,41 +6,50 @@
 #include "runtime/launch/call_log.hpp"
 #include "runtime/launch/dispatch.hpp"
 #include "runtime/launch/fault.hpp"
+#include "runtime/launch/variant.hpp"
 
 namespace rhizome::runtime {
 
-Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInput& input, PhaseTimer& timer) {
+Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInput& input,
+                  std::unique_lock<std::mutex>& deviceLock, PhaseTimer& timer) {
   const format::Program& program = *request.kernel.program;
-  const std::uint64_t items = request.portion ? request.portion->itemCount() : request.range.itemCount();
   const detail::Steps* const steps = request.range.steps();
   // An algorithm returns no `Stats`, so only the log or a trace would show its time.
   const bool isTimed = !steps || CallLog::isOn();
-  device.setTiming(isTimed);
-  for (ScratchSizes sizes = request.compiled.scratchSizes;;) {
-    timer.enter(Phase::Upload);
-    ScratchLayout scratch(program, request.compiled.code, request.options, items,
-                          {input.end(), device.info().maxAllocation}, sizes, steps ? steps->workingBytes : 0);
+  for (std::optional<ScratchSizes> grown;;) {
+    const Variant variant = chooseVariant(device, request, input, deviceLock, timer);
+    CompiledKernel* compiled = nullptr;
+    whileBuilding(deviceLock, timer,
+                  [&] { compiled = &device.compile(request.kernel, *variant.code, variant.switches); });
+    timer.stats.derivedArrays = std::ranges::count_if(variant.arrays, &LaunchArray::usesCopies);
+    timer.stats.provedChecks = variant.provedChecks;
+
+    device.setTiming(isTimed);
+    ScratchLayout scratch(program, *variant.code, request.options, request.itemCount(),
+                          {input.end(), device.info().maxAllocation}, grown.value_or(compiled->scratchSizes),
+                          steps ? steps->workingBytes : 0);
     input.placeArena(scratch);
-    const Dispatch dispatch(request, device.info(), scratch);
+    const Dispatch dispatch(request, variant, *compiled, device.info(), scratch);
     checkFits(program.name, dispatch.end(), device.info());
     DeviceBuffer& buffer = input.prepare(scratch, dispatch.end());
 
     timer.enter(Phase::Execute);
+    buffer.copies().noteKernel(variant.arrays, input);
     dispatch.start(buffer);
-    const format::HeapHeader header = input.await(scratch);
+    const format::HeapHeader header = input.await(scratch, variant.mayFail());
     buffer.finish();
-    if (isTimed) timer.stats.execute += request.compiled.duration();
+    if (isTimed) timer.stats.execute += compiled->duration();
     timer.enter(Phase::Deserialize);
 
     if (!header.fault.claimed) {
-      request.compiled.scratchSizes = scratch.sizes();
+      compiled->scratchSizes = scratch.sizes();
       if (steps)
         std::copy_n(std::as_bytes(std::span(&header.returned, 1)).begin(), steps->returned.size(),
                     steps->returned.begin());
     } else if (const Fault fault(header.fault, request.kernel, request.range.size()); fault.isOutOfScratch()) {
       if (!input.rewind(fault.kind()))
         if (const auto refusal = scratch.grow(fault.kind(), header.fault.values[0])) throw fault.saying(*refusal);
-      sizes = scratch.sizes();
+      grown = scratch.sizes();
       continue;
     }
     std::string printed(std::min(header.printedBytes, scratch.sizes().outputBytes), '\0');
@@ -49,10 +58,32 @@ Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInp
   }
 }
 
-DeviceBuffer& UploadedInput::prepare(const ScratchLayout& scratch, Address end) {
-  buffer_.reserve(end);
+void whileBuilding(std::unique_lock<std::mutex>& deviceLock, PhaseTimer& timer, const std::function<void()>& build) {
+  if (deviceLock) deviceLock.unlock();
+  timer.enter(Phase::Build);
+  try {
+    build();
+  } catch (...) {
+    deviceLock.lock();
+    throw;
+  }
+  timer.enter(Phase::Waiting);
+  deviceLock.lock();
+  timer.enter(Phase::Upload);
+}
+
+DeviceBuffer& UploadedInput::send() {
+  if (std::exchange(isSent_, true)) return buffer_;
+  buffer_.reserve(end_);
   buffer_.upload(uploads_, streams_);
-  for (const AddressRange& part : zeroed_) buffer_.use([&](DeviceMemory& memory) { memory.zero(part); });
+  for (const AddressRange& part : zeroed_) buffer_.zero(part);
+  return buffer_;
+}
+
+DeviceBuffer& UploadedInput::prepare(const ScratchLayout& scratch, Address end) {
+  buffer_.reserve(end, /*kept=*/isSent_ ? end_ : 0);
+  send();
+  isSent_ = false;
   if (const Address arena = scratch.arenaAddress(); arena != 0) buffer_.clearArena(arena, scratch.arenaHeader());
   return buffer_;
 }

@@ -9,22 +9,28 @@ namespace rhizome::runtime {
 
 struct LaunchRequest {
   const TypeHandle& kernel;
-  CompiledKernel& compiled;
+  const format::Code& code;  ///< The version that `chooseVersion` gave.
   const Range& range;
   const Options& options;
   Address self;                           ///< The kernel object, on the device.
   std::span<const std::uint64_t> inputs;  ///< The values of `format::Effects::inputs`.
+  std::span<const AddressRange> arrays;   ///< As in `AccessSummary`.
   // Only for a part of a split launch.
   const Portion* portion = nullptr;
   AddressRange marked = {};  ///< Atomic operations there leave a mark (see "format/marks.hpp").
   Address marksAddress = 0;
+
+  [[nodiscard]] std::uint64_t itemCount() const { return portion ? portion->itemCount() : range.itemCount(); }
 };
 
 /// How the objects get into the buffer before each attempt.
-class LaunchInput {
+class LaunchInput : public KernelReach {
  public:
-  virtual ~LaunchInput() = default;
-
+  /// Whether they stay for later launches.
+  [[nodiscard]] virtual bool isResident() const = 0;
+  /// Puts them there ahead of `prepare`, so that copies can be derived from them. `space` then has room for those.
+  virtual DeviceBuffer& send() = 0;
+  virtual BufferSpace& space() = 0;
   /// The first address after them; a multiple of 256.
   [[nodiscard]] virtual Address end() const = 0;
   /// Lets an input whose arena outlives the launch put it in place of the scratch memory's own.
@@ -32,21 +38,26 @@ class LaunchInput {
   /// Makes the buffer ready for an attempt that uses it up to `end`.
   virtual DeviceBuffer& prepare(const ScratchLayout& scratch, Address end) = 0;
   /// Waits for the attempt, and returns the buffer's header.
-  virtual format::HeapHeader await(const ScratchLayout& scratch) = 0;
+  virtual format::HeapHeader await(const ScratchLayout& scratch, bool mayFail) = 0;
   /// Undoes an attempt that ran out of scratch memory. Returns whether the same sizes are worth another try.
   virtual bool rewind(format::Reason::Kind /*lack*/) { return false; }
 };
 
 /// The input of a launch that sends its whole graph for each attempt.
-class UploadedInput : public LaunchInput {
+class UploadedInput : public LaunchInput, private BufferSpace {
  public:
   UploadedInput(DeviceBuffer& buffer, Address end, std::span<const Upload> uploads,
                 std::span<const Stream> streams = {}, std::vector<AddressRange> zeroed = {})
       : buffer_(buffer), end_(end), uploads_(uploads), streams_(streams), zeroed_(std::move(zeroed)) {}
 
+  [[nodiscard]] bool mayAccess(AddressRange /*part*/) const override { return true; }
+  [[nodiscard]] bool mayWrite(AddressRange /*part*/) const override { return true; }
+  [[nodiscard]] bool isResident() const override { return false; }
+  DeviceBuffer& send() override;
+  BufferSpace& space() override { return *this; }
   [[nodiscard]] Address end() const override { return end_; }
   DeviceBuffer& prepare(const ScratchLayout& scratch, Address end) override;
-  format::HeapHeader await(const ScratchLayout& /*scratch*/) override {
+  format::HeapHeader await(const ScratchLayout& /*scratch*/, bool /*mayFail*/) override {
     return buffer_.downloadValue<format::HeapHeader>(format::headerAddress);
   }
 
@@ -54,7 +65,14 @@ class UploadedInput : public LaunchInput {
   DeviceBuffer& buffer_;
 
  private:
+  [[nodiscard]] Address top() const override { return end_; }
+  AddressRange allocate(std::uint64_t size) override {
+    return AddressRange::of(std::exchange(end_, end_ + size), size);
+  }
+  void free(AddressRange /*allocation*/) override {}
+
   Address end_;
+  bool isSent_ = false;  ///< For the attempt to come.
   std::span<const Upload> uploads_;
   std::span<const Stream> streams_;
   std::vector<AddressRange> zeroed_;
@@ -69,8 +87,13 @@ struct Completion {
   Extent group{};
 };
 
-/// The caller must hold the device's mutex. Throws `DeviceError`, or a `KernelFault` if a cap in the options is passed.
-Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInput& input, PhaseTimer& timer);
+/// `deviceLock` is on the device's mutex. It need not be held yet, is let go while the driver builds, and is held at
+/// the end. Throws `DeviceError`, or a `KernelFault` if a cap in the options is passed.
+Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInput& input,
+                  std::unique_lock<std::mutex>& deviceLock, PhaseTimer& timer);
+
+/// Calls `build` with the device free for other threads, and takes it afterwards, even if that throws.
+void whileBuilding(std::unique_lock<std::mutex>& deviceLock, PhaseTimer& timer, const std::function<void()>& build);
 
 /// Copies a kernel's output to the standard output.
 void printOutput(std::string_view printed);

@@ -96,6 +96,17 @@ bool cannotFail(const format::Proof& proof, std::span<const std::uint64_t> input
   return Prover(proof, inputs, range).areEmpty(proof.failures);
 }
 
+format::Switches provedSwitches(const format::Proof& proof, std::span<const std::uint64_t> inputs, const Range& range) {
+  const Prover prover(proof, inputs, range);
+  format::Switches all = 0;
+  format::Switches inDoubt = 0;
+  for (std::size_t index = 0; index < proof.failures.size(); ++index) {
+    all |= proof.switches[index];
+    if (!prover[proof.failures[index]].isEmpty()) inDoubt |= proof.switches[index];
+  }
+  return all & ~inDoubt;
+}
+
 std::vector<AddressRange> filledMemory(const format::Proof& proof, std::span<const std::uint64_t> inputs,
                                        const Range& range) {
   if (proof.fills.empty() || range.steps()) return {};  // A step may run only part of the range.

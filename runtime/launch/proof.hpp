@@ -13,6 +13,9 @@ namespace rhizome::runtime {
 /// Whether `Premise::NoFailure` holds.
 bool cannotFail(const format::Proof& proof, std::span<const std::uint64_t> inputs, const Range& range);
 
+/// The switches of those checks that no item of the launch can fail.
+format::Switches provedSwitches(const format::Proof& proof, std::span<const std::uint64_t> inputs, const Range& range);
+
 /// The device's memory of which a launch that succeeds overwrites every byte, and reads none.
 std::vector<AddressRange> filledMemory(const format::Proof& proof, std::span<const std::uint64_t> inputs,
                                        const Range& range);

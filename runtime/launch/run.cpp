@@ -18,7 +18,7 @@ class SnapshotInput final : public UploadedInput {
   SnapshotInput(DeviceBuffer& buffer, const Snapshot& snapshot)
       : UploadedInput(buffer, snapshot.end(), snapshot.uploads(), snapshot.rowUploads()), snapshot_(snapshot) {}
 
-  format::HeapHeader await(const ScratchLayout& scratch) override {
+  format::HeapHeader await(const ScratchLayout& scratch, bool /*mayFail*/) override {
     return results.emplace(snapshot_, buffer_, scratch.ownArena()).header();
   }
 
@@ -44,14 +44,13 @@ RunResult runOnce(DeviceContext& device, const TypeHandle& kernel, void* object,
   timer.enter(Phase::Build);
   const format::Code& code = chooseVersion(program, accesses, range, snapshot->isGuarded(), options);
   timer.stats.version = numberOfVersion(program, code);
-  CompiledKernel& compiled = device.compile(kernel, code);
 
-  timer.enter(Phase::Waiting);
-  const std::scoped_lock deviceLock(device.mutex());
+  std::unique_lock deviceLock(device.mutex(), std::defer_lock);
   DeviceBuffer buffer(device, timer, DeviceBuffer::Lifetime::OneLaunch);
   SnapshotInput input(buffer, *snapshot);
   const Completion completion =
-      launch(device, {kernel, compiled, range, options, snapshot->selfAddress(), accesses.inputs}, input, timer);
+      launch(device, {kernel, code, range, options, snapshot->selfAddress(), accesses.inputs, accesses.arrays}, input,
+             deviceLock, timer);
   printOutput(completion.printed);
   if (completion.fault.claimed) raiseFault(completion, kernel, range, *snapshot, *input.results);
 

@@ -156,6 +156,17 @@ class AccessAnalysis {
   std::vector<Target> targets_;  ///< By origin.
 };
 
+AddressRange elementsOf(const format::DerivedArray& array, const std::vector<std::uint64_t>& inputs,
+                        const SegmentGraph& graph) {
+  const Address pointer = inputs[array.pointer];
+  const std::optional<SegmentGraph::Span> home = pointer == 0 ? std::nullopt : graph.segmentAt(pointer);
+  if (!home) return {};
+  AddressRange bytes = AddressRange::of(home->address, home->size);
+  if (array.end != format::none) bytes = bytes.within({pointer, std::max(pointer, inputs[array.end])});
+  return {pointer - (pointer - bytes.start) / array.stride * array.stride,
+          pointer + (bytes.end - pointer) / array.stride * array.stride};
+}
+
 }  // namespace
 
 bool Writes::mayChange(std::uint32_t segment, Change least) const {
@@ -170,6 +181,9 @@ AccessSummary summarizeAccesses(const format::Catalog& catalog, const format::Pr
     return effects.isKnown ? AccessAnalysis(catalog, program, effects, graph, self).run() : AccessSummary();
   };
   AccessSummary result = follow(program.effects);
+  if (result.hasNoOverlap && program.derived)
+    for (const format::DerivedArray& array : program.derived->arrays)
+      result.arrays.push_back(elementsOf(array, result.inputs, graph));
   // Paths through pointers hold only if the kernel leaves those alone.
   const format::Effects& places = program.storageUse.places;
   const auto isRoot = [](const Origin& origin) { return origin.kind < Origin::Kind::Pointee; };

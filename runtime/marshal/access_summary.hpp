@@ -59,6 +59,7 @@ struct AccessSummary {
   /// Whether `Premise::NoOverlap` holds. Only then are there inputs.
   bool hasNoOverlap = false;
   std::vector<std::uint64_t> inputs;
+  std::vector<AddressRange> arrays = {};  ///< The elements of each of the kernel's `format::DerivedArray`s.
 };
 
 AccessSummary summarizeAccesses(const format::Catalog& catalog, const format::Program& program,

@@ -13,6 +13,11 @@ void MirrorBuffer::startCall(Phase phase) {
 }
 
 AddressRange MirrorBuffer::allocate(std::uint64_t size) {
+  if (top_ + size > context_.info().maxAllocation / 4 * 3) {
+    // The user's objects come before derived copies.
+    buffer_.copies().noteWrite(allAddresses);
+    freeDroppedCopies();
+  }
   // Small blocks come in millions, so they do not search far.
   const std::optional<Address> start = free_.firstFit(size, size < largeBytes ? 16 : SIZE_MAX);
   const AddressRange allocation = AddressRange::of(start.value_or(top_), size);
@@ -22,6 +27,7 @@ AddressRange MirrorBuffer::allocate(std::uint64_t size) {
 }
 
 void MirrorBuffer::free(AddressRange allocation) {
+  buffer_.copies().noteWrite(allocation);
   free_.add(allocation);
   edited_.remove(allocation);
   const std::optional<AddressRange> last = free_.rangeAt(top_ - 1);
@@ -101,13 +107,13 @@ void MirrorBuffer::download(std::span<const Download> downloads, std::span<const
 
 void MirrorBuffer::copy(AddressRange from, Address to) {
   ++exchanges_;
-  device().use([&](DeviceMemory& memory) { memory.copyTo(from, memory, to); });
+  device().copy(from, to);
   invalidate(AddressRange::of(to, from.size()));
 }
 
 void MirrorBuffer::zero(AddressRange part) {
   ++exchanges_;
-  device().use([&](DeviceMemory& memory) { memory.zero(part); });
+  device().zero(part);
   invalidate(part);
 }
 
@@ -122,18 +128,14 @@ void MirrorBuffer::save(const AddressRanges& parts) {
     aside_.reset();
     aside_ = context_.allocate(std::min(size + size / 4, end_));
   }
-  device().use([&](DeviceMemory& memory) {
-    Address next = 0;
-    for (const AddressRange& part : saved_) memory.copyTo(part, *aside_, std::exchange(next, next + part.size()));
-  });
+  Address next = 0;
+  for (const AddressRange& part : saved_) device().copyOut(part, *aside_, std::exchange(next, next + part.size()));
 }
 
 void MirrorBuffer::restore() {
-  device().use([&](DeviceMemory& memory) {
-    Address next = 0;
-    for (const AddressRange& part : saved_)
-      aside_->copyTo(AddressRange::of(std::exchange(next, next + part.size()), part.size()), memory, part.start);
-  });
+  Address next = 0;
+  for (const AddressRange& part : saved_)
+    device().copyIn(*aside_, AddressRange::of(std::exchange(next, next + part.size()), part.size()), part.start);
 }
 
 }  // namespace rhizome::runtime::mirror

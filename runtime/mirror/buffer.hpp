@@ -10,7 +10,7 @@ namespace rhizome::runtime::mirror {
 /// From this size on, memory without pointers travels straight between the user's objects and the device.
 inline constexpr std::uint64_t largeBytes = 64 * 1024;
 
-class MirrorBuffer final : public BufferSource, public BufferCache {
+class MirrorBuffer final : public BufferSource, public BufferCache, public BufferSpace {
  public:
   /// Nothing below `firstFree` is ever allocated.
   MirrorBuffer(DeviceContext& device, Address firstFree);
@@ -19,11 +19,11 @@ class MirrorBuffer final : public BufferSource, public BufferCache {
   void startCall(Phase phase);
   PhaseTimer timer;
 
-  /// Finds space, which is usable after the next `reserve`. Sizes are multiples of 16.
-  AddressRange allocate(std::uint64_t size);
-  void free(AddressRange allocation);
-  /// The first address after all that is allocated.
-  [[nodiscard]] Address top() const { return top_; }
+  /// Finds space, which is usable after the next `reserve`.
+  AddressRange allocate(std::uint64_t size) override;
+  void free(AddressRange allocation) override;
+  [[nodiscard]] Address top() const override { return top_; }
+  void freeDroppedCopies() { buffer_.copies().freeDropped(*this); }
   /// Grows to hold all that is allocated, and `end` at least. Earlier results of `read` and `edit` become invalid.
   void reserve(Address end = 0);
 

@@ -14,6 +14,10 @@ namespace {
 
 constexpr AddressRange headerBytes = AddressRange::of(format::headerAddress, sizeof(format::HeapHeader));
 
+bool readsItsObject(const format::Code& code) {
+  return std::ranges::count(code.arguments, format::Argument::Kind::Self, &format::Argument::kind) != 0;
+}
+
 class ResidentInput final : public LaunchInput {
  public:
   /// `watched` is what the host will look at after the launch.
@@ -25,8 +29,19 @@ class ResidentInput final : public LaunchInput {
         cached_(cached),
         request_(request),
         program_(*request.kernel.program),
-        code_(request.compiled.code),
         watched_(std::move(watched)) {}
+
+  [[nodiscard]] bool mayAccess(AddressRange part) const override {
+    return isUntraced() || cached_.graph->mayReach(part);
+  }
+  [[nodiscard]] bool mayWrite(AddressRange part) const override { return isUntraced() || cached_.writes().meets(part); }
+  [[nodiscard]] bool isResident() const override { return true; }
+  BufferSpace& space() override { return buffer_; }
+
+  DeviceBuffer& send() override {
+    cached_.parameters->sendNumbersIf(inEitherVersion(readsItsObject));
+    return buffer_.device();
+  }
 
   [[nodiscard]] Address end() const override {
     return alignUp(guardsAddress() + std::span(cached_.guardedRanges).size_bytes(), 256);
@@ -52,16 +67,14 @@ class ResidentInput final : public LaunchInput {
       buffer_.upload(Upload{guardsAddress(), std::as_bytes(ranges)});
     }
     if (program_.allocates) state_.arenas.setCap(request_.options.allocationBytes);
-    if (program_.allocates || program_.prints || code_.growsStack) save();
-    const auto isSelf = [](const format::Argument& argument) { return argument.kind == format::Argument::Kind::Self; };
-    cached_.parameters->sendNumbersIf(std::ranges::any_of(code_.arguments, isSelf));
-    return buffer_.device();
+    if (program_.allocates || program_.prints || inEitherVersion(&format::Code::growsStack)) save();
+    return send();
   }
 
-  format::HeapHeader await(const ScratchLayout& /*scratch*/) override {
+  format::HeapHeader await(const ScratchLayout& /*scratch*/, bool mayFail) override {
     cache_.noteLaunch(cached_);
     const detail::Steps* const steps = request_.range.steps();
-    if (!code_.mayFail && !program_.prints && (!steps || steps->returned.empty())) {
+    if (!mayFail && !program_.prints && (!steps || steps->returned.empty())) {
       if (!watched_.empty()) buffer_.prefetch(watched_.list());
       return {};
     }
@@ -88,11 +101,19 @@ class ResidentInput final : public LaunchInput {
   }
 
  private:
+  /// The launch may replace the chosen version with the derived one.
+  template <class Test>
+  [[nodiscard]] bool inEitherVersion(Test test) const {
+    const bool mayDerive = program_.derived && request_.code.premise != format::Premise::None;
+    return std::invoke(test, request_.code) || (mayDerive && std::invoke(test, program_.derived->code));
+  }
+
+  [[nodiscard]] bool isUntraced() const { return program_.allocates || cached_.accesses->summary.writes.isAnywhere; }
   [[nodiscard]] Address guardsAddress() const { return alignUp(buffer_.top(), 256); }
 
   void save() {
     AddressRanges parts = cached_.writes();
-    if (program_.allocates || cached_.accesses->summary.writes.isAnywhere) parts.add(state_.arenas.used());
+    if (isUntraced()) parts.add(state_.arenas.used());
     buffer_.save(parts);
   }
 
@@ -102,7 +123,6 @@ class ResidentInput final : public LaunchInput {
   CachedLaunch& cached_;
   const LaunchRequest& request_;
   const format::Program& program_;
-  const format::Code& code_;
   AddressRanges watched_;
   bool hasFreshArena_ = false;
   bool needsArena_ = false;
@@ -144,15 +164,11 @@ void launchResident(MirrorState& state, LaunchCache& cache, std::unique_lock<std
   timer.enter(Phase::Build);
   const format::Code& code = chooseVersion(program, accesses, range, !cached.guardedRanges.empty(), options);
   timer.stats.version = numberOfVersion(program, code);
-  if (!cached.compiled || &cached.compiled->code != &code) {
-    deviceLock.unlock();
-    cached.compiled = &state.device.compile(cached.handle, code);
-    deviceLock.lock();
-  }
+  state.buffer.freeDroppedCopies();
 
-  const LaunchRequest request{cached.handle, *cached.compiled, range, options, cached.self, accesses.inputs};
+  const LaunchRequest request{cached.handle, code, range, options, cached.self, accesses.inputs, accesses.arrays};
   ResidentInput input(state, cache, cached, request, std::move(watched));
-  const Completion completion = launch(state.device, request, input, timer);
+  const Completion completion = launch(state.device, request, input, deviceLock, timer);
   printOutput(completion.printed);
   if (completion.fault.claimed) {
     state.buffer.invalidate(allAddresses);

@@ -15,7 +15,6 @@ struct CachedLaunch {
   std::optional<ReachableGraph> graph;
   std::optional<Parameters> parameters;
   std::optional<Captures> captures;      ///< Unless the kernel is a held object of a class.
-  CompiledKernel* compiled = nullptr;    ///< The version that ran last.
   AddressRanges* aliasGroup = nullptr;   ///< One of `LaunchCache::aliasGroups_`.
   bool isStale = false;                  ///< A kernel may have changed the pointers in `graph`.
   bool isReseated = false;               ///< The host has given its variables other blocks since `graph` was made.

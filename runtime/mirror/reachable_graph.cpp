@@ -108,6 +108,12 @@ void ReachableGraph::noteIndexed(const MirrorView& device, std::span<const Regio
   isComplete_ = isComplete_ && std::ranges::none_of(indexed.list(), needsContainer);
 }
 
+bool ReachableGraph::mayReach(AddressRange part) const {
+  const auto next =
+      std::ranges::upper_bound(segments_, part.start, {}, [](const Segment& segment) { return segment.bytes.end; });
+  return !isComplete_ || (next != segments_.end() && next->bytes.start < part.end);
+}
+
 std::optional<std::string> ReachableGraph::pathTo(Address guarded) const {
   const auto found = guardedPaths_.find(state_.residents.atDevice(guarded)->device);
   return found == guardedPaths_.end() ? std::nullopt : std::optional(found->second);

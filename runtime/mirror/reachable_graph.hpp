@@ -17,6 +17,7 @@ class ReachableGraph final : private SegmentGraph {
   [[nodiscard]] std::size_t segmentCount() const override { return segments_.size(); }
   /// All that the kernel could write, if its accesses are unknown.
   [[nodiscard]] const AddressRanges& writable() const { return writable_; }
+  [[nodiscard]] bool mayReach(AddressRange part) const;
   /// The memory that has pointers in it.
   [[nodiscard]] const AddressRanges& shape() const { return shape_; }
   /// What its indexed pointers lead into and may leave.

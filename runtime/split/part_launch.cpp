@@ -24,11 +24,10 @@ Delta launchPart(const Device& handle, const TypeHandle& kernel, const Task& tas
   DeviceContext& device = *handle.backend().context();
   PhaseTimer timer(Phase::Build);
   timer.stats.version = request.version;
-  CompiledKernel& compiled = device.compile(
-      kernel, request.isGuarded ? kernel.program->guarded.value() : kernel.program->versions.at(request.version));
+  const format::Code& code =
+      request.isGuarded ? kernel.program->guarded.value() : kernel.program->versions.at(request.version);
 
-  timer.enter(Phase::Waiting);
-  const std::scoped_lock lock(device.mutex());
+  std::unique_lock deviceLock(device.mutex(), std::defer_lock);
   DeviceBuffer buffer(device, timer, DeviceBuffer::Lifetime::OneLaunch);
   std::vector<AddressRange> zeroed = request.zeroed;
   if (!request.marked.empty()) zeroed.push_back(AddressRange::of(request.end, request.marked.size()));
@@ -36,9 +35,9 @@ Delta launchPart(const Device& handle, const TypeHandle& kernel, const Task& tas
   const Range range(request.size[0], request.size[1], request.size[2]);
   Delta delta;
   delta.completion = launch(device,
-                            {kernel, compiled, range, request.options, request.self, request.inputs, &request.portion,
-                             request.marked, request.end},
-                            input, timer);
+                            {kernel, code, range, request.options, request.self, request.inputs, request.arrays,
+                             &request.portion, request.marked, request.end},
+                            input, deviceLock, timer);
   recordDelta(buffer, rangesToCompare(request, delta.completion, buffer), task.uploads, delta);
   delta.stats = timer.finish();
   return delta;

@@ -150,6 +150,7 @@ PartRequest requestFor(const Part& part, const Range& range, const Options& opti
           options,
           snapshot.selfAddress(),
           snapshot.accesses().inputs,
+          snapshot.accesses().arrays,
           snapshot.end(),
           {snapshot.skipped().begin(), snapshot.skipped().end()},
           std::move(wanted),

@@ -80,7 +80,8 @@ class SplitLaunch {
       if (!tasks[device]) continue;
       stats.bytesToDevice += deltas[device].stats.bytesToDevice;
       stats.bytesFromDevice += deltas[device].stats.bytesFromDevice;
-      stats.version = deltas[device].stats.version;
+      for (const auto choice : {&Stats::version, &Stats::derivedArrays, &Stats::provedChecks})
+        stats.*choice = std::max(stats.*choice, deltas[device].stats.*choice);
       timings_[device].items += tasks[device]->request.portion.itemCount();
       timings_[device].time += deltas[device].stats.execute;
     }

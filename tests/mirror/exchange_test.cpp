@@ -175,13 +175,14 @@ TEST(LaunchLoop, GrowsTheScratchMemoryUntilItSufficesAndRemembersThat) {
       store(buffer + format::headerAddress,
             format::FaultRecord{1, static_cast<std::uint32_t>(full), format::none, 0, {}, {}});
   };
-  CompiledKernel& compiled = device.compile(kernel, kernel.program->versions.front());
+  CompiledKernel& compiled = device.compile(kernel, kernel.program->versions.front(), 0);
   const format::HeapHeader header{};
   const Upload upload{format::headerAddress, std::as_bytes(std::span(&header, 1))};
   PhaseTimer timer;
+  std::unique_lock lock(device.mutex());
   DeviceBuffer buffer(device, timer, DeviceBuffer::Lifetime::OneLaunch);
   UploadedInput input(buffer, 1024, {&upload, 1});
-  EXPECT_FALSE(launch(device, {kernel, compiled, 1, {}, 512, {}}, input, timer).fault.claimed);
+  EXPECT_FALSE(launch(device, {kernel, compiled.code, 1, {}, 512, {}, {}}, input, lock, timer).fault.claimed);
   EXPECT_EQ(attempts, 2);
   EXPECT_EQ(compiled.scratchSizes.arenaBytes, 32U << 20);
 }

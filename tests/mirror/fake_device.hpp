@@ -48,7 +48,7 @@ class FakeKernel final : public CompiledKernel {
  public:
   using Body = std::function<void(std::byte* buffer, std::span<const KernelArgument> arguments)>;
 
-  FakeKernel(const format::Code& built, Body body) : CompiledKernel(built, 256), body_(std::move(body)) {}
+  FakeKernel(const format::Code& built, const Body& body) : CompiledKernel(built, 256), body_(body) {}
 
   void checkGroup(std::size_t /*items*/) const override {}
   void enqueue(DeviceMemory& buffer, std::span<const KernelArgument> arguments, const Wave& /*wave*/,
@@ -58,17 +58,18 @@ class FakeKernel final : public CompiledKernel {
   [[nodiscard]] std::chrono::nanoseconds duration() const override { return std::chrono::nanoseconds(1); }
 
  private:
-  Body body_;
+  const Body& body_;
 };
 
 class FakeDevice final : public DeviceContext {
  public:
   FakeDevice() : DeviceContext(describe()) {}
 
-  CompiledKernel& compile(const TypeHandle& /*kernel*/, const format::Code& code) override {
+  CompiledKernel& compile(const TypeHandle& /*kernel*/, const format::Code& code,
+                          format::Switches /*switches*/) override {
     wasLockedWhileCompiling = !mutex().try_lock();
     if (!wasLockedWhileCompiling) mutex().unlock();
-    return kernel_.emplace(code, body);
+    return kernel_ && &kernel_->code == &code ? *kernel_ : kernel_.emplace(code, body);
   }
   [[nodiscard]] std::unique_ptr<DeviceMemory> allocate(std::uint64_t bytes) override {
     ++allocations;

@@ -9,7 +9,7 @@
 namespace rhizome::translator::proofs {
 
 constexpr const char* declarations = R"(
-  declare void @rhizome.fault()
+  declare void @rhizome.fault(i32, i32)
   declare i64 @cl.get_global_id(i32)
   declare i64 @cl.get_group_id(i32)
   declare i64 @arg.firstGroupX()
@@ -20,7 +20,7 @@ constexpr const char* declarations = R"(
 
 constexpr const char* endings = R"(
   fail:
-    call void @rhizome.fault()
+    call void @rhizome.fault(i32 0, i32 0)
     unreachable
   done:
     ret void
@@ -46,7 +46,8 @@ class ProofFixture : public PassFixture {
     proof = {};
     Bounds bounds;
     addFills(function("kernel"), bounds, proof);
-    eliminateChecks(function("kernel"), bounds, proof);
+    proveChecks(function("kernel"), bounds, proof);
+    eliminateChecks(*function("kernel").getParent());
   }
 
   bool keepsCheck(llvm::StringRef name = "kernel") { return llvm::StringRef(text(name)).contains("br i1 %ok"); }

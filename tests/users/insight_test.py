@@ -46,6 +46,8 @@ GATHER = """Gather
   writes:
     sums[...] at k.cpp:11
   features: none
+  layout:
+    columns: the range of columns is found once, in place of checks
   checks in loops of version 0, for any launch:
     index N is out of range for size N at k.cpp:10
   checks in loops of version 1, if what is written overlaps nothing else:

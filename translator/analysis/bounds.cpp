@@ -13,6 +13,7 @@ using BoundKind = format::Bound::Kind;
 using llvm::ICmpInst;
 using llvm::Instruction;
 
+constexpr llvm::StringLiteral rangeMetadata = "rhizome.range";
 constexpr unsigned deepestFormula = 48;
 constexpr unsigned mostStepsForOneCheck = 2000;
 
@@ -79,6 +80,12 @@ ICmpInst::Predicate directionOf(const llvm::Value& next) {
 
 }  // namespace
 
+void markRange(llvm::Instruction& instruction, std::uint32_t least) {
+  llvm::LLVMContext& context = instruction.getContext();
+  llvm::Constant* number = llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), least);
+  instruction.setMetadata(rangeMetadata, llvm::MDNode::get(context, llvm::ConstantAsMetadata::get(number)));
+}
+
 Formula Bounds::of(llvm::Value& value, const PathCondition* known) {
   if (const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(&value))
     return formulas.leaf(BoundKind::Constant, widthOf(value), constant->getZExtValue());
@@ -99,6 +106,7 @@ Formula Bounds::define(llvm::Value& value, const PathCondition* known) {
   if (auto* parameter = llvm::dyn_cast<llvm::Argument>(&value)) return defineParameter(*parameter);
   auto* instruction = llvm::dyn_cast<Instruction>(&value);
   if (!instruction) return any(value);
+  if (const llvm::MDNode* mark = instruction->getMetadata(rangeMetadata)) return defineMarked(*instruction, *mark);
   if (auto* call = llvm::dyn_cast<llvm::CallBase>(instruction)) return defineCall(*call);
   if (auto* phi = llvm::dyn_cast<llvm::PHINode>(instruction)) return definePhi(*phi);
   const auto operand = [&](unsigned index) { return of(*instruction->getOperand(index), known); };
@@ -115,6 +123,13 @@ Formula Bounds::define(llvm::Value& value, const PathCondition* known) {
   if (!operation) return any(value);
   const Formula left = operand(0);
   return formulas.combine(operation->first, left, operand(1), operation->second);
+}
+
+Formula Bounds::defineMarked(const Instruction& instruction, const llvm::MDNode& mark) {
+  const std::uint64_t least = llvm::mdconst::extract<llvm::ConstantInt>(mark.getOperand(0))->getZExtValue();
+  const auto input = [&](std::uint64_t index) { return formulas.leaf(BoundKind::Input, widthOf(instruction), index); };
+  const Formula above = formulas.where(any(instruction), ICmpInst::ICMP_UGE, input(least));
+  return formulas.where(above, ICmpInst::ICMP_ULE, input(least + 1));
 }
 
 Formula Bounds::defineCall(llvm::CallBase& call) {
@@ -234,14 +249,16 @@ std::optional<Formula> Bounds::witnesses(llvm::Value& condition, bool outcome, c
   if (comparison && !isBoundable(comparison->getOperand(0)->getType())) return std::nullopt;
   llvm::Value* tested = comparison ? comparison->getOperand(0) : &condition;
   // A part of an object is null only if the object is.
-  if (comparison && comparison->isEquality() && llvm::isa<llvm::ConstantPointerNull>(comparison->getOperand(1)))
-    tested = tested->stripInBoundsOffsets();
+  const bool isNullTest =
+      comparison && comparison->isEquality() && llvm::isa<llvm::ConstantPointerNull>(comparison->getOperand(1));
+  if (isNullTest) tested = tested->stripInBoundsOffsets();
   const Formula left = of(*tested, known);
   const Formula right = comparison ? of(*comparison->getOperand(1), known) : formulas.leaf(BoundKind::Constant, 1);
   const ICmpInst::Predicate predicate = comparison ? comparison->getPredicate() : ICmpInst::ICMP_NE;
   // Equality can be decided only between single values, since an interval may contain values that never occur.
-  const bool isSharp =
-      ICmpInst::isEquality(predicate) ? left.isFixed && right.isFixed : left.isTight() && right.isTight();
+  // Null is the exception: it is at the end of an interval of pointers, or not in it.
+  const bool isSharp = ICmpInst::isEquality(predicate) && !isNullTest ? left.isFixed && right.isFixed
+                                                                      : left.isTight() && right.isTight();
   if (!isSharp) return std::nullopt;
   return formulas.where(left, outcome ? predicate : ICmpInst::getInversePredicate(predicate), right);
 }

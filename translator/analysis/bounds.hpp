@@ -1,14 +1,17 @@
 // Range analysis: bounds a kernel's integers by formulas over the launch's range and inputs. LLVM's scalar evolution
 // knows neither, and gives up on loops whose step is not constant.
 //
-// A value that cannot be followed is unbounded: a load, a call, a parameter with unknown callers, or the end of a chain
-// that is too long. The only guess is the direction of a loop's counter, and each launch verifies it.
+// A value that cannot be followed is unbounded: an unmarked load, a call, a parameter with unknown callers, or the end
+// of a chain that is too long. The only guess is the direction of a loop's counter, and each launch verifies it.
 #pragma once
 
 #include "translator/analysis/formulas.hpp"
 #include "translator/analysis/path_conditions.hpp"
 
 namespace rhizome::translator {
+
+/// Says that a launch bounds the value of `instruction`, read as unsigned, by the input `least` and the next one.
+void markRange(llvm::Instruction& instruction, std::uint32_t least);
 
 /// Expects code as the user wrote it, with its locals in registers: no loop has been rewritten.
 class Bounds {
@@ -26,6 +29,7 @@ class Bounds {
 
  private:
   Formula define(llvm::Value& value, const PathCondition* known);
+  Formula defineMarked(const llvm::Instruction& instruction, const llvm::MDNode& mark);
   Formula defineCall(llvm::CallBase& call);
   Formula defineParameter(llvm::Argument& parameter);
   Formula definePhi(llvm::PHINode& phi);

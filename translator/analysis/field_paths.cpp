@@ -58,6 +58,11 @@ llvm::StringRef FieldPath::wordOf(const Step& step) const {
   return &step == &steps_.back() ? libstdcxx::readableMemberName(step.field->name) : "";
 }
 
+llvm::SmallVector<llvm::StringRef> FieldPath::libraryNames() const {
+  return llvm::to_vector(llvm::map_range(llvm::reverse(steps_),
+                                         [](const Step& step) { return llvm::StringRef(step.owner->libraryName); }));
+}
+
 std::optional<TypedPointer> FieldPath::pointee() const {
   const bool isPointer = scalar_->kind == format::Kind::Pointer || scalar_->kind == format::Kind::Reference;
   if (!isPointer || scalar_->element == format::none) return std::nullopt;
@@ -97,6 +102,19 @@ std::string FieldPath::valueName(llvm::StringRef objectName) const {
     }
   }
   return name;
+}
+
+std::optional<RowHeader> findRowHeader(const format::Catalog& catalog, TypedPointer pointer) {
+  const std::optional<FieldPath> first = FieldPath::find(catalog, pointer);
+  const std::optional<FieldPath> second = FieldPath::find(catalog, {pointer.type, pointer.offset + 8});
+  const std::optional<TypedPointer> pointee = first ? first->pointee() : std::nullopt;
+  if (!pointee || !second) return std::nullopt;
+  const format::Type& element = catalog.types[pointee->type];
+  for (const llvm::StringRef owner : first->libraryNames())
+    if (const auto members = libstdcxx::headerMembers(owner))
+      if (first->memberName() == members->pointer && second->memberName() == members->next)
+        return RowHeader{members->isSize ? static_cast<std::uint32_t>(element.size) : 0, element.alignment};
+  return std::nullopt;
 }
 
 std::optional<TypedPointer> typeOfPlace(const format::Place& place, const format::Effects& effects,

@@ -1,4 +1,4 @@
-// Finds the field at a byte offset in a class, and the names that generated code gives it. Only names depend on this.
+// Finds the field at a byte offset in a class, and the names that generated code gives it.
 #pragma once
 
 #include "format/catalog.hpp"
@@ -30,6 +30,14 @@ class FieldPath {
   std::uint64_t scalarSize() const { return scalar_->size; }
   bool passesThroughArray() const { return passesThroughArray_; }
 
+  /// Whether the user has named no part of it, as in an array of strings or smart pointers.
+  [[nodiscard]] bool isLibraryPrivate() const {
+    return !steps_.front().owner->libraryName.empty() && steps_.back().isLibraryPrivate();
+  }
+  [[nodiscard]] llvm::StringRef memberName() const { return steps_.back().field->name; }
+  /// The `libraryName` of each class on the path, innermost first.
+  [[nodiscard]] llvm::SmallVector<llvm::StringRef> libraryNames() const;
+
   /// What the field points to, if it is a pointer.
   std::optional<TypedPointer> pointee() const;
 
@@ -56,6 +64,15 @@ class FieldPath {
   const format::Type* scalar_ = nullptr;
   bool passesThroughArray_ = false;
 };
+
+/// The first two words of a vector or a string: the pointer to its elements, and their end or their number.
+struct RowHeader {
+  std::uint32_t lengthUnit;  ///< As in `format::ColumnSource`.
+  std::uint32_t alignment;   ///< Of the elements.
+};
+
+/// Nothing unless `pointer` leads to such a header.
+std::optional<RowHeader> findRowHeader(const format::Catalog& catalog, TypedPointer pointer);
 
 /// Where `place` lies, in a kernel whose object is a `kernelType`. Nothing unless typed pointers lead there.
 std::optional<TypedPointer> typeOfPlace(const format::Place& place, const format::Effects& effects,

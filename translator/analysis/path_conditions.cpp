@@ -11,6 +11,19 @@ bool isFaultBlock(const llvm::BasicBlock& block) {
   return last && calleeName(*last) == faultName;
 }
 
+std::optional<std::array<llvm::Value*, 2>> faultAlong(llvm::BasicBlock& from, llvm::BasicBlock& to, unsigned steps) {
+  std::optional<std::array<llvm::Value*, 2>> site;
+  if (isFaultBlock(to)) {
+    const llvm::Instruction& call = *to.getTerminator()->getPrevNode();
+    site = {call.getOperand(0), call.getOperand(1)};
+  } else if (steps > 1 && to.getSingleSuccessor()) {
+    site = faultAlong(to, *to.getSingleSuccessor(), steps - 1);
+  }
+  if (site)
+    for (llvm::Value*& operand : *site) operand = operand->DoPHITranslation(&to, &from);
+  return site;
+}
+
 const PathCondition* PathConditions::at(llvm::BasicBlock& block) {
   if (const auto known = atBlocks_.find(&block); known != atBlocks_.end()) return known->second;
   const llvm::DominatorTree& dominators = dominatorsOf(*block.getParent());

@@ -17,6 +17,9 @@ struct PathCondition {
 /// Whether `block` does nothing but end in a fault site.
 bool isFaultBlock(const llvm::BasicBlock& block);
 
+/// The reason and position of the fault site that an edge leads straight to. Merged sites choose them by the edge.
+std::optional<std::array<llvm::Value*, 2>> faultAlong(llvm::BasicBlock& from, llvm::BasicBlock& to, unsigned steps = 3);
+
 /// Conditions of checks are left out. A proof of one check must not rely on another, which may be removed too.
 class PathConditions {
  public:

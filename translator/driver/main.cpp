@@ -53,7 +53,9 @@ int translate(const Words& words) {
   app.add_option("--compiler", request.compiler, "Follow this compiler's headers and layouts")->capture_default_str();
   app.add_flag("--emit-ir", request.emitIr, "Write the front end's LLVM IR instead");
   app.add_flag("--fastest", request.fastest, "Write each kernel's fastest version, not the one for any launch");
-  app.add_flag("--explain", request.explain, "List each kernel's fields, features and checks in loops, by line");
+  app.add_flag("--derived", request.derived, "Write the version that uses derived copies, where a kernel has one");
+  app.add_flag("--explain", request.explain,
+               "List each kernel's fields, features, layout and checks in loops, by line");
   app.add_flag("--unchecked", options.unchecked, "Drop the index, null and division checks");
   app.add_flag("--fast-math", options.fastMath, "Let the driver fuse and approximate");
   app.add_option("--launcher", launcher, "As --launcher=WORD, once for each word: run COMPILER through this");

@@ -22,9 +22,10 @@ void keepKernels(std::vector<UnitRoot>& roots, const StandaloneRequest& request)
 }
 
 /// Each kernel is a whole program with its own helpers, so a macro chooses one.
-std::string joinPrograms(llvm::ArrayRef<format::Program> programs, bool fastest) {
+std::string joinPrograms(llvm::ArrayRef<format::Program> programs, const StandaloneRequest& request) {
   const auto sourceOf = [&](const format::Program& program) {
-    return (fastest ? program.versions.back() : program.versions.front()).source;
+    if (request.derived && program.derived) return program.derived->code.source;
+    return (request.fastest ? program.versions.back() : program.versions.front()).source;
   };
   if (programs.size() == 1) return sourceOf(programs.front());
   std::string text = "// One program for each kernel. Build with -DRHIZOME_PROGRAM=N to choose; the default is 0.\n";
@@ -48,7 +49,7 @@ std::string translateFile(const StandaloneRequest& request, const KernelOptions&
   const Unit unit = packUnit(std::move(parsed), options);
   LoweringReport report{llvm::errs(), request.explain};
   const format::Catalog catalog = translateProgram({&unit, 1}, report);
-  return request.explain ? report.explanations : joinPrograms(catalog.programs, request.fastest);
+  return request.explain ? report.explanations : joinPrograms(catalog.programs, request);
 }
 
 }  // namespace rhizome::translator

@@ -13,6 +13,7 @@ struct StandaloneRequest {
   std::string kernel;  ///< Empty for every kernel class in the file.
   bool emitIr = false;
   bool fastest = false;  ///< The last version of each kernel, not the first.
+  bool derived = false;  ///< Its derived version instead, if it has one.
   bool explain = false;
 };
 

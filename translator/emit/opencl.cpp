@@ -38,8 +38,8 @@ void nameGlobals(const llvm::Module& module, const UsedGlobals& used, ProgramSco
   for (const llvm::Function& declaration : module) {
     llvm::StringRef name = declaration.getName();
     if (!used.seen.contains(&declaration) || !name.consume_front(argumentPrefix)) continue;
-    program.arguments.push_back(&declaration);
-    std::string whole = (inputIndex(declaration) ? name.rsplit('.').second : name).str();
+    (switchIndex(declaration) ? program.switches : program.arguments).push_back(&declaration);
+    std::string whole = (inputIndex(declaration) || switchIndex(declaration) ? name.rsplit('.').second : name).str();
     std::ranges::replace(whole, '.', '_');
     program.names[&declaration] = program.namer.unique(whole);
   }
@@ -68,6 +68,17 @@ std::string itemStruct(ProgramScope& program) {
   return text + "} Item;\n";
 }
 
+std::string switchConstants(const ProgramScope& program) {
+  if (program.switches.empty()) return "";
+  std::string text = llvm::formatv(
+      "\n// A launch sets these when it builds the kernel.\n#ifndef {0}\n#define {0} 0UL\n#endif\nenum {{\n",
+      format::switchesMacro);
+  for (const llvm::Function* reader : program.switches)
+    text += llvm::formatv("  {0} = {1} >> {2} & 1,\n", program.names.at(reader), format::switchesMacro,
+                          switchIndex(*reader).value());
+  return text + "};\n";
+}
+
 }  // namespace
 
 OpenclProgram emitOpencl(llvm::Function& kernel, bool fastMath) {
@@ -77,13 +88,19 @@ OpenclProgram emitOpencl(llvm::Function& kernel, bool fastMath) {
   program.userFiles = userFilesOf(*kernel.getParent());
   nameGlobals(*kernel.getParent(), used, program);
 
-  std::string definitions = itemStruct(program);
+  std::string definitions = switchConstants(program) + itemStruct(program);
   for (llvm::Function* function : used.functions)
     definitions += "\n" + writeFunction(*function, function == &kernel, program);
+  format::Switches switches = 0;
+  for (const llvm::Function* reader : program.switches) switches |= format::Switches{1} << switchIndex(*reader).value();
   const std::string& entry = program.names.at(&kernel);
   return {"// " + entry + ", translated from C++ by Rhizome.\n" + program.prelude.text(fastMath) +
               program.fields.text() + definitions,
-          entry, program.arguments, program.prelude.needs, program.prelude.usesReadOnlyPointer()};
+          entry,
+          program.arguments,
+          program.prelude.needs,
+          program.prelude.usesReadOnlyPointer(),
+          switches};
 }
 
 }  // namespace rhizome::translator

@@ -19,6 +19,7 @@ struct OpenclProgram {
   std::vector<const llvm::Function*> arguments;
   format::Needs needs;
   bool takesBufferTwice = false;  ///< Loads that are marked invariant go through a second, `restrict` pointer to it.
+  format::Switches switches = 0;
 };
 
 /// Expects a legal module (see "translator/support/conventions.hpp") without recursion, in which `kernel` has no

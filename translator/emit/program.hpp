@@ -41,6 +41,7 @@ struct ProgramScope {
   FieldConstants fields;
   llvm::DenseMap<const llvm::GlobalValue*, std::string> names;
   std::vector<const llvm::Function*> arguments;        ///< The `arg.NAME` declarations in use.
+  std::vector<const llvm::Function*> switches;         ///< Those of them that are constants, and not parameters.
   std::vector<const llvm::GlobalVariable*> itemState;  ///< The members of `Item`.
   std::vector<const llvm::GlobalVariable*> groupArrays;
   llvm::DenseMap<const llvm::Function*, ImplicitParameters> implicitParameters;  ///< Of the functions written so far.

@@ -123,7 +123,8 @@ Expression ValueWriter::assemble(const llvm::Value& aggregate, llvm::ArrayRef<un
 }
 
 Expression ValueWriter::kernelArgument(const llvm::Function& declaration) {
-  implicitParameters_.arguments.insert(llvm::find(program_.arguments, &declaration) - program_.arguments.begin());
+  if (!switchIndex(declaration))
+    implicitParameters_.arguments.insert(llvm::find(program_.arguments, &declaration) - program_.arguments.begin());
   return named(program_.names.at(&declaration), usualSign(declaration.getReturnType()));
 }
 

@@ -10,21 +10,6 @@
 namespace rhizome::translator {
 namespace {
 
-/// The reason and position of the fault site that an edge leads straight to. Merged sites choose them by the edge.
-std::optional<std::array<llvm::Value*, 2>> faultAlong(llvm::BasicBlock& from, llvm::BasicBlock& to,
-                                                      unsigned steps = 3) {
-  std::optional<std::array<llvm::Value*, 2>> site;
-  if (isFaultBlock(to)) {
-    const llvm::Instruction& call = *to.getTerminator()->getPrevNode();
-    site = {call.getOperand(0), call.getOperand(1)};
-  } else if (steps > 1 && to.getSingleSuccessor()) {
-    site = faultAlong(to, *to.getSingleSuccessor(), steps - 1);
-  }
-  if (site)
-    for (llvm::Value*& operand : *site) operand = operand->DoPHITranslation(&to, &from);
-  return site;
-}
-
 class LoopCheckFinder {
  public:
   LoopCheckFinder(llvm::Function& kernel, const format::Catalog& catalog)

@@ -33,6 +33,14 @@ Findings finalFeatures(Findings features, const format::Program& program) {
   return features;
 }
 
+Findings finalLayout(Findings layout, const format::Program& program) {
+  if (program.allocates)
+    layout["the host's, since the kernel allocates"];
+  else if (!program.effects.isKnown)
+    layout["the host's, since not every write can be traced to an array or a field"];
+  return layout;
+}
+
 const char* premiseText(format::Premise premise) {
   switch (premise) {
     case format::Premise::None: return "for any launch";
@@ -46,7 +54,8 @@ const char* premiseText(format::Premise premise) {
 
 std::string Explanation::text(const format::Program& program) const {
   std::string text = program.name + "\n" + sectionOf("reads", fields.reads) + sectionOf("writes", fields.writes) +
-                     sectionOf("features", finalFeatures(features, program));
+                     sectionOf("features", finalFeatures(features, program)) +
+                     sectionOf("layout", finalLayout(layout, program));
   for (const auto& [index, code] : llvm::enumerate(program.versions))
     text += sectionOf(llvm::formatv("checks in loops of version {0}, {1}", index, premiseText(code.premise)),
                       checksInLoops[index]);

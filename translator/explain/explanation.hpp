@@ -8,6 +8,7 @@ namespace rhizome::translator {
 struct Explanation {
   FieldFindings fields;
   Findings features;
+  Findings layout;
   std::vector<Findings> checksInLoops;  ///< For each version.
 
   [[nodiscard]] std::string text(const format::Program& program) const;

@@ -2,8 +2,9 @@
 //
 //   program -- prepare -- extract -- analyze --+------------------------------- general version
 //                                              +-- inline --+-- guard ---------- guarded version
-//                                                           +-- flatten --+----- version without overlap
-//                                                                         +-- prove -- version without failure
+//                                                           +-- flatten --+-- derive --- derived version
+//                                                                         +-- prove --+-- version without overlap
+//                                                                                     +-- eliminate -- without failure
 //
 // Each version then goes through optimize, legalize, place and emit.
 #include "translator/pipeline/lower.hpp"
@@ -66,6 +67,13 @@ void copyInlinedToVersion(KernelJob& job) {
   job.version.code = job.inlined.code;
 }
 
+format::Code takeLastVersion(KernelJob& job) {
+  std::vector<format::Code>& versions = job.kernel.result.versions;
+  format::Code code = std::move(versions.back());
+  versions.pop_back();
+  return code;
+}
+
 class ProgramLowering {
  public:
   ProgramLowering(llvm::Module& module, format::Catalog& catalog, LoweringReport& report)
@@ -98,6 +106,7 @@ class ProgramLowering {
 
     for (KernelJob* job : jobs) {
       warn(job->warnings);
+      for (const LayoutNote& note : job->kernel.layoutNotes) job->explanation.layout[note.text];
       if (report_.wantsExplanations) report_.explanations += job->explanation.text(job->kernel.result);
       program_.catalog.programs.push_back(std::move(job->kernel.result));
     }
@@ -143,23 +152,32 @@ class ProgramLowering {
     forEachJob(jobs, copyInlinedToVersion);
     runOnJobs(stages::guard, jobs, &KernelJob::version);
     addVersion(jobs, /*isExplained=*/false);
-    for (KernelJob* job : jobs) {
-      format::Program& result = job->kernel.result;
-      result.guarded = std::move(result.versions.back());
-      result.versions.pop_back();
-    }
+    for (KernelJob* job : jobs) job->kernel.result.guarded = takeLastVersion(*job);
   }
 
   void addFasterVersions(KernelJobs jobs) const {
     runOnJobs(stages::flatten, jobs, &KernelJob::inlined);
     jobs = jobsWhere(jobs, [](const KernelJob& job) { return job.kernel.result.effects.isKnown; });
+    addDerivedVersion(jobs);
+
+    runOnJobs(stages::prove, jobs, &KernelJob::inlined);
     forEachJob(jobs, copyInlinedToVersion);
     addVersion(jobs);
 
-    runOnJobs(stages::prove, jobs, &KernelJob::inlined);
     jobs = jobsWhere(jobs, [](const KernelJob& job) { return !job.kernel.result.proof.failures.empty(); });
+    runOnJobs(stages::eliminate, jobs, &KernelJob::inlined);
     forEachJob(jobs, copyInlinedToVersion);
     addVersion(jobs);
+  }
+
+  void addDerivedVersion(KernelJobs jobs) const {
+    // An arena may move what lies above the graph in a mirror's buffer, and that is where the copies are.
+    jobs = jobsWhere(jobs, [](const KernelJob& job) { return !job.kernel.result.allocates; });
+    forEachJob(jobs, copyInlinedToVersion);
+    runOnJobs(stages::derive, jobs, &KernelJob::version);
+    jobs = jobsWhere(jobs, [](const KernelJob& job) { return job.kernel.result.derived.has_value(); });
+    addVersion(jobs, /*isExplained=*/false);
+    for (KernelJob* job : jobs) job->kernel.result.derived->code = takeLastVersion(*job);
   }
 
   /// Several kernels and versions may share the line that a warning is about.

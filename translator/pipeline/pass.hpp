@@ -4,6 +4,7 @@
 #include "translator/pipeline/lower.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/fault_sites.hpp"
+#include "translator/transforms/layout/derived_copies.hpp"
 #include "translator/transforms/memory/statics.hpp"
 #include "translator/transforms/prepare/indirect_calls.hpp"
 
@@ -26,6 +27,7 @@ struct KernelState {
   KernelRequest request;
   format::Program result = {};
   bool hasUniformBarriers = false;
+  std::vector<LayoutNote> layoutNotes = {};
 };
 
 /// A module on its way through the passes: the whole program at first, and later one version of one kernel.

@@ -39,6 +39,7 @@
 #include "translator/transforms/prepare/variable_names.hpp"
 #include "translator/transforms/prepare/variadics.hpp"
 #include "translator/transforms/specialize/check_hoisting.hpp"
+#include "translator/transforms/specialize/check_switches.hpp"
 #include "translator/transforms/specialize/counted_loops.hpp"
 #include "translator/transforms/specialize/pointer_guards.hpp"
 
@@ -125,13 +126,22 @@ const Stage flatten{"flatten", {
 }, /*isVerified=*/true};
 
 const Stage prove{"prove", {
+    {"prove-checks", steps::proveChecks},
+}};
+
+const Stage eliminate{"eliminate", {
     {"eliminate-checks", steps::eliminateChecks},
 }};
+
+const Stage derive{"derive", {
+    {"derive-copies", steps::deriveCopies},
+}, /*isVerified=*/true};
 
 const Stage optimize{"optimize", {
     {"llvm-o2", steps::optimize},
     {"apply-variable-names", onModule<applyVariableNames>},
     {"hoist-checks", onFunctions<hoistChecks>, Parallel, isFasterVersion},
+    {"switch-checks", onFunctions<switchChecks>, Parallel, isFasterVersion},
     {"count-pointer-loops", onFunctions<countPointerLoops>, Parallel, isFasterVersion},
 }, /*isVerified=*/true};
 
@@ -185,9 +195,21 @@ const Stage emit{"emit", {
 // clang-format on
 
 llvm::ArrayRef<const Stage*> all() {
-  static constexpr std::array list{
-      &prepare,  &prepareFunction,      &extract, &analyze, &inlining, &guard, &flatten, &prove, &optimize,
-      &legalize, &legalizeInstructions, &place,   &emit};
+  static constexpr std::array list{&prepare,
+                                   &prepareFunction,
+                                   &extract,
+                                   &analyze,
+                                   &inlining,
+                                   &guard,
+                                   &flatten,
+                                   &prove,
+                                   &eliminate,
+                                   &derive,
+                                   &optimize,
+                                   &legalize,
+                                   &legalizeInstructions,
+                                   &place,
+                                   &emit};
   return list;
 }
 

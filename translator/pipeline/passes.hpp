@@ -18,6 +18,8 @@ extern const Stage inlining;
 extern const Stage guard;
 extern const Stage flatten;
 extern const Stage prove;
+extern const Stage eliminate;
+extern const Stage derive;
 
 // For each version.
 extern const Stage optimize;

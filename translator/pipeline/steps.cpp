@@ -32,6 +32,7 @@
 #include "translator/transforms/prepare/host_only_code.hpp"
 #include "translator/transforms/prepare/kernel_module.hpp"
 #include "translator/transforms/specialize/check_elimination.hpp"
+#include "translator/transforms/specialize/check_switches.hpp"
 #include "translator/transforms/specialize/no_overlap.hpp"
 
 namespace rhizome::translator::steps {
@@ -147,11 +148,27 @@ void assumeNoOverlap(PassState& state) {
   state.code.premise = format::Premise::NoOverlap;
 }
 
-void eliminateChecks(PassState& state) {
+void proveChecks(PassState& state) {
   Bounds bounds;
   addFills(*state.kernelFunction, bounds, state.kernel.result.proof);
-  translator::eliminateChecks(*state.kernelFunction, bounds, state.kernel.result.proof);
+  translator::proveChecks(*state.kernelFunction, bounds, state.kernel.result.proof);
+}
+
+void eliminateChecks(PassState& state) {
+  translator::eliminateChecks(*state.module);
   state.code.premise = format::Premise::NoFailure;
+}
+
+void deriveCopies(PassState& state) {
+  format::Program& result = state.kernel.result;
+  std::vector<LayoutNote>& notes = state.kernel.layoutNotes;
+  format::DerivedVersion version = translator::deriveCopies(*state.kernelFunction, result.effects,
+                                                            state.program.catalog, state.kernel.request.type, notes);
+  if (version.arrays.empty()) return;
+  Bounds bounds;
+  translator::proveChecks(*state.kernelFunction, bounds, version.proof, firstFreeSwitch(version));
+  dropUnusedRanges(version, notes);
+  if (!version.arrays.empty()) result.derived = std::move(version);
 }
 
 void optimize(PassState& state) {
@@ -172,6 +189,7 @@ void lowerFaults(PassState& state) {
   const bool checksBarriers =
       isCalled(state, barrierName) && !state.kernel.request.options.unchecked && !state.kernel.hasUniformBarriers;
   state.code.mayFail = isCalled(state, faultName) || checksBarriers;
+  if (!checksBarriers) state.code.safeSwitches = switchesAgainstFaults(*state.kernelFunction);
   state.normalReturns = instructionsIn<llvm::ReturnInst>(*state.kernelFunction);
   translator::lowerFaults(*state.kernelFunction);
 }
@@ -220,6 +238,7 @@ void emitOpencl(PassState& state) {
   code.source = std::move(opencl.source);
   code.entry = std::move(opencl.entry);
   code.needs = opencl.needs;
+  code.switches = opencl.switches;
   code.takesBufferTwice = opencl.takesBufferTwice;
   for (const llvm::Function* reader : opencl.arguments) {
     const format::Argument& argument = code.arguments.emplace_back(describeArgument(*reader));

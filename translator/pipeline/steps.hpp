@@ -46,7 +46,10 @@ void analyzeBarriers(PassState& state);
 /// Records the kernel's effects too. Changes nothing if they cannot be traced.
 void assumeNoOverlap(PassState& state);
 /// Records the proof, with the stores that fill whole arrays.
+void proveChecks(PassState& state);
 void eliminateChecks(PassState& state);
+/// Records the derived version's arrays, and marks and records what its checks need, unless no array would gain.
+void deriveCopies(PassState& state);
 
 /// LLVM's -O2. Leaves no vectors that the source did not have.
 void optimize(PassState& state);

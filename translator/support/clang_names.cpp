@@ -20,6 +20,10 @@ bool isVtableLoad(const llvm::Value& value) {
   return llvm::isa<llvm::LoadInst>(value) && withoutNumber(value.getName()) == "vtable";
 }
 
+bool mayBeVtableLoad(const llvm::Value& value) {
+  return llvm::isa<llvm::LoadInst>(value) && withoutNumber(value.getName().split('.').first) == "vtable";
+}
+
 bool isMemberFunctionChoice(const llvm::Value& value) {
   const auto* choice = llvm::dyn_cast<llvm::PHINode>(&value);
   return choice && choice->getParent()->getName().starts_with("memptr.end");

@@ -17,6 +17,8 @@ inline constexpr llvm::StringLiteral nullHandler = "__ubsan_handle_type_mismatch
 
 /// Whether `value` loads an object's vtable pointer.
 bool isVtableLoad(const llvm::Value& value);
+/// Also true after inlining, but then too for a user's variable of the same name.
+bool mayBeVtableLoad(const llvm::Value& value);
 
 /// Whether `value` is the phi that picks the virtual or the direct target of a pointer to a member function.
 bool isMemberFunctionChoice(const llvm::Value& value);

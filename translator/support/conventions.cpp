@@ -6,6 +6,14 @@
 #include "translator/support/llvm.hpp"
 
 namespace rhizome::translator {
+namespace {
+
+std::optional<std::uint32_t> numberAfter(llvm::StringRef prefix, llvm::StringRef name) {
+  std::uint32_t number = 0;
+  return name.consume_front(prefix) && !name.consumeInteger(10, number) ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace
 
 bool isLibrary(const llvm::Function& function) { return function.hasFnAttribute(libraryAttribute); }
 
@@ -16,9 +24,11 @@ llvm::Function* findKernel(llvm::Module& module) {
 }
 
 std::optional<std::uint32_t> inputIndex(const llvm::Function& reader) {
-  llvm::StringRef name = reader.getName();
-  std::uint32_t index = 0;
-  return name.consume_front(inputPrefix) && !name.consumeInteger(10, index) ? std::optional(index) : std::nullopt;
+  return numberAfter(inputPrefix, reader.getName());
+}
+
+std::optional<std::uint32_t> switchIndex(const llvm::Function& reader) {
+  return numberAfter(switchPrefix, reader.getName());
 }
 
 bool isCopiedFromHost(const llvm::GlobalVariable& variable) {

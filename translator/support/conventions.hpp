@@ -75,6 +75,8 @@ inline constexpr llvm::StringLiteral builtinPrefix = "cl.";
 inline constexpr llvm::StringLiteral argumentPrefix = "arg.";
 /// The kernel argument `arg.input.N.NAME` is `format::Effects::inputs[N]`.
 inline constexpr llvm::StringLiteral inputPrefix = "arg.input.";
+/// `arg.switch.N.NAME` is read like an argument, but is bit N of `format::Switches`.
+inline constexpr llvm::StringLiteral switchPrefix = "arg.switch.";
 /// Metadata `!{!"file", ...}` named on the module: the files that hold the user's own functions.
 inline constexpr llvm::StringLiteral userFilesMetadata = "rhizome.files";
 
@@ -100,6 +102,8 @@ llvm::Function* findKernel(llvm::Module& module);
 
 /// N, if `reader` is the declaration `arg.input.N.NAME`.
 std::optional<std::uint32_t> inputIndex(const llvm::Function& reader);
+/// The same for `arg.switch.N.NAME`.
+std::optional<std::uint32_t> switchIndex(const llvm::Function& reader);
 
 /// Whether `variable` takes its value from the host at each launch, rather than from its initializer.
 bool isCopiedFromHost(const llvm::GlobalVariable& variable);

@@ -73,4 +73,10 @@ llvm::StringRef readableMemberName(llvm::StringRef member) {
       .Default(member.ltrim('_'));
 }
 
+std::optional<HeaderMembers> headerMembers(llvm::StringRef libraryName) {
+  if (libraryName == "std::vector") return {{"_M_start", "_M_finish", false}};
+  if (libraryName == "std::basic_string") return {{"_M_p", "_M_string_length", true}};
+  return std::nullopt;
+}
+
 }  // namespace rhizome::translator::libstdcxx

@@ -54,4 +54,13 @@ std::optional<unsigned> keyFunctorArgument(llvm::StringRef libraryName);
 /// What generated code calls a private member: "_M_finish" gives "end". Empty for a mere wrapper.
 llvm::StringRef readableMemberName(llvm::StringRef member);
 
+/// The names of two neighbouring members: the pointer to a container's elements, and their end or their number.
+struct HeaderMembers {
+  llvm::StringRef pointer;
+  llvm::StringRef next;
+  bool isSize;
+};
+/// For a vector or a string, by its `format::Type::libraryName`.
+std::optional<HeaderMembers> headerMembers(llvm::StringRef libraryName);
+
 }  // namespace rhizome::translator::libstdcxx

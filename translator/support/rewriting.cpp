@@ -93,6 +93,15 @@ llvm::Value* readArgument(llvm::IRBuilderBase& builder, const llvm::Twine& name,
   return builder.CreateCall(reader);
 }
 
+llvm::Value* readInput(llvm::IRBuilderBase& builder, std::uint32_t index, llvm::StringRef name, llvm::Type* type) {
+  return readArgument(builder, inputPrefix.drop_front(argumentPrefix.size()) + llvm::Twine(index) + "." + name, type);
+}
+
+llvm::Value* readSwitch(llvm::IRBuilderBase& builder, std::uint32_t index, llvm::StringRef name) {
+  return readArgument(builder, switchPrefix.drop_front(argumentPrefix.size()) + llvm::Twine(index) + "." + name,
+                      builder.getInt1Ty());
+}
+
 llvm::GlobalVariable* itemVariable(llvm::Module& module, llvm::StringRef name, llvm::Type* type) {
   if (llvm::GlobalVariable* existing = module.getNamedGlobal(name); existing && existing->isThreadLocal())
     return existing;

@@ -24,6 +24,10 @@ llvm::Value* alignPointer(llvm::IRBuilderBase& builder, llvm::Value* pointer, st
 
 /// Reads the kernel argument `name`, which is a 64-bit integer unless `type` says otherwise.
 llvm::Value* readArgument(llvm::IRBuilderBase& builder, const llvm::Twine& name, llvm::Type* type = nullptr);
+/// The same for an input or a switch, by its number. `name` is what generated code calls it.
+llvm::Value* readInput(llvm::IRBuilderBase& builder, std::uint32_t index, llvm::StringRef name,
+                       llvm::Type* type = nullptr);
+llvm::Value* readSwitch(llvm::IRBuilderBase& builder, std::uint32_t index, llvm::StringRef name);
 
 /// Finds or adds a variable of which each work-item has its own copy, initially zero.
 llvm::GlobalVariable* itemVariable(llvm::Module& module, llvm::StringRef name, llvm::Type* type);

@@ -97,14 +97,14 @@ class OpenclContext final : public DeviceContext {
   OpenclContext(const cl::Device& device, const DeviceInfo& description)
       : DeviceContext(description), context_(device), builder_(context_, device, info()), engine_(context_, device) {}
 
-  CompiledKernel& compile(const TypeHandle& kernel, const format::Code& code) override {
+  CompiledKernel& compile(const TypeHandle& kernel, const format::Code& code, format::Switches switches) override {
     std::unique_lock lock(listing_);
-    Entry& entry = kernels_[&code];
+    Entry& entry = kernels_[{&code, switches}];
     lock = std::unique_lock(entry.building, std::defer_lock);
     lock.lock();
     if (entry.kernel) return *entry.kernel;
     onDriver(info(), [&] {
-      entry.kernel.emplace(info(), engine_.queue(), kernel, code, builder_.build(*kernel.program, code));
+      entry.kernel.emplace(info(), engine_.queue(), kernel, code, builder_.build(*kernel.program, code, switches));
     });
     return *entry.kernel;
   }
@@ -131,7 +131,7 @@ class OpenclContext final : public DeviceContext {
   ProgramBuilder builder_;
   TransferEngine engine_;
   std::mutex listing_;
-  std::map<const format::Code*, Entry> kernels_;
+  std::map<std::pair<const format::Code*, format::Switches>, Entry> kernels_;
 };
 
 }  // namespace

@@ -31,8 +31,9 @@ Arithmetic arithmeticOf(const cl::Device& device) {
 ProgramBuilder::ProgramBuilder(cl::Context context, cl::Device device, const DeviceInfo& info)
     : context_(std::move(context)), device_(std::move(device)), info_(info), arithmetic_(arithmeticOf(device_)) {}
 
-cl::Kernel ProgramBuilder::build(const format::Program& program, const format::Code& code) {
-  const std::string options = buildOptions(program, code, info_, arithmetic_);
+cl::Kernel ProgramBuilder::build(const format::Program& program, const format::Code& code, format::Switches switches) {
+  std::string options = buildOptions(program, code, info_, arithmetic_);
+  if (switches != 0) options += fmt::format(" -D{}={:#x}UL", format::switchesMacro, switches);
   if (const std::string fault = inexactness(program, code, arithmetic_); !fault.empty())
     std::call_once(warnedOfInexactness_,
                    [&] { logger().warn("{} {}, so results may differ from the host's", info_.name, fault); });

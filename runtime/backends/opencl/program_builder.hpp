@@ -15,7 +15,7 @@ class ProgramBuilder {
   ProgramBuilder(cl::Context context, cl::Device device, const DeviceInfo& info);
 
   /// Throws a `DeviceError` with the driver's log if the program does not build.
-  cl::Kernel build(const format::Program& program, const format::Code& code);
+  cl::Kernel build(const format::Program& program, const format::Code& code, format::Switches switches);
 
  private:
   /// Null unless an earlier process left a binary that the driver accepts.

@@ -20,6 +20,9 @@ struct Stats {
   std::chrono::nanoseconds total{};  ///< The whole call, by the host's clock.
 
   std::size_t version = 0;  ///< Which of the kernel's `openclVersions` ran.
+  // How a large launch specialized that version.
+  std::size_t derivedArrays = 0;  ///< For how many arrays it chose a layout, or found the range of values.
+  std::size_t provedChecks = 0;   ///< How many different checks it dropped one by one.
 };
 
 /// One line, without a newline.

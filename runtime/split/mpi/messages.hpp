@@ -103,7 +103,7 @@ namespace cereal {
 
 void serialize(auto& archive, rhizome::Stats& stats) {
   archive(stats.bytesToDevice, stats.bytesFromDevice, stats.build, stats.serialize, stats.upload, stats.execute,
-          stats.download, stats.deserialize, stats.total, stats.version);
+          stats.download, stats.deserialize, stats.total, stats.version, stats.derivedArrays, stats.provedChecks);
 }
 
 void serialize(auto& archive, rhizome::runtime::AddressRange& range) { archive(range.start, range.end); }
@@ -111,8 +111,8 @@ void serialize(auto& archive, rhizome::runtime::Wave& box) { archive(box.firstGr
 
 void serialize(auto& archive, rhizome::runtime::split::PartRequest& request) {
   archive(request.version, request.isGuarded, request.size, request.portion.group, request.portion.boxes,
-          request.options.allocationBytes, request.options.stackBytes, request.self, request.inputs, request.end,
-          request.zeroed, request.wanted, request.marked);
+          request.options.allocationBytes, request.options.stackBytes, request.self, request.inputs, request.arrays,
+          request.end, request.zeroed, request.wanted, request.marked);
 }
 
 }  // namespace cereal

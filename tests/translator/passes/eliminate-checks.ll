@@ -1,14 +1,11 @@
-; A check of the id against an input is left to the launch.
+; A check that was marked as provable always passes. Another stays.
 
 declare void @rhizome.fault()
-declare i64 @cl.get_global_id(i32)
-declare i64 @arg.input.0.size()
 
-define void @kernel() {
-  %id = call i64 @cl.get_global_id(i32 0)
-  %size = call i64 @arg.input.0.size()
-  %fits = icmp ult i64 %id, %size
-  br i1 %fits, label %done, label %fail
+define void @kernel(i1 %fits, i1 %isNull) {
+  br i1 %fits, label %next, label %fail, !rhizome.provable !{}
+next:
+  br i1 %isNull, label %fail, label %done
 fail:
   call void @rhizome.fault()
   unreachable
@@ -16,5 +13,5 @@ done:
   ret void
 }
 
-; CHECK: br i1 true, label %done, label %fail
-; CHECK: conditions to prove: 1
+; CHECK: br i1 true, label %next, label %fail
+; CHECK: br i1 %isNull, label %fail, label %done

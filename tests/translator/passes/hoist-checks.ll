@@ -1,6 +1,6 @@
 ; One test before the loop chooses a copy that has no check.
 
-declare void @rhizome.fault()
+declare void @rhizome.fault(i32, i32)
 
 define void @kernel(ptr %data, i64 %count, i64 %size) mustprogress {
 entry:
@@ -16,7 +16,7 @@ body:
   %stays = icmp ne i64 %next, %count
   br i1 %stays, label %head, label %done
 fail:
-  call void @rhizome.fault()
+  call void @rhizome.fault(i32 0, i32 0)
   unreachable
 done:
   ret void

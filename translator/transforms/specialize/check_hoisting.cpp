@@ -7,6 +7,7 @@
 #include "translator/analysis/trip_count.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/llvm_passes.hpp"
+#include "translator/transforms/specialize/check_switches.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -63,7 +64,12 @@ class LoopPlanner {
       failingIterations.push_back(evolution_.getConstant(lastIteration->getType(), mostIterationsAfterFailure));
     llvm::Value* last = expandInPreheader(loop_, lastIteration, evolution_);
     llvm::Value* failing = expandInPreheader(loop_, evolution_.getUMinExpr(failingIterations), evolution_);
-    plan.isSafe = llvm::IRBuilder<>(plan.preheader->getTerminator()).CreateICmpULT(last, failing, "isSafe");
+    llvm::IRBuilder<> builder(plan.preheader->getTerminator());
+    plan.isSafe = builder.CreateICmpULT(last, failing, "isSafe");
+    llvm::Value* areProved = builder.getTrue();
+    for (llvm::BranchInst* check : llvm::concat<llvm::BranchInst*>(plan.hoisted, plan.deferred))
+      areProved = builder.CreateAnd(isCheckProved(builder, *check), areProved);
+    plan.isSafe = builder.CreateOr(plan.isSafe, areProved);
     return plan;
   }
 
@@ -190,6 +196,7 @@ class LoopCopier {
       llvm::BasicBlock& block = copyOf(*check->getParent());
       llvm::Value* fails = dropExit(copyOf(*check));
       builder.SetInsertPoint(block.getTerminator());
+      fails = builder.CreateAnd(fails, builder.CreateNot(isCheckProved(builder, *check)));
       for (llvm::AllocaInst* flag : flags)
         builder.CreateStore(builder.CreateOr(builder.CreateLoad(builder.getInt1Ty(), flag), fails), flag);
     }

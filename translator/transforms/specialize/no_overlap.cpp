@@ -25,7 +25,7 @@ void markScopes(llvm::LLVMContext& context, llvm::ArrayRef<TracedAccess> accesse
   };
   for (const TracedAccess& access : accesses)
     for (const std::uint32_t scope : scopesOf(access))
-      if (!scopes.contains(scope)) scopes[scope] = builder.createAnonymousAliasScope(domain);
+      if (!scopes.contains(scope)) scopes[scope] = builder.createAnonymousAliasScope(domain, std::to_string(scope));
 
   for (const TracedAccess& access : accesses) {
     llvm::Instruction& instruction = *access.instruction;
@@ -73,9 +73,8 @@ void assumeNoOverlap(llvm::Function& kernel, KernelEffects& effects, const forma
     if (index >= mostInputs) continue;
     if (index == inputs.size()) inputs.push_back(*access.place);
     llvm::IRBuilder<> builder(&load);
-    const std::string name = llvm::formatv("{0}{1}.{2}", inputPrefix.drop_front(argumentPrefix.size()), index,
-                                           nameOfPlace(*access.place, effects.table, catalog, type));
-    load.replaceAllUsesWith(readArgument(builder, name, load.getType()));
+    const std::string name = nameOfPlace(*access.place, effects.table, catalog, type);
+    load.replaceAllUsesWith(readInput(builder, index, name, load.getType()));
     load.eraseFromParent();
   }
   runLlvmPasses(*kernel.getParent(), "function(sroa<modify-cfg>,early-cse<memssa>,simplifycfg)");

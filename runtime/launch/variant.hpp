@@ -1,0 +1,26 @@
+// Specializes the chosen version of a kernel for a large launch: it drops each check that the launch can prove, and
+// uses derived copies of arrays where they pay. `RHIZOME_SPECIALIZE` overrules the judgement of what pays.
+#pragma once
+
+#include "runtime/launch/launch.hpp"
+
+namespace rhizome::runtime {
+
+/// What a launch runs.
+struct Variant {
+  const format::Code* code;
+  format::Switches switches = 0;
+  std::vector<std::uint64_t> derivedInputs = {};  ///< Empty unless `code` is the derived version.
+  std::vector<LaunchArray> arrays = {};
+  std::size_t provedChecks = 0;
+
+  [[nodiscard]] bool mayFail() const {
+    return code->mayFail && (code->safeSwitches == 0 || (code->safeSwitches & ~switches) != 0);
+  }
+};
+
+/// May send the input, and build copies in its buffer. Then it takes `deviceLock`, unless that is held already.
+Variant chooseVariant(DeviceContext& device, const LaunchRequest& request, LaunchInput& input,
+                      std::unique_lock<std::mutex>& deviceLock, PhaseTimer& timer);
+
+}  // namespace rhizome::runtime
