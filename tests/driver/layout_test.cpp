@@ -15,7 +15,8 @@ class LayoutChoices : public Workspace {
       #include <vector>
       using rhizome::globalId;
       struct Body { float x, speed, others[22]; };
-      struct Shape { float side; virtual float area() const { return side * side; } };)" +
+      struct Shape { float side; virtual float area() const { return side * side; } };
+      Shape* makeShape() { return new Shape; })" +
                        kernels);
     return outputOf("rhizome-translate --explain k.cpp | sed -n '/^  layout/,/^  checks/s/^    //p'");
   }
