@@ -74,21 +74,28 @@ RunResult DeviceContext::run(const detail::AnyKernel& kernel, const Range& range
 
 void withPackedRows(const format::Program& program, const std::function<void(Rows)>& attempt) {
   // A wasted attempt may cost as much as the launch, so after one the kernel's next launches do not try.
-  constexpr int launchesApart = 64;
+  struct Setback {
+    Rows rows;
+    int launchesLeft = 64;
+  };
   static auto& mutex = *new std::mutex;  // Never destroyed: a launch may come from a static destructor.
-  static auto& launchesLeft = *new std::map<const format::Program*, int>;
-  const auto isDue = [&] {
+  static auto& setbacks = *new std::map<const format::Program*, Setback>;
+  const auto mostToTry = [&] {
     const std::scoped_lock lock(mutex);
-    const auto found = launchesLeft.find(&program);
-    return found == launchesLeft.end() || (--found->second == 0 && launchesLeft.erase(&program) != 0);
+    const auto found = setbacks.find(&program);
+    const bool isOver = found == setbacks.end() || (--found->second.launchesLeft == 0 && setbacks.erase(&program) != 0);
+    return isOver ? Rows::Packed : found->second.rows;
   };
   // Such a kernel is likely to resize rows, and one that must run again should not have printed.
-  if (!allowsPackedRows(program) || program.allocates || program.prints || !isDue()) return attempt(Rows::Apart);
-  try {
-    return attempt(Rows::Packed);
-  } catch (const PackingRefused&) {
-    const std::scoped_lock lock(mutex);
-    launchesLeft[&program] = launchesApart;
+  if (!allowsPackedRows(program) || program.allocates || program.prints) return attempt(Rows::Apart);
+  for (Rows rows = mostToTry(); rows != Rows::Apart;) {
+    try {
+      return attempt(rows);
+    } catch (const PackingRefused& refusal) {
+      rows = fewerRows(rows, refusal);
+      const std::scoped_lock lock(mutex);
+      setbacks.insert_or_assign(&program, Setback{rows});
+    }
   }
   attempt(Rows::Apart);
 }

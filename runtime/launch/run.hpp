@@ -6,7 +6,7 @@
 
 namespace rhizome::runtime {
 
-/// Calls `attempt` with packed rows if they may suit the kernel, and again without if it throws `PackingRefused`.
+/// Calls `attempt` with packed rows if they may suit the kernel, and again with fewer if it throws `PackingRefused`.
 void withPackedRows(const format::Program& program, const std::function<void(Rows)>& attempt);
 
 /// Spares a staged snapshot the upload of what a launch over all of `range` overwrites without reading it.

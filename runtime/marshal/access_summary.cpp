@@ -106,6 +106,8 @@ class AccessAnalysis {
     bool isKnown = holder.segments ? std::ranges::all_of(*holder.segments, search)
                                    : holder.exact.size == 0 || graph_.forEachTarget(holder.exact, add);
     for (std::size_t next = 0; isKnown && next < found.size(); ++next) isKnown = search(found[next]);
+    for (const std::uint32_t segment : found)
+      if (const std::optional<std::uint32_t> end = graph_.deadEndOf(segment)) isFound[*end] = true;
     found.clear();
     for (std::uint32_t segment = 0; segment < isFound.size(); ++segment)
       if (isFound[segment]) found.push_back(segment);

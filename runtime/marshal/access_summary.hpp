@@ -33,6 +33,9 @@ class SegmentGraph {
   /// Names the segments that the pointers in `part` lead into, or those in the whole segment if its size is 0. Returns
   /// false if only the device knows them.
   virtual bool forEachTarget(const Span& part, const std::function<void(std::uint32_t)>& visit) const = 0;
+  /// For the nodes of a container: the segment with the container itself, which `forEachTarget` leaves out. They point
+  /// back to its links, but no other pointer there is reached that way.
+  [[nodiscard]] virtual std::optional<std::uint32_t> deadEndOf(std::uint32_t /*segment*/) const { return std::nullopt; }
 };
 
 /// What a launch may change.

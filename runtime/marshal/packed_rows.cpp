@@ -1,237 +1,379 @@
 #include "runtime/marshal/packed_rows.hpp"
 
-#include <atomic>
-#include <numeric>
-
 #include "runtime/marshal/kernel_block.hpp"
 #include "runtime/support/byte_diff.hpp"
 #include "runtime/support/parallel.hpp"
-#include "runtime/traverse/traversal.hpp"
+#include "runtime/types/control_block.hpp"
 #include "runtime/types/symbols.hpp"
 
 namespace rhizome::runtime {
 namespace {
 
-/// Whether the only pointers in an object are to vtables, and all of its members travel.
-bool fitsInRow(const Plan& plan) {
-  const auto isVtable = [](const Word& word) {
-    return word.kind == Word::Kind::Vtable && word.offset % sizeof(Address) == 0;
-  };
-  return plan.slots.empty() && !plan.isOpaque && plan.alignment <= PackedRows::alignment &&
-         std::ranges::all_of(plan.words, isVtable) && std::ranges::is_sorted(plan.words, {}, &Word::offset);
+/// The whole objects among `objects` that meet `bounds`.
+AddressRange objectsMeeting(AddressRange bounds, AddressRange objects, std::uint64_t stride) {
+  if (bounds.contains(objects)) return objects;
+  const AddressRange common = objects.within(bounds);
+  if (common.empty()) return {};
+  return {common.start - (common.start - objects.start) % stride, common.end + (objects.end - common.end) % stride};
+}
+
+std::uint64_t mixed(std::uint64_t hash, std::uint64_t value) {
+  const __uint128_t product = static_cast<__uint128_t>(hash ^ value ^ 0xa076'1d64'78bd'642f) * 0x9e37'79b9'7f4a'7c15;
+  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+}
+
+/// `bytes` are those of the objects at `host`.
+std::uint64_t hashOfObjects(const Plan& plan, AddressRange host, const std::byte* bytes) {
+  std::uint64_t hash = mixed(mixed(mixed(0, plan.typeId), host.start), host.end);
+  for (const std::byte* object = bytes; !plan.isFlat() && object < bytes + host.size(); object += plan.size) {
+    for (const Word& word : plan.words) hash = mixed(hash, load(object + word.offset));
+    for (const auto& [offset, size] : plan.selectors) {
+      std::uint64_t value = size == sizeof value ? load(object + offset) : 0;
+      if (size < sizeof value) std::memcpy(&value, object + offset, size);
+      hash = mixed(hash, value);
+    }
+  }
+  return hash;
 }
 
 }  // namespace
 
-/// Lists the rows of one batch. Throws `CopyError` if they cannot be packed.
-class PackedRows::Lister final : private Tracer {
+/// Some bytes of the device's buffer that are being filled. What falls outside them is dropped.
+class PackedRows::Window {
  public:
-  Lister(PackedRows& packed, std::span<const AddressRange> borrowed, std::uint64_t batch)
-      : packed_(packed), borrowed_(borrowed), first_(packed.firstRowOf(batch)), next_(first_) {
-    const Plan& plan = *packed.array_.plan;
-    const AddressRange elements = packed.elementsOf(batch);
-    for (Address element = elements.start; element < elements.end; element += plan.size) {
-      for (const Slot& slot : plan.slots) {
-        const bool isBits = slot.rule->shape() == Rule::Shape::Bits;
-        bitCount_ = isBits ? slot.rule->selection(host_, element + slot.offset) : 0;
-        slot.rule->trace(host_, element + slot.offset, *this);
-        ++slot_;
-      }
-    }
-    packed.rowCounts_[batch] = next_ - first_;
-    packed.hostRanges_[batch] = hull_;
-    packed.batchStarts_[batch + 1] = end_;
+  Window(Address address, std::span<std::byte> bytes)
+      : bounds(AddressRange::of(address, bytes.size())), bytes_(bytes.data()) {}
+
+  void put(Address at, const void* from, std::uint64_t size) const {
+    const AddressRange whole = AddressRange::of(at, size);
+    if (bounds.contains(whole)) return static_cast<void>(std::memcpy(bytes_ + (at - bounds.start), from, size));
+    if (const AddressRange part = whole.within(bounds); !part.empty())
+      std::memcpy(bytes_ + (part.start - bounds.start), static_cast<const std::byte*>(from) + (part.start - at),
+                  part.size());
   }
 
-  std::uint64_t rowAlignment = sizeof(Address);
-  bool hasInlineRows = false;
-  bool hasVtables = false;
-  bool hasForeignVtables = false;
+  /// As `Symbols::toDevice`, which is slow beside the copying of a small object.
+  [[nodiscard]] Address symbolOnDevice(const Symbols& symbols, Word::Kind kind, Address host) {
+    if (kind != Word::Kind::Vtable) return symbols.toDevice(kind, host);
+    auto& [known, device] = vtables_[host / sizeof(Address) % vtables_.size()];
+    if (std::exchange(known, host) != host) device = symbols.toDevice(kind, host);
+    return device;
+  }
+
+  AddressRange bounds;
 
  private:
-  void reach(const Region& reached) override {
-    hasInlineRows = hasInlineRows || reached.ownership == Ownership::Inline;
-    if (reached.ownership == Ownership::Inline) return;
-    const Region row = reached.isPolymorphic() ? completeLeaf(reached) : reached;
-    // A pointer to the end of a row counts as one into it.
-    const auto borrower = std::ranges::upper_bound(borrowed_, row.address, {}, &AddressRange::end);
-    if (borrower != borrowed_.end() && borrower->start <= row.limit()) throw CopyError("it is borrowed");
-
-    const std::uint64_t header = packed_.hasHeaders_ ? sizeof(format::BlockHeader) : 0;
-    const auto boundary = std::max<std::uint64_t>({row.plan->alignment, sizeof(Address), header});
-    const std::uint64_t offset = alignUp(end_, boundary) + alignUp(header, boundary);
-    rowAlignment = std::max(rowAlignment, boundary);
-    end_ = offset + (row.limit() - row.address);
-    if (end_ > UINT32_MAX) throw CopyError("it is too large");
-    const auto narrow = [](std::uint64_t number) { return static_cast<std::uint32_t>(number); };
-    *next_++ = {
-        row.address,           narrow(offset), narrow(row.size()),
-        narrow(end_ - offset), slot_,          row.ownership == Ownership::Owned ? row.plan->typeId : format::none,
-        narrow(bitCount_)};
-    hull_ = {std::min(hull_.start, row.address), std::max(hull_.end, row.limit())};
-  }
-
-  Region completeLeaf(const Region& base) {
-    const Region object = completeObject(*packed_.plans_, host_, base);
-    if (!fitsInRow(*object.plan)) throw CopyError("it has pointers");
-    hasVtables = true;
-    for (const Word& word : object.plan->words) {
-      const Address vtable = host_.read(object.address + word.offset);
-      hasForeignVtables = hasForeignVtables || Symbols::isForeign(symbols_.toDevice(Word::Kind::Vtable, vtable));
-    }
-    return object;
-  }
-
-  const Memory host_;
-  PackedRows& packed_;
-  const Symbols& symbols_ = packed_.plans_->module().symbols();
-  std::span<const AddressRange> borrowed_;
-  Row* first_;
-  Row* next_;
-  std::uint32_t slot_ = 0;
-  std::uint64_t bitCount_ = 0;
-  std::uint64_t end_ = 0;
-  AddressRange hull_{~Address{}, 0};
+  std::byte* bytes_;
+  std::array<std::pair<Address, Address>, 64> vtables_{};
 };
 
-bool PackedRows::suits(const Region& array) {
-  if (array.isBookkeeping || array.isIncludedByPointer || array.plan->isPlain()) return false;
-  if (array.ownership != Ownership::Storage && array.ownership != Ownership::View) return false;
-  std::size_t wordCount = 0;
-  for (const Slot& slot : array.plan->slots) {
-    const RowForm form = slot.rule->rowForm();
-    if (!form.element || !fitsInRow(*form.element)) return false;
-    if (!form.element->isPlain() && !(form.isObject && form.element->type->hasVtablePointer)) return false;
-    wordCount += form.wordCount;
-  }
-  return wordCount == array.plan->words.size();
+bool PackedRows::meets(AddressRange host) const {
+  if (!host.meets(hull_)) return false;
+  list_->index();
+  return list_->meets(host.within(hull_));
 }
 
-PackedRows::PackedRows(const Plans& plans, const Region& array, bool hasHeaders)
-    : plans_(&plans),
-      array_(array),
-      hasHeaders_(hasHeaders),
-      rows_(pooledBytes(array.count * array.plan->slots.size() * sizeof(Row))),
-      rowCounts_((array.count + batchElements - 1) / batchElements),
-      hostRanges_(rowCounts_.size()),
-      batchStarts_(rowCounts_.size() + 1) {}
-
-std::optional<PackedRows> PackedRows::measure(const Plans& plans, const Region& array,
-                                              std::span<const AddressRange> borrowed, bool hasHeaders) {
-  PackedRows packed(plans, array, hasHeaders);
-  if (array.plan->slots.empty()) return packed;
-  const auto raise = [](bool& flag, bool value) {
-    if (value && !std::atomic_ref(flag).load()) std::atomic_ref(flag).store(true);
-  };
-  std::vector<std::uint64_t> alignments(packed.rowCounts_.size());
-  try {
-    inParallel(packed.rowCounts_.size(), [&](std::uint64_t batch) {
-      const Lister lister(packed, borrowed, batch);
-      alignments[batch] = lister.rowAlignment;
-      raise(packed.hasInlineRows_, lister.hasInlineRows);
-      raise(packed.hasVtables_, lister.hasVtables);
-      raise(packed.hasForeignVtables_, lister.hasForeignVtables);
-    });
-  } catch (const CopyError&) {
-    return std::nullopt;
-  }
-  if (plans.program() && packed.lacksVtablesFor(*plans.program())) return std::nullopt;
-  // No more padding than a row needs, so that equal rows lie at equal distances from one batch to the next too.
-  const std::uint64_t boundary = std::ranges::max(alignments);
-  std::partial_sum(packed.batchStarts_.begin(), packed.batchStarts_.end(), packed.batchStarts_.begin(),
-                   [&](std::uint64_t start, std::uint64_t size) { return start + alignUp(size, boundary); });
-  return packed;
-}
-
-bool PackedRows::hasSameRows(const PackedRows& other) const {
-  if (array_.bytes() != other.array_.bytes() || rowCounts_ != other.rowCounts_) return false;
-  std::atomic<bool> isSame = hasInlineRows_ == other.hasInlineRows_;
-  inParallelRuns(rowCounts_.size(), 32, [&](std::uint64_t batch, std::uint64_t end) {
-    for (; batch < end; ++batch)
-      if (!std::ranges::equal(rowsOf(batch), other.rowsOf(batch))) isSame = false;
+std::uint64_t PackedRows::hashOfShape(const std::byte* holder) const {
+  std::atomic<std::uint64_t> sum = 0;
+  inParallel(slices_.size(), [&](std::uint64_t index) {
+    const auto hashOfPart = [&](const Plan& plan, AddressRange host) {
+      return hashOfObjects(plan, host, holder + (host.start - holder_.address));
+    };
+    std::uint64_t part = hashOfPart(*holder_.plan, slices_[index].elements);
+    for (const Row& row : slices_[index].inner) part += hashOfPart(planOf(row), AddressRange::of(row.host, row.used));
+    sum += part;
   });
-  return isSame;
+  inParallel(batches_.size(), [&](std::uint64_t index) {
+    std::uint64_t part = 0;
+    for (const Row& row : batches_[index]->rows())
+      part += mixed(hashOfObjects(planOf(row), AddressRange::of(row.host, row.used), hostBytes(row.host)), row.size);
+    sum += part;
+  });
+  return sum;
+}
+
+void PackedRows::layOut(bool hasHeaders) {
+  hasHeaders_ = hasHeaders;
+  const std::uint64_t header = hasHeaders ? sizeof(format::BlockHeader) : 0;
+  std::vector<std::uint64_t> sizes(runs_.size());
+  hulls_.assign(runs_.size(), {~Address{}, 0});
+  inParallel(runs_.size(), [&](std::uint64_t run) {
+    AddressRange block;
+    AddressRange hull = hulls_[run];
+    Address host = 0;
+    for (RowBatch* batch = runs_[run]; batch; batch = batch->next) {
+      batch->onBase.start = batch->count != 0 && batch->storage[0].isInner() ? block.start : block.end;
+      for (Row& row : std::span(batch->storage, batch->count)) {
+        if (!row.isInner()) {
+          const auto boundary = std::max<std::uint64_t>({planOf(row).alignment, sizeof(Address), header});
+          block = AddressRange::of(alignUp(block.end, boundary) + alignUp(header, boundary), row.extent().size());
+          host = row.host;
+          hull = {std::min(hull.start, host), std::max(hull.end, row.extent().end)};
+        }
+        row.offset = block.start + (row.host - host);
+      }
+      batch->onBase.end = block.end;
+    }
+    if (block.end > UINT32_MAX) throw CopyError("it is too large");
+    sizes[run] = block.end;
+    hulls_[run] = hull;
+  });
+
+  // No more padding than a row needs, so that equal rows lie at equal distances from one run to the next too.
+  std::uint64_t boundary = std::max(sizeof(Address), header);
+  for (const Plan* plan : facts_.plans) boundary = std::max<std::uint64_t>(boundary, plan->alignment);
+  batches_.clear();
+  size_ = 0;
+  for (std::size_t run = 0; run < runs_.size(); size_ += alignUp(sizes[run++], boundary))
+    for (RowBatch* batch = runs_[run]; batch && batch->count != 0; batch = batch->next)
+      batches_.emplace_back(batch)->base = size_;
+  hull_ = {~Address{}, 0};
+  for (const AddressRange& hull : hulls_) hull_ = {std::min(hull_.start, hull.start), std::max(hull_.end, hull.end)};
+  if (hull_.empty()) hull_ = {};
+}
+
+void PackedRows::placeAt(Address address, Address holder, Outside outside) {
+  address_ = address;
+  holderShift_ = holder - holder_.address;
+  outside_ = std::move(outside);
+}
+
+std::optional<std::uint64_t> PackedRows::shiftAt(Address host) const {
+  const auto [batch, row] = host - hull_.start < hull_.size() ? list_->find(host) : RowList::Entry{};
+  return row ? std::optional(address_ + batch->base + row->offset - row->host) : std::nullopt;
+}
+
+std::optional<std::uint64_t> PackedRows::shiftOfAny(Address anchor) const {
+  if (anchor - holder_.address < holder_.size()) return holderShift_;
+  const std::optional<std::uint64_t> shift = shiftAt(anchor);
+  return shift || !outside_ ? shift : outside_(anchor);
+}
+
+std::span<RowBatch* const> PackedRows::batchesIn(AddressRange device) const {
+  device = device.within(onDevice());
+  if (device.empty()) return {};
+  const auto first = std::ranges::partition_point(
+      batches_, [&](const RowBatch* batch) { return address_ + batch->base + batch->onBase.end <= device.start; });
+  return {first, std::partition_point(first, batches_.end(), [&](const RowBatch* batch) {
+            return address_ + batch->base + batch->onBase.start < device.end;
+          })};
+}
+
+std::span<const PackedRows::Slice> PackedRows::slicesIn(AddressRange host) const {
+  const auto first =
+      std::ranges::partition_point(slices_, [&](const Slice& one) { return one.elements.end <= host.start; });
+  return {first,
+          std::partition_point(first, slices_.end(), [&](const Slice& one) { return one.elements.start < host.end; })};
 }
 
 std::optional<Mapping> PackedRows::rowAt(Address device) const {
   std::optional<Mapping> found;
-  forEachRow({device - 1, device + 1}, [&](const Row& row, Address start, Address /*owner*/) {
-    if (device - start <= row.size) found = {row.host, start, row.size};
+  forEachRow({device - 1, device + 1}, [&](const Row& row, Address start) {
+    if (!row.isInner() && device - start <= row.size) found = {row.host, start, row.size};
   });
   return found;
 }
 
-void PackedRows::stage(std::byte* staged, Address device) const {
-  const Plan& plan = *array_.plan;
-  std::vector<std::span<const Word>> wordsOfSlot;
-  const Word* next = plan.words.data();
-  for (const Slot& slot : plan.slots) next += wordsOfSlot.emplace_back(next, slot.rule->rowForm().wordCount).size();
+bool PackedRows::isInCounts(Address device) const {
+  bool isFound = false;
+  forEachRow(AddressRange::of(device, facts_.hasControlBlocks ? 1 : 0), [&](const Row& row, Address start) {
+    isFound = isFound || (row.ownership == Ownership::Shared && runtime::isInCounts(device - start));
+  });
+  return isFound;
+}
 
-  const auto relocate = [&](Address word, std::uint64_t shift) {
-    store(staged + (word - array_.address), load(hostBytes(word)) + shift);
-  };
-  inParallel(rowCounts_.size(), [&](std::uint64_t batch) {
-    const AddressRange elements = elementsOf(batch);
-    std::memcpy(staged + (elements.start - array_.address), hostBytes(elements.start), elements.size());
-    for (Address element = elements.start; hasInlineRows_ && element < elements.end; element += plan.size)
-      for (const Word& word : plan.words)
-        if (load(hostBytes(element + word.offset)) - element < plan.size)
-          relocate(element + word.offset, device - array_.address);
-    for (const Row& row : rowsOf(batch)) {
-      const std::uint32_t slot = row.slot % static_cast<std::uint32_t>(plan.slots.size());
-      const Address element = ownerOf(batch, row) - plan.slots[slot].offset;
-      for (const Word& word : wordsOfSlot[slot])
-        relocate(element + word.offset, address_ + batchStarts_[batch] + row.offset - row.host);
-    }
+void PackedRows::forEachRowInParallel(const std::function<void(const Row&, Address)>& visit) const {
+  inParallel(batches_.size(), [&](std::uint64_t index) {
+    for (const Row& row : batches_[index]->rows()) visit(row, address_ + batches_[index]->base + row.offset);
   });
 }
 
-Stream PackedRows::upload() const {
-  const auto fill = [this](Address address, std::span<std::byte> window) {
-    const AddressRange bounds = AddressRange::of(address, window.size());
-    const auto put = [&](Address at, const void* bytes, std::uint64_t size) {
-      const AddressRange part = AddressRange::of(at, size).within(bounds);
-      if (!part.empty())
-        std::memcpy(&window[part.start - address], static_cast<const std::byte*>(bytes) + (part.start - at),
-                    part.size());
+template <class Visit>
+void PackedRows::forEachPart(AddressRange device, Visit&& visit) const {
+  const auto visitMeeting = [&](const Plan& plan, AddressRange host, std::uint64_t shift, const Row* row) {
+    const AddressRange objects = objectsMeeting(device, host.movedBy(shift), plan.size);
+    if (!objects.empty()) visit(plan, objects.movedBy(-shift), shift, row);
+  };
+  if (const AddressRange part = device.within(holderOnDevice()); !part.empty()) {
+    for (const Slice& slice : slicesIn(part.movedBy(-holderShift_))) {
+      visitMeeting(*holder_.plan, slice.elements, holderShift_, nullptr);
+      for (const Row& row : slice.inner)
+        visitMeeting(planOf(row), AddressRange::of(row.host, row.used), holderShift_, &row);
+    }
+  }
+  forEachRow(device, [&](const Row& row, Address start) {
+    visitMeeting(planOf(row), AddressRange::of(row.host, row.used), start - row.host, &row);
+  });
+}
+
+template <class Visit>
+void PackedRows::forEachValueIn(AddressRange device, Visit&& visit) const {
+  forEachPart(device, [&](const Plan& plan, AddressRange objects, std::uint64_t shift, const Row* row) {
+    const auto visitInside = [&](AddressRange host) {
+      const AddressRange part = host.movedBy(shift).within(device);
+      if (!part.empty()) visit(Mapping{part.start - shift, part.start, part.size()});
     };
-    forEachRow(bounds, [&](const Row& row, Address start, Address /*owner*/) {
-      const format::BlockHeader header = headerOfHostBlock(row.size);
-      if (hasHeaders_) put(start - sizeof header, &header, sizeof header);
-      put(start, hostBytes(row.host), row.used);
-      for (const Word& word : wordsOf(row)) {
-        const Address vtable = plans_->module().symbols().toDevice(word.kind, load(hostBytes(row.host + word.offset)));
-        put(start + word.offset, &vtable, sizeof vtable);
-      }
-    });
-  };
-  return {onDevice(), fill};
+    // The elements in a chunk of a deque are an inner row.
+    if (row && row->isBookkeeping && plan.typeId == format::none) return;
+    if (plan.isPlain()) return visitInside(objects);
+    for (Address object = objects.start; object < objects.end; object += plan.size)
+      for (const AddressRange& value : plan.values) visitInside(value.movedBy(object));
+  });
 }
 
-Stream PackedRows::download(AddressRange device) const {
-  const auto deliver = [this](Address address, std::span<std::byte> window) {
-    forEachValue(AddressRange::of(address, window.size()), [&](const Mapping& value) {
-      copyIfChanged(hostBytes(value.host), &window[value.device - address], value.size);
-    });
-  };
-  return {onDevice().within(device), deliver};
+void PackedRows::forEachValue(AddressRange device, const std::function<void(const Mapping&)>& visit) const {
+  forEachValueIn(device, visit);
 }
 
-bool PackedRows::haveKeptTheirTypes(BufferSource& buffer) const {
-  std::atomic<bool> isSame = true;
+void PackedRows::forEachWord(AddressRange device, const std::function<void(Address, const Word&)>& visit) const {
+  forEachPart(device, [&](const Plan& plan, AddressRange objects, std::uint64_t shift, const Row* /*row*/) {
+    for (Address object = objects.start; !plan.words.empty() && object < objects.end; object += plan.size)
+      for (const Word& word : plan.words)
+        if (device.meets(AddressRange::of(object + shift + word.offset, 1))) visit(object + shift + word.offset, word);
+  });
+}
+
+/// Puts the device's words for some host objects, which lie `shift` away there.
+template <class ShiftOf>
+void PackedRows::relocate(const Plan& plan, AddressRange objects, std::uint64_t shift, Window& window,
+                          ShiftOf&& shiftOf) const {
   const Symbols& symbols = plans_->module().symbols();
-  // Windows start at multiples of eight bytes, so none splits a word.
-  const auto check = [&](Address address, std::span<std::byte> window) {
-    forEachRow(AddressRange::of(address, window.size()), [&](const Row& row, Address start, Address /*owner*/) {
-      for (const Word& word : wordsOf(row)) {
-        const std::uint64_t offset = start + word.offset - address;
-        if (offset >= window.size()) continue;
-        if (symbols.typeWithVtable(symbols.toHost(word.kind, load(&window[offset])).value_or(0)) != row.type)
-          isSame = false;
+  const std::uint64_t ahead = prefetchDistance * plan.size;
+  for (Address object = objects.start; !plan.words.empty() && object < objects.end; object += plan.size) {
+    const bool looksAhead = !facts_.isSimple && object + 2 * ahead < objects.end;
+    for (const Word& word : plan.words) {
+      if (looksAhead && word.anchor == word.offset) {
+        list_->prefetchEntry(load(hostBytes(object + 2 * ahead + word.offset)));
+        list_->prefetchRow(load(hostBytes(object + ahead + word.offset)));
       }
+      Address value = load(hostBytes(object + word.offset));
+      if (value != 0) {
+        const std::optional<std::uint64_t> distance =
+            word.kind == Word::Kind::Object ? shiftOf(load(hostBytes(object + word.anchor)) + word.anchorBias)
+                                            : std::nullopt;
+        value = distance ? value + *distance : window.symbolOnDevice(symbols, word.kind, value);
+      }
+      window.put(object + word.offset + shift, &value, sizeof value);
+    }
+  }
+}
+
+void PackedRows::fillHolder(Window window) const {
+  const AddressRange host = window.bounds.movedBy(-holderShift_);
+  if (isOfArray()) window.put(window.bounds.start, hostBytes(host.start), host.size());
+  for (const Slice& slice : slicesIn(host)) {
+    const RowBatch* batch = slice.rows;
+    std::uint32_t next = 0;
+    const auto shiftOf = [&](Address anchor) -> std::optional<std::uint64_t> {
+      if (!facts_.isSimple || anchor - holder_.address < holder_.size()) return shiftOfAny(anchor);
+      for (; batch; batch = batch->next, next = 0)
+        for (; next < batch->count; ++next)
+          if (const Row& row = batch->storage[next]; anchor - row.host < row.extent().size())
+            return address_ + batch->base + row.offset - row.host;
+      return std::nullopt;
+    };
+    const auto relocateMeeting = [&](const Plan& plan, AddressRange objects) {
+      relocate(plan, objectsMeeting(host, objects, plan.size), holderShift_, window, shiftOf);
+    };
+    relocateMeeting(*holder_.plan, slice.elements);
+    for (const Row& row : slice.inner) relocateMeeting(planOf(row), AddressRange::of(row.host, row.used));
+  }
+}
+
+Stream PackedRows::holderUpload() const {
+  return {holderOnDevice(), [this](Address address, std::span<std::byte> bytes) { fillHolder({address, bytes}); }};
+}
+
+void PackedRows::stageHolder(std::byte* copy) const {
+  inParallelRuns(holder_.size(), bytesPerTask, [&](std::uint64_t first, std::uint64_t end) {
+    fillHolder({holderOnDevice().start + first, {copy + first, end - first}});
+  });
+}
+
+void PackedRows::fill(Window window, bool isRelocated) const {
+  for (const RowBatch* batch : batchesIn(window.bounds)) {
+    const Address base = address_ + batch->base;
+    for (std::uint32_t index = 0; index < batch->count; ++index) {
+      const Row& row = batch->storage[index];
+      __builtin_prefetch(hostBytes(batch->after(row, prefetchDistance).host));
+      const Address start = base + row.offset;
+      if (!row.isInner()) {
+        const format::BlockHeader header = headerOfHostBlock(row.size);
+        if (hasHeaders_) window.put(start - sizeof header, &header, sizeof header);
+        std::array<std::byte, controlHeaderBytes> counted;
+        const std::uint64_t done =
+            row.ownership == Ownership::Shared ? copyControlHeader(counted.data(), hostBytes(row.host)) : 0;
+        if (done != 0) window.put(start, counted.data(), counted.size());
+        window.put(start + done, hostBytes(row.host + done), row.used - done);
+      }
+      const Plan& plan = planOf(row);
+      if (!isRelocated || plan.words.empty()) continue;
+      // Most pointers lead to a neighbour, which spares the index.
+      const Row& before = batch->storage[index == 0 ? 0 : index - 1];
+      const Row& after = batch->after(row, 1);
+      const auto shiftOf = [&](Address anchor) -> std::optional<std::uint64_t> {
+        for (const Row* near : {&after, &row, &before})
+          if (anchor - near->host < near->size) return base + near->offset - near->host;
+        return shiftOfAny(anchor);
+      };
+      const std::uint64_t shift = start - row.host;
+      const AddressRange objects = objectsMeeting(window.bounds, AddressRange::of(start, row.used), plan.size);
+      relocate(plan, objects.movedBy(-shift), shift, window, shiftOf);
+    }
+  }
+}
+
+Stream PackedRows::upload() const {
+  return {onDevice(), [this](Address address, std::span<std::byte> bytes) { fill({address, bytes}, true); }};
+}
+
+PooledBytes PackedRows::stageRows(bool isRelocated) const {
+  PooledBytes staged = pooledBytes(size_);
+  inParallelRuns(size_, bytesPerTask, [&](std::uint64_t first, std::uint64_t end) {
+    fill({address_ + first, {staged.get() + first, end - first}}, isRelocated);
+  });
+  return staged;
+}
+
+Stream PackedRows::download(AddressRange device, const std::byte* sent) const {
+  const auto deliver = [this, sent](Address address, std::span<std::byte> window) {
+    if (sent && std::memcmp(sent + (address - address_), window.data(), window.size()) == 0) return;
+    forEachValueIn(AddressRange::of(address, window.size()), [&](const Mapping& value) {
+      const std::byte* const now = &window[value.device - address];
+      if (sent)
+        writeChanges(hostBytes(value.host), sent + (value.device - address_), now, value.size);
+      else
+        copyIfChanged(hostBytes(value.host), now, value.size);
     });
   };
-  if (hasVtables_) buffer.download({}, std::array{Stream{onDevice(), check}});
+  return {device, deliver};
+}
+
+bool PackedRows::haveSameShape(AddressRange device, const std::byte* first, const std::byte* second) const {
+  if (std::memcmp(first, second, device.size()) == 0) return true;
+  bool isSame = true;
+  forEachPart(device, [&](const Plan& plan, AddressRange objects, std::uint64_t shift, const Row* /*row*/) {
+    for (Address object = objects.start; !plan.isFlat() && object < objects.end; object += plan.size) {
+      forEachShapePart(plan, object + shift, [&](AddressRange part) {
+        part = part.within(device);
+        const std::uint64_t offset = part.start - device.start;
+        if (part.size() == sizeof(Address))
+          isSame = isSame && load(first + offset) == load(second + offset);
+        else if (!part.empty())
+          isSame = isSame && std::memcmp(first + offset, second + offset, part.size()) == 0;
+      });
+    }
+  });
+  return isSame;
+}
+
+bool PackedRows::hasShapeOnDevice(AddressRange device, const std::byte* sent, BufferSource& buffer) const {
+  std::atomic<bool> isSame = true;
+  const auto compare = [&](Address address, std::span<std::byte> window) {
+    if (!haveSameShape(AddressRange::of(address, window.size()), sent + (address - device.start), window.data()))
+      isSame = false;
+  };
+  if (!device.empty()) buffer.download({}, std::array{Stream{device, compare}});
   return isSame;
 }
 

@@ -1,143 +1,170 @@
-// A fast path for a long array whose elements own only blocks without further pointers, such as a
-// `vector<vector<float>>` or a `vector<unique_ptr<Shape>>`. Those blocks are its rows. They get no regions or segments:
-// all cores list them, and copy them one after another into one range of the device's buffer.
+// The fast path for graphs of many blocks. A traversal stops at a *holder*: a long array, a large container of nodes,
+// or the first node of a linked structure. The blocks beneath it are its rows. They get no regions or segments: all
+// cores list them ("row_listing.hpp"), and copy them one after another into one range of the device's buffer.
 #pragma once
 
 #include "runtime/marshal/address_map.hpp"
+#include "runtime/marshal/row_list.hpp"
 #include "runtime/marshal/transfers.hpp"
+#include "runtime/traverse/traversal.hpp"
 #include "runtime/types/plans.hpp"
 
 namespace rhizome::runtime {
 
-enum class Rows : std::uint8_t { Apart, Packed };
+/// What a traversal may pack.
+enum class Rows : std::uint8_t {
+  Apart,   ///< Nothing.
+  Simple,  ///< Arrays whose elements own only blocks without further pointers.
+  Packed,  ///< All that suits.
+};
+
+inline Rows fewerRows(Rows refused, const PackingRefused& refusal) {
+  return refused == Rows::Packed && !refusal.isOfAnyRows ? Rows::Simple : Rows::Apart;
+}
 
 /// Whether a kernel's graph may have packed rows at all. They are not searched for objects in byte storage.
 inline bool allowsPackedRows(const format::Program& program) {
   return !program.storageUse.readsHostBytes && !program.storageUse.writes();
 }
 
+/// Calls `visit` with the bytes of each pointer and selector of an object. Together they are its shape: while that is
+/// unchanged, it reaches the same blocks.
+template <class Visit>
+void forEachShapePart(const Plan& plan, Address object, Visit&& visit) {
+  for (const Word& word : plan.words) visit(AddressRange::of(object + word.offset, sizeof(Address)));
+  for (const auto& [offset, size] : plan.selectors) visit(AddressRange::of(object + offset, size));
+}
+
 class PackedRows {
  public:
-  struct Row {
-    Address host;
-    std::uint32_t offset;  ///< On the device, from the start of its batch.
-    std::uint32_t used;
-    std::uint32_t size;      ///< With spare capacity.
-    std::uint32_t slot;      ///< Of its owner, counted through the slots of all the elements of its batch.
-    format::TypeId type;     ///< Of an object; `format::none` for a container's array.
-    std::uint32_t bitCount;  ///< Of a `vector<bool>`, modulo 2 to the 32.
-
-    bool operator==(const Row&) const = default;
+  /// What the listing has found out about the rows and their holder.
+  struct Facts {
+    bool isSimple = false;  ///< As in `Rows::Simple`.
+    bool hasWords = false;  ///< Like the next, this is about the rows alone.
+    bool hasSelectors = false;
+    bool pointsToHolder = false;  ///< As a short string in it does, or a container's last node.
+    bool hasForeignVtables = false;
+    bool hasControlBlocks = false;
+    bool hasUnownedRows = false;
+    std::vector<const Plan*> plans;     ///< Of the rows, sorted, like the rest.
+    std::vector<const Plan*> pointees;  ///< What raw pointers and views in the holder and the rows lead to.
+    /// The other segments of the layout that they lead into, and the other packed rows, by their holders' order.
+    std::vector<std::uint32_t> segments;
+    std::vector<std::uint32_t> others;
   };
 
-  /// Whether the only pointers in the elements of an array are those to rows. There may be none.
-  static bool suits(const Region& array);
+  /// Added to the anchor of a pointer that leads out of the rows and their holder, this gives the device's address.
+  using Outside = std::function<std::optional<std::uint64_t>(Address anchor)>;
 
-  /// Lists the rows of an array that suits. Gives nothing if one is invalid, has pointers of its own, or touches any of
-  /// `borrowed`, whose starts and ends both rise. With `hasHeaders`, a kernel can free the rows one by one.
-  static std::optional<PackedRows> measure(const Plans& plans, const Region& array,
-                                           std::span<const AddressRange> borrowed, bool hasHeaders);
+  /// Whether it is worth trying to list the rows of a holder on the host. There may be none.
+  static bool suits(const Region& holder, Rows rows);
 
-  [[nodiscard]] const Region& array() const { return array_; }
-  /// Whether some rows lie in the elements themselves, as short strings do. Those are not listed.
-  [[nodiscard]] bool hasInlineRows() const { return hasInlineRows_; }
-  [[nodiscard]] bool hasVtables() const { return hasVtables_; }
-  /// Whether the device lacks one of those vtables, and a kernel of `program` would read it.
+  /// An array, or an inline region with one object.
+  [[nodiscard]] const Region& holder() const { return holder_; }
+  [[nodiscard]] bool isOfArray() const { return holder_.ownership != Ownership::Inline; }
+  /// Whether the holder is a container of nodes. A pointer back to it then reaches only its own links.
+  [[nodiscard]] bool isOfContainer() const { return !isOfArray() && holder_.plan->rule && holder_.plan->rule->chain(); }
+  [[nodiscard]] const Facts& facts() const { return facts_; }
+  [[nodiscard]] const Plan& planOf(const Row& row) const { return plans_->withId(row.planId); }
+  /// Whether the device lacks a vtable of these objects, and a kernel of `program` would read it.
   [[nodiscard]] bool lacksVtablesFor(const format::Program& program) const {
-    return hasForeignVtables_ && program.readsVtables;
+    return facts_.hasForeignVtables && program.readsVtables;
   }
+
   /// Together they hold the rows on the host, and perhaps other memory in between. Some may be empty.
-  [[nodiscard]] std::span<const AddressRange> hostRanges() const { return hostRanges_; }
-  /// Whether both list the same blocks, with the same owners, sizes and types.
-  [[nodiscard]] bool hasSameRows(const PackedRows& other) const;
+  [[nodiscard]] std::span<const AddressRange> hostRanges() const { return hulls_; }
+  [[nodiscard]] AddressRange hull() const { return hull_; }
+  /// For simple rows, the first call that falls within their hull builds an index.
+  [[nodiscard]] bool meets(AddressRange host) const;
+  /// A hash of where the rows lie on the host, and of the shapes of the rows and the holder. It does not depend on
+  /// their order. The rows must be alive, and `holder` has the bytes of the holder, or a copy.
+  [[nodiscard]] std::uint64_t hashOfShape(const std::byte* holder) const;
+  [[nodiscard]] std::uint64_t hashOfShape() const { return hashOfShape(hostBytes(holder_.address)); }
 
   static constexpr std::uint64_t alignment = 256;
+  /// Gives each row its distance from the first. With `hasHeaders`, a kernel can free them one by one. Without, they
+  /// have no gaps either. Throws `CopyError` if one thread has listed more than 4 GiB.
+  void layOut(bool hasHeaders);
+  [[nodiscard]] bool hasHeaders() const { return hasHeaders_; }
   /// Puts the rows at `address`, a multiple of `alignment`.
-  void placeAt(Address address) { address_ = address; }
-  [[nodiscard]] AddressRange onDevice() const { return AddressRange::of(address_, batchStarts_.back()); }
+  void placeAt(Address address, Address holder, Outside outside = {});
+  [[nodiscard]] AddressRange onDevice() const { return AddressRange::of(address_, size_); }
+  [[nodiscard]] AddressRange holderOnDevice() const { return holder_.bytes().movedBy(holderShift_); }
+  /// Added to an address in a row, this gives the device's. It knows simple rows only if they have an index.
+  [[nodiscard]] std::optional<std::uint64_t> shiftAt(Address host) const;
+  /// The block that holds a device address, else the one that ends there.
   [[nodiscard]] std::optional<Mapping> rowAt(Address device) const;
+  [[nodiscard]] bool isInCounts(Address device) const;
 
-  /// Of a row's object, or of its elements.
-  [[nodiscard]] const Plan& planOf(const Row& row) const {
-    const std::vector<Slot>& slots = array_.plan->slots;
-    return row.type == format::none ? *slots[row.slot % slots.size()].rule->rowForm().element : plans_->of(row.type);
-  }
-
-  /// Calls `visit(row, its device address, its owner's host address)` for the rows that may meet `device`, in order.
+  /// Calls `visit(row, its device address)` for the rows that may meet `device`, inner ones too, in order.
   template <class Visit>
   void forEachRow(AddressRange device, Visit&& visit) const {
-    device = device.within(onDevice());
-    if (device.empty()) return;
-    device = device.movedBy(-address_);
-    std::uint64_t batch = std::ranges::upper_bound(batchStarts_, device.start) - batchStarts_.begin() - 1;
-    for (; batchStarts_[batch] < device.end; ++batch)
-      for (const Row& row : rowsOf(batch)) visit(row, address_ + batchStarts_[batch] + row.offset, ownerOf(batch, row));
+    for (const RowBatch* batch : batchesIn(device))
+      for (const Row& row : batch->rows()) visit(row, address_ + batch->base + row.offset);
   }
-  /// Calls `visit` with the `Mapping` of each run of live bytes within `device` that holds no vtable pointer.
-  template <class Visit>
-  void forEachValue(AddressRange device, Visit&& visit) const {
-    forEachRow(device, [&](const Row& row, Address start, Address /*owner*/) {
-      std::uint64_t done = 0;
-      const auto visitUpTo = [&](std::uint64_t end) {
-        const AddressRange part = device.within({start + done, start + end});
-        if (!part.empty()) visit(Mapping{row.host + (part.start - start), part.start, part.size()});
-      };
-      for (const Word& word : wordsOf(row)) {
-        visitUpTo(word.offset);
-        done = word.offset + sizeof(Address);
-      }
-      visitUpTo(row.used);
-    });
-  }
+  /// The same for all rows, on all cores.
+  void forEachRowInParallel(const std::function<void(const Row&, Address)>& visit) const;
+  /// Calls `visit` with the `Mapping` of each run of the user's numbers within `device`, in the holder or the rows.
+  void forEachValue(AddressRange device, const std::function<void(const Mapping&)>& visit) const;
+  /// Calls `visit` with the device address of each word within `device`, likewise, and with the word.
+  void forEachWord(AddressRange device, const std::function<void(Address, const Word&)>& visit) const;
 
-  /// Copies the array's elements to `staged`, with the pointers that they need if they lie at `device`.
-  void stage(std::byte* staged, Address device) const;
-  /// These read and write the host's rows, which must be as they were measured.
-  [[nodiscard]] Stream upload() const;
-  [[nodiscard]] Stream download(AddressRange device = allAddresses) const;
-  /// Whether each object on the device still has its vtable pointers. A kernel may have destroyed or replaced one.
-  [[nodiscard]] bool haveKeptTheirTypes(BufferSource& buffer) const;
+  /// These read the host's objects, which must be as they were listed. This one sets the words in a copy of the holder,
+  /// and fills in all of an array.
+  void stageHolder(std::byte* copy) const;
+  [[nodiscard]] Stream holderUpload() const;  ///< Only for an array.
+  [[nodiscard]] Stream upload() const;        ///< Of the rows.
+  /// The same bytes in one piece. Without `isRelocated`, they have the host's pointers.
+  [[nodiscard]] PooledBytes stageRows(bool isRelocated = true) const;
+
+  /// Writes to the host the values that lie in `device`. With `sent`, from `stageRows`, only those that have changed.
+  [[nodiscard]] Stream download(AddressRange device, const std::byte* sent = nullptr) const;
+  /// Whether two copies of the bytes in `device`, of the holder or the rows, agree in their pointers and selectors.
+  [[nodiscard]] bool haveSameShape(AddressRange device, const std::byte* first, const std::byte* second) const;
+  /// Likewise for a copy and the device's buffer.
+  [[nodiscard]] bool hasShapeOnDevice(AddressRange device, const std::byte* sent, BufferSource& buffer) const;
 
  private:
-  class Lister;
-  /// The unit of work for one core.
-  static constexpr std::uint64_t batchElements = 256;
+  friend class RowListing;
+  class Window;
 
-  PackedRows(const Plans& plans, const Region& array, bool hasHeaders);
+  /// Some elements of the holder, which one thread starts from.
+  struct Slice {
+    AddressRange elements;
+    std::vector<Row> inner;
+    const RowBatch* rows = nullptr;  ///< Simple rows are in the order of their owners.
+  };
 
-  [[nodiscard]] Row* firstRowOf(std::uint64_t batch) const {
-    return reinterpret_cast<Row*>(rows_.get()) + batch * batchElements * array_.plan->slots.size();
-  }
-  [[nodiscard]] std::span<const Row> rowsOf(std::uint64_t batch) const {
-    return {firstRowOf(batch), rowCounts_[batch]};
-  }
-  [[nodiscard]] Address ownerOf(std::uint64_t batch, const Row& row) const {
-    const std::vector<Slot>& slots = array_.plan->slots;
-    const auto count = static_cast<std::uint32_t>(slots.size());
-    return array_.address + (batch * batchElements + row.slot / count) * array_.plan->size +
-           slots[row.slot % count].offset;
-  }
-  [[nodiscard]] std::span<const Word> wordsOf(const Row& row) const {
-    return row.type == format::none ? std::span<const Word>() : plans_->of(row.type).words;
-  }
-  /// The host's addresses of a batch's elements.
-  [[nodiscard]] AddressRange elementsOf(std::uint64_t batch) const {
-    const std::uint64_t size = batchElements * array_.plan->size;
-    return AddressRange::of(array_.address + batch * size, size).within(array_.bytes());
-  }
+  PackedRows(const Plans& plans, const Region& holder) : plans_(&plans), holder_(holder) {}
+
+  [[nodiscard]] std::span<RowBatch* const> batchesIn(AddressRange device) const;
+  [[nodiscard]] std::span<const Slice> slicesIn(AddressRange host) const;
+  /// Calls `visit(plan, host bytes, shift, row)` for the objects of the holder and the rows that may meet `device`. The
+  /// row is null for the holder's own elements.
+  template <class Visit>
+  void forEachPart(AddressRange device, Visit&& visit) const;
+  template <class Visit>
+  void forEachValueIn(AddressRange device, Visit&& visit) const;
+  template <class ShiftOf>
+  void relocate(const Plan& plan, AddressRange objects, std::uint64_t shift, Window& window, ShiftOf&& shiftOf) const;
+  [[nodiscard]] std::optional<std::uint64_t> shiftOfAny(Address anchor) const;
+  void fillHolder(Window window) const;
+  void fill(Window window, bool isRelocated) const;
 
   const Plans* plans_;
-  Region array_;
-  bool hasHeaders_;
-  bool hasInlineRows_ = false;
-  bool hasVtables_ = false;
-  bool hasForeignVtables_ = false;
+  Region holder_;
+  Facts facts_;
+  std::unique_ptr<RowList> list_ = std::make_unique<RowList>();
+  std::vector<Slice> slices_;
+  std::vector<RowBatch*> runs_;      ///< The first batch of each that one thread has listed, in the device's order.
+  std::vector<RowBatch*> batches_;   ///< All that have rows, likewise.
+  std::vector<AddressRange> hulls_;  ///< Of the runs, on the host.
+  AddressRange hull_;
+  bool hasHeaders_ = false;
   Address address_ = 0;
-  PooledBytes rows_;  ///< Each batch has space for a row in every slot. Pages that stay unused cost nothing.
-  // By batch.
-  std::vector<std::uint32_t> rowCounts_;
-  std::vector<AddressRange> hostRanges_;
-  std::vector<std::uint64_t> batchStarts_;  ///< From `address_`, and then where the last ends.
+  std::uint64_t size_ = 0;
+  std::uint64_t holderShift_ = 0;
+  Outside outside_;
 };
 
 }  // namespace rhizome::runtime

@@ -40,9 +40,18 @@ Placement::Placement(const format::Catalog& catalog, const Layout& layout, std::
     if (!segments[index].isStatic() && isDirect(segments[index])) append(index, directAlignment);
   end_ = alignUp(end_ + 1, directAlignment);
   for (PackedRows& rows : packed) {
-    rows.placeAt(end_);
+    const Address holder = rows.holder().address;
+    rows.placeAt(end_, holder + shiftOf(layout.find(holder)), std::bind_front(&Placement::shiftAt, this));
     end_ = rows.onDevice().end + PackedRows::alignment;
   }
+}
+
+std::optional<std::uint64_t> Placement::shiftAt(Address anchor) const {
+  const std::uint32_t segment = layout_.targetOf(anchor);
+  if (segment == format::none || anchor == layout_.segments()[segment].end())
+    for (const PackedRows& rows : packed_)
+      if (const std::optional<std::uint64_t> shift = rows.shiftAt(anchor)) return shift;
+  return segment == format::none ? std::nullopt : std::optional(shiftOf(segment));
 }
 
 bool Placement::isDirect(const Segment& segment) {

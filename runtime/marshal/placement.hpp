@@ -41,6 +41,8 @@ class Placement final : public AddressMap {
   [[nodiscard]] Address end() const { return end_; }
 
  private:
+  /// For a pointer from packed rows to the rest of the graph.
+  [[nodiscard]] std::optional<std::uint64_t> shiftAt(Address anchor) const;
   void append(std::uint32_t segment, std::uint64_t alignment);
 
   const Layout& layout_;

@@ -30,7 +30,7 @@ class ReadBack {
 
   void run(bool isShared) {
     const bool isReshaped = !hasKeptItsShape();
-    if (isReshaped && !snapshot_.packedRows().empty()) throw PackingRefused();
+    if (isReshaped && !snapshot_.packedRows().empty()) throw PackingRefused{.isOfAnyRows = true};
     const bool searchesBytes = snapshot_.plans().program()->storageUse.writes();
     if (isReshaped || searchesBytes) results_.complete();
     Regions reached;
@@ -52,7 +52,8 @@ class ReadBack {
     forEachWrittenSpare([&](const SpareElements&, std::uint64_t) { isSame = false; });
     for (std::size_t index = 0; isSame && index < layout_.regions().size(); ++index) {
       const Plan& plan = *layout_.regions()[index].plan;
-      if (plan.isFlat() || !results_.cameBackStaged(layout_.segmentOf(index))) continue;
+      if (plan.isFlat() || layout_.regions()[index].isPacked || !results_.cameBackStaged(layout_.segmentOf(index)))
+        continue;
       constexpr std::uint64_t objectsPerTask = 8192;
       inParallelRuns(layout_.regions()[index].count, objectsPerTask, [&](std::uint64_t first, std::uint64_t end) {
         const AddressRange objects{first * plan.size, end * plan.size};
@@ -61,10 +62,23 @@ class ReadBack {
           isSame = false;
       });
     }
-    return isSame && std::ranges::all_of(snapshot_.packedRows(), [&](const PackedRows& rows) {
-             return !snapshot_.accesses().writes.mayChangePointers(snapshot_.segmentOf(rows)) ||
-                    rows.haveKeptTheirTypes(results_.cache().source());
-           });
+    return isSame && std::ranges::all_of(snapshot_.packedRows(), std::bind_front(&ReadBack::haveKeptTheirShape, this));
+  }
+
+  [[nodiscard]] bool haveKeptTheirShape(const PackedRows& rows) const {
+    std::atomic<bool> isSame = true;
+    const AddressRange holder = rows.holderOnDevice();
+    if (results_.cameBackStaged(layout_.find(rows.holder().address))) {
+      inParallelRuns(holder.size(), bytesPerTask, [&](std::uint64_t first, std::uint64_t end) {
+        const AddressRange part = AddressRange{first, end}.movedBy(holder.start);
+        if (!rows.haveSameShape(part, snapshot_.staged() + part.start, results_.cache().at(part.start))) isSame = false;
+      });
+    }
+    const bool mayBeReshaped =
+        (rows.facts().hasSelectors && snapshot_.mayChange(rows)) ||
+        (rows.facts().hasWords && snapshot_.accesses().writes.mayChangePointers(snapshot_.segmentOf(rows)));
+    return isSame && (!mayBeReshaped ||
+                      rows.hasShapeOnDevice(rows.onDevice(), snapshot_.stagedRowsOf(rows), results_.cache().source()));
   }
 
   /// Calls `visit` with each run of spare elements that the kernel has written to, and its shift.
@@ -165,7 +179,8 @@ class ReadBack {
       }
     }
     for (const PackedRows& rows : snapshot_.packedRows())
-      if (snapshot_.mayChange(rows)) reader_.streams.push_back(rows.download());
+      if (snapshot_.mayChange(rows))
+        reader_.streams.push_back(rows.download(rows.onDevice(), snapshot_.stagedRowsOf(rows)));
   }
 
   Snapshot& snapshot_;

@@ -12,8 +12,8 @@ class PackingMemory final : public Memory {
  public:
   explicit PackingMemory(Rows rows) : rows_(rows) {}
 
-  [[nodiscard]] bool packs(const Region& array) const override {
-    return rows_ == Rows::Packed && !array.plan->isFlat() && PackedRows::suits(array);
+  [[nodiscard]] bool packs(const Region& holder) const override {
+    return !holder.plan->isFlat() && PackedRows::suits(holder, rows_);
   }
 
  private:
@@ -65,14 +65,24 @@ void Snapshot::stage() {
   }
   for (const std::uint32_t index : segments) stageSegment(index);
   relocatePointers(plans_, layout());
+  for (const PackedRows& rows : graph_.packed)
+    if (!isLongArray(rows.holder())) rows.stageHolder(&staged_[rows.holderOnDevice().start]);
+  accesses_ = summarizeAccesses(module_->catalog(), *plans_.program(), *this, self_);
+
+  stagedRows_.resize(graph_.packed.size());
   for (const PackedRows& rows : graph_.packed) {
-    const Address array = rows.array().address + shiftOf(layout().find(rows.array().address));
-    rows.stage(&staged_[array], array);
-    if (!rows.onDevice().empty()) rowUploads_.push_back(rows.upload());
+    if (isLongArray(rows.holder()) && accesses_.writes.mayChange(layout().find(rows.holder().address)))
+      stageLongArray(rows);
+    else if (isLongArray(rows.holder()))
+      rowUploads_.push_back(rows.holderUpload());
+    const PackedRows::Facts& facts = rows.facts();
+    if (mayChange(rows) && (!facts.isSimple || (facts.hasWords && accesses_.writes.mayChangePointers(segmentOf(rows)))))
+      stageRows(rows);
+    else if (!rows.onDevice().empty())
+      rowUploads_.push_back(rows.upload());
   }
   if (isGuarded()) uploads_.push_back({placement_.end(), std::as_bytes(std::span(guardedRanges_))});
-
-  accesses_ = summarizeAccesses(module_->catalog(), *plans_.program(), *this, self_);
+  if (!graph_.packed.empty()) std::ranges::sort(uploads_, {}, &Upload::address);
   refuseHostObjectsInBytes(plans_, layout(),
                            [&](std::uint32_t segment) { return accesses_.writes.mayHoldObjects(segment); });
 }
@@ -88,6 +98,7 @@ void Snapshot::stageSegment(std::uint32_t index) {
     else
       store(bytesFor(header), headerOfHostBlock(segment.size));
   }
+  if (isLongArray(layout().regions()[segment.owner])) return;
   if (layout().regions()[segment.owner].isPacked)
     std::ignore = bytesFor(AddressRange::of(address, segment.used));  // Its `PackedRows` fills that in.
   else if (segment.ownership != Ownership::Constant)
@@ -110,13 +121,23 @@ bool Snapshot::sendDirectly(const Segment& segment, const Upload& upload) {
   return Placement::isDirect(segment);
 }
 
+void Snapshot::stageLongArray(const PackedRows& rows) {
+  const AddressRange array = rows.holderOnDevice();
+  rows.stageHolder(&staged_[array.start]);
+  uploads_.push_back({array.start, {&staged_[array.start], array.size()}});
+}
+
+void Snapshot::stageRows(const PackedRows& rows) {
+  const PooledBytes& bytes = stagedRows_[&rows - graph_.packed.data()] = rows.stageRows();
+  uploads_.push_back({rows.onDevice().start, {bytes.get(), rows.onDevice().size()}});
+}
+
 void Snapshot::stageRows() {
-  for (const Stream& stream : std::exchange(rowUploads_, {})) {
-    const std::span bytes(stagedRows_.emplace_back(pooledBytes(stream.onDevice.size())).get(), stream.onDevice.size());
-    inParallelRuns(bytes.size(), bytesPerTask, [&](std::uint64_t first, std::uint64_t end) {
-      stream.copy(stream.onDevice.start + first, bytes.subspan(first, end - first));
-    });
-    uploads_.push_back({stream.onDevice.start, bytes});
+  rowUploads_.clear();
+  for (const PackedRows& rows : graph_.packed) {
+    if (isLongArray(rows.holder()) && !accesses_.writes.mayChange(layout().find(rows.holder().address)))
+      stageLongArray(rows);
+    if (!stagedRowsOf(rows) && !rows.onDevice().empty()) stageRows(rows);
   }
   std::ranges::sort(uploads_, {}, &Upload::address);
 }

@@ -39,7 +39,7 @@ class Snapshot final : private Writer, private SegmentGraph {
   /// class needs this first. Throws `GraphError`.
   void stage();
   [[nodiscard]] const AccessSummary& accesses() const { return accesses_; }
-  /// For the access summary, all the rows of one array are one segment, numbered after the real ones.
+  /// For the access summary, all the rows of one holder are one segment, numbered after the real ones.
   [[nodiscard]] std::uint32_t segmentOf(const PackedRows& rows) const {
     return layout().segments().size() + (&rows - graph_.packed.data());
   }
@@ -52,6 +52,11 @@ class Snapshot final : private Writer, private SegmentGraph {
   [[nodiscard]] std::span<const Stream> rowUploads() const { return rowUploads_; }
   /// Turns the latter into the former, for a caller that needs them as bytes.
   void stageRows();
+  /// The bytes that are sent for some rows. Null if the kernel cannot change their shape, and nobody has asked for
+  /// them.
+  [[nodiscard]] const std::byte* stagedRowsOf(const PackedRows& rows) const {
+    return stagedRows_[&rows - graph_.packed.data()].get();
+  }
   /// Spares the upload of bytes that the kernel will overwrite unread. They must lie in one large array to count.
   void skipUpload(AddressRange device);
   [[nodiscard]] std::span<const AddressRange> skipped() const { return skipped_; }
@@ -67,12 +72,20 @@ class Snapshot final : private Writer, private SegmentGraph {
   bool sendDirectly(const Segment& segment, const Upload& upload) override;
   void writePointer(const Pointer& /*pointer*/, Address word, Address value) override { store(&staged_[word], value); }
   void stageSegment(std::uint32_t index);
+  /// A long packed array is staged only if it may change. Otherwise it is relocated as it is sent.
+  static bool isLongArray(const Region& region) {
+    return region.isPacked && region.ownership != Ownership::Inline && region.size() >= directBytes;
+  }
+  void stageLongArray(const PackedRows& rows);
+  void stageRows(const PackedRows& rows);
+  [[nodiscard]] std::span<const PackedRows> packedIn(AddressRange host) const;
 
   [[nodiscard]] std::size_t segmentCount() const override { return layout().segments().size() + graph_.packed.size(); }
   [[nodiscard]] std::optional<Span> segmentAt(Address address) const override;
   [[nodiscard]] std::optional<std::uint64_t> read(std::uint32_t segment, Address address,
                                                   std::uint64_t size) const override;
   bool forEachTarget(const Span& part, const std::function<void(std::uint32_t)>& visit) const override;
+  [[nodiscard]] std::optional<std::uint32_t> deadEndOf(std::uint32_t segment) const override;
 
   std::shared_ptr<const Module> module_;
   const Plans& plans_;

@@ -169,6 +169,8 @@ std::vector<bool> parameterSegments(MirrorState& state, std::span<const Capture>
                          !home.isStatic() && !home.isBlock() && std::ranges::none_of(layout.regionsOf(index), owns) &&
                          (isClosure || !accesses.writes.meets(home.onDevice()));
   }
+  for (std::size_t index = 0; index < layout.regions().size(); ++index)
+    if (layout.regions()[index].isPacked) isParameter[layout.segmentOf(index)] = false;
   isParameter[layout.segmentOf(0)] = true;
   for (bool isSettled = std::ranges::count(isParameter, true) == 1; !std::exchange(isSettled, true);) {
     layout.forEachPointer([&](const Pointer& pointer) {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "runtime/mirror/following.hpp"
+#include "runtime/mirror/headers.hpp"
 #include "runtime/mirror/mirror_view.hpp"
 #include "runtime/mirror/resident_roots.hpp"
 #include "runtime/mirror/values.hpp"
@@ -59,12 +60,14 @@ std::vector<DevicePointer> pointersInto(MirrorState& state, const AddressRanges&
     std::vector<Region> roots = state.residents.roots(state.plans());
     std::erase_if(roots, [&](const Region& root) { return dropped.contains(root.address); });
     MirrorView device(state);
-    for (const Region& region : device.traverse(roots, std::bind_front(&Packing::relyOnIntact, &packing)).regions) {
+    const Regions regions = device.traverse(roots, std::bind_front(&Packing::relyOnIntact, &packing)).regions;
+    const AddressRanges holders = holdersAmong(regions);
+    for (const Region& region : regions) {
       if (region.plan->words.empty() || region.isPacked) continue;
       forEachWord(region, device.at(region.address, region.size()),
                   [&](std::uint64_t offset, Word::Kind kind, Address value, Address anchor) {
-                    if (kind != Word::Kind::Object || !targets.contains(anchor)) return;
                     const Address word = region.address + offset;
+                    if (kind != Word::Kind::Object || !targets.contains(anchor) || holders.contains(word)) return;
                     const bool isSecond = isSecondWordOfSlot(*region.plan, offset % region.plan->size) &&
                                           !state.residents.unsent.contains(word);
                     pointers.push_back({word, isSecond ? word - sizeof(Address) : word, value, anchor});
@@ -103,7 +106,13 @@ void orphanShared(MirrorState& state, Resident& block, const OwnedBlocks& owned)
 
 OwnedBlocks::OwnedBlocks(MirrorState& state, Packing& packing, std::span<const Region> roots, const Stays& stays) {
   OwnedGraph device(state, stays);
-  const Traversal found = device.traverse(roots, std::bind_front(&Packing::relyOnIntact, &packing), Follow::Owners);
+  // Packed rows go together with their holder, so none of them may have a reason to stay.
+  const auto goWithHolder = [&](const Region& holder) {
+    const PackedArray* const array = state.residents.packedAtDevice(holder.address);
+    return array && (!array->isWatched() || (!stays && !array->rows.facts().hasUnownedRows)) &&
+           packing.relyOnIntact(holder);
+  };
+  const Traversal found = device.traverse(roots, goWithHolder, Follow::Owners);
   for (const Region& region : found.regions) {
     PackedArray* const array = region.isPacked ? state.residents.packedAtDevice(region.address) : nullptr;
     if (array && std::ranges::count(packed, array, &std::shared_ptr<PackedArray>::get) == 0)
@@ -134,6 +143,9 @@ void release(MirrorState& state, const OwnedBlocks& owned) {
   for (const Resident* resident : residents) addTarget(state, resident->onDevice(), targets);
   for (const AddressRange& block : owned.kernelBlocks) addTarget(state, block, targets);
   for (const auto& array : owned.packed) targets.add(array->allocation);
+  // Rows that outlive their holder may point to it.
+  for (const auto& array : std::vector(state.residents.packed()))
+    if (targets.meets(array->holder()) && std::ranges::count(owned.packed, array) == 0) state.residents.unpack(*array);
 
   for (const DevicePointer& pointer : pointersInto(state, targets, targets)) {
     if (targets.contains(pointer.word)) continue;
@@ -145,8 +157,14 @@ void release(MirrorState& state, const OwnedBlocks& owned) {
     state.buffer.write(pointer.word, isHeld ? symbols.toDevice(Word::Kind::Object, host) : Address{0});
     if (isHeld) state.residents.leaveToHost({pointer.slot, pointer.word + sizeof(Address)});
   }
-  for (const auto& array : owned.packed) state.discardRows(*array);
+  for (const auto& array : owned.packed) {
+    // Zeros reach nothing.
+    if (!array->isUnpacked && !array->rows.isOfArray())
+      std::memset(state.buffer.edit(array->holder()), 0, array->holder().size());
+    state.discardRows(*array);
+  }
   for (Resident* resident : residents) state.discard(*resident);
+  freeUnusedDenseRows(state);
   for (const AddressRange& block : owned.kernelBlocks) state.setState(block.start, format::BlockHeader::State::Freed);
   ++state.residents.generation;
 }
@@ -163,7 +181,10 @@ void relocate(MirrorState& state, std::span<const Move> moves) {
   for (const DevicePointer& pointer : pointersInto(state, targets))
     state.buffer.write(pointer.word, pointer.value + distances.at(state.residents.atDevice(pointer.anchor)));
   for (const auto& [resident, distance] : moves) {
-    state.buffer.copy(resident->onDevice(), resident->device + distance);
+    if (const AddressRange from = resident->onDevice(); from.size() >= largeBytes)
+      state.buffer.copy(from, from.start + distance);
+    else if (const std::byte* const bytes = state.buffer.read(from); !from.empty())
+      std::memcpy(state.buffer.edit(from.movedBy(distance)), bytes, from.size());
     const Resident old = *resident;
     state.residents.merge(*resident, distance);
     state.vacate(old);

@@ -16,13 +16,13 @@ struct OwnedBlocks {
   OwnedBlocks(MirrorState& state, Packing& packing, std::span<const Region> roots, const Stays& stays = {});
 
   ResidentSet residents;
-  std::vector<std::shared_ptr<PackedArray>> packed;  ///< Their rows count; their elements do only as `residents`.
+  std::vector<std::shared_ptr<PackedArray>> packed;  ///< Their rows count; their holders do only as `residents`.
   std::vector<AddressRange> kernelBlocks;
   ShareCounts shares;           ///< By the device address of their control block.
   std::vector<Region> staying;  ///< The blocks that stay, and the elements in them, as their owners see them.
 };
 
-/// Whether anything on the device, but for its own elements, points into the rows of a packed array.
+/// Whether anything on the device, but for its holder, points into the rows of a packed array.
 bool hasBorrowedRows(MirrorState& state, const PackedArray& array);
 
 /// Removes them from the mirror. Other pointers to them count as unsent, so a launch that needs one takes the host's.

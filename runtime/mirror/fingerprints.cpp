@@ -7,11 +7,6 @@
 namespace rhizome::runtime::mirror {
 namespace {
 
-/// Never 0, which stands for none.
-std::size_t fingerprintOf(const std::byte* bytes, std::uint64_t size) {
-  return std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes), size}) | 1U;
-}
-
 std::size_t fingerprintOnHost(const Resident& array) {
   return fingerprintOf(hostBytes(array.host), std::min(array.size - array.spareBytes, largestVariable));
 }
@@ -51,6 +46,10 @@ bool isAlike(const Plan& plan, const std::byte* old, Address from, Address to) {
 
 }  // namespace
 
+std::size_t fingerprintOf(const std::byte* bytes, std::uint64_t size) {
+  return std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes), size}) | 1U;
+}
+
 void takeFingerprint(ResidencyMap& residents, Resident& block, const Region& elements) {
   block.fingerprint = 0;
   if (elements.ownership != Ownership::Storage) return;
@@ -73,7 +72,13 @@ void takeFingerprints(ResidencyMap& residents, const Region& variable) {
     Resident* const block = target.isBlock() ? residents.atHost(target.address) : nullptr;
     if (block && block->ownerSlot == target.from && block->fingerprint == 0) takeFingerprint(residents, *block, target);
   };
-  for (Region target : targetsOf(Memory(), variable)) {
+  const std::uint64_t shift = residents.holding(variable.bytes())->shift();
+  for (PackedArray* array : residents.packedIn(variable.bytes().movedBy(shift))) array->noteSeen();
+  std::vector<Region> targets;
+  for (const Value& link : linksOf(variable))
+    if (residents.packedIn(link.bytes.movedBy(shift)).empty())
+      std::ranges::copy(targetsOf(Memory(), link.region()), std::back_inserter(targets));
+  for (Region& target : targets) {
     take(target);
     if (target.isBorrowed() || target.isBookkeeping || target.plan->isFlat() || residents.packedAtHost(target.address))
       continue;

@@ -6,6 +6,9 @@
 
 namespace rhizome::runtime::mirror {
 
+/// Never 0, which stands for none.
+std::size_t fingerprintOf(const std::byte* bytes, std::uint64_t size);
+
 /// Both sides have the same `elements` in a block that has just been given its owner.
 void takeFingerprint(ResidencyMap& residents, Resident& block, const Region& elements);
 /// Likewise for the blocks of a variable that has just been sent.

@@ -116,7 +116,16 @@ void startFollowing(MirrorState& state, const Region& object, const std::string&
                  name,
                  !allocation || allocation->end < bytes.end,
                  {hostBytes(bytes.start), hostBytes(bytes.end)}};
-  if (!object.plan->isFlat()) state.residents.unpackIn(bytes.movedBy(state.residents.holding(bytes)->shift()));
+  for (const Value& link : linksOf(object))
+    if (link.plan->rule && link.plan->rule->shape() == Rule::Shape::Text) added.texts.push_back(link.bytes.start);
+  // Rows can stay packed beneath one whole object or container, unless they are text, which each launch compares.
+  for (PackedArray* array : state.residents.packedIn(bytes.movedBy(state.residents.holding(bytes)->shift()))) {
+    const AddressRange holder = array->rows.holder().bytes();
+    const auto isInHolder = [&](Address text) { return holder.contains(AddressRange::of(text, 1)); };
+    if (array->rows.isOfArray() ? !object.plan->isFlat()
+                                : !bytes.contains(holder) || std::ranges::any_of(added.texts, isInHolder))
+      state.residents.unpack(*array);
+  }
   if (!isJustSent) {
     // What no kernel has written is as the host last had it. Of the rest, nothing is known.
     const HeldVariable held(state, added);
@@ -125,8 +134,6 @@ void startFollowing(MirrorState& state, const Region& object, const std::string&
       if (!held.isWritten(value.bytes) && !held.isUnsent(value.bytes))
         std::memcpy(added.seenAt(value.bytes.start), &sent[value.bytes.start - bytes.start], value.bytes.size());
   }
-  for (const Value& link : linksOf(object))
-    if (link.plan->rule && link.plan->rule->shape() == Rule::Shape::Text) added.texts.push_back(link.bytes.start);
   variables.add(std::move(added));
   if (isJustSent) takeFingerprints(state.residents, object);
 }

@@ -29,8 +29,9 @@ bool hasResults(MirrorState& state, const Resident& array, const BlockWatch& cop
   const AddressRanges& written = state.residents.written;
   if (!array.isPlain) {
     if (array.spareBytes == array.size) return false;
-    const PackedArray* const packed = state.residents.packedAtDevice(array.device);
-    return written.meets(array.onDevice()) || (packed && written.meets(packed->allocation));
+    return written.meets(array.onDevice()) ||
+           std::ranges::any_of(state.residents.packedIn(array.onDevice()),
+                               [&](const PackedArray* packed) { return written.meets(packed->allocation); });
   }
   if (!hasNewElements(state, array)) return false;
   const Address first = array.device + (array.isFreedOnHost->start + copy.array.offset - array.host);
@@ -120,6 +121,22 @@ class Sweep {
   std::vector<std::string> paths_;  ///< Of those.
 };
 
+/// Returns whether it unpacked any.
+bool unpackIfRowsAreFreed(MirrorState& state) {
+  const std::uint64_t frees = markedFrees();
+  if (std::exchange(state.markedFreesSeen, frees) == frees) return false;
+  const std::vector<std::shared_ptr<PackedArray>> arrays = state.residents.packed();
+  for (const auto& array : arrays) {
+    if (!array->isWatched()) continue;
+    std::atomic<bool> isFreed = false;
+    array->rows.forEachRowInParallel([&](const Row& row, Address /*device*/) {
+      if (!row.isInner() && !isFreed && !isInMarkedBlock(row.host)) isFreed = true;
+    });
+    if (isFreed) state.residents.unpack(*array);
+  }
+  return state.residents.packed().size() != arrays.size();
+}
+
 void updateStaleArrays(MirrorState& state) {
   for (StaleArray& array : state.staleArrays) array.block = latestOf(array.block);
   std::erase_if(state.staleArrays, [](const StaleArray& array) { return !array.block; });
@@ -141,7 +158,8 @@ AddressRanges memoryOf(MirrorState& state, const Region& object) {
 
 void sweepFreed(MirrorState& state) {
   const std::uint64_t frees = watchedFrees();
-  if (std::exchange(state.freesSeen, frees) == frees) return;
+  const bool hasUnpacked = unpackIfRowsAreFreed(state);
+  if (std::exchange(state.freesSeen, frees) == frees && !hasUnpacked) return;
   updateStaleArrays(state);
   if (freedResidents(state).empty()) return;
   sweepExpired(state);

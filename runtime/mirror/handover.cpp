@@ -182,6 +182,7 @@ bool reseat(MirrorState& state, const Value& link) {
   if (!plan.rule || !plan.rule->rowForm().element || plan.rule->shape() == Rule::Shape::Bits ||
       plan.words.size() != plan.rule->rowForm().wordCount || residents.unsent.meets(device))
     return false;
+  residents.unpackIn(device);
   const SoleBlock before = soleBlockOf(state, targetsOf(MirrorView(state), link.region(shift)), true);
   const SoleBlock now = soleBlockOf(state, targetsOf(Memory(), link.region()), false);
   if (!before.isFit || !now.isFit || before.resident == now.resident) return false;

@@ -104,7 +104,8 @@ void HeldVariable::check() {
   settle();
   std::vector<Value> delicate = links();
   std::erase_if(delicate, [&](const Value& link) {
-    return isUnsent(link.bytes) || (!describesItsBlocks(link) && !hasRefilledBlocks(link));
+    return isUnsent(link.bytes) || (residents_.packedIn(link.bytes.movedBy(shift_)).empty() &&
+                                    !describesItsBlocks(link) && !hasRefilledBlocks(link));
   });
   if (delicate.empty() && !isWritten(variable_.bytes)) return;
   const Peeked now(variable_);

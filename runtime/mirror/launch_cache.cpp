@@ -5,6 +5,7 @@
 #include "runtime/mirror/eviction.hpp"
 #include "runtime/mirror/following.hpp"
 #include "runtime/mirror/freed_blocks.hpp"
+#include "runtime/mirror/headers.hpp"
 
 namespace rhizome::runtime::mirror {
 namespace {
@@ -164,7 +165,12 @@ void LaunchCache::widenView(const TypeHandle& handle) {
   requireSameModule(state_, handle);
   if (state_.view.includes(*handle.program)) return;
   if (state_.view.hasPlans()) sweepExpired(state_);
-  if (!state_.view.include(*handle.program)) return;
+  if (mayStorePointers(*handle.program)) addHeaders(state_);
+  const bool isWider = state_.view.include(*handle.program);
+  for (const auto& array : std::vector(state_.residents.packed()))
+    if (!array->isCompleteIn(state_.plans()) || (state_.view.mayFree() && array->rows.facts().hasUnownedRows))
+      state_.residents.unpack(*array);
+  if (!isWider) return;
   ++state_.residents.generation;
   if (!state_.residents.unsent.empty() || !state_.residents.untyped.empty()) admit(state_, lastingRoots(state_));
 }
@@ -272,9 +278,10 @@ void LaunchCache::noteLaunch(CachedLaunch& launch) {
       state_.residents.written.add(part);
       state_.buffer.invalidate(part);
     }
-    // A length in an element is a number to the kernel, but part of the array's shape.
+    // A length is a number to the kernel, but part of the shape.
     for (const auto& array : state_.residents.packed())
-      if (writes.meets(array->elements()) || (writesPointers && writes.meets(array->allocation)))
+      if (writes.meets(array->holder()) ||
+          ((writesPointers || array->rows.facts().hasSelectors) && writes.meets(array->allocation)))
         array->mayBeReshaped = true;
     if (launch.accesses->summary.writes.isAnywhere || launch.handle.program->allocates) state_.arenas.invalidate();
     launch.notedAt = state_.buffer.exchanges();

@@ -15,7 +15,7 @@ class MirrorView : public DeviceView {
 
   explicit MirrorView(MirrorState& state) : DeviceView(state.plans(), state.residents, state.buffer), state_(state) {}
 
-  /// `packs` stands in for `Memory::packs`.
+  /// `packs` stands in for `Memory::hasPacked`.
   [[nodiscard]] Traversal traverse(std::span<const Region> roots, Packs packs, Follow follow = Follow::KnownArrays);
 
   /// Those that indexed pointers lead into.
@@ -27,7 +27,7 @@ class MirrorView : public DeviceView {
 
   [[nodiscard]] KernelBlock* kernelBlockAt(Address address) const override;
   [[nodiscard]] bool admit(Region& region) const override;
-  [[nodiscard]] bool packs(const Region& array) const override { return packs_ && packs_(array); }
+  [[nodiscard]] bool hasPacked(const Region& holder) const override { return packs_ && packs_(holder); }
   void reachArray(const Region& pointer, Tracer& tracer) const override;
 
  private:

@@ -1,25 +1,47 @@
 #include "runtime/mirror/packing.hpp"
 
-#include "runtime/traverse/traversal.hpp"
+#include "runtime/marshal/row_listing.hpp"
 
 namespace rhizome::runtime::mirror {
 
 Packing::Packing(MirrorState& state, Rows rows)
-    : state_(state), isAllowed_(rows == Rows::Packed && allowsPackedRows(*state.plans().program())) {}
+    : state_(state), rows_(allowsPackedRows(*state.plans().program()) ? rows : Rows::Apart) {}
 
 bool Packing::suits(const Region& onHost) const {
-  return isAllowed_ && !onHost.isDiffed && PackedRows::suits(onHost) && omittedOffsetsOf(state_.plans(), *onHost.plan);
+  // What a variable refers to is a variable too.
+  const auto isReference = [](const Slot& slot) { return slot.rule->shape() == Rule::Shape::Reference; };
+  // A traversal of the device's objects asks about no other pointer or container.
+  const Rule* const rule = onHost.ownership == Ownership::Inline ? onHost.plan->rule : nullptr;
+  return !onHost.isDiffed && (!rule || rule->chain()) && PackedRows::suits(onHost, rows_) &&
+         std::ranges::none_of(onHost.plan->slots, isReference) && omittedOffsetsOf(state_.plans(), *onHost.plan);
 }
 
-/// The view may have widened since the array was sent, and so have more to say about its elements.
+void Packing::accept(const PackedRows& rows) const {
+  const PackedRows::Facts& facts = rows.facts();
+  if (facts.isSimple) return;
+  const auto hasFixedMembers = [&](const Plan* plan) { return omittedOffsetsOf(state_.plans(), *plan).has_value(); };
+  // What a pointer on the stack leads to is a variable, and a kernel can free what no row owns without a trace.
+  const bool mayLoseRows = facts.hasUnownedRows && (state_.view.mayFree() || !heapBlockAt(rows.holder().address));
+  if (facts.hasControlBlocks || !facts.segments.empty() || !facts.others.empty() || mayLoseRows ||
+      !std::ranges::all_of(facts.plans, hasFixedMembers))
+    throw PackingRefused();
+  std::atomic<bool> areKnown = true;
+  rows.forEachRowInParallel([&](const Row& row, Address /*device*/) {
+    if (!row.isInner() && !markHeapBlock(row.host)) areKnown = false;
+  });
+  if (!areKnown) throw PackingRefused();
+  noteMarkedBlocks(std::bind_front(&PackedRows::meets, &rows));
+}
+
 bool Packing::describes(const PackedArray* array, const Region& region) const {
-  if (!array || !suits(region)) return false;
-  const Region& sent = array->rows.array();
+  if (!array || rows_ == Rows::Apart || region.isDiffed || region.isIncludedByPointer) return false;
+  const Region& sent = array->rows.holder();
+  const ResidencyMap& residents = state_.residents;
   return sent.count == region.count && sent.plan->typeId == region.plan->typeId &&
          sent.plan->slots.size() == region.plan->slots.size() &&
-         omittedOffsetsOf(state_.plans(), *region.plan) == array->omitted.members &&
-         !array->rows.lacksVtablesFor(*state_.plans().program()) && state_.residents.unsent.matches(array->omitted) &&
-         state_.residents.hostOnly.matches(array->omitted);
+         !array->rows.lacksVtablesFor(*state_.plans().program()) &&
+         (!array->rows.isOfArray() ||
+          (residents.unsent.matches(array->omitted) && residents.hostOnly.matches(array->opaque)));
 }
 
 bool Packing::relyOnHeld(const Region& onHost) {
@@ -32,15 +54,21 @@ bool Packing::relyOnIntact(const Region& onDevice) {
   return describes(array, onDevice) && isIntact(*array) && relyOn(*array);
 }
 
-bool Packing::relyOnSynced(const Region& onHost) {
+bool Packing::relyOnSynced(const Region& onHost, const std::byte* holder) {
   PackedArray* const array = state_.residents.packedAtHost(onHost.address);
   if (!describes(array, onHost) || !isIntact(*array)) return false;
-  const std::optional<PackedRows> now = PackedRows::measure(state_.plans(), onHost, {}, /*hasHeaders=*/true);
-  return now && now->hasSameRows(array->rows) && relyOn(*array);
+  if (array->isWatched()) return array->rows.hashOfShape(holder) == array->hashOfShape && relyOn(*array);
+  try {
+    return listRows(state_.plans(), Layout({}), {&onHost, 1}, /*hasHeaders=*/false)[0].hashOfShape() ==
+               array->hashOfShape &&
+           relyOn(*array);
+  } catch (const PackingRefused&) {
+    return false;
+  }
 }
 
 bool Packing::isIntact(PackedArray& array) {
-  if (!state_.isFreed(*state_.residents.atDevice(array.elements().start)) && array.hasKeptItsShape(state_.buffer))
+  if (!state_.isFreed(*state_.residents.atDevice(array.holder().start)) && array.hasKeptItsShape(state_.buffer))
     return true;
   state_.residents.unpack(array);
   return false;
@@ -52,6 +80,13 @@ bool Packing::relyOn(PackedArray& array) {
   return true;
 }
 
+AddressRanges holdersAmong(std::span<const Region> regions) {
+  AddressRanges holders;
+  for (const Region& region : regions)
+    if (region.isPacked) holders.add(region.bytes());
+  return holders;
+}
+
 void withPacking(MirrorState& state, const std::function<void(Packing&)>& examine) {
   for (Rows rows = Rows::Packed;;) {
     Packing packing(state, rows);
@@ -59,8 +94,8 @@ void withPacking(MirrorState& state, const std::function<void(Packing&)>& examin
     try {
       examine(packing);
       if (wasRight()) return;
-    } catch (const PackingRefused&) {
-      rows = Rows::Apart;
+    } catch (const PackingRefused& refusal) {
+      rows = fewerRows(rows, refusal);
     } catch (const GraphError&) {
       if (wasRight()) throw;
     }

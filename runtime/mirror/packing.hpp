@@ -11,15 +11,17 @@ class Packing {
  public:
   Packing(MirrorState& state, Rows rows);
 
-  /// Whether a host array could be sent in packed form.
+  /// Whether a holder on the host could be sent in packed form, as far as can be told before its rows are listed.
   [[nodiscard]] bool suits(const Region& onHost) const;
+  /// Throws `PackingRefused` unless the mirror can hold these rows in packed form. It starts to watch them.
+  void accept(const PackedRows& rows) const;
 
-  /// Whether a region is a packed array. The host may have changed its elements since.
+  /// Whether a region is the holder of a packed array. The host may have changed it since.
   bool relyOnHeld(const Region& onHost);
   /// Whether it is one that has kept its shape on the device.
   bool relyOnIntact(const Region& onDevice);
-  /// Whether it is one that has kept its shape on both sides.
-  bool relyOnSynced(const Region& onHost);
+  /// Whether it is one that has kept its shape on both sides. `holder` has the bytes of the host's, or a copy.
+  bool relyOnSynced(const Region& onHost, const std::byte* holder);
 
   [[nodiscard]] std::span<const std::shared_ptr<PackedArray>> reliedOn() const { return reliedOn_; }
 
@@ -29,9 +31,12 @@ class Packing {
   bool relyOn(PackedArray& array);
 
   MirrorState& state_;
-  bool isAllowed_;
+  Rows rows_;
   std::vector<std::shared_ptr<PackedArray>> reliedOn_;
 };
+
+/// The bytes of the regions at which a traversal stopped. The pointers there lead only to rows, or back there.
+AddressRanges holdersAmong(std::span<const Region> regions);
 
 /// Calls `examine`, which must be safe to repeat, until all the packed arrays that it relied on are still packed.
 void withPacking(MirrorState& state, const std::function<void(Packing&)>& examine);

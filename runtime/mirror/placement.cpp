@@ -3,6 +3,7 @@
 
 #include "runtime/marshal/placement.hpp"
 #include "runtime/mirror/eviction.hpp"
+#include "runtime/mirror/headers.hpp"
 
 namespace rhizome::runtime::mirror {
 namespace {
@@ -77,19 +78,6 @@ bool canStay(const Cluster& cluster) {
   return held.size == cluster.whole.size && (held.isStatic() || (isAligned && !cluster.whole.isStatic()));
 }
 
-/// Any resident may be a block that a kernel frees, so each has room for a header.
-void allocate(MirrorBuffer& buffer, Resident& resident) {
-  resident.isInArena = false;
-  resident.allocation = resident.onDevice();
-  if (resident.isStatic()) return;
-  const std::uint64_t own = std::uint64_t{1} << resident.alignmentBits;
-  // Devices read fastest from the start of a cache line.
-  const std::uint64_t alignment = std::max<std::uint64_t>(own, resident.size >= 4096 ? 256 : format::granule);
-  const std::uint64_t skew = resident.host % own;
-  resident.allocation = buffer.allocate(alignment + alignUp(skew + resident.size, format::granule));
-  resident.device = alignUp(resident.allocation.start + sizeof(format::BlockHeader), alignment) + skew;
-}
-
 /// The host may go on using an allocation that a kernel only borrows: it may write other parts of it, and free it.
 void noteSharedAllocation(ResidencyMap& residents, const Cluster& cluster, const Layout& layout, Resident& home) {
   if (home.isBlock() || home.isStatic()) return residents.reindex(home);
@@ -141,6 +129,16 @@ void retype(MirrorState& state, const PlacedGraph& graph) {
 
 void place(MirrorState& state, PlacedGraph& graph) {
   const std::span<const Segment> segments = graph.layout.segments();
+  // All that the graph leads into is unpacked first, so that it has its last place before any pointer to it is sent.
+  if (!state.residents.packed().empty()) {
+    for (const Segment& segment : segments)
+      if (!isBlock(segment.ownership)) std::ignore = state.residents.targetOf(segment.address);
+    graph.layout.forEachPointer([&](const Pointer& pointer) {
+      if (pointer.kind == Word::Kind::Object && pointer.target == format::none)
+        std::ignore = state.residents.targetOf(pointer.value);
+    });
+  }
+  addHeadersToResidents(state);
   graph.homes.resize(segments.size());
   graph.isNew.resize(segments.size());
   std::vector<std::pair<Cluster, std::vector<AddressRange>>> newcomers;
@@ -158,7 +156,7 @@ void place(MirrorState& state, PlacedGraph& graph) {
       std::fill(&graph.homes[cluster.firstSegment], &graph.homes[next - 1] + 1, cluster.residents[0]);
       continue;
     }
-    allocate(state.buffer, cluster.whole);
+    allocateWithHeader(state.buffer, cluster.whole);
     std::vector<AddressRange> carried;
     for (Resident* resident : cluster.residents) {
       // The linker may have made one constant the tail of another. On the device each keeps its own place.

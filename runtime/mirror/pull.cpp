@@ -118,6 +118,12 @@ class Puller {
       if (region.ownership == Ownership::Shared)
         wanted.remove(AddressRange::of(region.address + countsOffset, sizeof(Counts)));
 
+    for (const auto& array : plan_.packed)
+      if (!array->rows.isOfArray())
+        array->rows.forEachWord(array->holder(), [&](Address word, const Word& /*kind*/) {
+          wanted.remove(AddressRange::of(word, sizeof(Address)));
+        });
+
     std::vector<AddressRange> cached;
     for (const AddressRange& whole : wanted.inside(allAddresses))
       for (const AddressRange& part : residents_.hostOnly.gaps(whole)) addCopies(part, cached);

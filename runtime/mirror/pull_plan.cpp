@@ -36,7 +36,11 @@ class SyncedGraph final : public SeenMemory {
     return home && !residents_.isAbandoned(*home) && isAsSeen(region);
   }
 
-  [[nodiscard]] bool packs(const Region& array) const override { return packing_->relyOnSynced(array); }
+  [[nodiscard]] bool hasPacked(const Region& holder) const override {
+    if (!residents_.packedAtHost(holder.address)) return false;
+    const Variable* const variable = changed_ ? nullptr : residents_.variables.holding(holder.bytes());
+    return packing_->relyOnSynced(holder, variable ? variable->seenAt(holder.address) : hostBytes(holder.address));
+  }
 
  private:
   [[nodiscard]] bool isAsSeen(const Region& region) const {
@@ -72,7 +76,7 @@ PullPlan::PullPlan(MirrorState& state, Packing& packing, std::optional<std::span
   }
   std::vector<std::shared_ptr<PackedArray>> unreached = packed;
   reached = device.traverse(roots, [&](const Region& array) {
-    const auto isIt = [&](const auto& synced) { return synced->elements() == array.bytes(); };
+    const auto isIt = [&](const auto& synced) { return synced->holder() == array.bytes(); };
     if (std::ranges::none_of(packed, isIt) || !packing.relyOnIntact(array)) return false;
     std::erase_if(unreached, isIt);
     return true;
@@ -159,10 +163,12 @@ void PullPlan::checkDeviceBlocks() {
 /// A pointer that the traversal does not follow may lead to a block that only other objects would bring back.
 void PullPlan::checkPointers() {
   if (state_.arenas.empty()) return;
+  const AddressRanges holders = holdersAmong(reached.regions);
   for (const Region& region : reached.regions) {
     if (region.plan->words.empty() || region.isPacked) continue;
     forEachWord(region, device.at(region.address, region.size()),
-                [&](std::uint64_t, Word::Kind kind, Address, Address anchor) {
+                [&](std::uint64_t offset, Word::Kind kind, Address, Address anchor) {
+                  if (holders.contains(region.address + offset)) return;
                   const KernelBlock* block = kind == Word::Kind::Object ? device.kernelBlockAt(anchor) : nullptr;
                   if (block && block->use == KernelBlock::Use::Unreached) isComplete = false;
                 });

@@ -33,23 +33,20 @@ void ReachableGraph::listSegments(const MirrorView& device, std::span<const Regi
     return {AddressRange::of(block.address, block.size),
             {block.address - sizeof(format::BlockHeader), alignUp(block.address + block.size, format::granule)}};
   };
+  const AddressRanges holders = holdersAmong(regions);
   AddressSet reached;
   for (const Region& region : regions) {
     Segment& segment = segments_.emplace_back(segmentAround(region.address));
     reached.insert(segment.bytes.start, 0);
     segment.isPlain = region.plan->isFlat();
     segment.isConst = region.isConst || region.ownership == Ownership::Inline;
-    if (const PackedArray* const array = region.isPacked ? residents.packedAtDevice(region.address) : nullptr) {
-      packedElements_ += region.plan->isFlat() ? 0 : region.count;
-      segment.hasInlineRows = array->rows.hasInlineRows();
-      segment.rows = array->allocation.empty() ? 0 : array->rows.onDevice().start;
-      if (segment.rows != 0)
-        segments_.push_back({array->rows.onDevice(), array->allocation, !array->rows.hasVtables(), false});
-    }
+    if (const PackedArray* const array = region.isPacked ? residents.packedAtDevice(region.address) : nullptr)
+      addRows(*array);
     if (region.isPacked || region.plan->words.empty()) continue;
     forEachWord(region, device.at(region.address, region.size()),
                 [&](std::uint64_t offset, Word::Kind kind, Address value, Address anchor) {
-                  if (kind == Word::Kind::Object && value != 0 && !residents.unsent.contains(region.address + offset))
+                  if (kind == Word::Kind::Object && value != 0 && !residents.unsent.contains(region.address + offset) &&
+                      !holders.contains(region.address + offset))
                     pointers_.emplace_back(region.address + offset, anchor);
                 });
   }
@@ -70,15 +67,25 @@ void ReachableGraph::listSegments(const MirrorView& device, std::span<const Regi
   for (const Segment& next : segments_) {
     if (count == 0 || segments_[count - 1].bytes.start != next.bytes.start) segments_[count++] = next;
     Segment& merged = segments_[count - 1];
-    if (next.rows != 0 && merged.rows != 0 && next.rows != merged.rows) throw PackingRefused();
-    merged = {merged.bytes,
-              merged.allocation,
-              merged.isPlain && next.isPlain,
-              merged.isConst && next.isConst,
-              std::max(merged.rows, next.rows),
-              merged.hasInlineRows || next.hasInlineRows};
+    merged.isPlain = merged.isPlain && next.isPlain;
+    merged.isConst = merged.isConst && next.isConst;
   }
   segments_.resize(count);
+}
+
+void ReachableGraph::addRows(const PackedArray& array) {
+  const PackedRows::Facts& facts = array.rows.facts();
+  const AddressRange holder = array.holder();
+  const AddressRange rows = array.rows.onDevice();
+  const bool leadsToHolder = facts.pointsToHolder && !array.rows.isOfContainer();
+  if (!array.rows.holder().plan->isFlat()) packedElements_ += std::max(array.rows.holder().count, fewestPackedObjects);
+  if (leadsToHolder) packedLinks_.emplace_back(holder, holder.start);
+  if (rows.empty()) return;
+  packedLinks_.emplace_back(holder, rows.start);
+  if (!facts.isSimple) packedLinks_.emplace_back(rows, rows.start);
+  if (!facts.isSimple && leadsToHolder) packedLinks_.emplace_back(rows, holder.start);
+  segments_.push_back({rows, array.allocation, facts.isSimple && !facts.hasWords, false,
+                       array.rows.isOfContainer() ? holder.start : 0});
 }
 
 void ReachableGraph::noteIndexed(const MirrorView& device, std::span<const Region> regions) {
@@ -175,12 +182,17 @@ std::uint64_t ReachableGraph::valueOf(AddressRange bytes) const {
   return value;
 }
 
+std::optional<std::uint32_t> ReachableGraph::deadEndOf(std::uint32_t segment) const {
+  const Address container = segments_[segment].container;
+  return container == 0 ? std::nullopt : std::optional(segmentAt(container)->segment);
+}
+
 bool ReachableGraph::forEachTarget(const Span& part, const std::function<void(std::uint32_t)>& visit) const {
   const Segment& segment = segments_[part.segment];
   if (segment.isPlain) return true;
-  if (segment.rows != 0) visit(segmentAt(segment.rows)->segment);
-  if (segment.hasInlineRows) visit(part.segment);
   const AddressRange bytes = part.size == 0 ? segment.bytes : AddressRange::of(part.address, part.size);
+  for (const auto& [from, target] : packedLinks_)
+    if (from.meets(bytes)) visit(segmentAt(target)->segment);
   for (auto next = std::ranges::lower_bound(pointers_, std::pair(bytes.start, Address{0}));
        next != pointers_.end() && next->first < bytes.end; ++next)
     if (const std::optional<Span> target = segmentAt(next->second)) visit(target->segment);

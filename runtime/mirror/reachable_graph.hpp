@@ -44,8 +44,7 @@ class ReachableGraph final : private SegmentGraph {
     AddressRange allocation;
     bool isPlain = true;
     bool isConst = true;
-    Address rows = 0;  ///< Of the elements of a packed array: an address in its rows, which are one segment.
-    bool hasInlineRows = false;
+    Address container = 0;  ///< Of packed rows that are the nodes of one.
   };
   struct Reading {
     AddressRange bytes;
@@ -56,9 +55,11 @@ class ReachableGraph final : private SegmentGraph {
   [[nodiscard]] std::optional<std::uint64_t> read(std::uint32_t segment, Address address,
                                                   std::uint64_t size) const override;
   bool forEachTarget(const Span& part, const std::function<void(std::uint32_t)>& visit) const override;
+  [[nodiscard]] std::optional<std::uint32_t> deadEndOf(std::uint32_t segment) const override;
 
   [[nodiscard]] std::uint64_t valueOf(AddressRange bytes) const;
   void listSegments(const MirrorView& device, std::span<const Region> regions);
+  void addRows(const PackedArray& array);
   void noteIndexed(const MirrorView& device, std::span<const Region> regions);
   void noteWritable();
 
@@ -68,6 +69,8 @@ class ReachableGraph final : private SegmentGraph {
   std::map<Address, std::string> guardedPaths_;        ///< Of the first few ranges, by their starts.
   std::vector<Segment> segments_;                      ///< By rising address.
   std::vector<std::pair<Address, Address>> pointers_;  ///< Where each is, and its anchor; sorted.
+  /// From a holder or its rows, which are one segment, to an address in what their pointers may lead to.
+  std::vector<std::pair<AddressRange, Address>> packedLinks_;
   std::size_t packedElements_ = 0;
   bool isComplete_ = true;  ///< Otherwise it may lead to anything that is held.
   std::vector<format::GuardedRange> guardedRanges_;

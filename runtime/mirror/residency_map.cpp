@@ -113,8 +113,7 @@ bool ResidencyMap::unpackIf(Test test) {
 Resident* ResidencyMap::atHost(Address address) {
   Resident* const found = residentAt(byHost_, address);
   if (found && address < found->onHost().end) return found;
-  const bool isInRow =
-      unpackIf([&](const PackedArray& array) { return array.rowsOnHost.meets({address - 1, address + 1}); });
+  const bool isInRow = unpackIf([&](const PackedArray& array) { return array.rows.meets({address - 1, address + 1}); });
   return isInRow ? residentAt(byHost_, address) : found;
 }
 
@@ -125,9 +124,11 @@ Resident* ResidencyMap::atDevice(Address address) {
   return isInRow ? residentAt(byDevice_, address) : nullptr;
 }
 
-/// Unpacking changes only how the map is stored.
 std::optional<Mapping> ResidencyMap::mappingAt(Address device) const {
-  const Resident* const resident = const_cast<ResidencyMap*>(this)->atDevice(device);
+  for (const auto& array : packed_)
+    if (array->allocation.meets(AddressRange::of(device, 1)))
+      if (const std::optional<Mapping> row = array->rows.rowAt(device)) return row;
+  const Resident* const resident = residentAt(byDevice_, device);
   return resident && resident->status != Resident::Status::Orphan ? std::optional<Mapping>(*resident) : std::nullopt;
 }
 
@@ -146,7 +147,7 @@ Resident* ResidencyMap::holding(AddressRange host) {
 ResidencyMap::List ResidencyMap::overlapping(AddressRange host) {
   const Resident* const first = residentAt(byHost_, host.start);
   if (!first || !first->onHost().contains(host))
-    unpackIf([&](const PackedArray& array) { return array.rowsOnHost.meets(host); });
+    unpackIf([&](const PackedArray& array) { return array.rows.meets(host); });
   List found;
   auto next = byHost_.floor(host.start);
   if (next == byHost_.end() || next->value->onHost().end <= host.start) next = byHost_.from(host.start + 1);
@@ -181,46 +182,32 @@ bool ResidencyMap::isAbandoned(const Resident& resident) {
 }
 
 PackedArray* ResidencyMap::packedAtHost(Address address) const {
-  const auto found = std::ranges::find(packed_, address, [](const auto& array) { return array->rows.array().address; });
+  const auto found =
+      std::ranges::find(packed_, address, [](const auto& array) { return array->rows.holder().address; });
   return found == packed_.end() ? nullptr : found->get();
 }
 
 PackedArray* ResidencyMap::packedAtDevice(Address address) const {
-  const auto found = std::ranges::find(packed_, address, [](const auto& array) { return array->elements().start; });
+  const auto found = std::ranges::find(packed_, address, [](const auto& array) { return array->holder().start; });
   return found == packed_.end() ? nullptr : found->get();
 }
 
-/// The rows' allocations take in the padding between them, so that all of the array's is freed with them.
-void ResidencyMap::unpack(PackedArray& array) {
-  const std::shared_ptr<PackedArray> kept = array.shared_from_this();
-  std::erase(packed_, kept);
-  array.isUnpacked = true;
-  Resident* last = nullptr;
-  array.rows.forEachRow(allAddresses, [&](const PackedRows::Row& row, Address device, Address owner) {
-    const Region object{.address = device, .plan = &array.rows.planOf(row)};
-    Resident resident{{row.host, device, row.size}};
-    resident.allocation = {last ? last->allocation.end : array.allocation.start,
-                           alignUp(device + row.size, format::granule)};
-    resident.form = object.blockForm();
-    resident.ownership = row.type == format::none ? Ownership::Storage : Ownership::Owned;
-    resident.alignmentBits = object.alignmentBits();
-    resident.isPlain = object.plan->isPlain();
-    resident.isArrayOfOwner = row.type == format::none;
-    resident.ownerSlot = owner;
-    last = &add(resident);
-    if (row.type != format::none) addRoot(object);
-  });
-  if (last) last->allocation.end = array.allocation.end;
+std::vector<PackedArray*> ResidencyMap::packedIn(AddressRange device) const {
+  std::vector<PackedArray*> found;
+  for (const auto& array : packed_)
+    if (array->holder().meets(device)) found.push_back(array.get());
+  return found;
 }
 
 void ResidencyMap::unpackIn(AddressRange device) {
-  unpackIf([&](const PackedArray& array) { return array.elements().meets(device); });
+  unpackIf([&](const PackedArray& array) { return array.holder().meets(device); });
 }
 
 void ResidencyMap::removeRows(PackedArray& array) {
   std::erase(packed_, array.shared_from_this());
   for (Resident* row : listOnDevice(array.allocation)) remove(*row);
   forgetRanges(array.allocation);
+  std::erase(denseRows, array.allocation);
 }
 
 void ResidencyMap::addRoot(const Region& onDevice) {

@@ -27,6 +27,7 @@ struct Resident : Mapping {
   bool isPlain = true;
   bool isWhole = true;  ///< It is all of its host allocation, so that no pointer into it needs a guard.
   bool isInArena = false;
+  bool hasHeader = true;        ///< Otherwise it lies in `ResidencyMap::denseRows`.
   bool hasExpired = false;      ///< It is a control block whose object both sides know to be gone.
   bool isArrayOfOwner = false;  ///< It is a container's array, whose address is the first word at `ownerSlot`.
   bool isLoose = false;         ///< The host has taken it from its owner, and has not shown the mirror the new one.
@@ -42,7 +43,7 @@ struct Resident : Mapping {
   std::shared_ptr<std::byte[]> sample = {};
   /// Set if only the bytes that kernels changed may come back: the host's bytes, as the device last had them.
   std::shared_ptr<std::byte[]> baseline = {};
-  /// Of the heap block that it is or lies in. Not set for packed rows, nor where the program notes no blocks.
+  /// Of the heap block that it is or lies in. Not set for simple rows, nor where the program notes no blocks.
   std::shared_ptr<const BlockWatch> isFreedOnHost = {};
   std::vector<SpareElements> spareElements = {};
 
@@ -97,7 +98,7 @@ class ResidencyMap final : public AddressMap {
   /// The resident that holds an address, else the one that ends there. The host's side has only held ones.
   [[nodiscard]] Resident* atHost(Address address);
   [[nodiscard]] Resident* atDevice(Address address);
-  /// Leaves out orphans.
+  /// Leaves out orphans, and unpacks nothing.
   [[nodiscard]] std::optional<Mapping> mappingAt(Address device) const override;
   /// For a raw pointer or a view on the host, to which the start of a control block means the end of what precedes it.
   [[nodiscard]] Resident* targetOf(Address pointer);
@@ -129,14 +130,16 @@ class ResidencyMap final : public AddressMap {
 
   void addPacked(std::shared_ptr<PackedArray> array) { packed_.push_back(std::move(array)); }
   [[nodiscard]] const std::vector<std::shared_ptr<PackedArray>>& packed() const { return packed_; }
-  /// The packed array whose first element lies at an address; null if there is none.
+  /// The packed array whose holder starts at an address; null if there is none.
   [[nodiscard]] PackedArray* packedAtHost(Address address) const;
   [[nodiscard]] PackedArray* packedAtDevice(Address address) const;
+  /// Those whose holders meet `device`.
+  [[nodiscard]] std::vector<PackedArray*> packedIn(AddressRange device) const;
   /// Makes a resident of each row, where it lies.
   void unpack(PackedArray& array);
-  /// Likewise for the arrays whose elements lie in `device`.
+  /// Likewise for the arrays whose holders meet `device`.
   void unpackIn(AddressRange device);
-  /// Removes the rows, whether or not they have been unpacked. The elements stay.
+  /// Removes the rows, whether or not they have been unpacked. The holder stays.
   void removeRows(PackedArray& array);
 
   /// Roots are the objects that no container owns. All that is held can be reached from them.
@@ -159,6 +162,8 @@ class ResidencyMap final : public AddressMap {
   /// Changes when a launch can no longer rely on what an earlier one found.
   std::uint64_t generation = 0;
   std::uint64_t lastRank = 0;
+  /// The allocations of rows without headers that have been unpacked, and are yet to be moved (see "headers.hpp").
+  std::vector<AddressRange> denseRows;
   Variables variables;  ///< Each lies in a held resident.
 
  private:

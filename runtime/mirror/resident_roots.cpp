@@ -1,5 +1,6 @@
 #include "runtime/mirror/resident_roots.hpp"
 
+#include "runtime/marshal/row_listing.hpp"
 #include "runtime/mirror/ownerless.hpp"
 #include "runtime/support/page_table.hpp"
 #include "runtime/traverse/pointee_check.hpp"
@@ -40,6 +41,7 @@ class RootFinder final : private Tracer {
     if (ownsOnlyPackedRows(region)) return;
     entry_ = home ? region.bytes() : AddressRange{};
     forEachSlot(region, [&](const Rule& rule, Address slot) {
+      if (rule.chain() && ownsOnlyPackedRows({.address = slot, .plan = rule.plan()})) return;
       isSlotHeld_ = residents_.holdsSlot(slot);
       slot_ = {&rule, slot};
       isReference_ = rule.shape() == Rule::Shape::Reference;
@@ -51,15 +53,27 @@ class RootFinder final : private Tracer {
     if (!onlyOwned_) addIndexedArrays(region);
   }
 
-  /// Whether it is a packed array whose elements lead to nothing else that is held, even by members that kernels omit.
-  bool ownsOnlyPackedRows(const Region& array) {
-    if (array.count < fewestPackedObjects) return false;
-    const Region held = state_.plans().adopt(array);
-    if (!(onlyOwned_ ? packing_.relyOnSynced(held) : packing_.relyOnHeld(held))) return false;
-    if (!held.plan->isOpaque) return true;
-    std::vector<AddressRange> others;
-    for (const Resident* resident : residents_.listOnHost()) appendRange(others, resident->onHost());
-    return PackedRows::suits(array) && PackedRows::measure(state_.view.module().plans(nullptr), array, others, false);
+  /// Whether it is the holder of a packed array, and leads to nothing else that is held, even by members that kernels
+  /// omit.
+  bool ownsOnlyPackedRows(const Region& holder) {
+    const PackedArray* const array = residents_.packedAtHost(holder.address);
+    if (!array || (onlyOwned_ && array->rows.facts().hasUnownedRows)) return false;
+    const Region held = state_.plans().adopt(holder);
+    if (!(onlyOwned_ ? packing_.relyOnSynced(held, hostBytes(held.address)) : packing_.relyOnHeld(held))) return false;
+    const bool mayLeadFurther =
+        onlyOwned_ ? held.plan->isOpaque || std::ranges::any_of(array->rows.facts().plans, &Plan::isOpaque)
+                   : !omittedOffsetsOf(state_.plans(), *held.plan)->all.empty();
+    if (!mayLeadFurther) return true;
+    try {
+      Region whole = holder;
+      whole.ownership = array->rows.holder().ownership;
+      const std::vector<PackedRows> all = listRows(state_.view.module().plans(nullptr), Layout({}), {&whole, 1}, false);
+      return all[0].facts().pointees.empty() && !all[0].facts().hasControlBlocks &&
+             std::ranges::none_of(residents_.listOnHost(),
+                                  [&](const Resident* one) { return all[0].meets(one->onHost()); });
+    } catch (const PackingRefused&) {
+      return false;
+    }
   }
 
   /// Only the mirror's own view says which pointers reach their whole allocation.

@@ -29,11 +29,15 @@ class Sender final : private Writer {
     std::vector<Counts> counts = countsBefore();
     isTouched_.resize(layout_.segments().size());
     needsRoot_.resize(layout_.segments().size());
-    sendPackedArrays();
+    const std::vector<PackedArray*> arrays = placePackedArrays();
     for (std::size_t index = 0; index < layout_.segments().size(); ++index)
       if (graph_.homes[index] && !layout_.regions()[layout_.segments()[index].owner].isPacked) sendSegment(index);
     refreshViews();
     relocatePointers(state_.plans(), layout_);
+    for (PackedArray* array : arrays) {
+      residents_.written.remove(array->allocation);
+      array->send(state_.buffer);
+    }
     noteRegions(counts);
     noteUntyped();
     return isPush_ ? hasChanged_ || heldShape() != shapeBefore : hasChanged_;
@@ -109,7 +113,7 @@ class Sender final : private Writer {
       setMembers(residents_.unsent, omitted_.all, host, shift);
       setMembers(residents_.hostOnly, omitted_.opaque, host, shift);
       for (const auto& array : residents_.packed())
-        array->mayBeReshaped = array->mayBeReshaped || array->elements().meets(part);
+        array->mayBeReshaped = array->mayBeReshaped || array->holder().meets(part);
       sent_.add(host);
       isTouched_[index] = true;
     }
@@ -143,32 +147,33 @@ class Sender final : private Writer {
   }
 
   /// New arrays get their space first, so that the buffer grows only once.
-  void sendPackedArrays() {
+  std::vector<PackedArray*> placePackedArrays() {
     std::vector<PackedArray*> arrays;
     for (PackedRows& rows : graph_.packed) {
-      const std::uint32_t index = layout_.find(rows.array().address);
+      const Region holder = rows.holder();
+      const std::uint32_t index = layout_.find(holder.address);
+      const bool isArray = rows.isOfArray();
       const AddressRange device = layout_.segments()[index].bytes().movedBy(shiftOf(index));
-      residents_.written.remove(device);
-      residents_.variables.refresh(rows.array().bytes());
-      refreshFingerprint(*graph_.homes[index], rows.array().bytes());
-      if (arrays.emplace_back(residents_.packedAtHost(rows.array().address))) continue;
-      std::vector<AddressRange> omitted = *omittedOffsetsOf(state_.plans(), *rows.array().plan);
-      const auto array =
-          std::make_shared<PackedArray>(std::move(rows), device.start, std::move(omitted), state_.buffer);
+      if (isArray) {
+        residents_.written.remove(device);
+        residents_.variables.refresh(holder.bytes());
+        refreshFingerprint(*graph_.homes[index], holder.bytes());
+      }
+      if (arrays.emplace_back(residents_.packedAtHost(holder.address))) continue;
+      const auto array = std::make_shared<PackedArray>(std::move(rows), holder.address + shiftOf(index), state_.plans(),
+                                                       state_.buffer);
       residents_.addPacked(array);
       arrays.back() = array.get();
-      for (AddressRanges* set : {&residents_.unsent, &residents_.hostOnly}) {
-        set->remove(device);
-        set->assign(array->omitted);
-      }
-      needsRoot_[index] = residents_.removeRoots(device) || graph_.isNew[index];
       hasChanged_ = hasChanged_ || isPush_;
+      if (!isArray && residents_.variables.holding(holder.bytes())) array->noteSeen();
+      if (!isArray) continue;
+      for (AddressRanges* set : {&residents_.unsent, &residents_.hostOnly}) set->remove(device);
+      residents_.unsent.assign(array->omitted);
+      residents_.hostOnly.assign(array->opaque);
+      needsRoot_[index] = residents_.removeRoots(device) || graph_.isNew[index];
     }
     state_.buffer.reserve();
-    for (PackedArray* array : arrays) {
-      residents_.written.remove(array->allocation);
-      array->send(state_.buffer);
-    }
+    return arrays;
   }
 
   [[nodiscard]] std::uint64_t shiftOf(std::uint32_t segment) const override { return graph_.homes[segment]->shift(); }

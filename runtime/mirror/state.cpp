@@ -32,6 +32,7 @@ std::vector<Region> lastSeenTargetsOf(MirrorState& state, const Region& variable
   std::vector<Region> targets;
   for (const Value& link : linksOf(variable)) {
     const AddressRange device = link.bytes.movedBy(shift);
+    if (!residents.packedIn(device).empty()) continue;  // The view has no more to say about its rows.
     const bool isVariable = residents.variables.holding(link.bytes) != nullptr;
     if (!isVariable || !link.plan->rule || link.plan->rule->rowForm().element) {
       std::ranges::copy(targetsOf(SeenMemory(state), link.region()), std::back_inserter(targets));
@@ -92,7 +93,7 @@ void MirrorState::discardRows(PackedArray& array) {
 void MirrorState::vacate(const Resident& resident) {
   if (resident.isInArena)
     setState(resident.device, format::BlockHeader::State::Freed);
-  else if (!resident.isStatic())
+  else if (!resident.isStatic() && resident.hasHeader)
     buffer.free(resident.allocation);
 }
 
@@ -128,6 +129,8 @@ void HostMemory::reachArray(const Region& pointer, Tracer& tracer) const {
         tracer.reach(element);
   }
 }
+
+void HostMemory::restart() const { reached_ = {}; }
 
 Resident* HostMemory::homeOf(const Region& region) const {
   Resident* const resident = state_.residents.holding(region.bytes());

@@ -50,8 +50,9 @@ struct MirrorState {
   Arenas arenas{buffer};
   ResidencyMap residents;
   std::vector<StaleArray> staleArrays;
-  std::uint64_t freesSeen = 0;  ///< As `watchedFrees` was when the residents were last checked.
-  bool hasDelivered = false;    ///< The call under way is a pull, and has updated the host's objects.
+  std::uint64_t freesSeen = 0;        ///< As `watchedFrees` was when the residents were last checked.
+  std::uint64_t markedFreesSeen = 0;  ///< Likewise for packed rows.
+  bool hasDelivered = false;          ///< The call under way is a pull, and has updated the host's objects.
 };
 
 /// Statics and types are numbered within one executable or shared library. Throws `Error` for another's.
@@ -64,6 +65,7 @@ class HostMemory : public Memory {
 
   [[nodiscard]] std::optional<std::uint64_t> arrayLength(Address address, const Plan& element) const override;
   void reachArray(const Region& pointer, Tracer& tracer) const override;
+  void restart() const override;
 
  protected:
   /// The resident that is this very block, or that holds all of a borrowed region.

@@ -80,6 +80,8 @@ TypeView::TypeView(std::shared_ptr<const Module> module) : module_(std::move(mod
 
 bool TypeView::include(const format::Program& program) {
   if (!included_.insert(&program).second) return false;
+  mayFree_ = mayFree_ || program.allocates;
+  needsHeaders_ = needsHeaders_ || mayStorePointers(program);
   all_.readsVtables = all_.readsVtables || program.readsVtables;
   all_.storageUse.add(program.storageUse);
   format::PointerUses& pointers = all_.pointers;
@@ -102,15 +104,22 @@ std::vector<Region> TypeView::rootsOf(const TypeHandle& kernel, const void* obje
   return roots;
 }
 
+bool mayStorePointers(const format::Program& program) {
+  return program.allocates || !program.effects.isKnown ||
+         std::ranges::any_of(program.effects.accesses, [](const format::Access& access) {
+           return access.kind == format::Access::Kind::Write && !access.isTyped;
+         });
+}
+
 void OmittedMembers::add(const Plans& plans, const Region& region) {
   addOmitted(plans, *region.plan, region.address, region.count, *this);
 }
 
-std::optional<std::vector<AddressRange>> omittedOffsetsOf(const Plans& plans, const Plan& plan) {
+std::optional<OmittedOffsets> omittedOffsetsOf(const Plans& plans, const Plan& plan) {
   if (omitsByValue(plans, plan)) return std::nullopt;
   OmittedMembers members;
   addOmitted(plans, plan, 0, 1, members);
-  return members.all.list() == members.opaque.list() ? std::optional(members.all.list()) : std::nullopt;
+  return OmittedOffsets{members.all.list(), members.opaque.list()};
 }
 
 bool ownsMemory(const format::Catalog& catalog, format::TypeId id) {

@@ -21,6 +21,9 @@ class TypeView {
   [[nodiscard]] bool includes(const format::Program& program) const { return included_.contains(&program); }
   /// Returns whether the view has become wider.
   bool include(const format::Program& program);
+  /// Whether any of the kernels frees memory, and whether any `mayStorePointers`.
+  [[nodiscard]] bool mayFree() const { return mayFree_; }
+  [[nodiscard]] bool needsHeaders() const { return needsHeaders_; }
   /// A kernel's object and its statics.
   [[nodiscard]] std::vector<Region> rootsOf(const TypeHandle& kernel, const void* object) const;
 
@@ -29,7 +32,12 @@ class TypeView {
   std::set<const format::Program*> included_;
   format::Program all_;      ///< Uses what any of them does.
   std::deque<Plans> plans_;  ///< Packed arrays still refer to the earlier ones.
+  bool mayFree_ = false;
+  bool needsHeaders_ = false;
 };
+
+/// Whether a kernel may free memory, or write anything but numbers.
+bool mayStorePointers(const format::Program& program);
 
 /// The members of some objects that a view does not follow.
 struct OmittedMembers {
@@ -40,9 +48,16 @@ struct OmittedMembers {
   void add(const Plans& plans, const Region& region);
 };
 
-/// The offsets of the members that a view omits from every object of a type. Nothing if that depends on the object's
-/// value, or if a kernel might change one of them.
-std::optional<std::vector<AddressRange>> omittedOffsetsOf(const Plans& plans, const Plan& plan);
+/// The same as offsets, for every object of a type.
+struct OmittedOffsets {
+  std::vector<AddressRange> all;
+  std::vector<AddressRange> opaque;
+
+  bool operator==(const OmittedOffsets&) const = default;
+};
+
+/// Nothing if they depend on the object's value.
+std::optional<OmittedOffsets> omittedOffsetsOf(const Plans& plans, const Plan& plan);
 
 /// Whether objects of a type may own memory, rather than only borrow it.
 bool ownsMemory(const format::Catalog& catalog, format::TypeId type);

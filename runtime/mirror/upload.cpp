@@ -66,9 +66,16 @@ class UnchangedGraph final : public HostMemory {
   UnchangedGraph(MirrorState& state, Packing& packing, Arrears& arrears)
       : HostMemory(state), residents_(state.residents), packing_(packing), arrears_(arrears) {}
 
-  [[nodiscard]] bool packs(const Region& array) const override {
-    return packing_.relyOnHeld(array) ||
-           (packing_.suits(array) && residents_.overlapping({array.address, array.limit()}).empty());
+  [[nodiscard]] bool hasPacked(const Region& holder) const override { return packing_.relyOnHeld(holder); }
+
+  /// A container may be new to the device though the object that it lies in is not.
+  [[nodiscard]] bool packs(const Region& holder) const override {
+    const auto lacksIt = [&](const Resident* home) {
+      return holder.ownership == Ownership::Inline && home->onHost().contains(holder.bytes()) &&
+             residents_.unsent.contains(holder.bytes().movedBy(home->shift()));
+    };
+    return packing_.suits(holder) &&
+           std::ranges::all_of(residents_.overlapping({holder.address, holder.limit()}), lacksIt);
   }
 
   [[nodiscard]] bool admit(Region& region) const override {
@@ -133,11 +140,17 @@ class PushedGraph final : public HostMemory {
  public:
   PushedGraph(MirrorState& state, Packing& packing) : HostMemory(state), packing_(packing) {}
 
+  [[nodiscard]] bool hasPacked(const Region& holder) const override {
+    const PackedArray* const held = state_.residents.packedAtHost(holder.address);
+    return held && held->rows.holder().plan->typeId == holder.plan->typeId && packs(holder);
+  }
+
   /// An array whose rows are held one by one stays so.
-  [[nodiscard]] bool packs(const Region& array) const override {
+  [[nodiscard]] bool packs(const Region& holder) const override {
     const auto isPacked = [&](const Resident* held) { return state_.residents.packedAtHost(held->host) != nullptr; };
-    return packing_.suits(array) &&
-           std::ranges::all_of(state_.residents.overlapping({array.address, array.limit()}), isPacked);
+    return packing_.suits(holder) &&
+           (holder.ownership == Ownership::Inline ||
+            std::ranges::all_of(state_.residents.overlapping({holder.address, holder.limit()}), isPacked));
   }
 
   [[nodiscard]] bool admit(Region& region) const override {
@@ -182,15 +195,13 @@ std::vector<Region> overwritten(MirrorState& state, const Layout& layout) {
 /// `replaced`.
 void requireNewRows(MirrorState& state, const PackedRows& rows,
                     std::span<const std::shared_ptr<PackedArray>> replaced = {}) {
-  const RowIndex index(rows);
-  if (index.hull().empty()) return;
-  bool isHeld = std::ranges::any_of(state.residents.listOnHost({0, index.hull().end}),
-                                    [&](const Resident* resident) { return index.meets(resident->onHost()); });
+  if (rows.hull().empty()) return;
+  bool isHeld = std::ranges::any_of(state.residents.listOnHost({0, rows.hull().end}),
+                                    [&](const Resident* resident) { return rows.meets(resident->onHost()); });
   for (const auto& array : state.residents.packed()) {
-    if (!array->rowsOnHost.hull().meets(index.hull()) || std::ranges::count(replaced, array) != 0) continue;
-    array->rows.forEachRow(allAddresses, [&](const PackedRows::Row& row, Address /*device*/, Address /*owner*/) {
-      isHeld = isHeld || index.meets(AddressRange::of(row.host, row.size));
-    });
+    if (!array->rows.hull().meets(rows.hull()) || std::ranges::count(replaced, array) != 0) continue;
+    array->rows.forEachRow(allAddresses,
+                           [&](const Row& row, Address /*device*/) { isHeld = isHeld || rows.meets(row.onHost()); });
   }
   if (isHeld) throw PackingRefused();
 }
@@ -200,7 +211,7 @@ class PushPlan {
  public:
   PushPlan(MirrorState& state, Packing& packing, std::span<const Region> entries)
       : graph(state.plans(), traverse(state.plans(), PushedGraph(state, packing), entries, Follow::KnownArrays),
-              /*hasHeaders=*/true),
+              state.view.needsHeaders()),
         state_(state),
         residents_(state.residents) {
     refuseFreedParts(state, graph.layout);
@@ -275,11 +286,13 @@ class PushPlan {
   void keepPackedArrays(Packing& packing) {
     std::vector<const PackedRows*> changed;
     for (const PackedRows& rows : graph.packed) {
-      const Region& array = rows.array();
-      const Resident* const home = residents_.holding(array.bytes());
+      const Region& array = rows.holder();
+      const Resident* const home =
+          residents_.holding(graph.layout.segments()[graph.layout.find(array.address)].bytes());
       const PackedArray* const held = residents_.packedAtHost(array.address);
       const auto isHeld = [&](const auto& other) { return other.get() == held; };
-      const bool isSame = held && held->rows.hasSameRows(rows) && packing.relyOnIntact(onDevice(residents_, array)) &&
+      const bool isSame = held && home && held->hashOfShape == rows.hashOfShape() &&
+                          packing.relyOnIntact(onDevice(residents_, array)) &&
                           (!array.isBlock() || (home->onHost() == AddressRange{array.address, array.limit()} &&
                                                 std::ranges::any_of(old_.packed, isHeld)));
       if (isSame)
@@ -290,8 +303,13 @@ class PushPlan {
     if (changed.empty()) return;
     for (const PackedRows* rows : changed) {
       requireNewRows(state_, *rows, old_.packed);
-      for (const Resident* resident : residents_.overlapping({rows->array().address, rows->array().limit()})) {
-        const auto isItsArray = [&](const auto& array) { return array->rows.array().address == resident->host; };
+      packing.accept(*rows);
+      for (const auto& array : residents_.packed())
+        if (array->rows.holder().bytes().meets(rows->holder().bytes()) && std::ranges::count(old_.packed, array) == 0)
+          throw PackingRefused();
+      if (!rows->isOfArray()) continue;
+      for (const Resident* resident : residents_.overlapping({rows->holder().address, rows->holder().limit()})) {
+        const auto isItsArray = [&](const auto& array) { return array->rows.holder().address == resident->host; };
         if (std::ranges::none_of(old_.packed, isItsArray)) throw PackingRefused();
       }
     }
@@ -358,13 +376,16 @@ PlacedGraph admit(MirrorState& state, std::span<const Region> roots, bool isAlgo
     try {
       Traversal found = traverse(state.plans(), UnchangedGraph(state, packing, arrears), roots);
       if (!arrears.empty()) return;
-      graph.emplace(state.plans(), std::move(found), /*hasHeaders=*/true,
+      graph.emplace(state.plans(), std::move(found), state.view.needsHeaders(),
                     std::bind_front(&Packing::relyOnHeld, &packing));
     } catch (const GraphError&) {
       if (arrears.empty()) throw;
       return;
     }
-    for (const PackedRows& rows : graph->packed) requireNewRows(state, rows);
+    for (const PackedRows& rows : graph->packed) {
+      requireNewRows(state, rows);
+      packing.accept(rows);
+    }
   };
   withPacking(state, examine);
   for (; !arrears.empty() || dropRefilled(state, graph->layout); withPacking(state, examine)) arrears.attend();

@@ -72,6 +72,8 @@ void Result::addMarks(const PartRequest& request) {
       if (segment != format::none && snapshot->layout().segments()[segment].ownership == Ownership::Shared &&
           isInCounts(device - mapping->device))
         continue;
+      const auto hasItInCounts = [&](const PackedRows& rows) { return rows.isInCounts(device); };
+      if (std::ranges::any_of(snapshot->packedRows(), hasItInCounts)) continue;
       marks.push_back({device - mapping->shift(), static_cast<std::uint8_t>(run[offset])});
     }
   });

@@ -42,7 +42,7 @@ std::optional<Scalar> scalarIn(const Plan& plan, Address first, Address address)
 std::uint32_t regionAt(const Layout& layout, Address address) {
   const std::uint32_t segment = layout.find(address);
   if (segment == format::none || (address == layout.segments()[segment].end() && layout.segments()[segment].size != 0))
-    throw PackingRefused();
+    throw PackingRefused{.isOfAnyRows = true};
   for (const std::uint32_t index : layout.regionsOf(segment))
     if (address - layout.regions()[index].address < layout.regions()[index].size()) return index;
   return layout.segments()[segment].owner;

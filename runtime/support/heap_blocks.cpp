@@ -20,6 +20,7 @@ using format::HeapTable;
 
 constinit std::atomic<HeapTable*> offeredHeapTable;
 constinit std::atomic<std::uint64_t> watchedFreeCount;
+constinit std::atomic<std::uint64_t> markedFreeCount;
 
 HeapTable* trustedHeapTable() {
   HeapTable* const table = offeredHeapTable.load(std::memory_order_acquire);
@@ -139,11 +140,30 @@ class BlockWatches {
   }
 
   Flag add(HeapTable& table, Address start, const WatchedArray& array) {
-    table.onWatchedFree = [](Address freed, HeapTable::Latest latest) { instance().raise(freed, latest); };
+    listenTo(table);
     const std::scoped_lock lock(mutex_);
     Flag flag = flagOf(table, start);
     if (array.size != 0) flag->array = array;
     return flag;
+  }
+
+  void noteMarked(const std::function<bool(AddressRange)>& isMarked) {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [start, flag] : flags_)
+      flag->isAlsoMarked = flag->isAlsoMarked || isMarked(AddressRange::of(start, flag->size));
+  }
+
+  static bool markAsWatched(const HeapTable& table, Address start) {
+    std::uint8_t mark = table.markAt(start);
+    if (mark == 0 || (mark & HeapTable::watchedFlag) != 0) return mark != 0;
+    return table.regionAt(start)->mark(start).compare_exchange_strong(mark, mark | HeapTable::watchedFlag) ||
+           (mark & HeapTable::watchedFlag) != 0;
+  }
+
+  static void listenTo(HeapTable& table) {
+    if (table.onWatchedFree) return;
+    instance();
+    table.onWatchedFree = [](Address freed, HeapTable::Latest latest) { instance().raise(freed, latest); };
   }
 
  private:
@@ -157,6 +177,7 @@ class BlockWatches {
     if (const auto found = flags_.find(start); found != flags_.end()) return found->second;
     Flag flag = std::allocate_shared<BlockWatch>(UnnotedAllocator<BlockWatch>());
     flag->start = start;
+    flag->isAlsoMarked = (table.markAt(start) & HeapTable::watchedFlag) != 0;
     flags_.emplace(start, flag);
     if (markAsWatched(table, start)) {
       flag->size = table.sizeAt(start, table.markAt(start));
@@ -167,14 +188,10 @@ class BlockWatches {
     return flag;
   }
 
-  static bool markAsWatched(const HeapTable& table, Address start) {
-    std::uint8_t mark = table.markAt(start);
-    return mark != 0 && table.regionAt(start)->mark(start).compare_exchange_strong(mark, mark | HeapTable::watchedFlag);
-  }
-
   void raise(Address start, const HeapTable::Latest& latest) noexcept {
     const std::scoped_lock lock(mutex_);
     const auto entry = flags_.extract(start);
+    if (!entry || entry.mapped()->isAlsoMarked) ++markedFreeCount;
     if (!entry || entry.mapped().use_count() == 1) return;
     BlockWatch& freed = *entry.mapped();
     if (const std::optional<HeapBlock> next = successorOf(freed, latest)) follow(freed, *next);
@@ -197,6 +214,14 @@ class BlockWatches {
       flags_;
 };
 
+/// 0 if no block holds `address`.
+Address startOfBlock(const HeapTable* table, Address address) {
+  if (!table) return 0;
+  if (table->markAt(address) != 0) return address;
+  const std::optional<HeapBlock> block = blockHolding(*table, address);
+  return block ? block->start : 0;
+}
+
 }  // namespace
 
 std::optional<HeapBlock> heapBlockAt(Address address) noexcept {
@@ -216,6 +241,26 @@ std::shared_ptr<const BlockWatch> watchHeapBlock(Address start, const WatchedArr
   unknown->store(true);
   return unknown;
 }
+
+bool markHeapBlock(Address address) {
+  HeapTable* const table = trustedHeapTable();
+  const Address start = startOfBlock(table, address);
+  if (start == 0) return false;
+  BlockWatches::listenTo(*table);
+  return BlockWatches::markAsWatched(*table, start);
+}
+
+void noteMarkedBlocks(const std::function<bool(AddressRange)>& isMarked) {
+  BlockWatches::instance().noteMarked(isMarked);
+}
+
+bool isInMarkedBlock(Address address) noexcept {
+  const HeapTable* const table = offeredHeapTable.load(std::memory_order_acquire);
+  const Address start = startOfBlock(table, address);
+  return start != 0 && (table->markAt(start) & HeapTable::watchedFlag) != 0;
+}
+
+std::uint64_t markedFrees() noexcept { return markedFreeCount; }
 
 void forgetLatestBlock() noexcept {
   void* volatile const block = std::malloc(1);  // Volatile, so that the compiler makes both calls.

@@ -67,6 +67,7 @@ void Layout::add(std::uint32_t index) {
   const Region& region = regions_[index];
   if (!continuesLastSegment(region))
     segments_.push_back({.address = region.address, .owner = index, .ownership = region.ownership});
+  if (region.isPacked) holders_.add(region.bytes());
   Segment& segment = segments_.back();
   segmentOf_[index] = segments_.size() - 1;
   if (region.limit() > segment.end()) {

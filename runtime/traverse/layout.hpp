@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "runtime/support/address_ranges.hpp"
 #include "runtime/support/page_table.hpp"
 #include "runtime/types/region.hpp"
 
@@ -69,7 +70,7 @@ class Layout {
   /// Likewise for a word's anchor. One at the very start of a control block means the end of the array before it.
   [[nodiscard]] std::uint32_t targetOf(Address anchor) const;
 
-  /// Calls `visit` with each `Pointer`, once for each region that holds it. Leaves out those of packed rows.
+  /// Calls `visit` with each `Pointer`, once for each region that holds it. Leaves out those in packed regions.
   template <class Visit>
   void forEachPointer(Visit&& visit) const {
     for (std::uint32_t index = 0; index < regions_.size(); ++index) {
@@ -78,9 +79,10 @@ class Layout {
       const std::uint32_t segment = segmentOf_[index];
       if (segments_[segment].ownership == Ownership::Constant) continue;
       const std::uint64_t start = region.address - segments_[segment].address;
+      const bool hasHolder = holders_.meets(region.bytes());
       forEachWord(region, hostBytes(region.address),
                   [&](std::uint64_t offset, Word::Kind kind, Address value, Address anchor) {
-                    if (value != 0)
+                    if (value != 0 && !(hasHolder && holders_.contains(region.address + offset)))
                       visit(Pointer{index, segment, kind == Word::Kind::Object ? targetOf(anchor) : format::none,
                                     start + offset, value, kind});
                   });
@@ -103,6 +105,7 @@ class Layout {
   PooledVector<std::uint32_t> starts_;  ///< Of each segment's regions in `byAddress_`, and then where the last end.
   PooledVector<std::uint32_t> segmentOf_;
   std::vector<bool> isOutermost_;
+  AddressRanges holders_;  ///< The packed regions.
   std::uint32_t lastOutermost_ = 0;
   PageTable<Page> index_;
 };

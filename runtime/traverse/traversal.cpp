@@ -3,6 +3,7 @@
 #include "rhizome/errors.hpp"
 #include "runtime/traverse/coverage.hpp"
 #include "runtime/traverse/interior_pointers.hpp"
+#include "runtime/traverse/linked_structures.hpp"
 #include "runtime/traverse/visited_set.hpp"
 #include "runtime/traverse/worklist.hpp"
 #include "runtime/types/path.hpp"
@@ -37,10 +38,28 @@ std::vector<Region> unusedRoots(const Plans& plans, std::span<const Region> regi
   return roots;
 }
 
+/// One object or container, as the holder of packed rows.
+Region holderAt(Address address, const Plan& plan, const Region& outer) {
+  Region holder{.address = address, .plan = &plan, .from = address, .ownership = Ownership::Inline};
+  holder.mayBeUninitialized = outer.mayBeUninitialized;
+  holder.isIncludedByPointer = outer.isIncludedByPointer;
+  holder.isDiffed = outer.isDiffed;
+  return holder;
+}
+
+/// The objects and slots at which large linked structures start.
+struct LinkedStarts {
+  std::set<std::pair<Address, const Plan*>> objects;
+  std::set<Address> slots;
+};
+
+/// Thrown when a traversal has added to its `LinkedStarts`, and so has gone too far.
+struct Restart {};
+
 class Traverser final : public Tracer {
  public:
-  Traverser(const Plans& plans, const Memory& memory, Follow follow)
-      : plans_(plans), memory_(memory), follow_(follow) {}
+  Traverser(const Plans& plans, const Memory& memory, Follow follow, LinkedStarts& linked)
+      : plans_(plans), memory_(memory), follow_(follow), linked_(linked) {}
 
   Traversal run(std::span<const Region> roots) && try {
     add(roots);
@@ -66,10 +85,10 @@ class Traverser final : public Tracer {
     if (region.ownership == Ownership::Shared) found_.shares.push_back({region.address, slot_, region.isWeak});
     if (!isFollowed(region) || (!region.isIndexed && isAlreadyVisited(region))) return;
     Region child = region;
-    child.parent = found_.regions.size() - 1;
+    child.parent = current_;
     child.from = slot_;
     // A container's elements are live objects, but what a pointer in possible garbage leads to may be garbage too.
-    if (!child.isBlock() && found_.regions.back().mayBeUninitialized) child.mayBeUninitialized = true;
+    if (!child.isBlock() && found_.regions[current_].mayBeUninitialized) child.mayBeUninitialized = true;
     if (child.ownership == Ownership::Interior && searchesForArrays()) return interior_.add(child);
     worklist_.push(child, child);
     if (child.isIndexed && follow_ == Follow::KnownArrays) memory_.reachArray(child, *this);
@@ -106,6 +125,7 @@ class Traverser final : public Tracer {
   }
 
   bool visitNext() {
+    if (found_.regions.size() >= nextReview_) reviewLinkedStructures();
     const std::optional<Region> next = worklist_.pop();
     if (!next) return false;
     try {
@@ -119,7 +139,7 @@ class Traverser final : public Tracer {
   void visit(Region region) {
     const bool isInDoubt = searchesForArrays() && region.isBorrowed() && !region.isIncludedByPointer &&
                            (region.isIndexed || region.mayBeUninitialized);
-    if (isInDoubt && !checkPointee(region)) return;
+    if (isPackedElement(region) || (isInDoubt && !checkPointee(region))) return;
     if (isAlreadyVisited(region) || visitedSet_.isEndOfArray(region) || (!isInDoubt && !memory_.admit(region))) return;
     const Region reached = region;
     if (region.isPolymorphic()) region = completeObject(plans_, memory_, region);
@@ -155,25 +175,78 @@ class Traverser final : public Tracer {
   }
 
   void record(Region region) {
-    region.isPacked = region.count >= fewestPackedObjects && follow_ != Follow::OwnersAndViews && memory_.packs(region);
+    const std::uint32_t index = found_.regions.size();
+    const bool isLarge = region.count >= fewestPackedObjects || linked_.objects.contains({region.address, region.plan});
+    const bool mayHold = region.ownership != Ownership::Inline && (isLarge || !region.plan->slots.empty());
+    region.isPacked = mayHold && region.count > 1 && packs(region, isLarge);
     found_.regions.push_back(region);
+    if (region.isPacked) packedArrays_.emplace(region.end(), region);
     if (region.ownership == Ownership::UnusedView || region.isPacked) return;
     if (searchesForArrays()) check_.noteDeclaredArrays(region);
+    if (mayHold && region.count == 1 && stopsAt(holderAt(region.address, *region.plan, region), isLarge, index)) return;
+    current_ = index;
     forEachSlot(region, [&](const Rule& rule, Address slot) { trace(rule, slot); });
   }
 
+  [[nodiscard]] bool packs(const Region& holder, bool isLarge) const {
+    return follow_ != Follow::OwnersAndViews && (memory_.hasPacked(holder) || (isLarge && memory_.packs(holder)));
+  }
+
+  /// Records `holder` if it is packed. Other regions may cover it too, and must not follow its slots either.
+  bool stopsAt(Region holder, bool isLarge, std::uint32_t parent) {
+    const auto isVisited = [&](const Slot& slot) {
+      return visitedSet_.hasSlot(holder.address + slot.offset, *slot.rule);
+    };
+    if (!packs(holder, isLarge) || std::ranges::any_of(holder.plan->slots, isVisited)) return false;
+    forEachSlot(holder, [&](const Rule& rule, Address slot) { visitedSet_.isNewSlot(slot, rule); });
+    holder.parent = parent;
+    holder.isPacked = true;
+    found_.regions.push_back(holder);
+    return true;
+  }
+
+  /// A packed array speaks for its elements.
+  [[nodiscard]] bool isPackedElement(const Region& region) const {
+    if (region.ownership != Ownership::Pointee || region.isIndexed || region.parent == format::none) return false;
+    const auto array = packedArrays_.upper_bound(region.address);
+    return array != packedArrays_.end() && array->second.plan == region.plan && !region.isPolymorphic() &&
+           array->second.address <= region.address && (array->first - region.address) % region.plan->size == 0;
+  }
+
+  /// Throws `Restart` if the traversal is deep in a linked structure that could be packed.
+  void reviewLinkedStructures() {
+    nextReview_ *= 16;
+    bool hasAdded = false;
+    for (const std::uint32_t index : startsOfLinkedStructures(found_.regions)) {
+      const Region& start = found_.regions[index];
+      // A control block has its counts, and a container's node is one of many.
+      if (start.ownership == Ownership::Shared || start.plan->typeId == format::none) {
+        const Region& outer = found_.regions[start.parent];
+        for (const auto& [offset, rule] : outer.plan->slots)
+          if ((start.from - outer.address) % outer.plan->size == offset && rule->plan() && !rule->chain() &&
+              memory_.packs(holderAt(start.from, *rule->plan(), outer)))
+            hasAdded = linked_.slots.insert(start.from).second || hasAdded;
+      } else if (memory_.packs(start.count == 1 ? holderAt(start.address, *start.plan, start) : start)) {
+        hasAdded = linked_.objects.emplace(start.address, start.plan).second || hasAdded;
+      }
+    }
+    if (hasAdded) throw Restart();
+  }
+
   void trace(const Rule& rule, Address slot) {
+    const bool mayHold = rule.chain() || (rule.plan() && linked_.slots.contains(slot));
+    if (mayHold && stopsAt(holderAt(slot, *rule.plan(), found_.regions[current_]), /*isLarge=*/true, current_)) return;
     if (!visitedSet_.isNewSlot(slot, rule)) return;
     slot_ = slot;
     try {
       rule.trace(memory_, slot, *this);
     } catch (const CopyError& error) {
-      if (isStrict()) paths().refuse(found_.regions.size() - 1, slot, error);
+      if (isStrict()) paths().refuse(current_, slot, error);
     }
   }
 
   std::span<const Region> extendUnused() {
-    if (!unused_) unused_ = std::make_unique<Traverser>(plans_.ownedOnly(), memory_, Follow::OwnersAndViews);
+    if (!unused_) unused_ = std::make_unique<Traverser>(plans_.ownedOnly(), memory_, Follow::OwnersAndViews, linked_);
     unused_->add(unusedRoots(plans_, std::span(found_.regions).subspan(unusedCount_)));
     unusedCount_ = found_.regions.size();
     return unused_->found_.regions;
@@ -204,6 +277,9 @@ class Traverser final : public Tracer {
   const Plans& plans_;
   const Memory& memory_;
   Follow follow_;
+  LinkedStarts& linked_;
+  std::size_t nextReview_ = isStrict() && plans_.program() ? 2 * fewestPackedObjects : SIZE_MAX;
+  std::map<Address, Region> packedArrays_;  ///< By their ends.
   Worklist<Region> worklist_;
   Traversal found_;
   VisitedSet visitedSet_{found_.regions};
@@ -214,6 +290,7 @@ class Traverser final : public Tracer {
   std::unique_ptr<Traverser> unused_;
   std::size_t unusedCount_ = 0;  ///< Of the regions that `unused_` has been given.
   Address slot_ = 0;             ///< The one being traced.
+  std::uint32_t current_ = 0;    ///< The region that holds it.
 };
 
 Region regionOfStatic(const Plans& plans, std::uint32_t index) {
@@ -244,7 +321,13 @@ std::vector<Region> rootsOf(const Plans& plans, format::TypeId type, const void*
 }
 
 Traversal traverse(const Plans& plans, const Memory& memory, std::span<const Region> roots, Follow follow) {
-  return Traverser(plans, memory, follow).run(roots);
+  for (LinkedStarts linked;;) {
+    try {
+      return Traverser(plans, memory, follow, linked).run(roots);
+    } catch (const Restart&) {
+      memory.restart();
+    }
+  }
 }
 
 Traversal traverseUnused(const Plans& plans, const Memory& memory, std::span<const Region> regions) {

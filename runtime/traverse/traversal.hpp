@@ -17,12 +17,14 @@ enum class Follow : std::uint8_t {
   Owners,
 };
 
-/// `Memory::packs` is not asked about shorter arrays.
+/// Shorter arrays and containers are not worth packing.
 inline constexpr std::uint64_t fewestPackedObjects = 1024;
 
 /// Thrown when packed rows turn out to be unfit for a graph or a kernel. Nothing has changed, and the caller starts
-/// again without them.
-struct PackingRefused {};
+/// again with fewer of them.
+struct PackingRefused {
+  bool isOfAnyRows = false;  ///< It would not help to pack only the simplest.
+};
 
 /// A `shared_ptr` or a `weak_ptr`.
 struct SharedPointer {
@@ -40,7 +42,7 @@ ShareCounts countShares(std::span<const SharedPointer> shares);
 
 struct Traversal {
   /// Roots first, in an order that depends only on the graph's shape. They may overlap, but each block has one owning
-  /// region.
+  /// region. A packed one is an array, or else an inline region that stands for a container or a first node.
   Regions regions;
   PooledVector<SharedPointer> shares;
   /// Values of indexed pointers, among them all those whose whole allocation was not found.

@@ -13,6 +13,7 @@ class VisitedSet {
 
   /// A slot may lie in several regions, but is followed once. This is true only the first time.
   bool isNewSlot(Address slot, const Rule& rule) { return slots_.insert(slot, rule.id()); }
+  [[nodiscard]] bool hasSlot(Address slot, const Rule& rule) const { return slots_.contains(slot, rule.id()); }
 
   /// Whether a pointer leads just past an array, where there is no object.
   bool isEndOfArray(const Region& region) {

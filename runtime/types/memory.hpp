@@ -22,8 +22,12 @@ class Memory {
   }
   /// Whether a traversal should enter a region that a pointer leads to. It may correct the region's extent.
   [[nodiscard]] virtual bool admit(Region& /*region*/) const { return true; }
-  /// Whether a traversal should stop at an array, because what its elements own travels as packed rows.
-  [[nodiscard]] virtual bool packs(const Region& /*array*/) const { return false; }
+  /// Whether a traversal should stop at some objects, because what they reach is held as packed rows already.
+  [[nodiscard]] virtual bool hasPacked(const Region& /*holder*/) const { return false; }
+  /// Likewise because it is to be packed. This is asked of long arrays, containers of nodes and linked structures.
+  [[nodiscard]] virtual bool packs(const Region& /*holder*/) const { return false; }
+  /// The traversal is starting again.
+  virtual void restart() const {}
   /// The length of the array that `new[]` made at `address`, if this memory knows it.
   [[nodiscard]] virtual std::optional<std::uint64_t> arrayLength(Address address, const Plan& element) const;
   /// For `Follow::KnownArrays`: reports the array that this memory knows an indexed pointer to lead into.

@@ -80,6 +80,8 @@ struct Plan {
   std::vector<ArrayEnd> arrayEnds;        ///< Including those of its parts.
   std::vector<ArrayLister> arrayListers;  ///< Likewise.
   std::vector<Subobject> parts;
+  /// The bytes that hold the user's numbers, as rising offsets. What a rule reports as inline has a plan of its own.
+  std::vector<AddressRange> values;
   const Rule* rule = nullptr;  ///< Set for a pointer or a container.
 
   bool isDense = false;    ///< Every bit belongs to a number: there is no padding and no pointer.

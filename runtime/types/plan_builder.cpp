@@ -112,6 +112,7 @@ void PlanBuilder::addFunctor(std::size_t argument) {
 }
 
 void PlanBuilder::setRule(std::unique_ptr<Rule> rule, bool needsSlot) {
+  rule->plan_ = &plan_;
   plan_.rule = keep(std::move(rule));
   if (needsSlot) plan_.slots.push_back({0, plan_.rule});
 }

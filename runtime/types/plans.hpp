@@ -29,6 +29,8 @@ class Plans {
   [[nodiscard]] const Plans& ownedOnly() const { return ownedOnly_ ? *ownedOnly_ : *this; }
 
   [[nodiscard]] const Plan& of(format::TypeId type) const { return plans_[type]; }
+  /// By `Plan::id`.
+  [[nodiscard]] const Plan& withId(std::uint32_t id) const { return *byId_[id]; }
   /// The plan of one plain byte.
   [[nodiscard]] const Plan& byte() const { return *byte_; }
   /// A region of another view, as this one sees it. What has no type of its own becomes bytes.
@@ -46,6 +48,7 @@ class Plans {
   format::Type byteType_;  ///< For the plans that no type of the program describes.
   format::Type blockType_;
   std::deque<Plan> plans_;  ///< First one for each type, then nodes and the like.
+  std::vector<const Plan*> byId_;
   std::vector<bool> isStarted_;
   std::vector<std::unique_ptr<Rule>> rules_;
   std::deque<std::function<void()>> deferred_;

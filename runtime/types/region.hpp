@@ -49,7 +49,7 @@ struct Region {
   bool isCoOwned : 1 = false;            ///< The pointee of a `shared_ptr`, in a traversal that skips control blocks.
   bool isRedundant : 1 = false;          ///< A block that a fresh container with the same value would not have.
   bool isIncludedByPointer : 1 = false;  ///< An array that travels only because an indexed pointer leads into it.
-  bool isPacked : 1 = false;             ///< What its objects own was left to a `PackedRows`.
+  bool isPacked : 1 = false;             ///< What its objects reach was left to a `PackedRows`.
   bool isSharedArray : 1 = false;        ///< The elements from `make_shared<T[]>`, which their control block follows.
   bool isIndexed : 1 = false;            ///< It was reached through an indexed pointer.
   bool isWhole : 1 = false;              ///< It is borrowed, but covers all of its block.

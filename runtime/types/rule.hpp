@@ -2,6 +2,7 @@
 // rule, whether the memory is the host's or a device's.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -54,6 +55,20 @@ struct RowForm {
   bool isObject = false;  ///< The row is one object, perhaps of a derived class, and not an array.
 };
 
+/// For packed rows: describes a container of nodes, so that several threads can each walk a part of it. The functions
+/// take the host's address of the container.
+struct NodeChain {
+  const Plan* node = nullptr;
+  /// The number of nodes, if the container keeps it. Throws `CopyError` as `Rule::trace` does.
+  std::function<std::optional<std::uint64_t>(Address at)> count;
+  /// The node after `node`, or the first if that is 0. It is 0 after the last.
+  std::function<Address(Address at, Address node)> next;
+  /// Up to about `wanted` nodes from all over the container that can be found without a walk, in any order.
+  std::function<std::vector<Address>(Address at, std::uint64_t wanted)> sample = {};
+  /// What the container reaches besides its nodes.
+  std::function<Region(Address at)> table = {};
+};
+
 class Rule {
  public:
   /// How the contents are compared and named.
@@ -73,15 +88,20 @@ class Rule {
   struct Traits {
     Shape shape;
     RowForm rowForm = {};
+    std::optional<NodeChain> chain = {};
     /// Its contents may be compared, but would be out of order in a copy that the host goes on to search.
     bool breaksInImage = false;
   };
 
-  explicit Rule(const Traits& traits) : traits_(traits) {}
+  explicit Rule(Traits traits) : traits_(std::move(traits)) {}
   virtual ~Rule() = default;
 
   [[nodiscard]] Shape shape() const { return traits_.shape; }
   [[nodiscard]] RowForm rowForm() const { return traits_.rowForm; }
+  /// Null for any but a container of nodes.
+  [[nodiscard]] const NodeChain* chain() const { return traits_.chain ? &*traits_.chain : nullptr; }
+  /// Of the pointer or container itself. Null for the rule of a member array.
+  [[nodiscard]] const Plan* plan() const { return plan_; }
   [[nodiscard]] bool breaksInImage() const { return traits_.breaksInImage; }
   /// Unique among the rules that one traversal can meet.
   [[nodiscard]] std::uint32_t id() const { return id_; }
@@ -98,6 +118,7 @@ class Rule {
   friend class PlanBuilder;
 
   Traits traits_;
+  const Plan* plan_ = nullptr;
   std::uint32_t id_ = 0;
 };
 

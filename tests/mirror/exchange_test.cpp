@@ -2,6 +2,7 @@
 #include "rhizome/rhizome.hpp"
 #include "runtime/launch/launch.hpp"
 #include "runtime/mirror/eviction.hpp"
+#include "runtime/mirror/headers.hpp"
 #include "runtime/mirror/launch.hpp"
 #include "runtime/mirror/pull.hpp"
 #include "runtime/mirror/pull_plan.hpp"
@@ -80,7 +81,7 @@ TEST_F(MirrorParts, ALaunchMarksOnlyWhatTheKernelMayWrite) {
 TEST_F(MirrorParts, TheViewOmitsMembersThatNoKernelNames) {
   hold(3);
   const Plan& entry = state.plans().of(findType(&detail::typeRoot<Entry>).type);
-  EXPECT_EQ(mirror::omittedOffsetsOf(state.plans(), entry),
+  EXPECT_EQ(mirror::omittedOffsetsOf(state.plans(), entry)->opaque,
             (std::vector{AddressRange{sizeof(std::vector<int>), sizeof(Entry)}}));
   EXPECT_TRUE(state.residents.hostOnly.contains(deviceAddressOf(&kernel.entries[1].note)));
   EXPECT_FALSE(state.residents.holdsSlot(addressOf(&kernel.entries[1].note)));
@@ -127,7 +128,7 @@ TEST_F(MirrorParts, ALongArrayStaysPackedThroughPushPullAndForget) {
   push(kernel);
   setOnDevice(rowOf(1999) + 39 * sizeof(int), 6);
   kernel.entries[1999].note = "changed on the host";
-  state.residents.written.add(state.residents.packed().at(0)->elements());
+  state.residents.written.add(state.residents.packed().at(0)->holder());
   pullEverything(state);
   EXPECT_EQ(kernel.entries[1999].values.back(), 6);
   EXPECT_EQ(kernel.entries[1999].note, "changed on the host");
@@ -145,9 +146,16 @@ TEST_F(MirrorParts, ALookupInARowUnpacksItsArrayInPlace) {
   const Address row = rowOf(1500);
   EXPECT_EQ(deviceAddressOf(kernel.entries[1500].values.data()), row);
   EXPECT_EQ(residentCount(), few + 2000);
-  EXPECT_EQ(state.headerOf(row).size, 3 * sizeof(int));
   mirror::forget(state, wholeRegionOf(kernel));
   EXPECT_LT(state.buffer.top(), 4096U);
+}
+
+TEST_F(MirrorParts, UnpackedRowsMoveToGetTheirHeaders) {
+  hold(2000);
+  std::ignore = deviceAddressOf(kernel.entries[0].values.data());
+  mirror::addHeaders(state);
+  EXPECT_EQ(state.headerOf(rowOf(1500)).size, 3 * sizeof(int));
+  EXPECT_EQ(state.buffer.read<int>(rowOf(1500)), 1500);
 }
 
 TEST_F(MirrorParts, APackedArrayThatAKernelReshapedComesBackRowByRow) {

@@ -41,11 +41,18 @@ void describeLinkedList(PlanBuilder& builder, std::string_view headName) {
   const Offset headAt = head.offset();
   const Offset next = head["_M_next"].offset() - headAt;
   addLinks(builder, head);
-  builder.setRule({.shape = Shape::Sequence}, [=](const Memory& memory, Address at, Tracer& tracer) {
-    const Address end = at + headAt;
-    for (Address node = memory.read(end + next); node != 0 && node != end; node = memory.read(node + next))
-      tracer.reach(storageAt(node, plan));
-  });
+  const auto count = [](Address) { return std::nullopt; };
+  const auto following = [=](Address at, Address node) {
+    const Address after = load(hostBytes((node == 0 ? at + headAt : node) + next));
+    return after == at + headAt ? 0 : after;
+  };
+  builder.setRule({.shape = Shape::Sequence, .chain = NodeChain{plan, count, following}},
+                  [=](const Memory& memory, Address at, Tracer& tracer) {
+                    const Address end = at + headAt;
+                    for (Address node = memory.read(end + next); node != 0 && node != end;
+                         node = memory.read(node + next))
+                      tracer.reach(storageAt(node, plan));
+                  });
 }
 
 using TypeTest = bool (*)(const format::Type&);
@@ -94,6 +101,14 @@ bool breaksInImage(const PlanBuilder& builder) {
 /// In a set, the key (the first template argument) is the whole element (the second).
 bool isSet(const Member& container) { return container.argument(0).type == container.argument(1).type; }
 
+auto countOfNodes(Offset countAt, bool hasAddressKeys) {
+  return [=](Address at) {
+    const std::uint64_t count = load(hostBytes(at + countAt));
+    if (count > 0 && hasAddressKeys) throw CopyError(keyedByAddress);
+    return count;
+  };
+}
+
 /// Where the links are in a node of a red-black tree.
 struct TreeLinks {
   enum class Colour : std::uint32_t { Red, Black };
@@ -106,6 +121,15 @@ struct TreeLinks {
     Address above = memory.read(node + parent);
     for (; memory.read(above + right) == node; above = memory.read(above + parent)) node = above;
     return above;
+  }
+
+  /// The nodes that are nearest to the root, on the host.
+  [[nodiscard]] std::vector<Address> topNodes(Address root, std::uint64_t wanted) const {
+    std::vector<Address> nodes{root};
+    for (std::size_t next = 0; next < nodes.size() && nodes.size() < wanted; ++next)
+      for (const Offset side : {left, right})
+        if (const Address child = load(hostBytes(nodes[next] + side))) nodes.push_back(child);
+    return nodes;
   }
 
   /// Makes a subtree of `nodes` and returns its root. Only the last level, if it is incomplete, is red.
@@ -159,8 +183,16 @@ void describeTree(PlanBuilder& builder) {
     const int blackLevels = std::bit_width(nodes.count() + 1) - 1;
     image.set(at + headerAt + links.parent, links.link(nodes.regions(), at + headerAt, blackLevels, image));
   };
+  const auto following = [=](Address at, Address node) {
+    if (node == 0) return load(hostBytes(at + headerAt + links.left));
+    return node == load(hostBytes(at + headerAt + links.right)) ? 0 : links.successor(Memory(), node);
+  };
+  const auto sample = [=](Address at, std::uint64_t wanted) {
+    return links.topNodes(load(hostBytes(at + headerAt + links.parent)), wanted);
+  };
+  const NodeChain chain{plan, countOfNodes(countAt, hasAddressKeys), following, sample};
   const Shape shape = isSet(self) ? Shape::Sequence : Shape::Map;
-  builder.setRule({.shape = shape, .breaksInImage = breaksInImage(builder)}, trace, normalize);
+  builder.setRule({.shape = shape, .chain = chain, .breaksInImage = breaksInImage(builder)}, trace, normalize);
 }
 
 /// All nodes are on one list, and each bucket points to the node before its first.
@@ -182,13 +214,16 @@ void describeHashTable(PlanBuilder& builder) {
   const Offset singleBucketAt = self["_M_single_bucket"].offset();
   addLinks(builder, self["_M_rehash_policy"]);
 
+  const auto tableOf = [=](const Memory& memory, Address at) {
+    Region table = asBookkeeping(storageAt(memory.read(at + bucketsAt), bucket, memory.read(at + bucketCountAt)));
+    if (table.address == at + singleBucketAt) table.ownership = Ownership::Inline;
+    return table;
+  };
   const auto trace = [=](const Memory& memory, Address at, Tracer& tracer) {
-    const Address buckets = memory.read(at + bucketsAt);
-    if (buckets == 0) return;
+    const Region table = tableOf(memory, at);
+    if (table.address == 0) return;
     const std::uint64_t count = memory.read(at + countAt);
     if (count > 0 && hasAddressKeys) throw CopyError(keyedByAddress);
-    Region table = asBookkeeping(storageAt(buckets, bucket, memory.read(at + bucketCountAt)));
-    if (buckets == at + singleBucketAt) table.ownership = Ownership::Inline;
     tracer.reach(table);
     Address link = at + firstAt;
     for (std::uint64_t index = 0; index < count; ++index) {
@@ -196,8 +231,23 @@ void describeHashTable(PlanBuilder& builder) {
       tracer.reach(storageAt(link, plan));
     }
   };
+  const auto following = [=](Address at, Address node) { return load(hostBytes(node == 0 ? at + firstAt : node)); };
+  const auto sample = [=](Address at, std::uint64_t wanted) {
+    const Region table = tableOf(Memory(), at);
+    const std::span buckets(reinterpret_cast<const Address*>(hostBytes(table.address)), table.count);
+    const std::uint64_t step = table.count / wanted + 1;
+    std::vector<Address> nodes;
+    for (std::uint64_t first = 0; first < table.count; first += step) {
+      const std::span some = buckets.subspan(first, std::min(step, table.count - first));
+      const auto used = std::ranges::find_if(some, [](Address before) { return before != 0; });
+      if (used != some.end()) nodes.push_back(load(hostBytes(*used)));
+    }
+    return nodes;
+  };
+  const NodeChain chain{plan, countOfNodes(countAt, hasAddressKeys), following, sample,
+                        [=](Address at) { return tableOf(Memory(), at); }};
   const Shape shape = isSet(self) ? Shape::UnorderedSet : Shape::UnorderedMap;
-  builder.setRule({.shape = shape, .breaksInImage = breaksInImage(builder)}, trace);
+  builder.setRule({.shape = shape, .chain = chain, .breaksInImage = breaksInImage(builder)}, trace);
 }
 
 }  // namespace rhizome::runtime
