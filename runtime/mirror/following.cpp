@@ -16,13 +16,15 @@ bool canShareMemory(MirrorState& state, const Variable& variable, const Region& 
   if (!variable.isLocal) return true;
   const Plans& whole = state.view.module().plans(nullptr);
   const AddressRange common = variable.bytes.within(object.bytes());
+  const std::set<Address> vtables = vtablePointersOf(variable.region(whole), common);
   const std::vector<Value> old = linksOf(variable.region(whole), common);
   const std::vector<Value> now = linksOf(whole.adopt(object), common);
   const auto isSame = [](const Value& a, const Value& b) {
     return a.bytes == b.bytes && a.plan->typeId == b.plan->typeId;
   };
-  if (std::ranges::equal(old, now, isSame)) return true;
-  if (old.empty() && object.isIncludedByPointer) return true;  // Objects may lie in an array of bytes.
+  if (std::ranges::equal(old, now, isSame) && vtables == vtablePointersOf(whole.adopt(object), common)) return true;
+  if (old.empty() && vtables.empty() && object.isIncludedByPointer)
+    return true;  // Objects may lie in an array of bytes.
   // One may lie inside an optional, a variant or a short string that is the other.
   const auto holdsOther = [&](const std::vector<Value>& links, AddressRange other) {
     using enum Rule::Shape;

@@ -56,6 +56,10 @@ std::vector<std::byte> HeldVariable::onDevice() const {
                     store(&copy[part.address + offset - device.start], value != 0 && host == 0 ? ~Address{} : host);
                   });
   }
+  for (const Address word : vtablePointersOf(region_)) {
+    std::byte* const pointer = &copy[word - variable_.bytes.start];
+    store(pointer, view.hostVtable(load(pointer)));
+  }
   return copy;
 }
 
@@ -83,7 +87,8 @@ void HeldVariable::refuseConflicts(AddressRange bounds, const std::byte* now) co
 HostChange HeldVariable::follow(AddressRange bounds, Purpose purpose) {
   settle();
   if (purpose == Purpose::Use) refuseConflicts(bounds, hostBytes(bounds.start));
-  HostChange change = takeNumbers(bounds);
+  HostChange change = takeVtablePointers(bounds);
+  change = std::max(change, takeNumbers(bounds));
   for (const Value& link : links(bounds)) {
     if (!hasHostChanged(residents_, variable_, link.bytes) || isWritten(link.bytes)) continue;
     if (isUnsent(link.bytes)) {
@@ -132,10 +137,12 @@ bool HeldVariable::isReshaped(AddressRange bounds) const {
 void HeldVariable::returnNumbers(AddressRange bounds, std::vector<Region>& urgent) {
   settle();
   if (!isWritten(bounds)) return;
+  const std::vector<std::byte> now = onDevice();
   for (const AddressRange& numbers : numbersIn(bounds)) {
     for (const AddressRange& device : residents_.written.inside(numbers.movedBy(shift_))) {
       const AddressRange part = device.movedBy(-shift_);
-      writeChanges(hostBytes(part.start), variable_.seenAt(part.start), state_.buffer.read(device), part.size());
+      writeChanges(hostBytes(part.start), variable_.seenAt(part.start), &now[part.start - variable_.bytes.start],
+                   part.size());
       residents_.variables.refresh(part);
       noteAgreement(part);
       residents_.written.remove(device);
@@ -208,6 +215,21 @@ bool HeldVariable::hasLeftItsBlocks(const Value& link) const {
 void HeldVariable::noteAgreement(AddressRange part) const {
   refreshFingerprint(home_, part);
   if (home_.baseline) std::memcpy(home_.baselineAt(part.start), hostBytes(part.start), part.size());
+}
+
+HostChange HeldVariable::takeVtablePointers(AddressRange bounds) {
+  HostChange change = HostChange::None;
+  for (const Address word : vtablePointersOf(region_, bounds)) {
+    const AddressRange part = AddressRange::of(word, sizeof(Address));
+    const Address vtable = load(hostBytes(word));
+    if (vtable == load(variable_.seenAt(word)) || isWritten(part) || isUnsent(part)) continue;
+    store(state_.buffer.edit(part.movedBy(shift_)),
+          state_.view.module().symbols().toDevice(Word::Kind::Vtable, vtable));
+    residents_.variables.refresh(part);
+    noteAgreement(part);
+    change = HostChange::Shape;
+  }
+  return change;
 }
 
 HostChange HeldVariable::takeNumbers(AddressRange bounds) {

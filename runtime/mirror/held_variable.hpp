@@ -57,6 +57,8 @@ class HeldVariable {
   /// A push deals with any change within the same blocks.
   [[nodiscard]] bool hasLeftItsBlocks(const Value& link) const;
   void noteAgreement(AddressRange part) const;
+  /// The host changes one by putting an object of another class in the same place.
+  HostChange takeVtablePointers(AddressRange bounds);
   HostChange takeNumbers(AddressRange bounds);
 
   /// Those of a vector or a string that still has the block that it was last seen with.

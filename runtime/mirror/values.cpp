@@ -24,6 +24,16 @@ void addValues(const Plan& plan, AddressRange objects, AddressRange bounds, bool
   }
 }
 
+/// A class may share its pointer with its bases.
+void addVtablePointers(const Plan& plan, AddressRange objects, AddressRange bounds, std::set<Address>& found) {
+  if (plan.isFlat() || plan.rule || !objects.meets(bounds)) return;
+  for (Address at = objects.start; at < objects.end; at += plan.size) {
+    if (plan.type->hasVtablePointer && bounds.meets(AddressRange::of(at, sizeof(Address)))) found.insert(at);
+    for (const Subobject& part : plan.parts)
+      addVtablePointers(*part.plan, AddressRange::of(at + part.offset, part.size()), bounds, found);
+  }
+}
+
 class TargetList final : private Tracer {
  public:
   TargetList(const Memory& memory, const Region& objects) : memory_(memory) {
@@ -62,6 +72,8 @@ class TargetList final : private Tracer {
 std::vector<Value> valuesOf(const Region& objects, AddressRange bounds) {
   std::vector<Value> values;
   addValues(*objects.plan, objects.bytes(), bounds, /*withNumbers=*/true, values);
+  for (const Address word : vtablePointersOf(objects, bounds))
+    values.push_back({AddressRange::of(word, sizeof(Address))});
   return values;
 }
 
@@ -69,6 +81,12 @@ std::vector<Value> linksOf(const Region& objects, AddressRange bounds) {
   std::vector<Value> links;
   addValues(*objects.plan, objects.bytes(), bounds, /*withNumbers=*/false, links);
   return links;
+}
+
+std::set<Address> vtablePointersOf(const Region& objects, AddressRange bounds) {
+  std::set<Address> found;
+  addVtablePointers(*objects.plan, objects.bytes(), bounds, found);
+  return found;
 }
 
 std::vector<Region> targetsOf(const Memory& memory, const Region& objects) {
