@@ -165,8 +165,9 @@ AddressRange elementsOf(const format::DerivedArray& array, const std::vector<std
   if (!home) return {};
   AddressRange bytes = AddressRange::of(home->address, home->size);
   if (array.end != format::none) bytes = bytes.within({pointer, std::max(pointer, inputs[array.end])});
-  return {pointer - (pointer - bytes.start) / array.stride * array.stride,
-          pointer + (bytes.end - pointer) / array.stride * array.stride};
+  // The kernel may access an element that is cut short, and a column would have no place for that.
+  const bool isWhole = (pointer - bytes.start) % array.stride == 0 && bytes.size() % array.stride == 0;
+  return isWhole ? bytes : AddressRange{};
 }
 
 }  // namespace

@@ -77,6 +77,22 @@ TEST_F(Layout, CoversTheElementsBeforeARawPointer) {
   EXPECT_EQ(kernel.weights.front(), 1);
 }
 
+struct RHIZOME_KERNEL Number {
+  struct Record {
+    int number, payload[4];
+  };
+
+  std::vector<int> words;
+  Record* records = reinterpret_cast<Record*>(words.data());
+  void gpuMethod() { records[globalId()].number = static_cast<int>(globalId() + words.size()); }
+};
+
+TEST_F(Layout, LeavesAnArrayWholeIfItsLastElementIsCutShort) {
+  Number whole{std::vector<int>(15)}, cut{std::vector<int>(11)};
+  expectLikeHost(whole, 3, 1);
+  expectLikeHost(cut, 3, 0);
+}
+
 struct RHIZOME_KERNEL Attract {
   std::vector<Body> bodies;
   void gpuMethod() {
