@@ -57,7 +57,8 @@ inline constexpr std::uint64_t mostNarrowIds = std::uint64_t{1} << 31;
 /// Specialization constants, one in each bit, which a launch gives to the driver's compiler as this macro. With none
 /// set, a version is right wherever its premise holds. Each says that a check is proved, or that a column is there.
 using Switches = std::uint64_t;
-inline constexpr std::uint32_t switchCount = 64;
+/// The last says that the groups cover the range exactly, so that no item is surplus.
+inline constexpr std::uint32_t wholeGroupsSwitch = 63;
 inline constexpr const char* switchesMacro = "SWITCHES";
 
 /// What a version of a kernel takes for granted. Each includes those before it.

@@ -19,7 +19,7 @@ inline constexpr std::uint64_t rowsPerSlice = 32;
 struct ColumnSource {
   enum class Kind : std::uint8_t {
     Field,    ///< Copied as it is.
-    Pointer,  ///< Computed from the index if the pointers are evenly spaced, or else copied as 32-bit offsets.
+    Pointer,  ///< Computed from the index if the pointers are evenly spaced, or else copied as short offsets.
     Length,   ///< Of a row. A constant if all are equal, or else copied in the same way.
     Range,    ///< Not copied. Only its least and greatest values are found, to prove checks with.
     Rows,     ///< The rows that the pointers at `path` lead to, interleaved in words of `size` bytes.
@@ -52,7 +52,8 @@ struct Column {
     Greatest,
     InputCount,
   };
-  enum Switch : std::uint8_t { IsCopied, IsComputed };
+  /// `IsByte` is set beside `IsCopied`, if the offsets fit in 8 bits.
+  enum Switch : std::uint8_t { IsCopied, IsComputed, IsByte };
 
   ColumnSource source;
   /// Earlier columns of the array: the `Pointer` that leads to this one's values, and the `Length` of its rows.
@@ -69,11 +70,11 @@ struct Column {
 };
 
 struct DerivedArray {
-  // Inputs. A vector has an end. Any other array is the whole segment that `pointer` leads into, and then the launch
-  // says in `skipped` how many elements lie before that.
+  // Inputs. A vector has an end, and the launch says in `count` how many elements it has. Any other array is the whole
+  // segment that `pointer` leads into, and `count` says how many elements lie before that.
   std::uint32_t pointer = 0;
   std::uint32_t end = none;
-  std::uint32_t skipped = none;
+  std::uint32_t count = 0;
   std::uint64_t stride = 0;
   /// Then the kernel accesses none of the array's bytes but those that its columns name.
   bool isWritten = false;
@@ -81,7 +82,7 @@ struct DerivedArray {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(pointer, end, skipped, stride, isWritten, columns);
+    archive(pointer, end, count, stride, isWritten, columns);
   }
 };
 

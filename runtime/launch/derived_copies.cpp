@@ -86,7 +86,7 @@ bool DerivedCopies::buildColumn(const LaunchArray& array, const Column& column, 
     entry.storage = allocate(key.count * width, space);
     if (entry.storage.empty()) return false;
     buffer_.use([&](DeviceMemory& memory) { kernel_->gather(memory, key, copyIn(entry.storage), width, base); });
-    entry.form = Form::Copied;
+    entry.form = width == 1 && source.size != 1 ? Form::CopiedAsBytes : Form::Copied;
     return true;
   };
 
@@ -97,11 +97,12 @@ bool DerivedCopies::buildColumn(const LaunchArray& array, const Column& column, 
   } else {
     const ColumnSummary& values = entry.summary;
     buffer_.use([&](DeviceMemory& memory) { entry.summary = kernel_->summarize(memory, key, working); });
+    const std::uint64_t spread = values.greatest - values.least();
     const bool isEven = values.isUneven == 0 && (source.kind == ColumnKind::Pointer || values.step == 0);
     if (source.kind != ColumnKind::Range && isEven)
       entry.form = Form::Computed;
-    else if (source.kind != ColumnKind::Range && source.mayCopy && values.greatest - values.least() <= UINT32_MAX)
-      copy(sizeof(std::uint32_t), values.least());
+    else if (source.kind != ColumnKind::Range && source.mayCopy && spread <= UINT32_MAX)
+      copy(spread <= UINT8_MAX ? 1 : sizeof(std::uint32_t), values.least());
   }
   columns_.at(key) = std::move(entry);
   return true;
@@ -146,9 +147,9 @@ format::Switches DerivedCopies::describe(const LaunchArray& array, std::span<std
     own[Column::Step] = column.source.kind == ColumnKind::Rows ? entry.sliceBytes : entry.summary.step;
     own[Column::Least] = entry.summary.least();
     own[Column::Greatest] = entry.summary.greatest;
-    if (entry.form != Form::Original)
-      switches |= format::Switches{1} << (column.firstSwitch +
-                                          (entry.form == Form::Copied ? Column::IsCopied : Column::IsComputed));
+    const auto turnOn = [&](Column::Switch which) { switches |= format::Switches{1} << (column.firstSwitch + which); };
+    if (entry.form != Form::Original) turnOn(entry.form == Form::Computed ? Column::IsComputed : Column::IsCopied);
+    if (entry.form == Form::CopiedAsBytes) turnOn(Column::IsByte);
   }
   return switches;
 }

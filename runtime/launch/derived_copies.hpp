@@ -63,7 +63,7 @@ class DerivedCopies {
   void freeDropped(BufferSpace& space);
 
  private:
-  enum class Form : std::uint8_t { Original, Copied, Computed };
+  enum class Form : std::uint8_t { Original, Copied, CopiedAsBytes, Computed };
 
   struct Entry {
     std::uint32_t backoff = 1;  ///< How many launches it waits after a disturbance.

@@ -30,6 +30,8 @@ Dispatch::Dispatch(const LaunchRequest& request, const Variant& variant, Compile
       request.range.group() ? compiled.maxGroupSize : std::min(compiled.maxGroupSize, itemsPerGroup(stackBytes_));
   group_ = request.portion ? request.portion->group : chooseGroup(request.range, program, compiled.code, device, limit);
   groupCount_ = groupsCovering(request.range.size(), group_);
+  if ((variant.switches & Variant::wholeGroups) != 0 && !coversExactly(group_, request.range.size()))
+    throw std::logic_error("a kernel without a guard would have surplus items");
   checkGroupFits(group_, program, device, compiled.maxGroupSize);
   compiled.checkGroup(volume(group_));
 

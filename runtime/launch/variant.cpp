@@ -6,6 +6,7 @@
 
 #include "runtime/launch/proof.hpp"
 #include "runtime/support/environment.hpp"
+#include "runtime/support/extents.hpp"
 
 namespace rhizome::runtime {
 namespace {
@@ -69,6 +70,15 @@ class VariantChooser {
     variant.provedChecks = std::popcount(proved);
   }
 
+  /// The compiled kernel may allow only smaller groups, but their sides then divide these.
+  [[nodiscard]] bool areGroupsWhole(const format::Code& code) const {
+    if ((code.switches & Variant::wholeGroups) == 0 || request_.range.steps()) return false;
+    const DeviceInfo& info = device_.info();
+    return coversExactly(request_.portion ? request_.portion->group
+                                          : chooseGroup(request_.range, program_, code, info, info.maxGroupSize),
+                         request_.range.size());
+  }
+
   /// The result has no switches if the derived version would gain nothing.
   Variant deriveCopies(std::unique_lock<std::mutex>& deviceLock) {
     const format::DerivedVersion& version = *program_.derived;
@@ -85,14 +95,17 @@ class VariantChooser {
       const format::DerivedArray& table = version.arrays[index];
       LaunchArray& array = variant.arrays.emplace_back(LaunchArray{&table, request_.arrays[index]});
       array.usesCopies = prepareCopies(array, buffer, deviceLock);
-      if (table.skipped != format::none)
-        inputs[table.skipped] = (inputs[table.pointer] - array.elements.start) / table.stride;
+      const Address pointer = inputs[table.pointer];
+      const std::uint64_t bytes =
+          table.end == format::none ? pointer - array.elements.start : inputs[table.end] - pointer;
+      inputs[table.count] = static_cast<std::int64_t>(bytes) / static_cast<std::int64_t>(table.stride);
       for (const format::Column& column : table.columns) inputs[column.firstInput + format::Column::Greatest] = ~0ULL;
       if (!array.usesCopies) continue;
       variant.switches |= buffer.copies().describe(array, inputs);
       hasRanges |= table.columns.back().source.kind == format::ColumnSource::Kind::Range;
     }
     if (variant.switches != 0 || hasRanges) dropProvedChecks(variant, version.proof, inputs);
+    if (variant.switches != 0 && areGroupsWhole(version.code)) variant.switches |= Variant::wholeGroups;
     return variant;
   }
 

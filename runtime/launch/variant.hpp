@@ -8,6 +8,8 @@ namespace rhizome::runtime {
 
 /// What a launch runs.
 struct Variant {
+  static constexpr format::Switches wholeGroups = format::Switches{1} << format::wholeGroupsSwitch;
+
   const format::Code* code;
   format::Switches switches = 0;
   std::vector<std::uint64_t> derivedInputs = {};  ///< Empty unless `code` is the derived version.

@@ -31,4 +31,8 @@ constexpr Extent positionAt(std::size_t index, const Extent& size) {
   return {index % size[0], index / size[0] % size[1], index / size[0] / size[1]};
 }
 
+inline bool coversExactly(const Extent& group, const Extent& size) {
+  return size[0] % group[0] == 0 && size[1] % group[1] == 0 && size[2] % group[2] == 0;
+}
+
 }  // namespace rhizome::runtime

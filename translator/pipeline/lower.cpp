@@ -175,7 +175,7 @@ class ProgramLowering {
     jobs = jobsWhere(jobs, [](const KernelJob& job) { return !job.kernel.result.allocates; });
     forEachJob(jobs, copyInlinedToVersion);
     runOnJobs(stages::derive, jobs, &KernelJob::version);
-    jobs = jobsWhere(jobs, [](const KernelJob& job) { return job.kernel.result.derived.has_value(); });
+    jobs = jobsWhere(jobs, [](const KernelJob& job) { return job.version.isDerived; });
     addVersion(jobs, /*isExplained=*/false);
     for (KernelJob* job : jobs) job->kernel.result.derived->code = takeLastVersion(*job);
   }

@@ -40,12 +40,14 @@ struct PassState {
   llvm::Function* onlyFunction = nullptr;                   ///< If set, passes over functions skip all others.
   format::Code code = {};                                   ///< What the passes have found out about this version.
   llvm::SmallVector<llvm::ReturnInst*> normalReturns = {};  ///< The kernel's returns before faults became returns too.
+  bool isDerived = false;                                   ///< It is to be the kernel's `format::DerivedVersion`.
 
   /// Goes on with `kernelModule`, which holds one kernel.
   void adopt(std::unique_ptr<llvm::Module> kernelModule) {
     ownedModule = std::move(kernelModule);
     module = ownedModule.get();
     kernelFunction = findKernel(*module);
+    isDerived = false;
   }
 };
 

@@ -168,7 +168,8 @@ void deriveCopies(PassState& state) {
   Bounds bounds;
   translator::proveChecks(*state.kernelFunction, bounds, version.proof, firstFreeSwitch(version));
   dropUnusedRanges(version, notes);
-  if (!version.arrays.empty()) result.derived = std::move(version);
+  state.isDerived = !version.arrays.empty();
+  if (state.isDerived) result.derived = std::move(version);
 }
 
 void optimize(PassState& state) {
@@ -182,7 +183,8 @@ void guardRange(PassState& state) {
   bool& hasBarriers = state.kernel.result.hasBarriers;
   hasBarriers |= isCalled(state, barrierName);
   const bool hasNarrowIds = state.code.premise != format::Premise::None;
-  state.code.dimensions = hasBarriers ? 0 : translator::guardRange(*state.kernelFunction, hasNarrowIds);
+  state.code.dimensions =
+      hasBarriers ? 0 : translator::guardRange(*state.kernelFunction, hasNarrowIds, state.isDerived);
 }
 
 void lowerFaults(PassState& state) {

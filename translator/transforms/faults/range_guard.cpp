@@ -1,6 +1,7 @@
 // Adds `if (id >= size) return;` for each dimension in use, at the start of the kernel.
 #include "translator/transforms/faults/range_guard.hpp"
 
+#include "format/code.hpp"
 #include "translator/analysis/reachability.hpp"
 #include "translator/support/rewriting.hpp"
 
@@ -25,7 +26,7 @@ std::uint32_t dimensionsAskedAbout(llvm::Function& kernel) {
 
 }  // namespace
 
-std::uint32_t guardRange(llvm::Function& kernel, bool hasNarrowIds) {
+std::uint32_t guardRange(llvm::Function& kernel, bool hasNarrowIds, bool hasSwitch) {
   const std::uint32_t dimensions = dimensionsAskedAbout(kernel);
   llvm::Instruction& start = *kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
   llvm::IRBuilder<> builder(&start);
@@ -40,6 +41,9 @@ std::uint32_t guardRange(llvm::Function& kernel, bool hasNarrowIds) {
     llvm::Value* isPast = builder.CreateICmpUGE(builder.CreateTrunc(id, width), builder.CreateTrunc(size, width));
     isSurplus = isSurplus ? builder.CreateOr(isSurplus, isPast) : isPast;
   }
+  if (hasSwitch)
+    isSurplus = builder.CreateAnd(builder.CreateNot(readSwitch(builder, format::wholeGroupsSwitch, "areGroupsWhole")),
+                                  isSurplus);
   llvm::Instruction* placeholder = llvm::SplitBlockAndInsertIfThen(isSurplus, &start, true);
   llvm::ReplaceInstWithInst(placeholder, llvm::ReturnInst::Create(kernel.getContext()));
   return dimensions;

@@ -12,11 +12,6 @@
 namespace rhizome::translator {
 namespace {
 
-std::optional<std::uint32_t> inputReadBy(const llvm::Value* value) {
-  const auto* call = llvm::dyn_cast<llvm::CallBase>(value);
-  return call && call->getCalledFunction() ? inputIndex(*call->getCalledFunction()) : std::nullopt;
-}
-
 class AccessFinder {
  public:
   AccessFinder(llvm::Function& kernel, InputArray& array) : kernel_(kernel), array_(array), indices_(array.stride) {}
@@ -127,6 +122,11 @@ std::optional<OriginUse> useOfPointee(const format::Place& holder, const format:
 }
 
 }  // namespace
+
+std::optional<std::uint32_t> inputReadBy(const llvm::Value* value) {
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(value);
+  return call && call->getCalledFunction() ? inputIndex(*call->getCalledFunction()) : std::nullopt;
+}
 
 bool isWordAccess(llvm::Instruction& access) {
   const llvm::Type* type = llvm::getLoadStoreType(&access);

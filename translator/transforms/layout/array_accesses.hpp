@@ -36,6 +36,9 @@ struct InputArray {
 std::vector<InputArray> findInputArrays(llvm::Function& kernel, const format::Effects& effects,
                                         const format::Catalog& catalog, format::TypeId kernelType);
 
+/// The index of the input, if `value` is one.
+std::optional<std::uint32_t> inputReadBy(const llvm::Value* value);
+
 /// Whether `access` is a plain load or store of 1, 2, 4 or 8 aligned bytes.
 bool isWordAccess(llvm::Instruction& access);
 

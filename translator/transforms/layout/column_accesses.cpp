@@ -14,14 +14,24 @@ using format::Column;
 /// Makes the code for one use of a column, just before the original access.
 class ColumnBuilder : public llvm::IRBuilder<> {
  public:
-  ColumnBuilder(const ColumnUse& use, std::uint32_t skipped)
-      : llvm::IRBuilder<>(use.instruction), use_(use), index_(use.index) {
-    if (skipped != format::none) index_ = CreateAdd(index_, readInput(*this, skipped, "elementsBefore"));
+  ColumnBuilder(const ColumnUse& use, const format::DerivedArray& array)
+      : llvm::IRBuilder<>(use.pointerLoad ? use.pointerLoad : use.instruction), use_(use), index_(use.index) {
+    if (array.end == format::none) index_ = CreateAdd(index_, readInput(*this, array.count, "elementsBefore"));
   }
 
   void redirectField(const PlannedColumn& field) {
     redirect(field, CreateGEP(getIntNTy(8 * field.column.source.size), input(field, Column::Address), index_));
     if (!field.column.isWritten) markReadOnly(*use_.instruction);
+  }
+
+  /// Reads the copy as soon as the element is known, so that the load need not wait for a virtual call's target.
+  void readPointeeField(const PlannedColumn& field) {
+    llvm::Instruction& original = *use_.instruction;
+    llvm::Value* isCopied = isOn(field, Column::IsCopied);
+    llvm::Value* copy = loadCopy(field, original.getType(), isCopied, use_.pointerLoad->getOperand(0));
+    SetInsertPoint(original.getNextNode());
+    llvm::Value* value = CreateSelect(isCopied, copy, &original);
+    original.replaceUsesWithIf(value, [&](const llvm::Use& use) { return use.getUser() != value; });
   }
 
   void redirectRow(const PlannedColumn& rows) {
@@ -57,7 +67,7 @@ class ColumnBuilder : public llvm::IRBuilder<> {
   llvm::Value* isOn(const PlannedColumn& planned, Column::Switch which) {
     const bool isField = planned.column.source.kind == format::ColumnSource::Kind::Field;
     const std::uint32_t index = planned.column.firstSwitch + which;
-    const char* const state = which == Column::IsCopied ? "isCopied" : "isComputed";
+    const char* const state = std::array{"isCopied", "isComputed", "isByte"}.at(which);
     return readSwitch(*this, index, isField ? "areFieldsCopied" : camelCase(planned.name, state));
   }
 
@@ -73,6 +83,12 @@ class ColumnBuilder : public llvm::IRBuilder<> {
 
   llvm::Value* loadOriginal(llvm::Type* type, std::int64_t distance) {
     return markReadOnly(*CreateLoad(type, originalAddress(distance)));
+  }
+
+  /// Reads from `harmless` instead, unless `isThere`.
+  llvm::Value* loadCopy(const PlannedColumn& planned, llvm::Type* type, llvm::Value* isThere, llvm::Value* harmless) {
+    llvm::Value* copy = CreateGEP(type, input(planned, Column::Address), index_);
+    return markReadOnly(*CreateLoad(type, CreateSelect(isThere, copy, harmless)));
   }
 
   void redirect(const PlannedColumn& planned, llvm::Value* address) {
@@ -95,9 +111,10 @@ class ColumnBuilder : public llvm::IRBuilder<> {
     };
     if (planned.column.source.mayCopy) {
       llvm::Value* isCopied = isOn(planned, Column::IsCopied);
-      llvm::Value* copy = CreateGEP(getInt32Ty(), input(planned, Column::Address), index_);
-      llvm::Value* offset =
-          markReadOnly(*CreateLoad(getInt32Ty(), CreateSelect(isCopied, copy, originalAddress(distance))));
+      llvm::Value* isByte = isOn(planned, Column::IsByte);
+      llvm::Value* byte = loadCopy(planned, getInt8Ty(), isByte, originalAddress(distance));
+      llvm::Value* word = loadCopy(planned, getInt32Ty(), CreateXor(isCopied, isByte), originalAddress(distance));
+      llvm::Value* offset = CreateSelect(isByte, CreateZExt(byte, getInt32Ty()), word);
       value = CreateSelect(isCopied, fromBase(CreateZExt(offset, getInt64Ty())), value);
     }
     llvm::Value* computed = isPointer ? fromBase(CreateMul(index_, input(planned, Column::Step))) : base;
@@ -125,7 +142,7 @@ void replaceDifferences(const ColumnUse& end, llvm::ArrayRef<ColumnUse> begins, 
 
 }  // namespace
 
-void useColumns(llvm::ArrayRef<PlannedColumn> columns, std::uint32_t skipped) {
+void useColumns(llvm::ArrayRef<PlannedColumn> columns, const format::DerivedArray& array) {
   using Kind = format::ColumnSource::Kind;
   // Backwards, so that lengths see the loads of their pointers before those are replaced.
   for (const PlannedColumn& planned : llvm::reverse(columns)) {
@@ -135,9 +152,9 @@ void useColumns(llvm::ArrayRef<PlannedColumn> columns, std::uint32_t skipped) {
         markRange(access, planned.column.firstInput + Column::Least);
         continue;
       }
-      ColumnBuilder builder(use, skipped);
+      ColumnBuilder builder(use, array);
       if (planned.column.source.kind == Kind::Field) {
-        builder.redirectField(planned);
+        use.pointerLoad ? builder.readPointeeField(planned) : builder.redirectField(planned);
       } else if (planned.column.source.kind == Kind::Rows) {
         builder.redirectRow(planned);
       } else if (planned.column.source.kind == Kind::Pointer) {

@@ -5,7 +5,7 @@
 
 namespace rhizome::translator {
 
-/// Expects the inputs and switches of `columns` to be numbered. `skipped` is as in `format::DerivedArray`.
-void useColumns(llvm::ArrayRef<PlannedColumn> columns, std::uint32_t skipped);
+/// Expects the inputs and switches of `columns` to be numbered.
+void useColumns(llvm::ArrayRef<PlannedColumn> columns, const format::DerivedArray& array);
 
 }  // namespace rhizome::translator

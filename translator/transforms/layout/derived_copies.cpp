@@ -1,7 +1,10 @@
 // Plans each array in turn, and numbers the inputs and switches of its columns.
 #include "translator/transforms/layout/derived_copies.hpp"
 
+#include "translator/analysis/reachability.hpp"
+#include "translator/support/conventions.hpp"
 #include "translator/support/llvm_passes.hpp"
+#include "translator/support/rewriting.hpp"
 #include "translator/transforms/layout/column_accesses.hpp"
 
 namespace rhizome::translator {
@@ -12,7 +15,7 @@ using SourceKind = format::ColumnSource::Kind;
 /// OpenCL promises only 1,024 bytes of arguments, and the launch has some of its own.
 constexpr std::size_t mostArguments = 104;
 /// The rest are for checks.
-constexpr std::size_t mostColumnSwitches = 40;
+constexpr std::size_t mostColumnSwitches = 48;
 
 /// What a column takes, beside the one switch that all fields of an array share.
 struct ColumnCost {
@@ -23,12 +26,27 @@ struct ColumnCost {
 ColumnCost costOf(SourceKind kind) {
   switch (kind) {
     case SourceKind::Field: return {1, 0};
-    case SourceKind::Pointer: return {3, 2};
-    case SourceKind::Length: return {2, 2};
+    case SourceKind::Pointer: return {3, 3};
+    case SourceKind::Length: return {2, 3};
     case SourceKind::Rows: return {2, 1};
     case SourceKind::Range: break;
   }
   return {0, 0};
+}
+
+/// A GPU takes a dozen instructions to divide by the size of an element, and each work-item would do so.
+void useCount(llvm::Function& kernel, const InputArray& array, std::uint32_t count) {
+  namespace match = llvm::PatternMatch;
+  for (llvm::BinaryOperator* size : instructionsIn<llvm::BinaryOperator>(kernel)) {
+    llvm::Value* end = nullptr;
+    llvm::Value* begin = nullptr;
+    const auto bytes = match::m_Sub(match::m_PtrToInt(match::m_Value(end)), match::m_PtrToInt(match::m_Value(begin)));
+    if (!match::match(size, match::m_SDiv(bytes, match::m_SpecificInt(array.stride))) ||
+        inputReadBy(end) != array.end || inputReadBy(begin) != array.pointer)
+      continue;
+    llvm::IRBuilder<> builder(size);
+    size->replaceAllUsesWith(readInput(builder, count, camelCase(array.name, "size")));
+  }
 }
 
 void describePlan(const InputArray& array, const LayoutPlan& plan, std::vector<LayoutNote>& notes) {
@@ -72,8 +90,7 @@ format::DerivedVersion deriveCopies(llvm::Function& kernel, const format::Effect
     const std::size_t fieldSwitch = spent.switches;
     const auto isField = [](const PlannedColumn& one) { return one.column.source.kind == SourceKind::Field; };
     ColumnCost total{spent.arguments + 1, spent.switches + llvm::any_of(plan.columns, isField)};
-    format::DerivedArray derived{array.pointer, array.end, format::none, array.stride, array.isWritten, {}};
-    if (array.end == format::none) derived.skipped = version.inputCount++;
+    format::DerivedArray derived{array.pointer, array.end, version.inputCount++, array.stride, array.isWritten, {}};
     for (PlannedColumn& planned : plan.columns) {
       format::Column& column = planned.column;
       column.firstInput = std::exchange(version.inputCount, version.inputCount + format::Column::InputCount);
@@ -87,7 +104,9 @@ format::DerivedVersion deriveCopies(llvm::Function& kernel, const format::Effect
     describePlan(array, plan, notes);
     if (plan.columns.empty()) continue;
     spent = total;
-    useColumns(plan.columns, derived.skipped);
+    useColumns(plan.columns, derived);
+    // An array with nothing but ranges may yet be dropped.
+    if (derived.columns.front().source.kind != SourceKind::Range) useCount(kernel, array, derived.count);
     version.arrays.push_back(std::move(derived));
   }
   return version;

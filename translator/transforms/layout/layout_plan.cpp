@@ -148,7 +148,7 @@ class LayoutPlanner {
       const std::string part = isVtable ? "vtable" : (isEntry ? "entry" : "at") + std::to_string(std::abs(offset));
       PlannedColumn& planned = plan_.columns[columnFor(source, camelCase(pointers.name, part))];
       planned.column.pointer = parent;
-      planned.uses.push_back({load, from->index});
+      planned.uses.push_back({load, from->index, {}, isPointer ? nullptr : from->instruction});
     }
   }
 

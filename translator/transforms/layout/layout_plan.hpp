@@ -10,6 +10,7 @@ struct ColumnUse {
   llvm::Instruction* instruction;
   llvm::TrackingVH<llvm::Value> index;
   llvm::TrackingVH<llvm::Value> rowOffset = {};  ///< In bytes, for `Rows`.
+  llvm::Instruction* pointerLoad = nullptr;      ///< That found the object, for one of its fields.
 };
 
 struct PlannedColumn {
