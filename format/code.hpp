@@ -17,6 +17,7 @@ struct Argument {
     GroupBlocks,  ///< The device address of the first group's block.
     Stacks,       ///< The device address of the first item's stack.
     StackBytes,   ///< The distance between the stacks of two items.
+    Lanes,        ///< How many neighbouring items access memory together: a power of two, and 1 on a CPU.
     Arena,        ///< The device address of an `ArenaHeader`, past every block that the host made.
     Output,       ///< The device address of the room for what the kernel prints.
     OutputBytes,

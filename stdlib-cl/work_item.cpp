@@ -16,6 +16,9 @@ std::size_t firstGroupZ() noexcept asm("arg.firstGroupZ");
 std::byte* stacks() noexcept asm("arg.stacks");
 std::size_t stackBytes() noexcept asm("arg.stackBytes");
 
+std::size_t itemIndex() noexcept asm("support.itemIndex");
+std::size_t itemIndex() noexcept { return indexInWave(); }
+
 std::byte* itemStack() noexcept asm("support.itemStack");
 std::byte* itemStack() noexcept { return stacks() + indexInWave() * stackBytes(); }
 

@@ -34,6 +34,7 @@ Dispatch::Dispatch(const LaunchRequest& request, const Variant& variant, Compile
     throw std::logic_error("a kernel without a guard would have surplus items");
   checkGroupFits(group_, program, device, compiled.maxGroupSize);
   compiled.checkGroup(volume(group_));
+  lanes_ = lanesOf(device, volume(group_));
 
   const std::size_t most = groupsPerWave(device, compiled.code.groupBlockBytes + stackBytes_ * volume(group_),
                                          device.maxAllocation - std::min(device.maxAllocation, scratch.waveAddress()));
@@ -58,8 +59,8 @@ void Dispatch::start(DeviceBuffer& buffer) const {
   for (const auto& [waves, step] : boxes_) {
     for (std::size_t index = 0; index < waves.count(); ++index, ++started) {
       if (isInSteps && started > 0 && variant_.mayFail()) passOnFailure(buffer);
-      // Asking drains the queue, so it is done ever more rarely.
-      if (!isInSteps && std::has_single_bit(started) &&
+      // Asking drains the queue, so it is not done for a few waves, and then ever more rarely.
+      if (!isInSteps && started >= 4 && std::has_single_bit(started) &&
           buffer.downloadValue<format::HeapHeader>(format::headerAddress).fault.claimed)
         return;
       const Wave wave = waves[index];
@@ -83,6 +84,7 @@ KernelArgument Dispatch::valueOf(const format::Argument& argument, const Wave& w
     case Kind::GroupBlocks: return {scratch_.waveAddress()};
     case Kind::Stacks: return {stacksAddress_};
     case Kind::StackBytes: return {stackBytes_};
+    case Kind::Lanes: return {lanes_};
     case Kind::Arena: return {scratch_.arenaAddress()};
     case Kind::Output: return {scratch_.outputAddress()};
     case Kind::OutputBytes: return {scratch_.sizes().outputBytes};

@@ -32,6 +32,7 @@ class Dispatch {
   CompiledKernel& compiled_;
   const ScratchLayout& scratch_;
   std::uint64_t stackBytes_;
+  std::uint64_t lanes_ = 1;
   Extent group_{};
   Extent groupCount_{};
   std::vector<Box> boxes_;

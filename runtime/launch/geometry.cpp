@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <numeric>
 
 #include "rhizome/errors.hpp"
 #include "runtime/support/extents.hpp"
@@ -95,6 +96,13 @@ Wave Waves::operator[](std::size_t index) const {
 }
 
 std::size_t Waves::groupsInLargest() const { return volume(shape_); }
+
+std::size_t lanesOf(const DeviceInfo& device, std::size_t groupItems) {
+  // A GPU moves memory in sectors of four words. Any more lanes would gain nothing where the items are at one depth,
+  // and lose where they are not. A CPU runs one item after another.
+  constexpr std::size_t wordsOfSector = 4;
+  return device.type == DeviceType::Cpu ? 1 : std::gcd(groupItems, wordsOfSector);
+}
 
 std::size_t itemsPerGroup(std::size_t stackBytes) {
   constexpr std::size_t stacksOfAGroup = std::size_t{16} << 20;

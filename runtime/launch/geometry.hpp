@@ -51,6 +51,10 @@ class Waves {
 /// How many groups may run in one wave when each takes `bytesPerGroup` of stack, and there is `room` for stacks.
 std::size_t groupsPerWave(const DeviceInfo& device, std::size_t bytesPerGroup, std::size_t room);
 
+/// How many neighbouring items access memory together, and so interleave their stacks. It divides the items of any
+/// wave.
+std::size_t lanesOf(const DeviceInfo& device, std::size_t groupItems);
+
 /// The most items that a group should have, if each has a stack of this size.
 std::size_t itemsPerGroup(std::size_t stackBytes);
 

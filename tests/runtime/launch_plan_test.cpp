@@ -63,6 +63,16 @@ TEST_F(LaunchPlan, RoundsUpOnlyWhereTheKernelGuardsAgainstSurplusItems) {
   EXPECT_EQ(groupFor(Range(10'007, 101)), (Extent{32, 8, 1}));
 }
 
+TEST(Lanes, DivideAGroupAndAreOneOnACpu) {
+  DeviceInfo device;
+  device.type = DeviceType::Gpu;
+  EXPECT_EQ(lanesOf(device, 256), 4U);
+  EXPECT_EQ(lanesOf(device, 6), 2U);
+  EXPECT_EQ(lanesOf(device, 33), 1U);
+  device.type = DeviceType::Cpu;
+  EXPECT_EQ(lanesOf(device, 256), 1U);
+}
+
 TEST_F(LaunchPlan, ACpuGetsGroupsThatFitItsThreadsStacksAndOccupyEveryCore) {
   device.type = DeviceType::Cpu;
   EXPECT_EQ(runtime::volume(groupFor(1 << 30)), 256U);

@@ -28,8 +28,13 @@
 #include "translator/transforms/faults/fault_positions.hpp"
 #include "translator/transforms/finalize/inlining.hpp"
 #include "translator/transforms/finalize/value_names.hpp"
+#include "translator/transforms/memory/accumulators.hpp"
 #include "translator/transforms/memory/item_variables.hpp"
+#include "translator/transforms/memory/narrow_arrays.hpp"
+#include "translator/transforms/memory/private_locals.hpp"
 #include "translator/transforms/memory/recursion.hpp"
+#include "translator/transforms/memory/small_objects.hpp"
+#include "translator/transforms/memory/twisters.hpp"
 #include "translator/transforms/prepare/coroutines.hpp"
 #include "translator/transforms/prepare/device_library.hpp"
 #include "translator/transforms/prepare/host_details.hpp"
@@ -108,6 +113,7 @@ const Stage analyze{"analyze", {
     {"remove-unreachable", steps::removeUnreachable},
     {"analyze-storage", steps::analyzeStorage},
     {"analyze-fields", steps::analyzeFields},
+    {"renew-twisters-lazily", onModule<renewTwistersLazily>},
     {"drop-checks", onModule<dropChecks>, Parallel, isUnchecked},
     {"mark-convergent", onModule<markConvergent>},
 }};
@@ -140,6 +146,9 @@ const Stage derive{"derive", {
 const Stage optimize{"optimize", {
     {"llvm-o2", steps::optimize},
     {"apply-variable-names", onModule<applyVariableNames>},
+    {"narrow-local-arrays", onModule<narrowLocalArrays>},
+    {"pass-small-objects", onModule<passSmallObjectsByValue>},
+    {"thread-accumulators", onModule<threadAccumulators>},
     {"hoist-checks", onFunctions<hoistChecks>, Parallel, isFasterVersion},
     {"switch-checks", onFunctions<switchChecks>, Parallel, isFasterVersion},
     {"count-pointer-loops", onFunctions<countPointerLoops>, Parallel, isFasterVersion},
@@ -150,6 +159,7 @@ const Stage legalize{"legalize", {
     {"lower-exceptions", onModule<lowerExceptions>},
     {"lower-item-variables", onKernel<lowerItemVariables>},
     {"legalize-operations", [](PassState& state) { runStage(legalizeInstructions, state); }},
+    {"privatize-locals", onKernel<privatizeLocals>},
     {"lower-recursion", onModule<lowerRecursion>, Serial},
     {"propagate-stack-fault-positions", onModule<propagateStackFaultPositions>, Serial},
     {"inline-group-code", onKernel<inlineGroupCode>},

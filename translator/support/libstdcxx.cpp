@@ -6,6 +6,8 @@
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/Regex.h>
 
+#include <random>
+
 namespace rhizome::translator::libstdcxx {
 
 bool isAssertionHandler(llvm::StringRef symbol) { return symbol.starts_with("_ZSt21__glibcxx_assert_fail"); }
@@ -58,6 +60,24 @@ std::optional<unsigned> keyFunctorArgument(llvm::StringRef libraryName) {
   if (libraryName == "std::_Rb_tree") return 3;
   if (libraryName == "std::_Hashtable") return 5;
   return std::nullopt;
+}
+
+std::string Twister::drawSymbol() const { return (prefix + "clEv").str(); }
+
+bool Twister::seedsOrDraws(llvm::StringRef symbol) const {
+  return symbol.consume_front(prefix) &&
+         (symbol == "clEv" || symbol == "11_M_gen_randEv" || symbol.starts_with("4seed"));
+}
+
+llvm::ArrayRef<Twister> twisters() {
+  static constexpr Twister all[] = {
+      {"_ZNSt23mersenne_twister_engineImLm32ELm624ELm397ELm31ELm2567483615ELm11ELm4294967295ELm7ELm2636928640ELm15E"
+       "Lm4022730752ELm18ELm1812433253EE",
+       32, sizeof(std::mt19937)},
+      {"_ZNSt23mersenne_twister_engineImLm64ELm312ELm156ELm31ELm13043109905998158313ELm29ELm6148914691236517205ELm17E"
+       "Lm8202884508482404352ELm37ELm18444473444759240704ELm43ELm6364136223846793005EE",
+       64, sizeof(std::mt19937_64)}};
+  return all;
 }
 
 llvm::StringRef readableMemberName(llvm::StringRef member) {

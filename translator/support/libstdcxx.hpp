@@ -2,6 +2,7 @@
 // Any release may change them, so tests/driver/foreign_names_test.cpp checks each against the installed headers.
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <cstdint>
@@ -50,6 +51,18 @@ inline constexpr unsigned searchFunctorArgument = 3;
 
 /// Which template argument is the comparator or hash, if `libraryName` is the class behind a tree or a hash table.
 std::optional<unsigned> keyFunctorArgument(llvm::StringRef libraryName);
+
+/// `std::mt19937` or `std::mt19937_64`.
+struct Twister {
+  llvm::StringRef prefix;  ///< Of the symbols of its methods.
+  unsigned wordBits;
+  std::uint64_t bytes;
+
+  std::string drawSymbol() const;
+  /// Whether `symbol` is `seed`, `operator()`, or the method with which that renews the state.
+  bool seedsOrDraws(llvm::StringRef symbol) const;
+};
+llvm::ArrayRef<Twister> twisters();
 
 /// What generated code calls a private member: "_M_finish" gives "end". Empty for a mere wrapper.
 llvm::StringRef readableMemberName(llvm::StringRef member);

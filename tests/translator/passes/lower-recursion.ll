@@ -1,4 +1,5 @@
-; The function starts a loop, which saves what outlives the call.
+; The function starts a loop. Its call saves the count but not the base, which never changes, and is a plain jump if the
+; count is odd.
 
 define double @power(double %base, i32 %count) {
   %isDone = icmp eq i32 %count, 0
@@ -8,14 +9,20 @@ done:
 deeper:
   %fewer = sub i32 %count, 1
   %rest = call double @power(double %base, i32 %fewer)
+  %isOdd = trunc i32 %count to i1
+  br i1 %isOdd, label %same, label %scaled
+same:
+  ret double %rest
+scaled:
+  %factor = sitofp i32 %count to double
   %product = fmul double %rest, %base
-  ret double %product
+  %all = fmul double %product, %factor
+  ret double %all
 }
 
-; CHECK: define internal {{.*}} @recursion(
-; CHECK: switch i32
+; CHECK: define internal {{.*}} @recursion(i32 %0, double %base,
 ; CHECK-NOT: @power
-; CHECK: store double
-; CHECK: load double
-; CHECK: fmul double
+; CHECK: br i1 %isTailCall
+; CHECK-NOT: bitcast double
+; CHECK: fmul double {{.*}}, %base
 ; CHECK: reason 0: the stack is full

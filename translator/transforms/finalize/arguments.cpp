@@ -26,6 +26,8 @@ format::Argument describeArgument(const llvm::Function& reader) {
                                            {"returned", Kind::Returned},
                                            {"groupBlocks", Kind::GroupBlocks},
                                            {"stacks", Kind::Stacks},
+                                           {"lanes", Kind::Lanes},
+                                           {"stackLanes", Kind::Lanes},
                                            {"stackBytes", Kind::StackBytes}};
   const llvm::StringRef name = reader.getName().drop_front(argumentPrefix.size());
   const llvm::StringRef stem = name.rtrim("XYZ");

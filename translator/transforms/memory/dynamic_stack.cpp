@@ -3,25 +3,32 @@
 
 #include "translator/analysis/reachability.hpp"
 #include "translator/support/rewriting.hpp"
+#include "translator/transforms/memory/recomputation.hpp"
 
 namespace rhizome::translator {
 namespace {
 
 constexpr llvm::StringLiteral topName = "stackTop";
-constexpr std::uint64_t topAlignment = 8;
+constexpr llvm::StringLiteral lanesName = "stackLanes";
 
 llvm::Value* roundUp(llvm::IRBuilder<>& builder, llvm::Value* size, std::uint64_t alignment) {
   return builder.CreateAnd(builder.CreateAdd(size, builder.getInt64(alignment - 1)), -alignment);
 }
 
-/// Room for `bytes` at an address that is a multiple of `alignment`.
-llvm::Value* pushAligned(llvm::Instruction& next, llvm::Value* bytes, std::uint64_t alignment, FaultSites& faults) {
+/// Before `next`: takes `bytes` from the stack, or faults. Returns their address.
+llvm::Value* pushBytes(llvm::Instruction& next, llvm::Value* bytes, FaultSites& faults) {
+  requireRoom(next, bytes, faults);
   llvm::IRBuilder<> builder(&next);
-  const std::uint64_t slack = std::max(alignment, topAlignment) - topAlignment;
-  llvm::Value* start =
-      pushBytes(next, builder.CreateAdd(roundUp(builder, bytes, topAlignment), builder.getInt64(slack)), faults);
-  builder.SetInsertPoint(&next);
-  return slack == 0 ? start : alignPointer(builder, start, alignment);
+  llvm::Value* top = builder.CreateLoad(builder.getPtrTy(), stackTop(*next.getModule()), "top");
+  builder.CreateStore(builder.CreateInBoundsPtrAdd(top, bytes), stackTop(*next.getModule()));
+  return top;
+}
+
+/// What it takes beyond whole words to find an address that is a multiple of `alignment`.
+std::uint64_t slackFor(llvm::Align alignment) { return std::max(alignment.value(), stackWordBytes) - stackWordBytes; }
+
+llvm::Value* alignWord(llvm::IRBuilder<>& builder, llvm::Value* word, llvm::Align alignment) {
+  return slackFor(alignment) == 0 ? word : alignPointer(builder, word, alignment.value());
 }
 
 void moveVariableLocal(llvm::AllocaInst& local, FaultSites& faults) {
@@ -29,12 +36,18 @@ void moveVariableLocal(llvm::AllocaInst& local, FaultSites& faults) {
   llvm::Value* count = builder.CreateZExt(local.getArraySize(), builder.getInt64Ty());
   llvm::Value* bytes =
       builder.CreateMul(count, builder.getInt64(local.getDataLayout().getTypeAllocSize(local.getAllocatedType())));
-  local.replaceAllUsesWith(pushAligned(local, bytes, local.getAlign().value(), faults));
+  llvm::Value* start = pushBytes(
+      local, builder.CreateAdd(roundUp(builder, bytes, stackWordBytes), builder.getInt64(slackFor(local.getAlign()))),
+      faults);
+  builder.SetInsertPoint(&local);
+  local.replaceAllUsesWith(alignWord(builder, start, local.getAlign()));
   local.eraseFromParent();
 }
 
-/// The locals share one frame. Each use computes its own address, so that a recursive call need save only the frame's.
-void moveFixedLocals(llvm::ArrayRef<llvm::AllocaInst*> locals, llvm::Instruction& start, FaultSites& faults) {
+/// Gives the locals one frame, before `next`, and returns the top that the caller had. If the frame stays on top, a
+/// recursive call need not save any address in it.
+llvm::Value* moveFixedLocals(llvm::ArrayRef<llvm::AllocaInst*> locals, llvm::Instruction& next, bool staysOnTop,
+                             FaultSites& faults) {
   llvm::SmallVector<std::uint64_t> offsets;
   std::uint64_t size = 0;
   llvm::Align alignment;
@@ -43,20 +56,22 @@ void moveFixedLocals(llvm::ArrayRef<llvm::AllocaInst*> locals, llvm::Instruction
     size = offsets.back() + *local->getAllocationSize(local->getDataLayout());
     alignment = std::max(alignment, local->getAlign());
   }
-  llvm::IRBuilder<> builder(&start);
-  llvm::Value* frame = pushAligned(start, builder.getInt64(size), alignment.value(), faults);
-  frame->setName("frame");
-
-  for (const auto& [local, offset] : llvm::zip(locals, offsets)) {
-    for (llvm::Use& use : llvm::make_early_inc_range(local->uses())) {
-      if (llvm::isa<llvm::PHINode>(use.getUser())) continue;
-      builder.SetInsertPoint(llvm::cast<llvm::Instruction>(use.getUser()));
-      use.set(builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), frame, offset));
-    }
-    builder.SetInsertPoint(llvm::cast<llvm::Instruction>(frame)->getNextNode());
-    local->replaceAllUsesWith(builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), frame, offset));
+  size = llvm::alignTo(size, stackWordBytes) + slackFor(alignment);
+  llvm::IRBuilder<> builder(&next);
+  llvm::Value* start = pushBytes(next, builder.getInt64(size), faults);
+  builder.SetInsertPoint(&next);
+  if (staysOnTop) {
+    llvm::LoadInst* top = builder.CreateLoad(builder.getPtrTy(), stackTop(*next.getModule()), "top");
+    markRepeatable(*top);
+    start = builder.CreateInBoundsPtrAdd(top, builder.getInt64(-size));
   }
-  for (llvm::AllocaInst* local : locals) local->eraseFromParent();
+  llvm::Value* frame = alignWord(builder, start, alignment);
+  frame->setName("frame");
+  for (const auto& [local, offset] : llvm::zip(locals, offsets)) {
+    local->replaceAllUsesWith(builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), frame, offset));
+    local->eraseFromParent();
+  }
+  return start;
 }
 
 void lowerSaveAndRestore(llvm::Function& function) {
@@ -74,6 +89,12 @@ void lowerSaveAndRestore(llvm::Function& function) {
 
 }  // namespace
 
+StackOrder stackOrderOf(const llvm::Module& module) {
+  return module.getFunction((argumentPrefix + lanesName).str()) ? StackOrder::Interleaved : StackOrder::Contiguous;
+}
+
+llvm::Value* readStackLanes(llvm::IRBuilderBase& builder) { return readArgument(builder, lanesName); }
+
 llvm::GlobalVariable* stackTop(llvm::Module& module) {
   return itemVariable(module, topName, llvm::PointerType::getUnqual(module.getContext()));
 }
@@ -87,7 +108,7 @@ bool growsStack(const llvm::Module& module) {
   return top && top->isThreadLocal();
 }
 
-llvm::Value* pushBytes(llvm::Instruction& next, llvm::Value* bytes, FaultSites& faults) {
+void requireRoom(llvm::Instruction& next, llvm::Value* bytes, FaultSites& faults) {
   llvm::Module& module = *next.getModule();
   llvm::IRBuilder<> builder(&next);
   llvm::Value* top = builder.CreateLoad(builder.getPtrTy(), stackTop(module), "top");
@@ -95,9 +116,6 @@ llvm::Value* pushBytes(llvm::Instruction& next, llvm::Value* bytes, FaultSites& 
   llvm::Value* room = builder.CreateSub(builder.CreatePtrToInt(limit, builder.getInt64Ty()),
                                         builder.CreatePtrToInt(top, builder.getInt64Ty()));
   faults.guard(next, builder.CreateICmpULT(room, bytes), {format::Reason::Kind::StackFull, "the stack is full", ""});
-  builder.SetInsertPoint(&next);
-  builder.CreateStore(builder.CreateInBoundsPtrAdd(top, bytes), stackTop(module));
-  return top;
 }
 
 void moveToDynamicStack(llvm::Function& function, bool isRecursive, FaultSites& faults) {
@@ -111,13 +129,12 @@ void moveToDynamicStack(llvm::Function& function, bool isRecursive, FaultSites& 
   // The entry block is about to be split, and a fixed local must stay in it.
   for (llvm::AllocaInst* local : fixed) local->moveBefore(&function.getEntryBlock().front());
   llvm::Instruction& start = *function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
-  llvm::IRBuilder<> builder(&start);
-  llvm::Value* callersTop = builder.CreateLoad(builder.getPtrTy(), stackTop(*function.getParent()), "top");
+  llvm::GlobalVariable* top = stackTop(*function.getParent());
+  llvm::Value* callersTop = isRecursive && !fixed.empty()
+                                ? moveFixedLocals(fixed, start, variable.empty(), faults)
+                                : llvm::IRBuilder<>(&start).CreateLoad(top->getValueType(), top, "top");
   for (llvm::ReturnInst* exit : instructionsIn<llvm::ReturnInst>(function))
-    llvm::IRBuilder<>(exit).CreateStore(callersTop, stackTop(*function.getParent()));
-
-  if (isRecursive && !fixed.empty())
-    moveFixedLocals(fixed, *llvm::cast<llvm::Instruction>(callersTop)->getNextNode(), faults);
+    llvm::IRBuilder<>(exit).CreateStore(callersTop, top);
   for (llvm::AllocaInst* local : variable) moveVariableLocal(*local, faults);
 }
 

@@ -12,11 +12,6 @@
 namespace rhizome::translator {
 namespace {
 
-/// Bytes for each work-item. PoCL keeps the private memory of a whole group on one thread's stack.
-constexpr std::uint64_t privateBudget = 6 << 10;
-
-std::uint64_t sizeOfLocal(const llvm::AllocaInst& local) { return *local.getAllocationSize(local.getDataLayout()); }
-
 /// OpenCL has no atomics on private memory.
 bool isUsedAtomically(const llvm::Value& pointer) {
   return llvm::any_of(pointer.users(), [](const llvm::User* user) {
@@ -26,17 +21,17 @@ bool isUsedAtomically(const llvm::Value& pointer) {
 }
 
 void makeLocalsPrivate(llvm::Module& module) {
-  llvm::SmallVector<llvm::Value*> locals;
-  for (llvm::Function& function : module)
-    for (llvm::AllocaInst* local : instructionsIn<llvm::AllocaInst>(function))
-      if (!isUsedAtomically(*local)) locals.push_back(local);
-
-  locals = llvm::to_vector(confinedObjects(locals));
-  const auto size = [](const llvm::Value* local) { return sizeOfLocal(*llvm::cast<llvm::AllocaInst>(local)); };
-  llvm::sort(locals, [&](llvm::Value* left, llvm::Value* right) { return size(left) < size(right); });
-  std::uint64_t total = 0;
-  llvm::erase_if(locals, [&](llvm::Value* local) { return (total += size(local)) > privateBudget; });
-  moveToAddressSpace(confinedObjects(locals).getArrayRef(), privateSpace);
+  llvm::SmallVector<llvm::AllocaInst*> locals;
+  std::uint64_t room = privateBudget;
+  for (llvm::Function& function : module) {
+    for (llvm::AllocaInst* local : instructionsIn<llvm::AllocaInst>(function)) {
+      if (local->getAddressSpace() == privateSpace)
+        room -= std::min(room, sizeOfLocal(*local));
+      else
+        locals.push_back(local);
+    }
+  }
+  moveToAddressSpace(plainPrivateLocals(locals, room).getArrayRef(), privateSpace);
 }
 
 /// Without recursion a function has at most one frame at a time, so its locals have fixed places on the stack.
@@ -63,12 +58,27 @@ class StackLayout {
 
   /// Starts the dynamic part of the stack above the `fixedBytes` of fixed frames.
   void startDynamicPart(std::uint64_t fixedBytes) {
+    llvm::Module& module = *kernel_.getParent();
     llvm::Instruction* stack = stackOf(kernel_);
+    const llvm::SmallVector<llvm::User*> fixedUsers(stack->users());
     llvm::IRBuilder<> builder(stack->getNextNode());
-    builder.CreateStore(builder.CreateInBoundsPtrAdd(stack, builder.getInt64(fixedBytes)),
-                        stackTop(*kernel_.getParent()));
-    builder.CreateStore(builder.CreateInBoundsPtrAdd(stack, readArgument(builder, "stackBytes")),
-                        stackLimit(*kernel_.getParent()));
+    llvm::Value* fixed = builder.getInt64(fixedBytes);
+    llvm::Value* all = readArgument(builder, "stackBytes");
+    llvm::Value* start = stack;
+    if (stackOrderOf(module) == StackOrder::Interleaved) {
+      // The lanes pool their stacks: first come the fixed frames of each, and then the interleaved words.
+      llvm::Value* lanes = readStackLanes(builder);
+      llvm::Value* index = builder.CreateCall(&supportFunction(module, "support.itemIndex"));
+      llvm::Value* lane = builder.CreateAnd(index, builder.CreateSub(lanes, builder.getInt64(1)), "lane");
+      llvm::Value* pool = builder.CreatePtrAdd(stack, builder.CreateNeg(builder.CreateMul(lane, all)), "pool");
+      llvm::Value* frames = builder.CreatePtrAdd(pool, builder.CreateMul(lane, fixed), "frames");
+      for (llvm::User* user : fixedUsers) user->replaceUsesOfWith(stack, frames);
+      start = builder.CreatePtrAdd(pool, builder.CreateMul(lane, builder.getInt64(stackWordBytes)));
+      fixed = builder.CreateMul(lanes, fixed);
+      all = builder.CreateMul(lanes, all);
+    }
+    builder.CreateStore(builder.CreatePtrAdd(start, fixed), stackTop(module));
+    builder.CreateStore(builder.CreatePtrAdd(start, all), stackLimit(module));
   }
 
  private:
@@ -103,6 +113,28 @@ class StackLayout {
 };
 
 }  // namespace
+
+std::uint64_t sizeOfLocal(const llvm::AllocaInst& local) { return *local.getAllocationSize(local.getDataLayout()); }
+
+llvm::SmallVector<llvm::Value*> smallestLocals(llvm::SmallVector<llvm::AllocaInst*> locals, std::uint64_t room) {
+  llvm::stable_sort(locals, [](const llvm::AllocaInst* left, const llvm::AllocaInst* right) {
+    return sizeOfLocal(*left) < sizeOfLocal(*right);
+  });
+  std::uint64_t total = 0;
+  llvm::erase_if(locals, [&](const llvm::AllocaInst* local) { return (total += sizeOfLocal(*local)) > room; });
+  return {locals.begin(), locals.end()};
+}
+
+llvm::SetVector<llvm::Value*> plainPrivateLocals(llvm::ArrayRef<llvm::AllocaInst*> locals, std::uint64_t& room) {
+  llvm::SmallVector<llvm::Value*> candidates;
+  for (llvm::AllocaInst* local : locals)
+    if (!isUsedAtomically(*local)) candidates.push_back(local);
+  llvm::SmallVector<llvm::AllocaInst*> confined;
+  for (llvm::Value* local : confinedObjects(candidates)) confined.push_back(llvm::cast<llvm::AllocaInst>(local));
+  llvm::SetVector<llvm::Value*> chosen = confinedObjects(smallestLocals(confined, room));
+  for (llvm::Value* local : chosen) room -= sizeOfLocal(*llvm::cast<llvm::AllocaInst>(local));
+  return chosen;
+}
 
 std::uint64_t placeLocals(llvm::Function& kernel) {
   makeLocalsPrivate(*kernel.getParent());

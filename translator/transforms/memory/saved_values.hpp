@@ -1,19 +1,23 @@
-// What an unfinished recursive call leaves on the stack: the values that it will need, and above them the state in
-// which it resumes.
+// What an unfinished recursive call leaves behind: the values that it will need, and the number of the call.
+//
+// They form a stack of words, whose newest few are in registers. A call that returns before its words are displaced
+// from there touches no memory. A private array would be slower than the buffer: where the work-items of a warp
+// are at different depths, it costs a GPU one access for every four bytes of each.
 #pragma once
 
-#include "translator/support/fault_sites.hpp"
+#include "translator/transforms/memory/dynamic_stack.hpp"
 
 namespace rhizome::translator {
 
-/// Before `call`: pushes the contents of `variables`, and `state`.
-void saveValues(llvm::Instruction& call, llvm::ArrayRef<llvm::AllocaInst*> variables, llvm::Value* state,
-                FaultSites& faults);
+struct RecursiveCall {
+  llvm::Instruction* start;      ///< Before which it saves.
+  llvm::BasicBlock* resumption;  ///< What follows the call.
+  llvm::SmallVector<llvm::AllocaInst*> saved;
+};
 
-/// The state that was pushed last.
-llvm::Value* savedState(llvm::IRBuilderBase& builder, llvm::Module& module);
-
-/// Pops what `saveValues` pushed for the same `variables`.
-void restoreValues(llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::AllocaInst*> variables);
+/// Saves the variables of each of `calls`, and restores them at the start of its resumption. Ends the block `returned`
+/// with a branch to the resumption of the innermost unfinished call, or to `finished` if there is none.
+void saveAndResume(llvm::ArrayRef<RecursiveCall> calls, llvm::BasicBlock& returned, llvm::BasicBlock& finished,
+                   StackOrder order, FaultSites& faults);
 
 }  // namespace rhizome::translator
