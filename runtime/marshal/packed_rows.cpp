@@ -9,6 +9,9 @@
 namespace rhizome::runtime {
 namespace {
 
+/// No device address is this far from a host address. An optional would slow the loop that relocates words.
+constexpr std::uint64_t unknownShift = std::uint64_t{1} << 63;
+
 /// The whole objects among `objects` that meet `bounds`.
 AddressRange objectsMeeting(AddressRange bounds, AddressRange objects, std::uint64_t stride) {
   if (bounds.contains(objects)) return objects;
@@ -44,7 +47,7 @@ class PackedRows::Window {
   Window(Address address, std::span<std::byte> bytes)
       : bounds(AddressRange::of(address, bytes.size())), bytes_(bytes.data()) {}
 
-  void put(Address at, const void* from, std::uint64_t size) const {
+  [[gnu::always_inline]] void put(Address at, const void* from, std::uint64_t size) const {
     const AddressRange whole = AddressRange::of(at, size);
     if (bounds.contains(whole)) return static_cast<void>(std::memcpy(bytes_ + (at - bounds.start), from, size));
     if (const AddressRange part = whole.within(bounds); !part.empty())
@@ -143,10 +146,10 @@ std::optional<std::uint64_t> PackedRows::shiftAt(Address host) const {
   return row ? std::optional(address_ + batch->base + row->offset - row->host) : std::nullopt;
 }
 
-std::optional<std::uint64_t> PackedRows::shiftOfAny(Address anchor) const {
+std::uint64_t PackedRows::shiftOfAny(Address anchor) const {
   if (anchor - holder_.address < holder_.size()) return holderShift_;
   const std::optional<std::uint64_t> shift = shiftAt(anchor);
-  return shift || !outside_ ? shift : outside_(anchor);
+  return (shift || !outside_ ? shift : outside_(anchor)).value_or(unknownShift);
 }
 
 std::span<RowBatch* const> PackedRows::batchesIn(AddressRange device) const {
@@ -237,21 +240,27 @@ void PackedRows::forEachWord(AddressRange device, const std::function<void(Addre
 template <class ShiftOf>
 void PackedRows::relocate(const Plan& plan, AddressRange objects, std::uint64_t shift, Window& window,
                           ShiftOf&& shiftOf) const {
+  // Copies, since a compiler must assume that each store to the window changes the originals.
+  const std::span<const Word> words = plan.words;
+  const std::uint64_t stride = plan.size;
+  const std::uint64_t ahead = prefetchDistance * stride;
+  const Address prefetchEnd = facts_.isSimple || objects.size() <= 2 * ahead ? 0 : objects.end - 2 * ahead;
   const Symbols& symbols = plans_->module().symbols();
-  const std::uint64_t ahead = prefetchDistance * plan.size;
-  for (Address object = objects.start; !plan.words.empty() && object < objects.end; object += plan.size) {
-    const bool looksAhead = !facts_.isSimple && object + 2 * ahead < objects.end;
-    for (const Word& word : plan.words) {
-      if (looksAhead && word.anchor == word.offset) {
+  Address lastAnchor = 0;
+  std::uint64_t lastShift = unknownShift;
+  for (Address object = objects.start; !words.empty() && object < objects.end; object += stride) {
+    for (const Word& word : words) {
+      if (object < prefetchEnd && word.anchor == word.offset) {
         list_->prefetchEntry(load(hostBytes(object + 2 * ahead + word.offset)));
         list_->prefetchRow(load(hostBytes(object + ahead + word.offset)));
       }
       Address value = load(hostBytes(object + word.offset));
-      if (value != 0) {
-        const std::optional<std::uint64_t> distance =
-            word.kind == Word::Kind::Object ? shiftOf(load(hostBytes(object + word.anchor)) + word.anchorBias)
-                                            : std::nullopt;
-        value = distance ? value + *distance : window.symbolOnDevice(symbols, word.kind, value);
+      if (value != 0 && word.kind == Word::Kind::Object) {
+        const Address anchor = load(hostBytes(object + word.anchor)) + word.anchorBias;
+        if (std::exchange(lastAnchor, anchor) != anchor) lastShift = shiftOf(anchor);
+        value = lastShift == unknownShift ? symbols.toDevice(word.kind, value) : value + lastShift;
+      } else if (value != 0) {
+        value = window.symbolOnDevice(symbols, word.kind, value);
       }
       window.put(object + word.offset + shift, &value, sizeof value);
     }
@@ -260,17 +269,19 @@ void PackedRows::relocate(const Plan& plan, AddressRange objects, std::uint64_t 
 
 void PackedRows::fillHolder(Window window) const {
   const AddressRange host = window.bounds.movedBy(-holderShift_);
+  const AddressRange holder = holder_.bytes();
   if (isOfArray()) window.put(window.bounds.start, hostBytes(host.start), host.size());
   for (const Slice& slice : slicesIn(host)) {
     const RowBatch* batch = slice.rows;
     std::uint32_t next = 0;
-    const auto shiftOf = [&](Address anchor) -> std::optional<std::uint64_t> {
-      if (!facts_.isSimple || anchor - holder_.address < holder_.size()) return shiftOfAny(anchor);
+    const auto shiftOf = [&, isSimple = facts_.isSimple](Address anchor) {
+      if (anchor - holder.start < holder.size()) return holderShift_;
+      if (!isSimple) return shiftOfAny(anchor);
       for (; batch; batch = batch->next, next = 0)
         for (; next < batch->count; ++next)
           if (const Row& row = batch->storage[next]; anchor - row.host < row.extent().size())
             return address_ + batch->base + row.offset - row.host;
-      return std::nullopt;
+      return unknownShift;
     };
     const auto relocateMeeting = [&](const Plan& plan, AddressRange objects) {
       relocate(plan, objectsMeeting(host, objects, plan.size), holderShift_, window, shiftOf);
@@ -298,20 +309,22 @@ void PackedRows::fill(Window window, bool isRelocated) const {
       __builtin_prefetch(hostBytes(batch->after(row, prefetchDistance).host));
       const Address start = base + row.offset;
       if (!row.isInner()) {
-        const format::BlockHeader header = headerOfHostBlock(row.size);
-        if (hasHeaders_) window.put(start - sizeof header, &header, sizeof header);
+        if (hasHeaders_) {
+          const format::BlockHeader header = headerOfHostBlock(row.size);
+          window.put(start - sizeof header, &header, sizeof header);
+        }
         std::array<std::byte, controlHeaderBytes> counted;
         const std::uint64_t done =
             row.ownership == Ownership::Shared ? copyControlHeader(counted.data(), hostBytes(row.host)) : 0;
         if (done != 0) window.put(start, counted.data(), counted.size());
         window.put(start + done, hostBytes(row.host + done), row.used - done);
       }
+      if (!isRelocated || !facts_.hasWords) continue;
       const Plan& plan = planOf(row);
-      if (!isRelocated || plan.words.empty()) continue;
       // Most pointers lead to a neighbour, which spares the index.
       const Row& before = batch->storage[index == 0 ? 0 : index - 1];
       const Row& after = batch->after(row, 1);
-      const auto shiftOf = [&](Address anchor) -> std::optional<std::uint64_t> {
+      const auto shiftOf = [&](Address anchor) {
         for (const Row* near : {&after, &row, &before})
           if (anchor - near->host < near->size) return base + near->offset - near->host;
         return shiftOfAny(anchor);

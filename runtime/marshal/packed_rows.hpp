@@ -147,7 +147,7 @@ class PackedRows {
   void forEachValueIn(AddressRange device, Visit&& visit) const;
   template <class ShiftOf>
   void relocate(const Plan& plan, AddressRange objects, std::uint64_t shift, Window& window, ShiftOf&& shiftOf) const;
-  [[nodiscard]] std::optional<std::uint64_t> shiftOfAny(Address anchor) const;
+  [[nodiscard]] std::uint64_t shiftOfAny(Address anchor) const;
   void fillHolder(Window window) const;
   void fill(Window window, bool isRelocated) const;
 

@@ -276,26 +276,30 @@ class RowListing::Walker final : private Tracer {
 
   const Row& append(const Region& region, Address owner = 0) {
     if (region.limit() - region.address > UINT32_MAX) giveUp();
-    const Row row{.host = region.address,
-                  .owner = owner,
-                  .offset = 0,
-                  .used = static_cast<std::uint32_t>(region.size()),
-                  .size = static_cast<std::uint32_t>(region.limit() - region.address),
-                  .planId = region.plan->id,
-                  .ownership = region.ownership,
-                  .isNewArray = region.form == format::BlockHeader::Form::Array,
-                  .isBookkeeping = region.isBookkeeping,
-                  .isArrayOfOwner = region.ownership == Ownership::Storage && load(hostBytes(owner)) == region.address};
     if (const Plan*& noted = notedPlans_[region.plan->id % notedPlans_.size()]; noted != region.plan)
       task_.facts.plans.push_back(noted = region.plan);
-    if (slice_ && row.isInner()) return slice_->inner.emplace_back(row);
+    // In place, since copying a record whose parts have just been stored stalls the processor.
+    Row& row = slice_ && region.ownership == Ownership::Inline ? slice_->inner.emplace_back() : nextRow();
+    row.host = region.address;
+    row.owner = owner;
+    row.used = region.size();
+    row.size = region.limit() - region.address;
+    row.planId = region.plan->id;
+    row.ownership = region.ownership;
+    row.isNewArray = region.form == format::BlockHeader::Form::Array;
+    row.isBookkeeping = region.isBookkeeping;
+    row.isArrayOfOwner = region.ownership == Ownership::Storage && load(hostBytes(owner)) == region.address;
+    return row;
+  }
+
+  Row& nextRow() {
     if (!batch_ || batch_->count == RowBatch::capacity) {
       RowBatch& added = listing_.list_.addBatch();
       (batch_ ? batch_->next : task_.rows) = &added;
       batch_ = &added;
     }
     ++count_;
-    return batch_->storage[batch_->count++] = row;
+    return batch_->storage[batch_->count++];
   }
 
   void enter(const Region& objects) {

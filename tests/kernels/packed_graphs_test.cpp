@@ -304,25 +304,49 @@ TEST_P(PackedGraphs, KeepSharedObjectsShared) {
 }
 
 struct RHIZOME_KERNEL WriteTwice {
-  std::map<int, std::vector<std::string>> words;
-  const std::string* end = nullptr;
   int* inside = nullptr;
   std::unique_ptr<Branch> tree = grow(0, 2 * many, nullptr);
   void gpuMethod() {
     ++*inside;
     search(tree.get(), 40)->value *= 10;
-    const std::vector<std::string>& last = words.rbegin()->second;
-    if (last.data() + last.size() == end) ++*inside;
   }
 };
 
 TEST_P(PackedGraphs, LetOtherPointersIntoTheirNodes) {
   WriteTwice kernel;
-  for (int key = 0; key < many; ++key) kernel.words[key].resize(2);
-  kernel.end = std::to_address(kernel.words[many - 1].end());
   kernel.inside = &search(kernel.tree.get(), 40)->value;
   launch(kernel);
-  EXPECT_EQ(*kernel.inside, 21);
+  EXPECT_EQ(*kernel.inside, 20);
+}
+
+struct RHIZOME_KERNEL FindEnd {
+  std::map<int, std::vector<std::string>> words;
+  const std::string* end = nullptr;
+  bool isFound = false;
+  void gpuMethod() { isFound = std::to_address(words.rbegin()->second.end()) == end; }
+};
+
+TEST_P(PackedGraphs, LetOtherPointersToTheEndsOfTheirRows) {
+  FindEnd kernel;
+  for (int key = 0; key < many; ++key) kernel.words[key].resize(2);
+  kernel.end = std::to_address(kernel.words[many - 1].end());
+  launch(kernel);
+  EXPECT_TRUE(kernel.isFound);
+}
+
+std::map<int, int> squares;
+
+struct RHIZOME_KERNEL Square{void gpuMethod() const {auto& [key, value] = *squares.find(static_cast<int>(globalId()));
+value = key * key;
+}  // namespace rhizome::testing::packed_graphs
+}
+;
+
+TEST_P(PackedGraphs, MayBeGlobal) {
+  for (int key = 0; key < many; ++key) squares[key] = 0;
+  Square kernel;
+  launch(kernel, many);
+  EXPECT_TRUE(std::ranges::all_of(squares, [](auto entry) { return entry.second == entry.first * entry.first; }));
 }
 
 struct Opaque {
