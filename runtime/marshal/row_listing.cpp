@@ -218,17 +218,19 @@ class RowListing::Walker final : private Tracer {
     const Layout& rest = listing_.rest_;
     const std::uint32_t segment = rest.find(target.address - 1);
     if (segment == format::none || target.address != rest.segments()[segment].end()) return;
-    for (const std::uint32_t index : rest.regionsOf(segment))
-      if (const Region& before = rest.regions()[index]; before.limit() == target.address &&
-                                                        !(before.isPacked && before.ownership == Ownership::Inline) &&
-                                                        mayEndArray(target, *before.plan, before.ownership))
+    for (const std::uint32_t index : rest.regionsOf(segment)) {
+      const Region& before = rest.regions()[index];
+      const bool standsForAnother = before.isPacked && before.ownership == Ownership::Inline;
+      if (before.limit() == target.address && !standsForAnother && mayEndArray(target, *before.plan, before.ownership))
         giveUp();
+    }
   }
 
   bool isInHolder(const Region& target) {
     const Region& holder = listing_.packed.holder_;
-    if (!isPartOf(target, *holder.plan, holder.bytes())) return false;
-    return task_.facts.pointsToHolder = true;
+    const bool isThere = isPartOf(target, *holder.plan, holder.bytes());
+    task_.facts.pointsToHolder |= isThere;
+    return isThere;
   }
 
   bool isInRest(const Region& target) {
@@ -267,7 +269,10 @@ class RowListing::Walker final : private Tracer {
     if (listing_.isClaiming_) {
       for (const RowListing& other : listing_.all_)
         if (&other != &listing_ && other.list_.meets(row.extent())) giveUp();
-      if (!listing_.list_.claim({batch_, &row})) return --batch_->count, false;
+      if (!listing_.list_.claim({batch_, &row})) {
+        --batch_->count;
+        return false;
+      }
     }
     if (!slice_) outer_ = {block.address, block.limit()};
     enter(block);
