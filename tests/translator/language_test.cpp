@@ -149,7 +149,7 @@ TEST_F(Language, RecursionBecomesALoopThatSavesWhatIsLive) {
       ret double %product
     })");
   lowerRecursion(module(), faults);
-  EXPECT_THAT(text("power"), HasSubstr("@recursion(i32 %1, double %0, i32 0)"));
+  EXPECT_THAT(text("power"), HasSubstr("@recursion(i32 %0, double %base, i32 0)"));
   EXPECT_THAT(text("recursion"), AllOf(HasSubstr("fmul"), Not(HasSubstr("@power")), Not(HasSubstr("zext i32 %count"))));
   EXPECT_EQ(catalog.reasons.at(0).kind, format::Reason::Kind::StackFull);
 }
