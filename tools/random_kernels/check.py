@@ -65,7 +65,7 @@ def parse_options() -> tuple[argparse.Namespace, Rhizome]:
     parser.add_argument("--jobs", type=int, default=1, help="programs to work on at once (default: 1)")
     parser.add_argument("--build", type=Path, default=ROOT / "build-release", help="a build folder or install prefix")
     parser.add_argument("--compiler", default="g++", help="the host compiler (default: g++)")
-    parser.add_argument("--oclgrind", action="store_true", help="run on Oclgrind, which builds kernels fastest")
+    parser.add_argument("--oclgrind", action="store_true", help="run on Oclgrind, which finds invalid accesses")
     parser.add_argument("--keep", type=Path, help="a folder for the programs, their sources and the runtime library")
     parser.add_argument("--build-only", action="store_true", help="do not run the programs; needs --keep")
     options = parser.parse_args()

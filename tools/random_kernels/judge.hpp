@@ -6,7 +6,8 @@
 
 namespace random_kernels {
 
-/// Tries each way to launch, with each version that is valid. Prints a line for each finding.
+/// Tries each way to launch, with each version that is valid, specialized by force and not. Prints a line for each
+/// finding.
 void judge(const Case& kernel, std::size_t graph, const rhizome::DeviceGroup& group, Tally& tally);
 
 }  // namespace random_kernels

@@ -51,9 +51,11 @@ void work(const std::vector<Case>& kernels, std::size_t graphCount, Progress& pr
 void print(const Tally& tally, std::size_t kernelCount) {
   std::printf(
       "total: %zu kernels, %zu trials agreed, %zu differed, %zu failed, %zu crashed, %zu refused, "
-      "%zu graphs skipped, %zu ran version 0, %zu ran version 1, %zu ran version 2\n",
+      "%zu graphs skipped, %zu ran version 0, %zu ran version 1, %zu ran version 2, "
+      "%zu faulted rightly, %zu launches used derived copies, %zu launches dropped checks\n",
       kernelCount, tally.agreed, tally.differed, tally.failed, tally.crashed, tally.refused, tally.skippedGraphs,
-      tally.byVersion[0], tally.byVersion[1], tally.byVersion[2]);
+      tally.byVersion[0], tally.byVersion[1], tally.byVersion[2], tally.faulted, tally.derivedLaunches,
+      tally.provedLaunches);
 }
 
 int supervise(const std::vector<Case>& kernels, std::size_t graphCount) {

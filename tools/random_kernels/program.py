@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from random import Random
 
 from choices import Operand, choose_element, choose_operands
+from sequences.source import sequence_source
 from statements import Body
 
 PROGRAM = """\
 #include "helpers.hpp"
+#include "sequences/sequence.hpp"
 #include "trial.hpp"
 
 namespace random_kernels {{
@@ -101,6 +103,12 @@ def kernel_source(seed: int) -> str:
     )
 
 
+def is_sequence(seed: int) -> bool:
+    """The last ten of each forty. They take far longer, so a short run from the first seed has only a few."""
+    return (seed - 1) % 40 >= 30
+
+
 def program_source(seeds: Sequence[int]) -> str:
     cases = ", ".join(f"{{{seed}, kernel{seed}::perform}}" for seed in seeds)
-    return PROGRAM.format(kernels="".join(map(kernel_source, seeds)), cases=cases)
+    sources = (sequence_source(seed) if is_sequence(seed) else kernel_source(seed) for seed in seeds)
+    return PROGRAM.format(kernels="".join(sources), cases=cases)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-HARNESS = ["graph", "judge", "main"]
+HARNESS = ["graph", "judge", "main", "sequences/sequence", "sequences/supply"]
 FLAGS = ["-std=c++20", "-O0", "-w", "-ffp-contract=off"]
 
 
@@ -54,6 +54,6 @@ class Toolchain:
         source = self.output / f"{name}.cpp"
         source.write_text(text)
         self.compile(source)
-        objects = [self.objects / f"{each}.o" for each in (name, *HARNESS)]
+        objects = [self.objects / f"{Path(each).name}.o" for each in (name, *HARNESS)]
         self.run(*objects, f"-L{self.rhizome.libraries}", "-Wl,-rpath,$ORIGIN", "-lrhizome", "-o", self.output / name)
         return self.output / name

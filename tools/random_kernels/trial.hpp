@@ -1,6 +1,7 @@
 // Runs one kernel on one fresh graph, in one way.
 #pragma once
 
+#include <map>
 #include <rhizome/device_group.hpp>
 #include <rhizome/mirror.hpp>
 
@@ -15,12 +16,21 @@ struct Trial {
   std::uint64_t graphSeed = 0;
   Way way = Way::Forward;
   const rhizome::DeviceGroup* group = nullptr;  ///< `Run` and `Mirror` use its first device.
-  int launchCount = 2;                          ///< The second starts from what the first has left.
+  int launchCount = 2;  ///< The second starts from what the first has left. A sequence ignores it.
 
-  int finishedCount = 0;  ///< The launches whose results have reached the host.
-  std::size_t version = 0;
+  int finishedCount = 0;    ///< The launches whose results have reached the host.
+  std::size_t version = 0;  ///< The fastest that has run.
+  std::size_t derivedLaunches = 0;
+  std::size_t provedLaunches = 0;
+  std::map<std::size_t, std::string> faults = {};  ///< For a plain loop: the items that have failed, and why.
   std::exception_ptr error = nullptr;
   Observation observation = {};
+
+  void note(const rhizome::Stats& launch) {
+    version = std::max(version, launch.version);
+    derivedLaunches += launch.derivedArrays != 0 ? 1 : 0;
+    provedLaunches += launch.provedChecks != 0 ? 1 : 0;
+  }
 };
 
 struct Case {
@@ -35,15 +45,15 @@ template <class Kernel>
 void launch(Kernel& kernel, std::size_t itemCount, Trial& trial) try {
   if (trial.way == Way::Mirror) {
     rhizome::Mirror mirror(trial.group->devices().front());
-    for (int count = 0; count < trial.launchCount; ++count) trial.version = mirror.run(kernel, itemCount).version;
+    for (int count = 0; count < trial.launchCount; ++count) trial.note(mirror.run(kernel, itemCount));
     mirror.pull();
     trial.finishedCount = trial.launchCount;
   }
   for (; trial.finishedCount < trial.launchCount; ++trial.finishedCount) {
     if (trial.way == Way::Run)
-      trial.version = trial.group->devices().front().run(kernel, itemCount).version;
+      trial.note(trial.group->devices().front().run(kernel, itemCount));
     else if (trial.way == Way::Group)
-      trial.version = trial.group->run(kernel, itemCount).version;
+      trial.note(trial.group->run(kernel, itemCount));
     else
       for (std::size_t i = 0; i < itemCount; ++i) kernel.runItem(trial.way == Way::Forward ? i : itemCount - 1 - i);
   }
