@@ -133,6 +133,7 @@ void Snapshot::stageRows(const PackedRows& rows) {
 }
 
 void Snapshot::stageRows() {
+  if (rowUploads_.empty()) return;  // Parts that share this snapshot may already hold its uploads.
   rowUploads_.clear();
   for (const PackedRows& rows : graph_.packed) {
     if (isLongArray(rows.holder()) && !accesses_.writes.mayChange(layout().find(rows.holder().address)))
