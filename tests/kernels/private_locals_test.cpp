@@ -11,7 +11,7 @@
 namespace rhizome::testing {
 namespace {
 
-[[gnu::noinline]] void addTo(std::span<int> values, int term) {
+[[gnu::noinline]] void addRising(std::span<int> values, int term) {
   for (int& value : values) value += term++;
 }
 
@@ -45,9 +45,9 @@ struct RHIZOME_KERNEL PassedAround {
     // One function gets locals and the buffer, and returns either.
     int first[4] = {id, 2, 3, 4};
     int second[3] = {20, 6, 7};
-    addTo(first, id);
-    addTo(second, 1);
-    addTo(row, 15);
+    addRising(first, id);
+    addRising(second, 1);
+    addRising(row, 15);
     *larger(first, second) += 100;
     *larger(&row[0], second + 1) += first[id % 4];
     row[1] = first[0] + second[0] + second[1] + (larger(first, second) == first);

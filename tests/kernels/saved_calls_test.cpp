@@ -226,14 +226,14 @@ TEST(SavedCalls, EndlessTailCallsAndBadIndicesAreStillFaults) {
   EXPECT_THAT(messageOf<KernelFault>([&] { testDevice().run(kernel); }), HasSubstr("77"));
 }
 
-struct Counted {
+struct UnwindCounter {
   int& count;
-  ~Counted() { ++count; }
+  ~UnwindCounter() { ++count; }
 };
 
 /// What is thrown from the bottom passes some levels, whose partial totals must be lost, and their writes kept.
 int addUntilCaught(int depth, int catcher, int& unwound) {
-  const Counted counted{unwound};
+  const UnwindCounter counted{unwound};
   if (depth == 0) throw catcher;
   if (depth != catcher) return depth + addUntilCaught(depth - 1, catcher, unwound);
   int inner = 0;

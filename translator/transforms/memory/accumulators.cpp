@@ -93,8 +93,9 @@ class AccumulatorThreader {
         terms.insert(term);
     };
     for (llvm::ReturnInst* exit : instructionsIn<llvm::ReturnInst>(function)) consider(exit->getReturnValue());
-    for (std::size_t next = 0; next < terms.size(); ++next)
-      if (!isRecursiveCall(*terms[next])) llvm::for_each(terms[next]->operand_values(), consider);
+    for (std::size_t next = 0; next < terms.size();)
+      if (llvm::Instruction* term = terms[next++]; !isRecursiveCall(*term))
+        llvm::for_each(term->operand_values(), consider);
 
     const LiveValues live = liveInto(function, llvm::to_vector(llvm::make_pointer_range(function)));
     terms.remove_if([&](llvm::Instruction* term) { return !isUsedOnce(*term, live); });

@@ -19,8 +19,8 @@ class ArrayUses {
   /// False unless the pointers lead nowhere else, and are only used to step over and access integers of one type.
   bool find(llvm::AllocaInst& start) {
     pointers.insert(&start);
-    for (std::size_t next = 0; next < pointers.size(); ++next) {
-      llvm::Value& pointer = *pointers[next];
+    for (std::size_t next = 0; next < pointers.size();) {
+      llvm::Value& pointer = *pointers[next++];
       if (!addSources(pointer) || !llvm::all_of(pointer.uses(), [&](llvm::Use& use) { return addUse(use); }))
         return false;
     }

@@ -36,7 +36,7 @@ class Recomputer {
  public:
   Recomputer(llvm::ArrayRef<llvm::Value*> live, llvm::Instruction& next) : next_(next) {
     for (llvm::Value* value : live) kept_.insert(llvm::cast<llvm::Instruction>(value));
-    for (std::size_t index = 0; index < kept_.size(); ++index) keepSourceOf(*kept_[index]);
+    for (std::size_t index = 0; index < kept_.size();) keepSourceOf(*kept_[index++]);
   }
 
   /// `value`, or its copy.

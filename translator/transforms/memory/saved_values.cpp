@@ -5,13 +5,13 @@
 namespace rhizome::translator {
 namespace {
 
-constexpr unsigned wordBits = 8 * stackWordBytes;
+constexpr unsigned savedWordBits = 8 * stackWordBytes;
 constexpr unsigned numberBits = 32;
 /// More would cost more in moves between registers than they save in accesses.
 constexpr unsigned cachedCalls = 2;
 constexpr unsigned mostCachedWords = 4;
 
-using Words = llvm::SmallVector<llvm::Value*>;
+using SavedWords = llvm::SmallVector<llvm::Value*>;
 
 /// One scalar of a variable.
 struct SavedScalar {
@@ -52,31 +52,31 @@ class SavedRecord {
       end = scalar.firstBit + scalar.bits();
     }
     // Even an empty record takes room, so that endless recursion fills the stack.
-    wordCount_ = std::max(llvm::divideCeil(end, wordBits), 1U);
+    wordCount_ = std::max(llvm::divideCeil(end, savedWordBits), 1U);
   }
 
   unsigned wordCount() const { return wordCount_; }
 
-  Words pack(llvm::IRBuilderBase& builder) const {
-    Words words(wordCount_, builder.getInt64(0));
+  SavedWords pack(llvm::IRBuilderBase& builder) const {
+    SavedWords words(wordCount_, builder.getInt64(0));
     words.front() = builder.getInt64(number_);
     for (const SavedScalar& scalar : scalars_) {
       llvm::Value* value = readVariable(builder, scalar.variable);
       if (!scalar.path.empty()) value = builder.CreateExtractValue(value, scalar.path);
       // Poison in one value must not spoil the others in its word.
       value = builder.CreateBitOrPointerCast(builder.CreateFreeze(value), scalar.integerType());
-      value = builder.CreateShl(builder.CreateZExt(value, builder.getInt64Ty()), scalar.firstBit % wordBits);
-      llvm::Value*& word = words[scalar.firstBit / wordBits];
+      value = builder.CreateShl(builder.CreateZExt(value, builder.getInt64Ty()), scalar.firstBit % savedWordBits);
+      llvm::Value*& word = words[scalar.firstBit / savedWordBits];
       word = builder.CreateOr(value, word);
     }
     return words;
   }
 
-  void unpack(llvm::IRBuilderBase& builder, const Words& words) const {
+  void unpack(llvm::IRBuilderBase& builder, const SavedWords& words) const {
     for (llvm::AllocaInst* variable : variables_)
       builder.CreateStore(llvm::PoisonValue::get(variable->getAllocatedType()), variable);
     for (const SavedScalar& scalar : scalars_) {
-      llvm::Value* value = builder.CreateLShr(words[scalar.firstBit / wordBits], scalar.firstBit % wordBits);
+      llvm::Value* value = builder.CreateLShr(words[scalar.firstBit / savedWordBits], scalar.firstBit % savedWordBits);
       value = builder.CreateBitOrPointerCast(builder.CreateTrunc(value, scalar.integerType()), scalar.type);
       if (!scalar.path.empty())
         value = builder.CreateInsertValue(readVariable(builder, scalar.variable), value, scalar.path);
@@ -109,7 +109,7 @@ class CachedStack {
     return builder_.CreateICmpEQ(addressOf(0), emptyEnd_);
   }
 
-  void push(Words words, llvm::Instruction& next, FaultSites& faults) {
+  void push(SavedWords words, llvm::Instruction& next, FaultSites& faults) {
     const unsigned count = words.size();
     builder_.SetInsertPoint(&next);
     requireRoom(next, span(count), faults);
@@ -137,9 +137,9 @@ class CachedStack {
   }
 
   /// Expects that the newest word has been peeked at.
-  Words pop(unsigned count, llvm::Instruction& next) {
+  SavedWords pop(unsigned count, llvm::Instruction& next) {
     builder_.SetInsertPoint(&next);
-    Words words;
+    SavedWords words;
     for (unsigned index = 0; index < count; ++index) {
       if (index > 0 && index < cache_.size()) {
         startIf(builder_.CreateNot(isHeld(index)), next);
@@ -211,7 +211,7 @@ void saveAndResume(llvm::ArrayRef<RecursiveCall> calls, llvm::BasicBlock& return
   for (const auto& [number, call, record] : llvm::enumerate(calls, records)) {
     if (number > 0) choice->addCase(builder.getInt32(number), call.resumption);
     llvm::Instruction& next = call.resumption->front();
-    const Words words = stack.pop(record.wordCount(), next);
+    const SavedWords words = stack.pop(record.wordCount(), next);
     builder.SetInsertPoint(&next);
     record.unpack(builder, words);
     builder.SetInsertPoint(call.start);

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t mostTestedHeads = 8;
 
-using Variables = llvm::SetVector<llvm::AllocaInst*>;
+using HeadInputs = llvm::SetVector<llvm::AllocaInst*>;
 
 /// For each block, the position after the last of `heads` that leads to it without passing another.
 llvm::DenseMap<llvm::BasicBlock*, unsigned> followingHeads(llvm::ArrayRef<llvm::BasicBlock*> heads) {
@@ -59,10 +59,10 @@ bool addJoins(Heads& heads) {
 }
 
 /// Moves what each head takes from earlier code into variables, and lists those.
-std::vector<Variables> demoteInputs(llvm::ArrayRef<llvm::BasicBlock*> heads) {
+std::vector<HeadInputs> demoteInputs(llvm::ArrayRef<llvm::BasicBlock*> heads) {
   llvm::Function& function = *heads.front()->getParent();
   const LiveValues live = liveInto(function, heads);
-  std::vector<Variables> inputs(heads.size());
+  std::vector<HeadInputs> inputs(heads.size());
   llvm::DenseMap<llvm::Value*, llvm::AllocaInst*> variables;
   for (const auto& [head, own] : llvm::zip(heads, inputs)) {
     for (llvm::Value* value : live.lookup(head)) {
@@ -85,10 +85,11 @@ void joinIntoSingleLoop(Heads heads) {
   llvm::Function& function = *heads.front()->getParent();
   dropEmptyHeads(heads);
   const bool testsEachHead = addJoins(heads);
-  const std::vector<Variables> inputs = demoteInputs(heads);
+  const std::vector<HeadInputs> inputs = demoteInputs(heads);
   Registers registers;
   std::vector<llvm::SmallVector<unsigned>> places;
-  for (const Variables& own : inputs)
+  places.reserve(inputs.size());
+  for (const HeadInputs& own : inputs)
     places.push_back(registers.assign(llvm::map_to_vector(own, std::mem_fn(&llvm::AllocaInst::getAllocatedType))));
   registers.declare(function, "carried");
   const llvm::DenseMap<llvm::BasicBlock*, unsigned> following = followingHeads(heads);
