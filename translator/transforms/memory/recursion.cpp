@@ -191,8 +191,11 @@ class CycleMerger {
     };
     for (const auto& [start, resumption, plan] : llvm::zip(starts, resumptions, plans)) {
       unfinished_.push_back({start, resumption, llvm::map_to_vector(plan.saved, variableOf)});
-      for (const auto& [value, copy] : plan.copies)
-        new llvm::StoreInst(copy, variableOf(value), std::next(copy->getIterator()));
+      for (const auto& [value, copy] : plan.copies) {
+        // First, since it may put a load right after the copy, and the store must precede that.
+        llvm::AllocaInst* variable = variableOf(value);
+        new llvm::StoreInst(copy, variable, std::next(copy->getIterator()));
+      }
     }
   }
 
