@@ -27,5 +27,5 @@ add_test(NAME Csmith.FirstSeedsAgree
   COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/tools/csmith/compare.py" --count 5
           --build "${PROJECT_BINARY_DIR}" --compiler "${CMAKE_CXX_COMPILER}")
 add_test(NAME RandomKernels.FirstSeedsAgree
-  COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/tools/random_kernels/check.py" --count 31
+  COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/tools/random_kernels/check.py" --count 31 --jobs 2
           --build "${PROJECT_BINARY_DIR}" --compiler "${CMAKE_CXX_COMPILER}")

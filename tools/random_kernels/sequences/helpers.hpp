@@ -32,7 +32,8 @@ template <bool isReference, class Row>
 auto& elementOf(Row& row, std::size_t index) {
   if constexpr (isReference)
     if (index >= row.size())
-      throw ExpectedFault("index " + std::to_string(index) + " is out of range for size " + std::to_string(row.size()));
+      throw ExpectedFault("index " + std::to_string(static_cast<long>(index)) + " is out of range for size " +
+                          std::to_string(row.size()));
   return row[index];
 }
 
