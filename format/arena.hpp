@@ -6,6 +6,7 @@
 // stripe cannot give, from the common region. The used part of each is an unbroken row of blocks.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace rhizome::format {
@@ -34,6 +35,8 @@ static_assert(sizeof(BlockHeader) == granule);
 inline constexpr std::uint32_t stripeCount = 64;
 inline constexpr std::uint32_t commonRegion = stripeCount;
 inline constexpr std::uint32_t sizeClassCount = 64;
+/// After this size class, each has half the lists of the one before, or each list would keep a large block unused.
+inline constexpr std::uint32_t lastFullClass = 11;
 
 /// The header and the free lists are written at the start of a launch: the first four members as `planArena` gives
 /// them, the rest as zeros.
@@ -45,14 +48,23 @@ struct ArenaHeader {
 
   std::uint64_t stripeBytes;
   std::uint64_t commonBytes;
-  std::uint64_t listCount;  ///< Free lists for each size class; a power of two.
+  std::uint64_t listCount;  ///< Free lists for each small size class; a power of two.
   std::uint64_t liveCap;    ///< `Options::allocationBytes`; 0 spares the device from counting.
   std::uint64_t liveBytes;
   Region regions[stripeCount + 1];
 
+  /// The lists of all classes are in one row. These give a class's part of it.
+  constexpr std::uint64_t listsOf(std::uint32_t sizeClass) const {
+    return sizeClass <= lastFullClass ? listCount : ((listCount - 1) >> (sizeClass - lastFullClass)) + 1;
+  }
+  constexpr std::uint64_t firstListOf(std::uint32_t sizeClass) const {
+    if (sizeClass <= lastFullClass) return sizeClass * listCount;
+    return (lastFullClass + 2) * listCount - 2 * listsOf(sizeClass) + sizeClass;
+  }
   /// From the arena's address, which is a multiple of 64.
   constexpr std::uint64_t regionOffset(std::uint32_t region) const {
-    return sizeof(ArenaHeader) + listCount * sizeClassCount * sizeof(std::uint64_t) + region * stripeBytes;
+    return sizeof(ArenaHeader) + ((lastFullClass + 2) * listCount + sizeClassCount + 1) / 2 * granule +
+           region * stripeBytes;
   }
   constexpr std::uint64_t regionBytes(std::uint32_t region) const {
     return region == commonRegion ? commonBytes : stripeBytes;
@@ -65,7 +77,8 @@ struct ArenaHeader {
 
 /// An arena with room for about `bytes` of blocks, for a launch of `items`.
 constexpr ArenaHeader planArena(std::uint64_t bytes, std::uint64_t items, std::uint64_t liveCap) {
-  constexpr std::uint64_t mostLists = 1024;
+  // A GPU has some 2^18 items in flight, and the time that they lose on one list is quadratic in their number.
+  const std::uint64_t mostLists = std::clamp<std::uint64_t>(bytes / 4096, 1, 1 << 16);
   ArenaHeader header{};
   header.stripeBytes = items < stripeCount ? 0 : bytes / 4 / stripeCount / granule * granule;
   header.commonBytes = (bytes - stripeCount * header.stripeBytes) / granule * granule;

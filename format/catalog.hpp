@@ -49,9 +49,10 @@ struct Function {
 /// Why a work-item may fail.
 struct Reason {
   enum class Kind : std::uint8_t {
-    Fault,      ///< A `KernelFault`.
-    StackFull,  ///< The launch is tried again with more room, like the next two.
-    ArenaFull,  ///< The first value is a size that the common region would at least have needed.
+    Fault,         ///< A `KernelFault`.
+    StackFull,     ///< The launch is tried again with more room, like the next three.
+    ItemHeapFull,  ///< The first value is a size that the item's memory would at least have needed.
+    ArenaFull,     ///< The first value is a size that the common region would at least have needed.
     OutputFull,
     Exception,         ///< The first value is the address of the object, which follows a `ThrownHeader`.
     LibraryException,  ///< The host throws an `exceptionType`, one of `libraryExceptions`, with the message.
@@ -133,7 +134,8 @@ struct Program {
   Effects effects;
   Proof proof;
   bool fastMath = false;
-  bool allocates = false;  ///< Or frees. It needs an arena, and a `BlockHeader` before each of the host's blocks.
+  bool allocates =
+      false;  ///< Or frees, beyond item heaps. It needs an arena, and a `BlockHeader` before each of the host's blocks.
   bool prints = false;
   bool hasBarriers = false;
   bool marksAtomics = false;

@@ -10,16 +10,20 @@ namespace rhizome::format {
 /// One argument of an OpenCL kernel, after the buffer. All but `Input` are `ulong`.
 struct Argument {
   enum class Kind : std::uint8_t {
-    Self,         ///< The device address of the kernel object.
-    GlobalSize,   ///< In dimension `index`, as asked for.
-    GroupCount,   ///< In dimension `index`, of the whole launch.
-    FirstGroup,   ///< In dimension `index`: where this wave starts. Its global offset is that group's first item.
-    GroupBlocks,  ///< The device address of the first group's block.
-    Stacks,       ///< The device address of the first item's stack.
-    StackBytes,   ///< The distance between the stacks of two items.
-    Lanes,        ///< How many neighbouring items access memory together: a power of two, and 1 on a CPU.
-    Arena,        ///< The device address of an `ArenaHeader`, past every block that the host made.
-    Output,       ///< The device address of the room for what the kernel prints.
+    Self,           ///< The device address of the kernel object.
+    GlobalSize,     ///< In dimension `index`, as asked for.
+    GroupCount,     ///< In dimension `index`, of the whole launch.
+    FirstGroup,     ///< In dimension `index`: where this wave starts. Its global offset is that group's first item.
+    GroupBlocks,    ///< The device address of the first group's block.
+    Stacks,         ///< The device address of the first item's stack.
+    StackBytes,     ///< The distance between the stacks of two items.
+    Lanes,          ///< How many neighbouring items access memory together: a power of two, and 1 on a CPU.
+    Arena,          ///< The device address of an `ArenaHeader`, past every block that the host made.
+    ItemHeaps,      ///< The device address of the item heaps ("format/item_memory.hpp").
+    ItemHeapBytes,  ///< The size of each.
+    ItemHeapLanes,  ///< How many of them are interleaved; a power of two.
+    ItemArena,      ///< 0, or the arena that takes the place of the item heaps.
+    Output,         ///< The device address of the room for what the kernel prints.
     OutputBytes,
     MarkedStart,  ///< The range whose atomic operations are marked ("format/marks.hpp").
     MarkedBytes,
@@ -60,6 +64,8 @@ inline constexpr std::uint64_t mostNarrowIds = std::uint64_t{1} << 31;
 using Switches = std::uint64_t;
 /// The last says that the groups cover the range exactly, so that no item is surplus.
 inline constexpr std::uint32_t wholeGroupsSwitch = 63;
+/// The one before it chooses the forms of the device library that suit a CPU.
+inline constexpr std::uint32_t cpuSwitch = 62;
 inline constexpr const char* switchesMacro = "SWITCHES";
 
 /// What a version of a kernel takes for granted. Each includes those before it.
@@ -85,6 +91,10 @@ struct Code {
   bool growsStack = false;  ///< It recurses or has variable-length arrays, so `stackBytes` is only the least it needs.
   /// Of the private variables that a CPU driver must keep for each item while the group waits at a barrier.
   std::uint64_t barrierPrivateBytes = 0;
+  bool hasItemHeap = false;  ///< It allocates blocks that stay with their work-item.
+  /// If that heap is in private memory: its size, and the one code that has it in the buffer instead.
+  std::uint64_t privateHeapBytes = 0;
+  std::vector<Code> withBufferHeap;
   std::uint64_t sharedBytes = 0;  ///< Of OpenCL's local memory.
   /// What each group of a wave needs in the buffer, for shared variables whose address escapes.
   std::uint64_t groupBlockBytes = 0;
@@ -97,7 +107,8 @@ struct Code {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(entry, source, arguments, needs, dimensions, stackBytes, growsStack, sharedBytes, groupBlockBytes, mayFail,
-            premise, takesBufferTwice, barrierPrivateBytes, switches, safeSwitches);
+            premise, takesBufferTwice, barrierPrivateBytes, switches, safeSwitches, hasItemHeap, privateHeapBytes,
+            withBufferHeap);
   }
 };
 

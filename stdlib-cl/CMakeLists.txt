@@ -11,8 +11,10 @@ set(flags -std=c++20 -O2 -Xclang -disable-llvm-passes -fno-builtin -fno-math-err
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
 foreach(source IN LISTS sources)
   string(MAKE_C_IDENTIFIER "${source}" name)
+  # These touch the user's containers, where analyses must tell the links from the elements.
+  set(aliasing $<$<IN_LIST:${source},buckets.cpp$<SEMICOLON>containers.cpp$<SEMICOLON>trees.cpp>:-fstrict-aliasing>)
   add_custom_command(OUTPUT ${name}.bc
-    COMMAND "${RHIZOME_CLANG}" ${flags} -I "${PROJECT_SOURCE_DIR}" -MD -MF ${name}.d
+    COMMAND "${RHIZOME_CLANG}" ${flags} ${aliasing} -I "${PROJECT_SOURCE_DIR}" -MD -MF ${name}.d
             -emit-llvm -c "${CMAKE_CURRENT_SOURCE_DIR}/${source}" -o ${name}.bc
     DEPENDS "${source}" DEPFILE ${name}.d COMMAND_EXPAND_LISTS VERBATIM)
   list(APPEND modules ${name}.bc)

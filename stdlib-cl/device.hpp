@@ -22,6 +22,9 @@ std::size_t clLocalId(unsigned dimension) noexcept asm("cl.get_local_id");
 std::size_t clLocalSize(unsigned dimension) noexcept asm("cl.get_local_size");
 std::size_t clGroupId(unsigned dimension) noexcept asm("cl.get_group_id");
 
+/// `format::cpuSwitch`, which is a constant to the driver.
+bool isTunedForCpu() noexcept asm("arg.switch.62.isTunedForCpu");
+
 inline format::HeapHeader& header() { return *reinterpret_cast<format::HeapHeader*>(format::headerAddress); }
 
 /// Lets a spin loop stop when the launch has failed. The translator recognises spin loops by this load, so it must be

@@ -6,7 +6,6 @@
 #include "stdlib-cl/allocator.hpp"
 
 using rhizome::device::allocate;
-using rhizome::device::allocateAligned;
 using rhizome::device::BlockForm;
 using rhizome::device::release;
 using std::align_val_t;
@@ -19,8 +18,8 @@ void* operator new(size_t size) { return allocate(size, BlockForm::Object); }
 void* operator new[](size_t size) { return allocate(size, BlockForm::Array); }
 void* operator new(size_t size, const nothrow_t&) noexcept { return operator new(size); }
 void* operator new[](size_t size, const nothrow_t&) noexcept { return operator new[](size); }
-void* operator new(size_t size, align_val_t to) { return allocateAligned(size, size_t(to), BlockForm::Object); }
-void* operator new[](size_t size, align_val_t to) { return allocateAligned(size, size_t(to), BlockForm::Array); }
+void* operator new(size_t size, align_val_t to) { return allocate(size, BlockForm::Object, size_t(to)); }
+void* operator new[](size_t size, align_val_t to) { return allocate(size, BlockForm::Array, size_t(to)); }
 void* operator new(size_t size, align_val_t to, const nothrow_t&) noexcept { return operator new(size, to); }
 void* operator new[](size_t size, align_val_t to, const nothrow_t&) noexcept { return operator new[](size, to); }
 
@@ -41,12 +40,13 @@ void operator delete[](void* block, align_val_t to, const nothrow_t&) noexcept {
   release(block, BlockForm::Array, size_t(to));
 }
 
+/// Not inlined, so that a block whose header is read cannot become a local, which has none.
+[[gnu::noinline]] static size_t sizeOfBlock(void* block) { return rhizome::device::headerOf(block).size; }
+
 extern "C" {
 
 void* malloc(size_t size) noexcept { return allocate(size, BlockForm::Malloc); }
-void* aligned_alloc(size_t alignment, size_t size) noexcept {
-  return allocateAligned(size, alignment, BlockForm::Malloc);
-}
+void* aligned_alloc(size_t alignment, size_t size) noexcept { return allocate(size, BlockForm::Malloc, alignment); }
 void free(void* block) noexcept { release(block, BlockForm::Malloc); }
 
 void* calloc(size_t count, size_t each) noexcept {
@@ -56,7 +56,7 @@ void* calloc(size_t count, size_t each) noexcept {
 
 void* realloc(void* old, size_t size) noexcept {
   void* block = malloc(size);
-  if (old) __builtin_memcpy(block, old, std::min(size, rhizome::device::headerOf(old).size));
+  if (old) __builtin_memcpy(block, old, std::min(size, sizeOfBlock(old)));
   free(old);
   return block;
 }

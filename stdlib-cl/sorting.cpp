@@ -1,7 +1,14 @@
-// qsort. The host's headers define bsearch.
+// qsort, and what "include/bits/stl_algo.h" needs. The host's headers define bsearch.
 #include <algorithm>
 #include <cstddef>
 #include <cstdlib>
+
+#include "format/code.hpp"
+#include "stdlib-cl/device.hpp"
+
+static_assert(rhizome::format::cpuSwitch == 62, "The label of `isTunedForCpu` has this number.");
+
+extern "C" bool __rhizome_is_cpu() noexcept { return rhizome::device::isTunedForCpu(); }
 
 using Comparison = int (*)(const void*, const void*);
 

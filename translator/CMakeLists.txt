@@ -61,6 +61,7 @@ rhizome_folder(legalize analysis)
 rhizome_folder(emit support)
 rhizome_folder(explain analysis)
 rhizome_folder(transforms/memory analysis)
+rhizome_folder(transforms/allocation transforms/memory)
 rhizome_folder(transforms/exceptions analysis)
 rhizome_folder(transforms/barriers transforms/memory)
 rhizome_folder(transforms/faults transforms/barriers)
@@ -69,7 +70,7 @@ rhizome_folder(transforms/specialize analysis)
 rhizome_folder(transforms/layout analysis)
 rhizome_folder(transforms/finalize analysis)
 rhizome_folder(pipeline emit explain transforms/prepare transforms/faults transforms/specialize transforms/layout
-  transforms/finalize)
+  transforms/finalize transforms/allocation)
 rhizome_folder(host_abi frontend)
 rhizome_folder(link host_abi pipeline)
 rhizome_folder(driver link)
@@ -90,6 +91,11 @@ set(stdlib "${PROJECT_BINARY_DIR}/stdlib-cl/stdlib-cl.bc")
 add_dependencies(rhizome_prepare rhizome_stdlib)
 set_source_files_properties(transforms/prepare/device_library_bitcode.cpp PROPERTIES
   COMPILE_DEFINITIONS "RHIZOME_STDLIB_BITCODE=\"${stdlib}\"" OBJECT_DEPENDS "${stdlib}"
+  SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
+
+set(sort_header "${PROJECT_SOURCE_DIR}/stdlib-cl/include/bits/stl_algo.h")
+set_source_files_properties(frontend/header_overlay.cpp PROPERTIES
+  COMPILE_DEFINITIONS "RHIZOME_SORT_HEADER=\"${sort_header}\"" OBJECT_DEPENDS "${sort_header}"
   SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
 add_dependencies(rhizome_link rhizome_interposer)

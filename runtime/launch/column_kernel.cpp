@@ -103,8 +103,8 @@ static_assert(format::rowsPerSlice == 32);
 
 const format::Code& columnCode() {
   // Never destroyed: a launch may come from a static destructor.
-  static const auto& code =
-      *new format::Code{.entry = "deriveColumn", .source = columnSource, .arguments = {}, .needs = {}};
+  static const auto& code = *new format::Code{
+      .entry = "deriveColumn", .source = columnSource, .arguments = {}, .needs = {}, .withBufferHeap = {}};
   return code;
 }
 

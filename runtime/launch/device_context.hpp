@@ -51,6 +51,7 @@ class CompiledKernel {
   const format::Code& code;
   const std::size_t maxGroupSize;
   ScratchSizes scratchSizes;  ///< Those that sufficed last time.
+  bool hasFilledItemHeap = false;
 };
 
 /// Only `compile` and `admitVariant` may be called without holding `mutex()`. The same goes for its memory and its

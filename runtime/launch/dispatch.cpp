@@ -3,6 +3,7 @@
 #include <bit>
 #include <boost/container/small_vector.hpp>
 
+#include "format/item_memory.hpp"
 #include "rhizome/detail/steps.hpp"
 #include "runtime/support/extents.hpp"
 
@@ -24,10 +25,12 @@ Dispatch::Dispatch(const LaunchRequest& request, const Variant& variant, Compile
       variant_(variant),
       compiled_(compiled),
       scratch_(scratch),
-      stackBytes_(roundUp(scratch.sizes().stackBytes, format::stackAlignment)) {
+      stackBytes_(roundUp(scratch.sizes().stackBytes, format::stackAlignment)),
+      itemHeapBytes_(scratch.hasGivenUpItemHeaps() ? 0 : scratch.sizes().itemHeapBytes) {
   const format::Program& program = *request.kernel.program;
-  const std::size_t limit =
-      request.range.group() ? compiled.maxGroupSize : std::min(compiled.maxGroupSize, itemsPerGroup(stackBytes_));
+  const std::size_t limit = request.range.group()
+                                ? compiled.maxGroupSize
+                                : std::min(compiled.maxGroupSize, itemsPerGroup(stackBytes_ + itemHeapBytes_));
   group_ = request.portion ? request.portion->group : chooseGroup(request.range, program, compiled.code, device, limit);
   groupCount_ = groupsCovering(request.range.size(), group_);
   if ((variant.switches & Variant::wholeGroups) != 0 && !coversExactly(group_, request.range.size()))
@@ -35,9 +38,12 @@ Dispatch::Dispatch(const LaunchRequest& request, const Variant& variant, Compile
   checkGroupFits(group_, program, device, compiled.maxGroupSize);
   compiled.checkGroup(volume(group_));
   lanes_ = lanesOf(device, volume(group_));
+  constexpr std::uint64_t mostLanes = 32;
+  if ((variant.switches & Variant::cpu) == 0) itemHeapLanes_ = std::min(mostLanes, std::bit_floor(volume(group_)));
 
-  const std::size_t most = groupsPerWave(device, compiled.code.groupBlockBytes + stackBytes_ * volume(group_),
-                                         device.maxAllocation - std::min(device.maxAllocation, scratch.waveAddress()));
+  const std::size_t most =
+      groupsPerWave(device, compiled.code.groupBlockBytes + (stackBytes_ + itemHeapBytes_) * volume(group_),
+                    device.maxAllocation - std::min(device.maxAllocation, scratch.waveAddress()));
   const auto add = [&](const Wave& box, std::uint64_t step) {
     boxes_.push_back({Waves(box.groups, most, box.firstGroup), step});
     mostGroups_ = std::max(mostGroups_, boxes_.back().waves.groupsInLargest());
@@ -51,7 +57,24 @@ Dispatch::Dispatch(const LaunchRequest& request, const Variant& variant, Compile
   stacksAddress_ = scratch.waveAddress() + mostGroups_ * compiled.code.groupBlockBytes;
 }
 
-Address Dispatch::end() const { return stacksAddress_ + mostGroups_ * volume(group_) * stackBytes_; }
+Address Dispatch::itemHeapsAddress() const {
+  const Address stacksEnd = stacksAddress_ + mostGroups_ * volume(group_) * stackBytes_;
+  return itemHeapBytes_ == 0 ? stacksEnd
+                             : roundUp(stacksEnd, std::max(itemHeapLanes_ * format::itemWordBytes, format::granule));
+}
+
+Address Dispatch::end() const {
+  return itemHeapsAddress() + roundUp(mostGroups_ * volume(group_), itemHeapLanes_) * itemHeapBytes_;
+}
+
+bool Dispatch::doItemHeapsFit(const DeviceInfo& device) const {
+  // When a few of many items need large heaps, enqueueing the waves would cost more than the arena's atomics.
+  constexpr std::size_t mostWaves = 4096;
+  const auto hasFewWaves = [](const Box& box) { return box.waves.count() <= mostWaves; };
+  return itemHeapBytes_ < format::mostItemBytes &&
+         itemHeapBytes_ * volume(group_) <= request_.options.allocationBytes && end() <= device.maxAllocation &&
+         std::ranges::all_of(boxes_, hasFewWaves);
+}
 
 void Dispatch::start(DeviceBuffer& buffer) const {
   std::size_t started = 0;
@@ -86,6 +109,10 @@ KernelArgument Dispatch::valueOf(const format::Argument& argument, const Wave& w
     case Kind::StackBytes: return {stackBytes_};
     case Kind::Lanes: return {lanes_};
     case Kind::Arena: return {scratch_.arenaAddress()};
+    case Kind::ItemHeaps: return {itemHeapsAddress()};
+    case Kind::ItemHeapBytes: return {itemHeapBytes_};
+    case Kind::ItemHeapLanes: return {itemHeapLanes_};
+    case Kind::ItemArena: return {scratch_.hasGivenUpItemHeaps() ? scratch_.arenaAddress() : 0};
     case Kind::Output: return {scratch_.outputAddress()};
     case Kind::OutputBytes: return {scratch_.sizes().outputBytes};
     case Kind::MarkedStart: return {request_.marked.start};

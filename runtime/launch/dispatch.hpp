@@ -12,8 +12,10 @@ class Dispatch {
            const ScratchLayout& scratch);
 
   [[nodiscard]] const Extent& group() const { return group_; }
-  /// The first address after the stacks.
+  /// The first address after the stacks and the item heaps.
   [[nodiscard]] Address end() const;
+  /// Whether the item heaps keep to the cap on allocations and to the buffer, and do not need too many waves.
+  [[nodiscard]] bool doItemHeapsFit(const DeviceInfo& device) const;
 
   /// Enqueues every item, or stops between waves once one has failed.
   void start(DeviceBuffer& buffer) const;
@@ -25,6 +27,7 @@ class Dispatch {
     std::uint64_t step;
   };
 
+  [[nodiscard]] Address itemHeapsAddress() const;
   [[nodiscard]] KernelArgument valueOf(const format::Argument& argument, const Wave& wave, std::uint64_t step) const;
 
   const LaunchRequest& request_;
@@ -33,6 +36,8 @@ class Dispatch {
   const ScratchLayout& scratch_;
   std::uint64_t stackBytes_;
   std::uint64_t lanes_ = 1;
+  std::uint64_t itemHeapBytes_;
+  std::uint64_t itemHeapLanes_ = 1;
   Extent group_{};
   Extent groupCount_{};
   std::vector<Box> boxes_;

@@ -47,7 +47,7 @@ Fault::Fault(const format::FaultRecord& record, const TypeHandle& handle, const 
 
 bool Fault::isOutOfScratch() const {
   using enum format::Reason::Kind;
-  return kind() == StackFull || kind() == ArenaFull || kind() == OutputFull;
+  return kind() == StackFull || kind() == ItemHeapFull || kind() == ArenaFull || kind() == OutputFull;
 }
 
 KernelFault Fault::saying(std::string_view message) const {

@@ -9,6 +9,16 @@
 #include "runtime/launch/variant.hpp"
 
 namespace rhizome::runtime {
+namespace {
+
+/// Whether `compiled` has a private heap that is too small, or so large that one group's could pass the cap.
+bool outgrowsPrivateHeap(const CompiledKernel& compiled, const LaunchRequest& request) {
+  const std::uint64_t items = std::min<std::uint64_t>(request.itemCount(), compiled.maxGroupSize);
+  return !compiled.code.withBufferHeap.empty() &&
+         (compiled.hasFilledItemHeap || items * compiled.code.privateHeapBytes > request.options.allocationBytes);
+}
+
+}  // namespace
 
 Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInput& input,
                   std::unique_lock<std::mutex>& deviceLock, PhaseTimer& timer) {
@@ -17,18 +27,28 @@ Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInp
   // An algorithm returns no `Stats`, so only the log or a trace would show its time.
   const bool isTimed = !steps || CallLog::isOn();
   for (std::optional<ScratchSizes> grown;;) {
-    const Variant variant = chooseVariant(device, request, input, deviceLock, timer);
+    Variant variant = chooseVariant(device, request, input, deviceLock, timer);
     CompiledKernel* compiled = nullptr;
-    whileBuilding(deviceLock, timer,
-                  [&] { compiled = &device.compile(request.kernel, *variant.code, variant.switches); });
+    const auto compile = [&] {
+      tuneForDevice(variant, device.info());
+      compiled = &device.compile(request.kernel, *variant.code, variant.switches);
+    };
+    whileBuilding(deviceLock, timer, compile);
+    if (outgrowsPrivateHeap(*compiled, request)) {
+      variant.code = &variant.code->withBufferHeap.front();
+      whileBuilding(deviceLock, timer, compile);
+    }
     timer.stats.derivedArrays = std::ranges::count_if(variant.arrays, &LaunchArray::usesCopies);
     timer.stats.provedChecks = variant.provedChecks;
 
     device.setTiming(isTimed);
     ScratchLayout scratch(program, *variant.code, request.options, request.itemCount(),
                           {input.end(), device.info().maxAllocation}, grown.value_or(compiled->scratchSizes),
-                          steps ? steps->workingBytes : 0);
+                          steps ? steps->workingBytes : 0, device.info().type);
     input.placeArena(scratch);
+    if (scratch.sizes().itemHeapBytes != 0 &&
+        !Dispatch(request, variant, *compiled, device.info(), scratch).doItemHeapsFit(device.info()))
+      scratch.giveUpItemHeaps();
     const Dispatch dispatch(request, variant, *compiled, device.info(), scratch);
     checkFits(program.name, dispatch.end(), device.info());
     DeviceBuffer& buffer = input.prepare(scratch, dispatch.end());
@@ -47,6 +67,7 @@ Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInp
         std::copy_n(std::as_bytes(std::span(&header.returned, 1)).begin(), steps->returned.size(),
                     steps->returned.begin());
     } else if (const Fault fault(header.fault, request.kernel, request.range.size()); fault.isOutOfScratch()) {
+      compiled->hasFilledItemHeap |= fault.kind() == format::Reason::Kind::ItemHeapFull;
       if (!input.rewind(fault.kind()))
         if (const auto refusal = scratch.grow(fault.kind(), header.fault.values[0])) throw fault.saying(*refusal);
       grown = scratch.sizes();
@@ -54,7 +75,7 @@ Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInp
     }
     std::string printed(std::min(header.printedBytes, scratch.sizes().outputBytes), '\0');
     buffer.downloadInto(scratch.outputAddress(), std::as_writable_bytes(std::span(printed)));
-    return {header.fault, std::move(printed), scratch.ownArena(), dispatch.end(), dispatch.group()};
+    return {header.fault, std::move(printed), scratch.resultArena(), dispatch.end(), dispatch.group()};
   }
 }
 

@@ -19,7 +19,7 @@ class SnapshotInput final : public UploadedInput {
       : UploadedInput(buffer, snapshot.end(), snapshot.uploads(), snapshot.rowUploads()), snapshot_(snapshot) {}
 
   format::HeapHeader await(const ScratchLayout& scratch, bool /*mayFail*/) override {
-    return results.emplace(snapshot_, buffer_, scratch.ownArena()).header();
+    return results.emplace(snapshot_, buffer_, scratch.resultArena()).header();
   }
 
   std::optional<ResultView> results;

@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::uint64_t mebibyte = 1 << 20;
 constexpr std::uint64_t partAlignment = 256;
+/// Few run at once there, and more free lists would only keep more blocks out of the cache.
+constexpr std::uint64_t mostItemsOnCpu = 4096;
 
 /// Raises `size` well past `wanted`, so that repeats are few. Returns false if it is at `most` already.
 bool enlarge(std::uint64_t& size, std::uint64_t wanted, std::uint64_t most) {
@@ -25,18 +27,18 @@ bool enlarge(std::uint64_t& size, std::uint64_t wanted, std::uint64_t most) {
 
 ScratchLayout::ScratchLayout(const format::Program& program, const format::Code& code, const Options& options,
                              std::uint64_t items, AddressRange space, const ScratchSizes& earlier,
-                             std::uint64_t workingBytes)
+                             std::uint64_t workingBytes, DeviceType device)
     : program_(program),
       options_(options),
       items_(items),
+      contendingItems_(device == DeviceType::Cpu ? std::min(items, mostItemsOnCpu) : items),
       space_(space),
       workingBytes_(roundUp(workingBytes, partAlignment)) {
-  constexpr std::uint64_t arenaPerItem = 256;
   constexpr std::uint64_t leastGrowth = 2048;
-  if (program.allocates) {
-    const std::uint64_t guess = std::clamp(std::min(items, mebibyte) * arenaPerItem, 4 * mebibyte, 256 * mebibyte);
-    sizes_.arenaBytes = std::min(std::max(guess, earlier.arenaBytes), largestPart());
-  }
+  sizes_.arenaBytes = earlier.arenaBytes;
+  if (program.allocates) sizeArena();
+  if (code.hasItemHeap && code.withBufferHeap.empty())
+    sizes_.itemHeapBytes = std::max(leastGrowth, earlier.itemHeapBytes);
   if (program.prints) sizes_.outputBytes = std::max(mebibyte, earlier.outputBytes);
   sizes_.stackBytes = code.stackBytes;
   if (code.growsStack) {
@@ -45,15 +47,27 @@ ScratchLayout::ScratchLayout(const format::Program& program, const format::Code&
   }
 }
 
+void ScratchLayout::sizeArena() {
+  constexpr std::uint64_t arenaPerItem = 256;
+  const std::uint64_t guess = std::clamp(std::min(items_, mebibyte) * arenaPerItem, 4 * mebibyte, 256 * mebibyte);
+  sizes_.arenaBytes = std::min(std::max(guess, sizes_.arenaBytes), largestPart());
+}
+
+void ScratchLayout::giveUpItemHeaps() {
+  hasGivenUpItemHeaps_ = true;
+  if (!program_.allocates) sizeArena();
+}
+
 format::ArenaHeader ScratchLayout::arenaHeader() const {
   // An arena that is no larger than the cap keeps it without counting.
   const bool mayPassCap = sizes_.arenaBytes > options_.allocationBytes;
-  return format::planArena(sizes_.arenaBytes, items_,
+  return format::planArena(sizes_.arenaBytes, contendingItems_,
+
                            mayPassCap ? std::max<std::uint64_t>(options_.allocationBytes, 1) : 0);
 }
 
 AddressRange ScratchLayout::ownArena() const {
-  const bool hasOwn = program_.allocates && arenaElsewhere_ == 0;
+  const bool hasOwn = (program_.allocates || hasGivenUpItemHeaps_) && arenaElsewhere_ == 0;
   return AddressRange::of(space_.start, hasOwn ? roundUp(arenaHeader().totalBytes(), partAlignment) : 0);
 }
 
@@ -74,6 +88,11 @@ std::optional<std::string> ScratchLayout::grow(format::Reason::Kind lack, std::u
   if (lack == format::Reason::Kind::StackFull) {
     if (enlarge(sizes_.stackBytes, 0, options_.stackBytes)) return std::nullopt;
     return fmt::format("the stack passed the cap of {} bytes set by Options::stackBytes", options_.stackBytes);
+  }
+  if (lack == format::Reason::Kind::ItemHeapFull) {
+    // There is no cap, since heaps that are too large are given up.
+    sizes_.itemHeapBytes = roundUp(std::max(4 * sizes_.itemHeapBytes, 2 * wanted), partAlignment);
+    return std::nullopt;
   }
   if (lack == format::Reason::Kind::ArenaFull) {
     if (enlarge(sizes_.arenaBytes, wanted, largestPart() - sizes_.outputBytes)) return std::nullopt;

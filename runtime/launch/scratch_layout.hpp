@@ -1,5 +1,5 @@
-// Scratch memory is what a launch needs beyond its graph: an arena for `new`, space for printed text, and stacks. It
-// starts small, and a launch that runs out is repeated with more.
+// Scratch memory is what a launch needs beyond its graph: an arena for `new`, space for printed text, item heaps and
+// stacks. It starts small, and a launch that runs out is repeated with more.
 #pragma once
 
 #include <optional>
@@ -17,19 +17,28 @@ namespace rhizome::runtime {
 struct ScratchSizes {
   std::uint64_t arenaBytes = 0;
   std::uint64_t outputBytes = 0;
-  std::uint64_t stackBytes = 0;  ///< For each item.
+  std::uint64_t stackBytes = 0;     ///< For each item, like the next.
+  std::uint64_t itemHeapBytes = 0;  ///< In the buffer. 0 if the heap is private.
 };
 
 class ScratchLayout {
  public:
   /// It lies within `space`, whose start is a multiple of 256. No size is less than in `earlier`, caps allowing.
   ScratchLayout(const format::Program& program, const format::Code& code, const Options& options, std::uint64_t items,
-                AddressRange space, const ScratchSizes& earlier, std::uint64_t workingBytes = 0);
+                AddressRange space, const ScratchSizes& earlier, std::uint64_t workingBytes = 0,
+                DeviceType device = DeviceType::Gpu);
 
   [[nodiscard]] const ScratchSizes& sizes() const { return sizes_; }
-  /// 0 for a kernel that does not allocate.
+  /// How many items an arena should spread over its free lists.
+  [[nodiscard]] std::uint64_t contendingItems() const { return contendingItems_; }
+  /// Lets the arena take the place of the item heaps, when they would be too large.
+  void giveUpItemHeaps();
+  [[nodiscard]] bool hasGivenUpItemHeaps() const { return hasGivenUpItemHeaps_; }
+  /// 0 for a launch that needs no arena.
   [[nodiscard]] Address arenaAddress() const { return ownArena().empty() ? arenaElsewhere_ : space_.start; }
   [[nodiscard]] AddressRange ownArena() const;
+  /// The same, unless it holds only blocks that stay with their items.
+  [[nodiscard]] AddressRange resultArena() const { return program_.allocates ? ownArena() : AddressRange{}; }
   [[nodiscard]] format::ArenaHeader arenaHeader() const;
   /// For an arena that outlives the launch. The rest of the scratch memory then lies from `start` on.
   void useArenaAt(Address arena, Address start);
@@ -43,16 +52,19 @@ class ScratchLayout {
   std::optional<std::string> grow(format::Reason::Kind lack, std::uint64_t wanted);
 
  private:
+  void sizeArena();
   /// The most that the arena or the output may take, leaving the rest for stacks and the arena's own records.
   [[nodiscard]] std::uint64_t largestPart() const;
 
   const format::Program& program_;
   Options options_;
   std::uint64_t items_;
+  std::uint64_t contendingItems_;
   AddressRange space_;
   std::uint64_t workingBytes_;
   ScratchSizes sizes_;
   Address arenaElsewhere_ = 0;
+  bool hasGivenUpItemHeaps_ = false;
 };
 
 class TooLarge : public DeviceError {

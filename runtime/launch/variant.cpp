@@ -147,4 +147,9 @@ Variant chooseVariant(DeviceContext& device, const LaunchRequest& request, Launc
   return VariantChooser(device, request, input, timer, policy == Policy::Always).run(deviceLock);
 }
 
+void tuneForDevice(Variant& variant, const DeviceInfo& device) {
+  const format::Switches tuning = variant.code->switches & Variant::cpu;
+  if (tuning != 0 && device.type == DeviceType::Cpu && currentPolicy() != Policy::Always) variant.switches |= tuning;
+}
+
 }  // namespace rhizome::runtime

@@ -9,6 +9,7 @@ namespace rhizome::runtime {
 /// What a launch runs.
 struct Variant {
   static constexpr format::Switches wholeGroups = format::Switches{1} << format::wholeGroupsSwitch;
+  static constexpr format::Switches cpu = format::Switches{1} << format::cpuSwitch;
 
   const format::Code* code;
   format::Switches switches = 0;
@@ -24,5 +25,8 @@ struct Variant {
 /// May send the input, and build copies in its buffer. Then it takes `deviceLock`, unless that is held already.
 Variant chooseVariant(DeviceContext& device, const LaunchRequest& request, LaunchInput& input,
                       std::unique_lock<std::mutex>& deviceLock, PhaseTimer& timer);
+
+/// Sets `Variant::cpu` on a CPU, if the code has that switch. `RHIZOME_SPECIALIZE=always` keeps the forms for a GPU.
+void tuneForDevice(Variant& variant, const DeviceInfo& device);
 
 }  // namespace rhizome::runtime

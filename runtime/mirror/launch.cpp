@@ -52,13 +52,13 @@ class ResidentInput final : public LaunchInput {
     if (state_.arenas.empty() || std::exchange(needsArena_, false)) {
       const std::uint64_t bytes = scratch.sizes().arenaBytes;
       const std::uint64_t left = state_.device.info().maxAllocation - buffer_.top();
-      state_.arenas.open(bytes, std::max(bytes, left / 2), request_.range.itemCount(), state_.residents);
+      state_.arenas.open(bytes, std::max(bytes, left / 2), scratch.contendingItems(), state_.residents);
       hasFreshArena_ = true;
     }
     scratch.useArenaAt(state_.arenas.address(), end());
   }
 
-  DeviceBuffer& prepare(const ScratchLayout& /*scratch*/, Address end) override {
+  DeviceBuffer& prepare(const ScratchLayout& scratch, Address end) override {
     buffer_.reserve(end);
     const std::span ranges = cached_.guardedRanges;
     if (!ranges.empty()) {
@@ -67,7 +67,10 @@ class ResidentInput final : public LaunchInput {
       buffer_.upload(Upload{guardsAddress(), std::as_bytes(ranges)});
     }
     if (program_.allocates) state_.arenas.setCap(request_.options.allocationBytes);
-    if (program_.allocates || program_.prints || inEitherVersion(&format::Code::growsStack)) save();
+    if (program_.allocates || program_.prints || inEitherVersion(&format::Code::growsStack) ||
+        inEitherVersion(&format::Code::hasItemHeap))
+      save();
+    if (!scratch.ownArena().empty()) buffer_.device().clearArena(scratch.arenaAddress(), scratch.arenaHeader());
     return send();
   }
 
@@ -90,7 +93,7 @@ class ResidentInput final : public LaunchInput {
     buffer_.restore();
     clearHeader(buffer_);
     cache_.noteLaunch(cached_);
-    needsArena_ = lack == format::Reason::Kind::ArenaFull;
+    needsArena_ = program_.allocates && lack == format::Reason::Kind::ArenaFull;
     // An arena that earlier launches have filled says nothing of what this one needs.
     return needsArena_ && !hasFreshArena_;
   }

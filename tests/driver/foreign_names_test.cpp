@@ -162,6 +162,8 @@ TEST_F(ForeignNames, OfLibstdcxxsAssertionsAndSymbols) {
   EXPECT_THAT(reachedFrom("bitOfSet"), Contains(::testing::ResultOf(bitsetSubscriptSize, 70U)));
   EXPECT_THAT(reachedFrom("bitOfVector"), Contains(Truly(isBitVectorSubscript)));
   EXPECT_THAT(reachedFrom("subscript"), ::testing::Not(Contains(Truly(isBitVectorSubscript))));
+  EXPECT_THAT(reachedFrom("print"), Contains(Truly(isStringMethod)));
+  EXPECT_THAT(reachedFrom("subscript"), ::testing::Not(Contains(Truly(isStringMethod))));
 
   const auto throws = [](const char* type, bool isFormatted) {
     return Contains(Truly([=](llvm::StringRef symbol) {

@@ -3,8 +3,8 @@
 
 #include <llvm/Analysis/MemoryLocation.h>
 
+#include "translator/analysis/allocator_calls.hpp"
 #include "translator/support/clang_names.hpp"
-#include "translator/support/conventions.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -78,11 +78,6 @@ bool isTypedAccess(const llvm::Instruction& instruction) {
   return stored.getType()->isIntegerTy() && type == Number;
 }
 
-bool isAllocator(const llvm::Function& function) {
-  if (!function.getName().starts_with("_ZN7rhizome6device")) return false;
-  return llvm::is_contained(
-      {"rhizome::device::allocate", "rhizome::device::allocateAligned", "rhizome::device::release"},
-      sourceName(function));
-}
+bool isAllocator(const llvm::Function& function) { return allocatorEntryOf(function).has_value(); }
 
 }  // namespace rhizome::translator

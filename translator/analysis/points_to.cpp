@@ -4,6 +4,7 @@
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 
 #include "translator/analysis/array_indices.hpp"
+#include "translator/analysis/item_escape.hpp"
 #include "translator/analysis/memory_access.hpp"
 #include "translator/support/clang_names.hpp"
 #include "translator/support/conventions.hpp"
@@ -190,7 +191,7 @@ void PointsTo::visitWrite(llvm::Instruction& instruction, llvm::Value& destinati
              call && isAllocator(*call->getCalledFunction())) {
     return;
   }
-  for (llvm::Value* local : written.locals) widen(contents_[local], stored);
+  for (llvm::Value* local : written.locals) widen(contents_[local], local == &anyLocal() ? unknownPointsTo() : stored);
 }
 
 bool PointsTo::holdsNumbers(const PointsToSet& address) const {
@@ -245,6 +246,9 @@ PointsToSet PointsTo::loaded(llvm::LoadInst& load) {
   if (exactLoads_.contains(&load)) needsRestart_ |= widenedLoads_.insert(&load).second;
   PointsToSet found = beneath(address, size, isTypedAccess(load));
   found.isUnknown |= !isTypedAccess(load) && holdsNumbers(address);
+  if (!load.hasMetadata(staysMetadata)) return found;
+  found.origins.clear();
+  if (std::exchange(found.isUnknown, false)) found.locals.insert(&anyLocal());
   return found;
 }
 
@@ -266,8 +270,11 @@ PointsToSet PointsTo::beneath(const PointsToSet& address, std::uint64_t size, bo
 
 PointsToSet PointsTo::contentsOf(llvm::Value& local) const {
   if (llvm::isa<llvm::LoadInst>(local)) return localTarget(local);  // A vtable leads only to other constants.
+  if (&local == &anyLocal()) return unknownPointsTo();
   const auto stored = contents_.find(&local);
   PointsToSet contents = stored == contents_.end() ? PointsToSet() : stored->second;
+  const bool isWrittenUnseen = contents_.contains(&anyLocal()) || numberHolders_.contains(&anyLocal());
+  contents.isUnknown |= isWrittenUnseen && llvm::isa<llvm::Instruction, llvm::Argument>(local);
   if (auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&local))
     contents.add(variable->hasInitializer() && !variable->isThreadLocal() ? of(*variable->getInitializer())
                                                                           : unknownPointsTo());

@@ -57,6 +57,8 @@ class PointsTo {
   const std::vector<Entry>& entries() const { return entries_; }
 
  private:
+  /// Stands for a local or a block that stays with the item, when it is not known which.
+  llvm::Value& anyLocal() const { return *functions_.front(); }
   void restart();
   void visit(llvm::Instruction& instruction);
   void visitCall(llvm::CallBase& call);

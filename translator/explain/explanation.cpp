@@ -20,6 +20,9 @@ Findings finalFeatures(Findings features, const format::Program& program) {
       features.erase(name);
   };
   settle("the allocator", program.allocates);
+  settle("a heap for each item, since not all of its blocks could become locals", code.hasItemHeap);
+  settle(llvm::formatv("a heap in private memory while {0} bytes suffice", code.privateHeapBytes),
+         code.privateHeapBytes != 0);
   settle("printing", program.prints);
   settle("barriers", program.hasBarriers);
   if (!code.growsStack) features.erase("recursion");

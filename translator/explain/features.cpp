@@ -1,6 +1,7 @@
 // Searches from each instruction of the user's down through the library functions that it calls.
 #include "translator/explain/features.hpp"
 
+#include "translator/analysis/allocator_calls.hpp"
 #include "translator/analysis/memory_access.hpp"
 #include "translator/analysis/reachability.hpp"
 #include "translator/support/conventions.hpp"
@@ -67,5 +68,36 @@ class FeatureFinder {
 }  // namespace
 
 Findings findFeatures(llvm::Function& kernel) { return FeatureFinder(kernel).found; }
+
+Findings findAllocations(llvm::Function& kernel) {
+  const llvm::StringSet<> userFiles = userFilesOf(*kernel.getParent());
+  Findings found;
+  for (const llvm::CallBase* call : callsOf(*kernel.getParent(), AllocatorEntry::AllocateForItem))
+    found["blocks that stay with their work-item"].add(*call, userFiles);
+  for (const llvm::CallBase* call : callsOf(*kernel.getParent(), AllocatorEntry::AllocateInArena))
+    if (!isAllocator(*call->getFunction()))
+      found["blocks in the arena, whose address may leave the work-item"].add(*call, userFiles);
+  return found;
+}
+
+Findings findSorts(llvm::Function& kernel) {
+  // The functions of "stdlib-cl/include/bits/stl_algo.h".
+  constexpr std::pair<const char*, const char*> forms[] = {
+      {"__sort_by_network", "a sorting network, for a short range of numbers"},
+      {"__insert_all", "an insertion sort of constant length"},
+      {"__sort_in_memory", "a sort in memory, for what is not a constant 16 plain elements or fewer"}};
+  const llvm::StringSet<> userFiles = userFilesOf(*kernel.getParent());
+  Findings found;
+  for (llvm::Function& function : *kernel.getParent()) {
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+      for (const llvm::DILocation* call = instruction.getDebugLoc(); call; call = call->getInlinedAt()) {
+        const llvm::StringRef name = call->getScope()->getSubprogram()->getName();
+        for (const auto& [prefix, form] : forms)
+          if (name.starts_with(prefix)) found[form].add(instruction, userFiles);
+      }
+    }
+  }
+  return found;
+}
 
 }  // namespace rhizome::translator

@@ -12,6 +12,7 @@
 #include "translator/frontend/field_marking.hpp"
 #include "translator/frontend/gcc_layout.hpp"
 #include "translator/frontend/gcc_names.hpp"
+#include "translator/frontend/header_overlay.hpp"
 #include "translator/frontend/invocation.hpp"
 #include "translator/frontend/metadata.hpp"
 #include "translator/frontend/roots.hpp"
@@ -167,6 +168,8 @@ ParsedSource parseSource(const Source& source, llvm::LLVMContext& context) {
     clang::CompilerInstance compiler;
     compiler.setInvocation(std::move(invocation));
     compiler.createDiagnostics(&printer, /*ShouldOwnClient=*/false);
+    compiler.createFileManager(clang::createVFSFromCompilerInvocation(compiler.getInvocation(),
+                                                                      compiler.getDiagnostics(), filesWithOverlay()));
     compiler.setVerboseOutputStream(llvm::nulls());
     compiler.addDependencyCollector(files);
     SourceAction action(source, context, *closures, result);

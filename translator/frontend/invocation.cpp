@@ -7,6 +7,7 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 
 #include "translator/frontend/clang.hpp"
+#include "translator/frontend/header_overlay.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -28,6 +29,7 @@ constexpr const char* fixedFlags[] = {
 
 /// The host's search path, with Clang's own <stddef.h> and intrinsics in the place of the host compiler's.
 void addSystemIncludes(const HostCompiler& host, std::vector<std::string>& words) {
+  words.push_back("-isystem" + overlayFolder.str());
   for (const std::string& folder : host.systemIncludes) {
     if (llvm::sys::fs::exists(folder + "/stdarg.h")) {
       words.push_back("-isystem" + clang::driver::Driver::GetResourcesPath(RHIZOME_CLANG) + "/include");

@@ -79,6 +79,10 @@ bool isHint(const llvm::IntrinsicInst& call) {
 
 llvm::Value* expandIntrinsic(llvm::IRBuilderBase& builder, llvm::IntrinsicInst& call) {
   const llvm::SmallVector<llvm::Value*> arguments(call.args());
+  // These are one instruction on a CPU too, but only for finite numbers.
+  const bool isMin = call.getIntrinsicID() == llvm::Intrinsic::minnum;
+  if ((isMin || call.getIntrinsicID() == llvm::Intrinsic::maxnum) && call.hasNoNaNs() && call.hasNoInfs())
+    return callMaths(builder, isMin ? "min" : "max", arguments);
   if (const llvm::StringRef name = mathsBuiltinFor(call.getIntrinsicID()); !name.empty())
     return callMaths(builder, name, arguments);
   switch (call.getIntrinsicID()) {

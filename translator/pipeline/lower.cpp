@@ -1,10 +1,11 @@
 // Sends each module through its stages:
 //
-//   program -- prepare -- extract -- analyze --+------------------------------- general version
-//                                              +-- inline --+-- guard ---------- guarded version
-//                                                           +-- flatten --+-- derive --- derived version
-//                                                                         +-- prove --+-- version without overlap
-//                                                                                     +-- eliminate -- without failure
+//   program -- prepare -- extract -- analyze
+//   -- localize --+------------------------------- general version
+//                 +-- inline --+-- guard ---------- guarded version
+//                              +-- flatten --+-- derive --- derived version
+//                                            +-- prove --+-- version without overlap
+//                                                        +-- eliminate -- without failure
 //
 // Each version then goes through optimize, legalize, place and emit.
 #include "translator/pipeline/lower.hpp"
@@ -21,6 +22,7 @@
 #include "translator/support/cloning.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/support/parallel.hpp"
+#include "translator/transforms/allocation/item_memory.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -32,15 +34,16 @@ constexpr std::size_t kernelsPerBatch = 64;
 /// One kernel that is being lowered. LLVM is thread-safe only between contexts, so each has its own.
 struct KernelJob {
   KernelJob(ProgramState& program, const KernelRequest& request)
-      : kernel{request}, version{program, kernel}, inlined{program, kernel} {
+      : kernel{request}, version{program, kernel}, inlined{program, kernel}, bufferHeap{program, kernel} {
     kernel.result.name = request.name;
     kernel.result.fastMath = request.options.fastMath;
   }
 
   llvm::LLVMContext context;
   KernelState kernel;
-  PassState version;  ///< The version that is being made.
-  PassState inlined;  ///< What all but the general version start from.
+  PassState version;     ///< The version that is being made.
+  PassState inlined;     ///< What all but the general version start from.
+  PassState bufferHeap;  ///< `version` again, for when its private heap is too small.
   Explanation explanation;
   std::vector<std::string> warnings;
 };
@@ -96,6 +99,9 @@ class ProgramLowering {
 
     extract(jobs);
     runOnJobs(stages::analyze, jobs, &KernelJob::version);
+    if (report_.wantsExplanations)
+      forEachJob(jobs, [](KernelJob& job) { job.explanation.features = findFeatures(*job.version.kernelFunction); });
+    runOnJobs(stages::localize, jobs, &KernelJob::version);
     forEachJob(jobs, [](KernelJob& job) { job.inlined.adopt(llvm::CloneModule(*job.version.module)); });
     runOnJobs(stages::inlining, jobs, &KernelJob::inlined);
     if (report_.wantsExplanations) forEachJob(jobs, [&](KernelJob& job) { startExplanation(job); });
@@ -128,7 +134,7 @@ class ProgramLowering {
 
   void startExplanation(KernelJob& job) const {
     job.explanation.fields = findFields(*job.inlined.kernelFunction, program_.catalog, job.kernel.request.type);
-    job.explanation.features = findFeatures(*job.version.kernelFunction);
+    job.explanation.features.merge(findAllocations(*job.version.kernelFunction));
   }
 
   /// Takes each job's `version` to OpenCL C, and appends that to its kernel's versions.
@@ -137,12 +143,29 @@ class ProgramLowering {
     if (report_.wantsExplanations && isExplained)
       for (KernelJob* job : jobs)
         job->explanation.checksInLoops.push_back(findChecksInLoops(*job->version.kernelFunction, program_.catalog));
-    for (const Stage* stage : {&stages::legalize, &stages::place, &stages::emit})
-      runOnJobs(*stage, jobs, &KernelJob::version);
+    for (KernelJob* job : jobs)
+      if (report_.wantsExplanations && job->kernel.result.versions.empty())
+        job->explanation.features.merge(findSorts(*job->version.kernelFunction));
+    runOnJobs(stages::legalize, jobs, &KernelJob::version);
+    addBufferHeaps(jobs);
+    for (const Stage* stage : {&stages::place, &stages::emit}) runOnJobs(*stage, jobs, &KernelJob::version);
     for (KernelJob* job : jobs) {
       llvm::append_range(job->warnings, takeWarnings(*job->version.module));
       job->kernel.result.versions.push_back(std::move(job->version.code));
     }
+  }
+
+  /// Gives each `version` that will have its item heap in private memory a copy that has it in the buffer.
+  static void addBufferHeaps(const KernelJobs& all) {
+    const KernelJobs jobs =
+        jobsWhere(all, [](const KernelJob& job) { return getsPrivateHeap(*job.version.kernelFunction); });
+    forEachJob(jobs, [](KernelJob& job) {
+      job.bufferHeap.adopt(llvm::CloneModule(*job.version.module));
+      job.bufferHeap.code = job.version.code;
+      job.bufferHeap.kernelFunction->addFnAttr(bufferHeapAttribute);
+    });
+    for (const Stage* stage : {&stages::place, &stages::emit}) runOnJobs(*stage, jobs, &KernelJob::bufferHeap);
+    for (KernelJob* job : jobs) job->version.code.withBufferHeap.push_back(std::move(job->bufferHeap.code));
   }
 
   void addGuardedVersion(const KernelJobs& all) const {

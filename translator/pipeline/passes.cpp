@@ -17,6 +17,7 @@
 #include "translator/pipeline/steps.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/support/llvm_passes.hpp"
+#include "translator/transforms/allocation/item_blocks.hpp"
 #include "translator/transforms/barriers/atomic_marks.hpp"
 #include "translator/transforms/barriers/convergence.hpp"
 #include "translator/transforms/barriers/reconvergence.hpp"
@@ -118,6 +119,11 @@ const Stage analyze{"analyze", {
     {"mark-convergent", onModule<markConvergent>},
 }};
 
+const Stage localize{"localize", {
+    {"inline-allocations", onKernel<inlineAllocations>},
+    {"find-item-blocks", onKernel<findItemBlocks>},
+}};
+
 const Stage inlining{"inline", {
     {"inline-calls", onModule<inlineCalls>},
     {"analyze-barriers", steps::analyzeBarriers},
@@ -145,6 +151,7 @@ const Stage derive{"derive", {
 
 const Stage optimize{"optimize", {
     {"llvm-o2", steps::optimize},
+    {"promote-to-registers", steps::promoteToRegisters},
     {"apply-variable-names", onModule<applyVariableNames>},
     {"narrow-local-arrays", onModule<narrowLocalArrays>},
     {"pass-small-objects", onModule<passSmallObjectsByValue>},
@@ -183,6 +190,7 @@ const Stage legalizeInstructions{"legalize-instructions", {
 }};
 
 const Stage place{"place", {
+    {"place-item-memory", steps::placeItemMemory},
     {"guard-range", steps::guardRange},
     {"lower-faults", steps::lowerFaults},
     {"lower-barrier-exits", steps::lowerBarrierExits, Serial},
@@ -205,21 +213,14 @@ const Stage emit{"emit", {
 // clang-format on
 
 llvm::ArrayRef<const Stage*> all() {
-  static constexpr std::array list{&prepare,
-                                   &prepareFunction,
-                                   &extract,
-                                   &analyze,
-                                   &inlining,
-                                   &guard,
-                                   &flatten,
-                                   &prove,
-                                   &eliminate,
-                                   &derive,
-                                   &optimize,
-                                   &legalize,
-                                   &legalizeInstructions,
-                                   &place,
-                                   &emit};
+  static constexpr std::array list{&prepare,  &prepareFunction,
+                                   &extract,  &analyze,
+                                   &localize, &inlining,
+                                   &guard,    &flatten,
+                                   &prove,    &eliminate,
+                                   &derive,   &optimize,
+                                   &legalize, &legalizeInstructions,
+                                   &place,    &emit};
   return list;
 }
 

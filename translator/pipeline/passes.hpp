@@ -12,6 +12,7 @@ extern const Stage prepareFunction;  ///< Run by the pass "prepare-reachable".
 // For each kernel.
 extern const Stage extract;
 extern const Stage analyze;
+extern const Stage localize;
 extern const Stage inlining;
 
 // Each of these derives one version from the inlined kernel.

@@ -18,6 +18,10 @@
 #include "translator/support/llvm_passes.hpp"
 #include "translator/support/rewriting.hpp"
 #include "translator/support/storage_marks.hpp"
+#include "translator/transforms/allocation/item_blocks.hpp"
+#include "translator/transforms/allocation/item_memory.hpp"
+#include "translator/transforms/allocation/promotion.hpp"
+#include "translator/transforms/allocation/unrolling.hpp"
 #include "translator/transforms/barriers/divergent_exit.hpp"
 #include "translator/transforms/barriers/shared_memory.hpp"
 #include "translator/transforms/barriers/uniform_exit.hpp"
@@ -177,7 +181,19 @@ void optimize(PassState& state) {
   if (foldLongDoubleMaths(*state.module)) translator::optimize(*state.module);
 }
 
+void promoteToRegisters(PassState& state) {
+  if (!state.kernelFunction->hasFnAttribute(localizedAttribute)) return;
+  const bool hasPromoted = promoteItemBlocks(*state.module);
+  if (unrollOverLocals(*state.module) || hasPromoted) translator::optimize(*state.module);
+}
+
 void removeDeadCode(PassState& state) { runLlvmPasses(*state.module, "function(dce)"); }
+
+void placeItemMemory(PassState& state) {
+  const ItemMemory memory = translator::placeItemMemory(*state.kernelFunction);
+  state.code.hasItemHeap = memory.hasHeap;
+  state.code.privateHeapBytes = memory.privateHeapBytes;
+}
 
 void guardRange(PassState& state) {
   bool& hasBarriers = state.kernel.result.hasBarriers;

@@ -53,9 +53,12 @@ void deriveCopies(PassState& state);
 
 /// LLVM's -O2. Leaves no vectors that the source did not have.
 void optimize(PassState& state);
+/// Expects optimised code. Promotes item blocks and unrolls loops over locals, and if it did either, optimises again.
+void promoteToRegisters(PassState& state);
 /// Removes unused instructions, which may have types that would otherwise be refused.
 void removeDeadCode(PassState& state);
 
+void placeItemMemory(PassState& state);
 /// Skips kernels with barriers, in which no work-item may leave early.
 void guardRange(PassState& state);
 void lowerFaults(PassState& state);

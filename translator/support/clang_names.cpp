@@ -1,6 +1,8 @@
 // LLVM keeps names unique by appending digits and dotted suffixes, so each test looks at the start of a name.
 #include "translator/support/clang_names.hpp"
 
+#include <llvm/IR/MDBuilder.h>
+
 namespace rhizome::translator::clang_names {
 namespace {
 
@@ -72,6 +74,14 @@ AccessedType accessedType(const llvm::Instruction& access) {
   if (type == "any pointer") return AccessedType::Pointer;
   const bool mayBeAnything = type.empty() || type == "omnipotent char" || type.ends_with("pointer");
   return mayBeAnything ? AccessedType::Unknown : AccessedType::Number;
+}
+
+llvm::MDNode* asPointerTag(llvm::MDNode& tag) {
+  auto* type = llvm::cast<llvm::MDNode>(tag.getOperand(1));
+  if (!type->getOperand(0).equalsStr("omnipotent char")) return &tag;
+  llvm::MDBuilder builder(tag.getContext());
+  llvm::MDNode* pointer = builder.createTBAAScalarTypeNode("any pointer", type);
+  return builder.createTBAAStructTagNode(pointer, pointer, 0);
 }
 
 std::optional<AccessedMember> accessedMember(const llvm::Instruction& access) {

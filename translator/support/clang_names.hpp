@@ -40,6 +40,8 @@ bool isTemporaryName(llvm::StringRef name);
 /// What the type-based alias metadata (TBAA) of a load or store says is accessed. `Unknown` may be any bytes.
 enum class AccessedType : std::uint8_t { Unknown, Number, Pointer };
 AccessedType accessedType(const llvm::Instruction& access);
+/// If the alias tag `tag` stands for any type, the tag of any pointer. Otherwise itself.
+llvm::MDNode* asPointerTag(llvm::MDNode& tag);
 
 struct AccessedMember {
   llvm::StringRef mangledClass;  ///< As in `format::Type::key`.

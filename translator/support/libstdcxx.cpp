@@ -29,6 +29,10 @@ bool isBitVectorSubscript(llvm::StringRef symbol) {
   return (symbol.starts_with("_ZNSt6vectorIb") || symbol.starts_with("_ZNKSt6vectorIb")) && symbol.ends_with("EixEm");
 }
 
+bool isStringMethod(llvm::StringRef symbol) {
+  return symbol.starts_with("_ZNSt7__cxx1112basic_stringI") || symbol.starts_with("_ZNKSt7__cxx1112basic_stringI");
+}
+
 std::optional<ThrowHelper> parseThrowHelper(llvm::StringRef symbol) {
   static const llvm::Regex pattern("^_ZSt[0-9]+__throw_([a-z_]+)(v|PKc|PKcz)$");
   llvm::SmallVector<llvm::StringRef> parts;

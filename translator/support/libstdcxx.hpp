@@ -26,6 +26,10 @@ std::optional<std::uint64_t> bitsetSubscriptSize(llvm::StringRef symbol);
 /// Whether `symbol` is `std::vector<bool>::operator[]`, which has none either.
 bool isBitVectorSubscript(llvm::StringRef symbol);
 
+/// Whether `symbol` is a method of `std::basic_string`, and which of that class's members holds a short text.
+bool isStringMethod(llvm::StringRef symbol);
+inline constexpr unsigned shortTextMember = 2;
+
 /// A function through which the headers throw, such as `std::__throw_length_error(const char*)`.
 struct ThrowHelper {
   std::string exceptionType;

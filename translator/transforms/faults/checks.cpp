@@ -146,6 +146,8 @@ void lowerFailure(llvm::CallBase& call, FaultSites& faults) {
     faults.replace(call, faultReason(textArgument(call, 0)), {call.getArgOperand(1), call.getArgOperand(2)});
   } else if (name == "rhizomeArenaFull") {
     faults.replace(call, {format::Reason::Kind::ArenaFull, "the arena is full", ""}, call.getArgOperand(0));
+  } else if (name == "rhizomeItemHeapFull") {
+    faults.replace(call, {format::Reason::Kind::ItemHeapFull, "the item's heap is full", ""}, call.getArgOperand(0));
   } else if (name == "rhizomeOutputFull") {
     faults.replace(call, {format::Reason::Kind::OutputFull, "the output buffer is full", ""}, call.getArgOperand(0));
   }

@@ -30,7 +30,7 @@ void proveChecks(llvm::Function& kernel, Bounds& bounds, format::Proof& proof, s
       std::set<std::uint32_t> own;
       for (const Formula counterexample : *counterexamples) own.insert(bounds.formulas.publish(counterexample, proof));
       // When the switches run out, the remaining checks share the last.
-      const std::uint32_t next = std::min<std::size_t>(firstSwitch + switches.size(), format::wholeGroupsSwitch - 1);
+      const std::uint32_t next = std::min<std::size_t>(firstSwitch + switches.size(), format::cpuSwitch - 1);
       const std::uint32_t index = switches.try_emplace(own, next).first->second;
       for (const std::uint32_t failure : own) failures[failure] |= format::Switches{1} << index;
       provable.emplace_back(branch, index);

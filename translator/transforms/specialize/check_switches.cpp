@@ -93,7 +93,7 @@ format::Switches switchesAgainstFaults(llvm::Function& kernel) {
   const auto bitOf = [](const llvm::Value* value) -> format::Switches {
     const auto* call = llvm::dyn_cast<llvm::CallBase>(value);
     const std::optional<std::uint32_t> index = call ? switchIndex(*call->getCalledFunction()) : std::nullopt;
-    return index && index != format::wholeGroupsSwitch ? format::Switches{1} << *index : 0;
+    return index && *index < format::cpuSwitch ? format::Switches{1} << *index : 0;
   };
   format::Switches needed = 0;
   llvm::SmallSetVector<llvm::BasicBlock*, 16> reached;
