@@ -5,17 +5,16 @@
 
 #include "rhizome/detail/algorithm/merge_path.hpp"
 #include "rhizome/errors.hpp"
-#include "runtime/support/heap_blocks.hpp"
-#include "runtime/support/static_storage.hpp"
+#include "runtime/types/allocation.hpp"
 
 namespace rhizome::detail {
 
 std::optional<std::span<const std::byte>> allocationAround(const void* pointer) {
   const runtime::Address address = runtime::addressOf(pointer);
   if (!pointer) return std::span<const std::byte>();
-  if (const auto block = runtime::heapBlockAt(address)) return {{runtime::hostBytes(block->start), block->size}};
-  if (const auto object = runtime::staticObjectAt(address)) return {{runtime::hostBytes(object->start), object->size}};
-  return std::nullopt;
+  const std::optional<runtime::Allocation> around = runtime::allocationAt(address);
+  if (!around) return std::nullopt;
+  return {{runtime::hostBytes(around->start), around->end - around->start}};
 }
 
 bool overlap(std::vector<Footprint> first, const std::vector<Footprint>& second) {

@@ -35,12 +35,9 @@ struct Steps {
   std::span<std::byte> returned;
 };
 
-/// The code of the steps that follow a failed one. They must do nothing, since their input is undefined.
-inline constexpr std::uint64_t skippedStep = ~std::uint64_t{0};
-
 #ifdef __RHIZOME_TRANSLATOR__
 
-// The device library defines these.
+// The device library defines these. After a failed step the code is all ones, for which a kernel must do nothing.
 std::uint64_t currentStep() noexcept;
 void* workingMemoryAt(std::size_t offset) noexcept;
 void* returnedNumber() noexcept;

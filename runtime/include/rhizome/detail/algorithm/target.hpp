@@ -1,7 +1,6 @@
 // Where an algorithm runs: the argument that stands in place of the standard's execution policy.
 #pragma once
 
-#include <cstring>
 #include <deque>
 #include <string>
 #include <vector>
