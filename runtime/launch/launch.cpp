@@ -7,6 +7,7 @@
 #include "runtime/launch/dispatch.hpp"
 #include "runtime/launch/fault.hpp"
 #include "runtime/launch/variant.hpp"
+#include "runtime/support/extents.hpp"
 
 namespace rhizome::runtime {
 namespace {
@@ -16,6 +17,29 @@ bool outgrowsPrivateHeap(const CompiledKernel& compiled, const LaunchRequest& re
   const std::uint64_t items = std::min<std::uint64_t>(request.itemCount(), compiled.maxGroupSize);
   return !compiled.code.withBufferHeap.empty() &&
          (compiled.hasFilledItemHeap || items * compiled.code.privateHeapBytes > request.options.allocationBytes);
+}
+
+/// Whether the launch has groups of a given size, which `compiled` does not allow.
+bool outgrowsGroupLimit(const CompiledKernel& compiled, const LaunchRequest& request) {
+  const std::optional<Extent> group = request.portion ? request.portion->group : request.range.group();
+  return group && volume(*group) > compiled.maxGroupSize;
+}
+
+/// Replaces `variant` with another if it turns out not to suit the launch.
+CompiledKernel& compileVariant(DeviceContext& device, const LaunchRequest& request, Variant& variant) {
+  const auto compile = [&] {
+    tuneForDevice(variant, device.info());
+    return &device.compile(request.kernel, *variant.code, variant.switches);
+  };
+  CompiledKernel* compiled = compile();
+  // A specialized kernel may need more registers.
+  if (outgrowsGroupLimit(*compiled, request)) {
+    variant.unspecialize(request.code);
+    compiled = compile();
+  }
+  if (!outgrowsPrivateHeap(*compiled, request)) return *compiled;
+  variant.code = &variant.code->withBufferHeap.front();
+  return *compile();
 }
 
 }  // namespace
@@ -29,15 +53,7 @@ Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInp
   for (std::optional<ScratchSizes> grown;;) {
     Variant variant = chooseVariant(device, request, input, deviceLock, timer);
     CompiledKernel* compiled = nullptr;
-    const auto compile = [&] {
-      tuneForDevice(variant, device.info());
-      compiled = &device.compile(request.kernel, *variant.code, variant.switches);
-    };
-    whileBuilding(deviceLock, timer, compile);
-    if (outgrowsPrivateHeap(*compiled, request)) {
-      variant.code = &variant.code->withBufferHeap.front();
-      whileBuilding(deviceLock, timer, compile);
-    }
+    whileBuilding(deviceLock, timer, [&] { compiled = &compileVariant(device, request, variant); });
     timer.stats.derivedArrays = std::ranges::count_if(variant.arrays, &LaunchArray::usesCopies);
     timer.stats.provedChecks = variant.provedChecks;
 

@@ -50,8 +50,8 @@ class VariantChooser {
     if (program_.derived && (isForced_ || input_.isResident() || (isGpu_ && input_.end() >= longUploadBytes))) {
       Variant derived = deriveCopies(deviceLock);
       if (derived.switches != 0 && admits(derived)) return derived;
-      plain.arrays = std::move(derived.arrays);
-      for (LaunchArray& array : plain.arrays) array.usesCopies = false;
+      plain = std::move(derived);
+      plain.unspecialize(request_.code);
     }
     if (plain.code->switches == 0) return plain;
     Variant proved = plain;

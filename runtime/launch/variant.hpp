@@ -17,6 +17,12 @@ struct Variant {
   std::vector<LaunchArray> arrays = {};
   std::size_t provedChecks = 0;
 
+  /// Runs `version` as it is instead, on the original arrays.
+  void unspecialize(const format::Code& version) {
+    *this = {&version, 0, {}, std::move(arrays)};
+    for (LaunchArray& array : arrays) array.usesCopies = false;
+  }
+
   [[nodiscard]] bool mayFail() const {
     return code->mayFail && (code->safeSwitches == 0 || (code->safeSwitches & ~switches) != 0);
   }

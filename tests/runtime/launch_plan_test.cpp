@@ -66,11 +66,11 @@ TEST_F(LaunchPlan, RoundsUpOnlyWhereTheKernelGuardsAgainstSurplusItems) {
 TEST(Lanes, DivideAGroupAndAreOneOnACpu) {
   DeviceInfo device;
   device.type = DeviceType::Gpu;
-  EXPECT_EQ(lanesOf(device, 256), 4U);
-  EXPECT_EQ(lanesOf(device, 6), 2U);
-  EXPECT_EQ(lanesOf(device, 33), 1U);
+  EXPECT_EQ(runtime::lanesOf(device, 256), 4U);
+  EXPECT_EQ(runtime::lanesOf(device, 6), 2U);
+  EXPECT_EQ(runtime::lanesOf(device, 33), 1U);
   device.type = DeviceType::Cpu;
-  EXPECT_EQ(lanesOf(device, 256), 1U);
+  EXPECT_EQ(runtime::lanesOf(device, 256), 1U);
 }
 
 TEST_F(LaunchPlan, ACpuGetsGroupsThatFitItsThreadsStacksAndOccupyEveryCore) {

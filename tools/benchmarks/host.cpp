@@ -67,7 +67,8 @@ int main(int argc, char** argv) {
   rhizome::benchmark::parseHostOptions(argc, argv, quick);
   try {
     using rhizome::benchmark::Scale;
-    rhizome::benchmark::on_host::printRatios({rhizome::Device::host(), quick ? Scale::Quick : Scale::Cpu, 21, nullptr});
+    rhizome::benchmark::on_host::printRatios(
+        {rhizome::Device::host(), quick ? Scale::Quick : Scale::Cpu, 21, 1, nullptr});
   } catch (const std::exception& error) {
     fmt::print(stderr, "rhizome-host-benchmark: {}\n", error.what());
     return 1;
