@@ -76,6 +76,11 @@ bool PackedRows::meets(AddressRange host) const {
   return list_->meets(host.within(hull_));
 }
 
+const Row* PackedRows::rowAtHost(Address host) const {
+  const Row* const row = hull_.meets(AddressRange::of(host, 1)) ? list_->find(host).row : nullptr;
+  return row && row->host == host ? row : nullptr;
+}
+
 std::uint64_t PackedRows::hashOfShape(const std::byte* holder) const {
   std::atomic<std::uint64_t> sum = 0;
   inParallel(slices_.size(), [&](std::uint64_t index) {

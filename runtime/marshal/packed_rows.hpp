@@ -76,6 +76,8 @@ class PackedRows {
   [[nodiscard]] AddressRange hull() const { return hull_; }
   /// For simple rows, the first call that falls within their hull builds an index.
   [[nodiscard]] bool meets(AddressRange host) const;
+  /// The row that starts at `host`, or null. Not for simple rows. It does not allocate.
+  [[nodiscard]] const Row* rowAtHost(Address host) const;
   /// A hash of where the rows lie on the host, and of the shapes of the rows and the holder. It does not depend on
   /// their order. The rows must be alive, and `holder` has the bytes of the holder, or a copy.
   [[nodiscard]] std::uint64_t hashOfShape(const std::byte* holder) const;

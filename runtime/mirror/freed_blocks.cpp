@@ -123,17 +123,9 @@ class Sweep {
 
 /// Returns whether it unpacked any.
 bool unpackIfRowsAreFreed(MirrorState& state) {
-  const std::uint64_t frees = markedFrees();
-  if (std::exchange(state.markedFreesSeen, frees) == frees) return false;
   const std::vector<std::shared_ptr<PackedArray>> arrays = state.residents.packed();
-  for (const auto& array : arrays) {
-    if (!array->isWatched()) continue;
-    std::atomic<bool> isFreed = false;
-    array->rows.forEachRowInParallel([&](const Row& row, Address /*device*/) {
-      if (!row.isInner() && !isFreed && !isInMarkedBlock(row.host)) isFreed = true;
-    });
-    if (isFreed) state.residents.unpack(*array);
-  }
+  for (const auto& array : arrays)
+    if (array->watch && array->watch->isAnyFreed()) state.residents.unpack(*array);
   return state.residents.packed().size() != arrays.size();
 }
 

@@ -14,6 +14,15 @@ PackedArray::PackedArray(PackedRows listed, Address device, const Plans& view, M
   }
   for (const Plan* plan : rows.facts().plans) omittedFromRows_[plan->id] = *omittedOffsetsOf(view, *plan);
   allocate(device, buffer);
+  if (!isWatched()) return;
+  watch.emplace([this](Address start, BlockWatch& freed) {
+    const Row* const row = rows.rowAtHost(start);
+    if (!row) return false;
+    const Plan& plan = rows.planOf(*row);
+    freed.size = row->size;
+    if (hasElements(*row)) freed.array = {0, row->used, plan.size, plan.isPlain(), row->owner};
+    return true;
+  });
 }
 
 void PackedArray::allocate(Address holder, MirrorBuffer& buffer) {

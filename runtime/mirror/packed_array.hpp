@@ -10,6 +10,7 @@
 #include "runtime/marshal/graph_layout.hpp"
 #include "runtime/mirror/buffer.hpp"
 #include "runtime/mirror/type_view.hpp"
+#include "runtime/support/heap_blocks.hpp"
 
 namespace rhizome::runtime::mirror {
 
@@ -22,6 +23,10 @@ class PackedArray : public std::enable_shared_from_this<PackedArray> {
   [[nodiscard]] AddressRange holder() const { return rows.holderOnDevice(); }
   /// Simple rows are not watched, and may have been freed.
   [[nodiscard]] bool isWatched() const { return !rows.facts().isSimple; }
+  /// Whether `row` holds the elements of a vector or a string, which may move them to another block.
+  [[nodiscard]] bool hasElements(const Row& row) const {
+    return row.isArrayOfOwner && !row.isBookkeeping && rows.planOf(row).typeId != format::none;
+  }
   /// What the view omits from the objects of a row.
   [[nodiscard]] const OmittedOffsets& omittedFrom(const Row& row) const { return omittedFromRows_.at(row.planId); }
   /// Whether a wider view would list the same rows.
@@ -45,8 +50,9 @@ class PackedArray : public std::enable_shared_from_this<PackedArray> {
   AddressRange allocation;                               ///< Of the rows, on the device.
   StridedRanges omitted;                                 ///< From an array's elements, on the device.
   StridedRanges opaque;                                  ///< The part of that which no kernel can change.
-  bool mayBeReshaped = false;  ///< Something has written to it since its shape was last known.
-  bool isUnpacked = false;     ///< Then it no longer describes the mirror.
+  bool mayBeReshaped = false;         ///< Something has written to it since its shape was last known.
+  bool isUnpacked = false;            ///< Then it no longer describes the mirror.
+  std::optional<MarkedBlocks> watch;  ///< If its rows are watched.
 
  private:
   void allocate(Address holder, MirrorBuffer& buffer);

@@ -30,7 +30,6 @@ void Packing::accept(const PackedRows& rows) const {
     if (!row.isInner() && !markHeapBlock(row.host)) areKnown = false;
   });
   if (!areKnown) throw PackingRefused();
-  noteMarkedBlocks(std::bind_front(&PackedRows::meets, &rows));
 }
 
 bool Packing::describes(const PackedArray* array, const Region& region) const {

@@ -28,7 +28,7 @@ Resident& ResidencyMap::add(const Resident& resident) {
   Resident& added = *unused_.back() = resident;
   unused_.pop_back();
   byDevice_.insert(added.device, &added);
-  attach(added);
+  if (added.status != Resident::Status::Orphan) attach(added);
   reindex(added);
   return added;
 }

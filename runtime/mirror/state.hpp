@@ -50,9 +50,8 @@ struct MirrorState {
   Arenas arenas{buffer};
   ResidencyMap residents;
   std::vector<StaleArray> staleArrays;
-  std::uint64_t freesSeen = 0;        ///< As `watchedFrees` was when the residents were last checked.
-  std::uint64_t markedFreesSeen = 0;  ///< Likewise for packed rows.
-  bool hasDelivered = false;          ///< The call under way is a pull, and has updated the host's objects.
+  std::uint64_t freesSeen = 0;  ///< As `watchedFrees` was when the residents were last checked.
+  bool hasDelivered = false;    ///< The call under way is a pull, and has updated the host's objects.
 };
 
 /// Statics and types are numbered within one executable or shared library. Throws `Error` for another's.

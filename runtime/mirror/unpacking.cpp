@@ -4,28 +4,11 @@
 namespace rhizome::runtime::mirror {
 namespace {
 
-/// For a watched row that the host has freed. If its container has another block by now, that may be a copy of it.
-std::shared_ptr<const BlockWatch> endedWatchOf(const Resident& row, const Region* elements, bool mayHaveSuccessor) {
-  const auto ended = std::make_shared<BlockWatch>();
-  ended->store(true);
-  ended->start = row.host;
-  ended->size = row.size;
-  if (!elements || !mayHaveSuccessor) return ended;
-  ended->array = {0, elements->size(), elements->plan->size, elements->plan->isPlain(), row.ownerSlot};
-  const Address next = peekAddress(row.ownerSlot);
-  if (const std::optional<HeapBlock> block = heapBlockAt(next); block && block->start == next) {
-    WatchedArray copied = ended->array;
-    copied.size = std::min(copied.size, block->size);
-    ended->successor = std::const_pointer_cast<BlockWatch>(watchHeapBlock(next, copied));
-  }
-  return ended;
-}
-
 /// What a block that is not a simple row has besides its place.
 void follow(ResidencyMap& residents, const PackedArray& array, const Row& row, Resident& resident) {
   const Region objects{
       .address = row.host, .plan = &array.rows.planOf(row), .count = row.used / array.rows.planOf(row).size};
-  const bool hasElements = row.isArrayOfOwner && !row.isBookkeeping && objects.plan->typeId != format::none;
+  const bool hasElements = array.hasElements(row);
   const bool isOfHolder = array.rows.holder().bytes().contains(AddressRange::of(row.owner, 1));
   resident.rank = ++residents.lastRank;
   resident.spareBytes = row.isArrayOfOwner ? row.size - row.used : 0;
@@ -35,14 +18,11 @@ void follow(ResidencyMap& residents, const PackedArray& array, const Row& row, R
     else if (isOfHolder)
       resident.sample = seen;
   }
-  if (isInMarkedBlock(row.host)) {
+  resident.isFreedOnHost = array.watch.value().endedWatchOf(row.host);
+  if (!resident.isFreedOnHost) {
     const std::optional<HeapBlock> block = resident.isBlock() ? std::nullopt : heapBlockAt(row.host);
     resident.isWhole = !block || resident.onHost().contains(AddressRange::of(block->start, block->size));
     watchForFree(residents, resident, hasElements ? &objects : nullptr);
-  } else {
-    resident.isFreedOnHost =
-        endedWatchOf(resident, hasElements ? &objects : nullptr,
-                     residents.written.meets(array.allocation) && (isOfHolder || isInMarkedBlock(row.owner)));
   }
   residents.reindex(resident);
 }

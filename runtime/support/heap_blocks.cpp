@@ -20,7 +20,6 @@ using format::HeapTable;
 
 constinit std::atomic<HeapTable*> offeredHeapTable;
 constinit std::atomic<std::uint64_t> watchedFreeCount;
-constinit std::atomic<std::uint64_t> markedFreeCount;
 
 HeapTable* trustedHeapTable() {
   HeapTable* const table = offeredHeapTable.load(std::memory_order_acquire);
@@ -106,6 +105,20 @@ std::optional<HeapBlock> successorOf(const BlockWatch& freed, const HeapTable::L
   return isAssigned ? std::nullopt : found;
 }
 
+/// The blocks that a thread allocated last.
+struct Recent {
+  HeapTable::Latest all;
+  HeapTable::Latest unwatched;
+
+  /// A block that is watched already is not a new one.
+  [[nodiscard]] std::optional<HeapBlock> newSuccessorOf(const BlockWatch& freed) const {
+    const std::optional<HeapBlock> next = successorOf(freed, all);
+    return next && std::ranges::count(unwatched, next->start) != 0 ? next : std::nullopt;
+  }
+};
+
+}  // namespace
+
 /// Memory from `malloc` that the table does not list. It can never be watched, so freeing it takes no lock.
 template <class T>
 struct UnnotedAllocator {
@@ -127,6 +140,18 @@ struct UnnotedAllocator {
   void deallocate(T* block, std::size_t /*count*/) { std::free(block); }
 };
 
+using WatchMap = std::unordered_map<Address, std::shared_ptr<BlockWatch>, std::hash<Address>, std::equal_to<>,
+                                    UnnotedAllocator<std::pair<const Address, std::shared_ptr<BlockWatch>>>>;
+
+struct MarkedBlocks::Record {
+  Describe describe;
+  WatchMap freed;  ///< Only a block with a successor has a watch.
+  std::atomic<bool> isAnyFreed = false;
+  std::atomic<bool> isIncomplete = false;  ///< Memory ran out, so every block counts as freed.
+};
+
+namespace {
+
 /// The flags of the watched blocks. `free` calls in here, perhaps while the program's own `operator delete` holds a
 /// lock, so the memory comes from `malloc`.
 class BlockWatches {
@@ -147,10 +172,21 @@ class BlockWatches {
     return flag;
   }
 
-  void noteMarked(const std::function<bool(AddressRange)>& isMarked) {
+  void add(MarkedBlocks::Record& record) {
     const std::scoped_lock lock(mutex_);
-    for (const auto& [start, flag] : flags_)
-      flag->isAlsoMarked = flag->isAlsoMarked || isMarked(AddressRange::of(start, flag->size));
+    records_.push_back(&record);
+  }
+
+  void remove(MarkedBlocks::Record& record) {
+    const std::scoped_lock lock(mutex_);
+    std::erase(records_, &record);
+  }
+
+  /// Nothing unless the block has been freed.
+  std::optional<Flag> find(const MarkedBlocks::Record& record, Address start) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = record.freed.find(start);
+    return found == record.freed.end() ? std::nullopt : std::optional(found->second);
   }
 
   static bool markAsWatched(const HeapTable& table, Address start) {
@@ -177,7 +213,6 @@ class BlockWatches {
     if (const auto found = flags_.find(start); found != flags_.end()) return found->second;
     Flag flag = std::allocate_shared<BlockWatch>(UnnotedAllocator<BlockWatch>());
     flag->start = start;
-    flag->isAlsoMarked = (table.markAt(start) & HeapTable::watchedFlag) != 0;
     flags_.emplace(start, flag);
     if (markAsWatched(table, start)) {
       flag->size = table.sizeAt(start, table.markAt(start));
@@ -191,17 +226,36 @@ class BlockWatches {
   void raise(Address start, const HeapTable::Latest& latest) noexcept {
     const std::scoped_lock lock(mutex_);
     const auto entry = flags_.extract(start);
-    if (!entry || entry.mapped()->isAlsoMarked) ++markedFreeCount;
+    // Taken first, since each listener that follows the successor watches it.
+    Recent recent{latest, latest};
+    std::ranges::replace_if(recent.unwatched, [&](Address block) { return flags_.contains(block); }, 0);
+    for (MarkedBlocks::Record* record : records_) noteFree(*record, start, recent);
     if (!entry || entry.mapped().use_count() == 1) return;
     BlockWatch& freed = *entry.mapped();
-    if (const std::optional<HeapBlock> next = successorOf(freed, latest)) follow(freed, *next);
+    if (const std::optional<HeapBlock> next = recent.newSuccessorOf(freed)) follow(freed, *next);
     freed.store(true);
     ++watchedFreeCount;
   }
 
-  /// The container may move again before anyone asks. A block that is watched already is not a new one.
+  void noteFree(MarkedBlocks::Record& record, Address start, const Recent& recent) noexcept try {
+    BlockWatch freed;
+    freed.start = start;
+    if (record.freed.contains(start) || !record.describe(start, freed)) return;
+    record.isAnyFreed = true;
+    Flag& kept = record.freed[start];
+    const std::optional<HeapBlock> next = recent.newSuccessorOf(freed);
+    if (!next) return;
+    kept = std::allocate_shared<BlockWatch>(UnnotedAllocator<BlockWatch>());
+    kept->start = start;
+    record.describe(start, *kept);
+    kept->store(true);
+    follow(*kept, *next);
+  } catch (const std::bad_alloc&) {
+    record.isIncomplete = true;
+  }
+
+  /// The container may move again before anyone asks.
   void follow(BlockWatch& freed, const HeapBlock& next) noexcept try {
-    if (flags_.contains(next.start)) return;
     freed.successor = flagOf(*offeredHeapTable.load(), next.start);
     freed.successor->array = freed.array;
     freed.successor->array.size = std::min(freed.array.size, next.size - freed.array.offset);
@@ -209,18 +263,9 @@ class BlockWatches {
   }
 
   std::mutex mutex_;
-  std::unordered_map<Address, Flag, std::hash<Address>, std::equal_to<>,
-                     UnnotedAllocator<std::pair<const Address, Flag>>>
-      flags_;
+  WatchMap flags_;
+  std::vector<MarkedBlocks::Record*, UnnotedAllocator<MarkedBlocks::Record*>> records_;
 };
-
-/// 0 if no block holds `address`.
-Address startOfBlock(const HeapTable* table, Address address) {
-  if (!table) return 0;
-  if (table->markAt(address) != 0) return address;
-  const std::optional<HeapBlock> block = blockHolding(*table, address);
-  return block ? block->start : 0;
-}
 
 }  // namespace
 
@@ -242,25 +287,31 @@ std::shared_ptr<const BlockWatch> watchHeapBlock(Address start, const WatchedArr
   return unknown;
 }
 
-bool markHeapBlock(Address address) {
+bool markHeapBlock(Address start) {
   HeapTable* const table = trustedHeapTable();
-  const Address start = startOfBlock(table, address);
-  if (start == 0) return false;
+  if (!table) return false;
   BlockWatches::listenTo(*table);
   return BlockWatches::markAsWatched(*table, start);
 }
 
-void noteMarkedBlocks(const std::function<bool(AddressRange)>& isMarked) {
-  BlockWatches::instance().noteMarked(isMarked);
+MarkedBlocks::MarkedBlocks(Describe describe) : record_(std::make_unique<Record>()) {
+  record_->describe = std::move(describe);
+  BlockWatches::instance().add(*record_);
 }
 
-bool isInMarkedBlock(Address address) noexcept {
-  const HeapTable* const table = offeredHeapTable.load(std::memory_order_acquire);
-  const Address start = startOfBlock(table, address);
-  return start != 0 && (table->markAt(start) & HeapTable::watchedFlag) != 0;
-}
+MarkedBlocks::~MarkedBlocks() { BlockWatches::instance().remove(*record_); }
 
-std::uint64_t markedFrees() noexcept { return markedFreeCount; }
+bool MarkedBlocks::isAnyFreed() const { return record_->isAnyFreed; }
+
+std::shared_ptr<const BlockWatch> MarkedBlocks::endedWatchOf(Address start) const {
+  const std::optional<BlockWatches::Flag> found = BlockWatches::instance().find(*record_, start);
+  if (found ? *found != nullptr : !record_->isIncomplete) return found.value_or(nullptr);
+  const auto ended = std::make_shared<BlockWatch>();
+  ended->start = start;
+  record_->describe(start, *ended);
+  ended->store(true);
+  return ended;
+}
 
 void forgetLatestBlock() noexcept {
   void* volatile const block = std::malloc(1);  // Volatile, so that the compiler makes both calls.

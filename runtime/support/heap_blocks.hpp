@@ -42,20 +42,36 @@ struct BlockWatch : std::atomic<bool> {
   /// May be read once it is true: the block to which a container seems to have moved `array` just before. That was
   /// allocated last and has the same bytes or, for objects with pointers, is a recent one that has room for them.
   std::shared_ptr<BlockWatch> successor;
-  bool isAlsoMarked = false;  ///< As by `markHeapBlock`.
 };
 
 /// The result is true at once if no known block starts at `start`. An `array` replaces the one given earlier.
 std::shared_ptr<const BlockWatch> watchHeapBlock(Address start, const WatchedArray& array = {});
 
-/// A cheaper watch, for millions of blocks: the block that holds `address` gets a mark, which it loses when it is
-/// freed. Returns false if no block is known there. Afterwards call `noteMarkedBlocks` once, with a test for all of
-/// them.
-bool markHeapBlock(Address address);
-void noteMarkedBlocks(const std::function<bool(AddressRange)>& isMarked);
-[[nodiscard]] bool isInMarkedBlock(Address address) noexcept;
-/// Grows whenever a marked block is freed.
-std::uint64_t markedFrees() noexcept;
+/// A cheaper watch, for millions of blocks: each gets only a mark, and a `MarkedBlocks` hears when it is freed. Returns
+/// false if no known block starts at `start`.
+bool markHeapBlock(Address start);
+
+/// Records which of some marked blocks are freed while it lives.
+class MarkedBlocks {
+ public:
+  /// Says whether the block at `start` is one of them, and fills in its `size` and `array`. It is called inside `free`,
+  /// on any thread, and must not allocate.
+  using Describe = std::function<bool(Address start, BlockWatch& watch)>;
+
+  explicit MarkedBlocks(Describe describe);
+  MarkedBlocks(const MarkedBlocks&) = delete;
+  MarkedBlocks& operator=(const MarkedBlocks&) = delete;
+  ~MarkedBlocks();
+
+  [[nodiscard]] bool isAnyFreed() const;
+  /// The watch that the block would have had; null unless it has been freed, even if its address is in use again.
+  [[nodiscard]] std::shared_ptr<const BlockWatch> endedWatchOf(Address start) const;
+
+  struct Record;
+
+ private:
+  std::unique_ptr<Record> record_;
+};
 
 /// Keeps the block that this thread allocated last, which is the runtime's own, from being taken for a successor.
 void forgetLatestBlock() noexcept;

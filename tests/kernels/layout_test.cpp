@@ -93,6 +93,13 @@ TEST_F(Layout, LeavesAnArrayWholeIfItsLastElementIsCutShort) {
   expectLikeHost(cut, 3, 0);
 }
 
+TEST_F(Layout, FollowsAPointerThatAClosureCapturesByReference) {
+  std::vector<Body> bodies = someBodies(10);
+  Body* first = bodies.data();
+  EXPECT_EQ(testDevice().run([&](std::size_t i) { first[i].mass *= 2; }, 10).derivedArrays, 1U);
+  EXPECT_EQ(bodies.back().mass, 20);
+}
+
 struct RHIZOME_KERNEL Attract {
   std::vector<Body> bodies;
   void gpuMethod() {

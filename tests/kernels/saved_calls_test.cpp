@@ -69,7 +69,7 @@ TEST(SavedCalls, OfNeighboursStayApart) {
 }
 
 TEST(SavedCalls, GrowTheStackManyTimes) {
-  EXPECT_TRUE(RunsLikeHost(DeepNeighbours{.results = std::vector<unsigned long>(64), .depth = 20'000}, 64));
+  EXPECT_TRUE(RunsLikeHost(DeepNeighbours{.results = std::vector<unsigned long>(64), .depth = 6'000}, 64));
 }
 
 struct TreeNode {

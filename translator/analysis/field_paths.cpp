@@ -117,14 +117,20 @@ std::optional<RowHeader> findRowHeader(const format::Catalog& catalog, TypedPoin
   return std::nullopt;
 }
 
+std::optional<TypedPointer> pointeeAt(const format::Catalog& catalog, TypedPointer pointer) {
+  if (const std::optional<FieldPath> path = FieldPath::find(catalog, pointer)) return path->pointee();
+  const format::Type& type = catalog.types[pointer.type];
+  if (type.kind != format::Kind::Pointer || type.element == format::none || pointer.offset != 0) return std::nullopt;
+  return TypedPointer{type.element};
+}
+
 std::optional<TypedPointer> typeOfPlace(const format::Place& place, const format::Effects& effects,
                                         const format::Catalog& catalog, format::TypeId kernelType) {
   const format::Origin& origin = effects.origins[place.origin];
   if (origin.kind == format::Origin::Kind::Self) return TypedPointer{kernelType, place.offset};
   if (origin.kind != format::Origin::Kind::Pointee) return std::nullopt;
   const std::optional<TypedPointer> holder = typeOfPlace(origin.holder, effects, catalog, kernelType);
-  const std::optional<FieldPath> path = holder ? FieldPath::find(catalog, *holder) : std::nullopt;
-  std::optional<TypedPointer> pointer = path ? path->pointee() : std::nullopt;
+  std::optional<TypedPointer> pointer = holder ? pointeeAt(catalog, *holder) : std::nullopt;
   if (pointer) pointer->offset = place.offset;
   return pointer;
 }

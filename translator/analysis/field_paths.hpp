@@ -74,6 +74,9 @@ struct RowHeader {
 /// Nothing unless `pointer` leads to such a header.
 std::optional<RowHeader> findRowHeader(const format::Catalog& catalog, TypedPointer pointer);
 
+/// What the pointer at `pointer` leads to. It may be a field, or a whole variable.
+std::optional<TypedPointer> pointeeAt(const format::Catalog& catalog, TypedPointer pointer);
+
 /// Where `place` lies, in a kernel whose object is a `kernelType`. Nothing unless typed pointers lead there.
 std::optional<TypedPointer> typeOfPlace(const format::Place& place, const format::Effects& effects,
                                         const format::Catalog& catalog, format::TypeId kernelType);

@@ -144,9 +144,8 @@ std::vector<InputArray> findInputArrays(llvm::Function& kernel, const format::Ef
     if (!input || !reader.getReturnType()->isPointerTy()) continue;
     const format::Place& holder = effects.inputs[*input];
     const std::optional<TypedPointer> field = typeOfPlace(holder, effects, catalog, kernelType);
-    const std::optional<FieldPath> path = field ? FieldPath::find(catalog, *field) : std::nullopt;
-    if (!path) continue;
-    const std::optional<TypedPointer> pointee = path->pointee();
+    if (!field) continue;
+    const std::optional<TypedPointer> pointee = pointeeAt(catalog, *field);
     const std::optional<OriginUse> use = useOfPointee(holder, effects);
     if (!pointee || !use || catalog.types[pointee->type].size == 0 || (use->isWritten && use->sharesScope)) continue;
 
