@@ -66,14 +66,18 @@ cl::Kernel ProgramBuilder::loadKernel(const std::string& key, const format::Code
 
 cl::Program ProgramBuilder::compile(const format::Program& program, const format::Code& code,
                                     const std::string& options) const {
-  cl::Program compiled(context_, code.source);
-  // Not through the bindings: they ask for the log, and where there is none, that failure hides the build's.
-  const cl_int status = clBuildProgram(compiled(), 1, &device_(), options.c_str(), nullptr, nullptr);
-  if (status == CL_SUCCESS) return compiled;
-  const bool hasLog = status == CL_BUILD_PROGRAM_FAILURE;
-  throw DeviceError(fmt::format("{} could not build {}: {}\n{}", info_.name, program.name,
-                                failureText(cl::Error(status, "clBuildProgram")),
-                                hasLog ? compiled.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_) : ""));
+  for (bool isRetry = false;; isRetry = true) {
+    cl::Program compiled(context_, code.source);
+    // Not through the bindings: they ask for the log, and where there is none, that failure hides the build's.
+    const cl_int status = clBuildProgram(compiled(), 1, &device_(), options.c_str(), nullptr, nullptr);
+    if (status == CL_SUCCESS) return compiled;
+    const std::string log =
+        status == CL_BUILD_PROGRAM_FAILURE ? compiled.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_) : "";
+    // PoCL gives only this line when another process, such as an MPI rank, is putting the program in its cache.
+    if (!isRetry && log.starts_with("Device ") && log.ends_with("failed to build the program\n")) continue;
+    throw DeviceError(fmt::format("{} could not build {}: {}\n{}", info_.name, program.name,
+                                  failureText(cl::Error(status, "clBuildProgram")), log));
+  }
 }
 
 }  // namespace rhizome::runtime::opencl
