@@ -336,4 +336,17 @@ TEST(ItemBlocks, AreNotThoseThatReachAnotherItem) {
 
 // NOLINTEND(performance-inefficient-vector-operation)
 
+struct RHIZOME_KERNEL CountInBytes {
+  std::vector<long> results = std::vector<long>(8);
+  void gpuMethod() {
+    std::vector<signed char> counts(5, 1);
+    for (std::size_t k = 0; k < globalId(); ++k) ++counts[k * k % 5];
+    long hash = 0;
+    for (const signed char count : counts) hash = hash * 31 + count;
+    results[globalId()] = hash;
+  }
+};
+
+TEST(ItemBlocks, KeepWhatACallFilledThemWithWhenTheyBecomeLocals) { EXPECT_TRUE(RunsLikeHost(CountInBytes(), 8)); }
+
 }  // namespace rhizome::testing::item_blocks

@@ -93,7 +93,15 @@ void withRunner(llvm::function_ref<void(PassRunner&)> use) {
 
 }  // namespace
 
-void optimize(llvm::Module& module) { PassRunner().optimize(module); }
+void optimize(llvm::Module& module) {
+  PassRunner().optimize(module);
+  // The mark `tail` says that a call accesses none of its caller's locals. Later passes make new locals of memory that
+  // such a call does access.
+  for (llvm::Function& function : module)
+    for (llvm::Instruction& instruction : llvm::instructions(function))
+      if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction); call && !call->isMustTailCall())
+        call->setTailCall(false);
+}
 
 void inlineCalls(llvm::Module& module) { PassRunner().inlineCalls(module); }
 
