@@ -81,6 +81,7 @@ format::DerivedVersion deriveCopies(llvm::Function& kernel, const format::Effect
   const std::vector<InputArray> arrays = findInputArrays(kernel, effects, catalog, kernelType);
   // Rewriting one array would hide where the indices of another come from, so all are planned first.
   std::vector<LayoutPlan> plans;
+  plans.reserve(arrays.size());
   for (const InputArray& array : arrays) plans.push_back(planLayout(kernel, array, catalog));
 
   format::DerivedVersion version{.code = {}, .arrays = {}, .proof = {}};
