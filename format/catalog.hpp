@@ -72,11 +72,11 @@ struct Reason {
 };
 
 /// The exceptions that libstdc++'s own code throws, which a kernel without handlers leaves to the host to build.
-inline constexpr std::array<std::string_view, 14> libraryExceptions{
-    "std::logic_error",     "std::domain_error",     "std::invalid_argument",     "std::length_error",
-    "std::out_of_range",    "std::runtime_error",    "std::range_error",          "std::overflow_error",
-    "std::underflow_error", "std::bad_alloc",        "std::bad_array_new_length", "std::bad_cast",
-    "std::bad_typeid",      "std::bad_function_call"};
+inline constexpr std::array<std::string_view, 15> libraryExceptions{
+    "std::logic_error",     "std::domain_error",      "std::invalid_argument",     "std::length_error",
+    "std::out_of_range",    "std::runtime_error",     "std::range_error",          "std::overflow_error",
+    "std::underflow_error", "std::bad_alloc",         "std::bad_array_new_length", "std::bad_cast",
+    "std::bad_typeid",      "std::bad_function_call", "std::ios_failure"};
 
 /// A line of the user's source.
 struct Position {

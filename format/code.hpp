@@ -25,7 +25,9 @@ struct Argument {
     ItemArena,      ///< 0, or the arena that takes the place of the item heaps.
     Output,         ///< The device address of the room for what the kernel prints.
     OutputBytes,
-    MarkedStart,  ///< The range whose atomic operations are marked ("format/marks.hpp").
+    PrintedBytes,  ///< The device address of `HeapHeader::printedBytes`.
+    HostStreams,   ///< Word `index` of the `HostStreams` ("format/console.hpp").
+    MarkedStart,   ///< The range whose atomic operations are marked ("format/marks.hpp").
     MarkedBytes,
     Marks,  ///< The device address of its marks.
     Step,   ///< In a launch in steps: the code of this one.

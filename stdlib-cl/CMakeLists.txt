@@ -13,8 +13,17 @@ foreach(source IN LISTS sources)
   string(MAKE_C_IDENTIFIER "${source}" name)
   # These touch the user's containers, where analyses must tell the links from the elements.
   set(aliasing $<$<IN_LIST:${source},buckets.cpp$<SEMICOLON>containers.cpp$<SEMICOLON>trees.cpp>:-fstrict-aliasing>)
+  # These stand in for parts of libstdc++. Each symbol is a function, so that one can be replaced without the others.
+  set(streams "")
+  if(source MATCHES "^streams/")
+    if(NOT source STREQUAL streams/instances.cpp)
+      set(streams -fno-access-control -include "${CMAKE_CURRENT_SOURCE_DIR}/streams/specializable.hpp")
+    endif()
+    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "${streams}")
+    list(APPEND streams -fstrict-aliasing -Xclang -mno-constructor-aliases)
+  endif()
   add_custom_command(OUTPUT ${name}.bc
-    COMMAND "${RHIZOME_CLANG}" ${flags} ${aliasing} -I "${PROJECT_SOURCE_DIR}" -MD -MF ${name}.d
+    COMMAND "${RHIZOME_CLANG}" ${flags} ${aliasing} ${streams} -I "${PROJECT_SOURCE_DIR}" -MD -MF ${name}.d
             -emit-llvm -c "${CMAKE_CURRENT_SOURCE_DIR}/${source}" -o ${name}.bc
     DEPENDS "${source}" DEPFILE ${name}.d COMMAND_EXPAND_LISTS VERBATIM)
   list(APPEND modules ${name}.bc)

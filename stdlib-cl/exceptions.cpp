@@ -132,6 +132,7 @@ int __gxx_personality_v0() { return 0; }
 namespace std {
 
 int uncaught_exceptions() noexcept { return uncaughtCount; }
+bool uncaught_exception() noexcept { return uncaughtCount > 0; }
 
 exception_ptr::exception_ptr(void* exception) noexcept : _M_exception_object(exception) {
   if (exception) _M_addref();

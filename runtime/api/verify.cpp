@@ -6,6 +6,7 @@
 #include "runtime/compare/reference_run.hpp"
 #include "runtime/launch/backend.hpp"
 #include "runtime/launch/call_log.hpp"
+#include "runtime/launch/console.hpp"
 #include "runtime/launch/id_parameters.hpp"
 #include "runtime/marshal/graph_lock.hpp"
 #include "runtime/marshal/snapshot.hpp"
@@ -27,6 +28,7 @@ Report detail::verify(const Device& device, const AnyKernel& kernel, const Range
   snapshot.reset();
 
   runtime::ReferenceRun reference(handle, kernel.object);
+  const auto formats = handle.program->prints ? std::optional(runtime::ConsoleFormats::current()) : std::nullopt;
   // The device goes first: an overrun is a clean fault there, but would corrupt the host's memory.
   runtime::RunResult result;
   runtime::CallLog(device.info().name, *kernel.root, range).record([&] {
@@ -35,7 +37,10 @@ Report detail::verify(const Device& device, const AnyKernel& kernel, const Range
   });
   // The host takes the device's group size, which a kernel can observe.
   const auto runOnHost = [&](void* clone) {
-    runtime::host::runItems({kernel.root, clone, kernel.runRow}, range, result.group, options);
+    const auto run = [&] {
+      runtime::host::runItems({kernel.root, clone, kernel.runRow}, range, result.group, options);
+    };
+    formats ? runtime::runMuted(*formats, run) : run();  // The device has printed the text.
   };
   return reference.compare(runOnHost, tolerance, result.allocations);
 }

@@ -146,7 +146,9 @@ class Comparer {
     if (isNumber(plan))
       return compareNumbers({plan, expected_.memory.at(expected, plan.size)},
                             {plan, actual_.memory.at(actual, plan.size)}, expected, 0);
-    if (plan.type->kind == format::Kind::FunctionPointer || plan.type->kind == format::Kind::MemberFunctionPointer)
+    const bool isStream = plan.parts.empty() && plan.words.size() == 1 && plan.words[0].kind == Word::Kind::Stream;
+    if (plan.type->kind == format::Kind::FunctionPointer || plan.type->kind == format::Kind::MemberFunctionPointer ||
+        isStream)
       return compareFunctions(plan, expected, actual);
     for (const Subobject& part : plan.parts) {
       const Address left = expected + part.offset;

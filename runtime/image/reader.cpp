@@ -147,7 +147,7 @@ class ImageReader {
     const std::uint64_t offset = load(copies_[relocation.block].source + relocation.offset);
     if (relocation.target < copies_.size()) return store(hostBytes(word), copies_[relocation.target].address + offset);
     const format::SymbolId symbol = relocation.target - copies_.size();
-    check(symbol < handle_.module->catalog().symbols.size());
+    check(symbol < handle_.module->symbolCount());
     store(hostBytes(word), addressOf(handle_.module->address(symbol)) + offset);
   }
 

@@ -217,8 +217,9 @@ class ImageWriter final : private ImageEditor {
     const format::SymbolId symbol = module.symbols().symbolOf(kind, value);
     if (symbol == format::none)
       refuse(region, regions()[region].address + offset,
-             kind == Word::Kind::Vtable ? "no translated file describes its dynamic class"
-                                        : "no translated file takes the address of its function");
+             kind == Word::Kind::Vtable   ? "no translated file describes its dynamic class"
+             : kind == Word::Kind::Stream ? "it points to a file other than stdout or stderr"
+                                          : "no translated file takes the address of its function");
     return {static_cast<std::uint32_t>(blocks_.size() + symbol), value - addressOf(module.address(symbol))};
   }
 

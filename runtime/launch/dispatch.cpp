@@ -5,6 +5,7 @@
 
 #include "format/item_memory.hpp"
 #include "rhizome/detail/steps.hpp"
+#include "runtime/launch/console.hpp"
 #include "runtime/support/extents.hpp"
 
 namespace rhizome::runtime {
@@ -55,6 +56,8 @@ Dispatch::Dispatch(const LaunchRequest& request, const Variant& variant, Compile
   else
     add({{}, groupCount_}, 0);
   stacksAddress_ = scratch.waveAddress() + mostGroups_ * compiled.code.groupBlockBytes;
+  if (std::ranges::count(compiled.code.arguments, format::Argument::Kind::HostStreams, &format::Argument::kind) != 0)
+    hostStreams_ = request.hostStreams ? *request.hostStreams : describeHostStreams();
 }
 
 Address Dispatch::itemHeapsAddress() const {
@@ -115,6 +118,8 @@ KernelArgument Dispatch::valueOf(const format::Argument& argument, const Wave& w
     case Kind::ItemArena: return {scratch_.hasGivenUpItemHeaps() ? scratch_.arenaAddress() : 0};
     case Kind::Output: return {scratch_.outputAddress()};
     case Kind::OutputBytes: return {scratch_.sizes().outputBytes};
+    case Kind::PrintedBytes: return {format::headerAddress + offsetof(format::HeapHeader, printedBytes)};
+    case Kind::HostStreams: return {hostStreams_.at(argument.index)};
     case Kind::MarkedStart: return {request_.marked.start};
     case Kind::MarkedBytes: return {request_.marked.size()};
     case Kind::Marks: return {request_.marksAddress};

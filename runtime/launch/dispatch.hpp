@@ -43,6 +43,7 @@ class Dispatch {
   std::vector<Box> boxes_;
   std::size_t mostGroups_ = 0;  ///< In one wave.
   Address stacksAddress_ = 0;
+  format::HostStreamWords hostStreams_{};
 };
 
 }  // namespace rhizome::runtime

@@ -1,7 +1,5 @@
 #include "runtime/launch/launch.hpp"
 
-#include <cstdio>
-
 #include "rhizome/detail/steps.hpp"
 #include "runtime/launch/call_log.hpp"
 #include "runtime/launch/dispatch.hpp"
@@ -77,6 +75,7 @@ Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInp
     if (isTimed) timer.stats.execute += compiled->duration();
     timer.enter(Phase::Deserialize);
 
+    std::string passedCap;
     if (!header.fault.claimed) {
       compiled->scratchSizes = scratch.sizes();
       if (steps)
@@ -84,14 +83,20 @@ Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInp
                     steps->returned.begin());
     } else if (const Fault fault(header.fault, request.kernel, request.range.size()); fault.isOutOfScratch()) {
       compiled->hasFilledItemHeap |= fault.kind() == format::Reason::Kind::ItemHeapFull;
-      if (!input.rewind(fault.kind()))
-        if (const auto refusal = scratch.grow(fault.kind(), header.fault.values[0])) throw fault.saying(*refusal);
+      if (!input.rewind(fault.kind())) passedCap = scratch.grow(fault.kind(), header.fault.values[0]).value_or("");
+      grown = scratch.sizes();
+      if (passedCap.empty()) continue;
+    } else if (constexpr auto full = format::Reason::Kind::OutputFull;
+               header.printedBytes > scratch.sizes().outputBytes && !scratch.grow(full, header.printedBytes)) {
+      // The item that found the output full was not the first to fail.
+      input.rewind(full);
       grown = scratch.sizes();
       continue;
     }
     std::string printed(std::min(header.printedBytes, scratch.sizes().outputBytes), '\0');
     buffer.downloadInto(scratch.outputAddress(), std::as_writable_bytes(std::span(printed)));
-    return {header.fault, std::move(printed), scratch.resultArena(), dispatch.end(), dispatch.group()};
+    return {header.fault,          std::move(passedCap), std::move(printed),
+            scratch.resultArena(), dispatch.end(),       dispatch.group()};
   }
 }
 
@@ -123,10 +128,6 @@ DeviceBuffer& UploadedInput::prepare(const ScratchLayout& scratch, Address end) 
   isSent_ = false;
   if (const Address arena = scratch.arenaAddress(); arena != 0) buffer_.clearArena(arena, scratch.arenaHeader());
   return buffer_;
-}
-
-void printOutput(std::string_view printed) {
-  if (!printed.empty()) std::fwrite(printed.data(), 1, printed.size(), stdout);
 }
 
 }  // namespace rhizome::runtime

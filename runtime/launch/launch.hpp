@@ -2,6 +2,7 @@
 // runs out. `Device::run`, a mirror and each part of a split launch differ only in their `LaunchInput`.
 #pragma once
 
+#include "format/console.hpp"
 #include "format/heap.hpp"
 #include "runtime/launch/device_buffer.hpp"
 
@@ -19,6 +20,7 @@ struct LaunchRequest {
   const Portion* portion = nullptr;
   AddressRange marked = {};  ///< Atomic operations there leave a mark (see "format/marks.hpp").
   Address marksAddress = 0;
+  const format::HostStreamWords* hostStreams = nullptr;  ///< Of the process that will print.
 
   [[nodiscard]] std::uint64_t itemCount() const { return portion ? portion->itemCount() : range.itemCount(); }
 };
@@ -81,21 +83,19 @@ class UploadedInput : public LaunchInput, private BufferSpace {
 /// How the last attempt ended.
 struct Completion {
   format::FaultRecord fault{};  ///< Claimed if a work-item failed. `Fault` raises it.
-  std::string printed;
-  AddressRange arena;  ///< Empty unless the launch had one of its own.
-  Address end = 0;     ///< Of the part of the buffer in use.
+  std::string passedCap;        ///< Set if it ran out of scratch memory that cannot grow: the fault's message.
+  std::string printed;          ///< Records, for `printOutput`.
+  AddressRange arena;           ///< Empty unless the launch had one of its own.
+  Address end = 0;              ///< Of the part of the buffer in use.
   Extent group{};
 };
 
 /// `deviceLock` is on the device's mutex. It need not be held yet, is let go while the driver builds, and is held at
-/// the end. Throws `DeviceError`, or a `KernelFault` if a cap in the options is passed.
+/// the end. Throws `DeviceError`.
 Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInput& input,
                   std::unique_lock<std::mutex>& deviceLock, PhaseTimer& timer);
 
 /// Calls `build` with the device free for other threads, and takes it afterwards, even if that throws.
 void whileBuilding(std::unique_lock<std::mutex>& deviceLock, PhaseTimer& timer, const std::function<void()>& build);
-
-/// Copies a kernel's output to the standard output.
-void printOutput(std::string_view printed);
 
 }  // namespace rhizome::runtime

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "runtime/launch/console.hpp"
 #include "runtime/launch/fault.hpp"
 #include "runtime/launch/proof.hpp"
 #include "runtime/launch/version.hpp"
@@ -51,7 +52,7 @@ RunResult runOnce(DeviceContext& device, const TypeHandle& kernel, void* object,
   const Completion completion =
       launch(device, {kernel, code, range, options, snapshot->selfAddress(), accesses.inputs, accesses.arrays}, input,
              deviceLock, timer);
-  printOutput(completion.printed);
+  printOutput({&completion.printed, 1});
   if (completion.fault.claimed) raiseFault(completion, kernel, range, *snapshot, *input.results);
 
   Reader reader(*input.results);
@@ -109,6 +110,7 @@ void skipOverwrittenUploads(Snapshot& snapshot, const Range& range) {
 void raiseFault(const Completion& completion, const TypeHandle& kernel, const Range& range, const Snapshot& snapshot,
                 ResultView& results) {
   const Fault fault(completion.fault, kernel, range.size());
+  if (!completion.passedCap.empty()) throw fault.saying(completion.passedCap);
   if (fault.kind() == format::Reason::Kind::Exception) results.complete();
   fault.raise(results, completion.end, std::bind_front(&Snapshot::pathToGuarded, &snapshot));
 }

@@ -1,5 +1,6 @@
 // The standard exceptions that a kernel's library code throws, built on the host from a name and a message.
 #include <any>
+#include <ios>
 #include <map>
 #include <optional>
 #include <stdexcept>
@@ -49,6 +50,13 @@ std::exception_ptr makeBadVariantAccess(const std::string& message) {
   return std::make_exception_ptr(std::bad_variant_access());
 }
 
+/// Its constructor adds to the message, so the addition is first taken off where the device has made it.
+std::exception_ptr makeStreamFailure(const std::string& message) {
+  const std::string added = std::ios::failure("").what();
+  return makeException<std::ios::failure>(
+      message.substr(0, message.size() - (message.ends_with(added) ? added.size() : 0)));
+}
+
 }  // namespace
 
 std::exception_ptr libraryException(std::string_view type, const std::string& message) {
@@ -72,6 +80,8 @@ std::exception_ptr libraryException(std::string_view type, const std::string& me
       {"std::bad_weak_ptr", makeException<std::bad_weak_ptr>},
       {"std::bad_optional_access", makeException<std::bad_optional_access>},
       {"std::bad_variant_access", makeBadVariantAccess},
+      {"std::ios_failure", makeStreamFailure},
+      {"std::ios_base::failure[abi:cxx11]", makeStreamFailure},
   };
   const auto found = makers.find(type);
   return found == makers.end() ? nullptr : found->second(message);

@@ -63,7 +63,8 @@ class ExceptionCopier final : private Memory {
     if (name.starts_with(prefix)) name.erase(0, prefix.size());
     if (libraryException(name, "")) {
       const bool hasMessage = name.ends_with("_error") || name == "std::invalid_argument" ||
-                              name == "std::out_of_range" || name == "std::bad_variant_access";
+                              name == "std::out_of_range" || name == "std::bad_variant_access" ||
+                              name.starts_with("std::ios_base::failure");
       return libraryException(name, hasMessage ? messageAt(object + messageOffset) : "");
     }
     try {

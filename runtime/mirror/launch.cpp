@@ -1,6 +1,7 @@
 #include "runtime/mirror/launch.hpp"
 
 #include "rhizome/detail/steps.hpp"
+#include "runtime/launch/console.hpp"
 #include "runtime/launch/fault.hpp"
 #include "runtime/launch/launch.hpp"
 #include "runtime/launch/proof.hpp"
@@ -172,11 +173,12 @@ void launchResident(MirrorState& state, LaunchCache& cache, std::unique_lock<std
   const LaunchRequest request{cached.handle, code, range, options, cached.self, accesses.inputs, accesses.arrays};
   ResidentInput input(state, cache, cached, request, std::move(watched));
   const Completion completion = launch(state.device, request, input, deviceLock, timer);
-  printOutput(completion.printed);
+  printOutput({&completion.printed, 1});
   if (completion.fault.claimed) {
+    const Fault fault(completion.fault, cached.handle, range.size());
+    if (!completion.passedCap.empty()) throw fault.saying(completion.passedCap);
     state.buffer.invalidate(allAddresses);
-    Fault(completion.fault, cached.handle, range.size())
-        .raise(MirrorView(state), completion.end, std::bind_front(&ReachableGraph::pathTo, &*cached.graph));
+    fault.raise(MirrorView(state), completion.end, std::bind_front(&ReachableGraph::pathTo, &*cached.graph));
   }
   if (!completion.printed.empty()) ResidentInput::clearHeader(state.buffer);
   finishLaunch(state, cached, call);

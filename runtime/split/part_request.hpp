@@ -21,6 +21,7 @@ struct PartRequest {
   std::vector<AddressRange> zeroed;  ///< What is not uploaded, because the launch as a whole overwrites it.
   std::vector<AddressRange> wanted;  ///< What may change, by rising address.
   AddressRange marked{};             ///< Its start is a multiple of 8.
+  format::HostStreamWords hostStreams{};
 };
 
 /// A request, and the bytes that its device starts from.

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "rhizome/errors.hpp"
+#include "runtime/launch/console.hpp"
 #include "runtime/launch/version.hpp"
 #include "runtime/support/extents.hpp"
 
@@ -154,7 +155,8 @@ PartRequest requestFor(const Part& part, const Range& range, const Options& opti
           snapshot.end(),
           {snapshot.skipped().begin(), snapshot.skipped().end()},
           std::move(wanted),
-          marked};
+          marked,
+          describeHostStreams()};
 }
 
 }  // namespace rhizome::runtime::split

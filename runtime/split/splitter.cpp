@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "runtime/launch/console.hpp"
 #include "runtime/launch/run.hpp"
 #include "runtime/marshal/graph_lock.hpp"
 #include "runtime/split/delta.hpp"
@@ -52,7 +53,7 @@ class SplitLaunch {
     std::vector<Delta> deltas = workers_.launch(handle_, given);
     timer_.enter(Phase::Deserialize);
     count(given, deltas);
-    for (const Delta& delta : deltas) printed_ += delta.completion.printed;
+    for (Delta& delta : deltas) printed_.push_back(std::move(delta.completion.printed));
     for (std::size_t device = 0; device < deltas.size(); ++device)
       if (deltas[device].completion.fault.claimed) raise(*waiting_[device].front().snapshot, deltas[device]);
 
@@ -104,7 +105,7 @@ class SplitLaunch {
   bool isAlone_ = false;
   std::vector<std::shared_ptr<void>> slices_;  ///< Paths start from them.
   ResultList results_;
-  std::string printed_;
+  std::vector<std::string> printed_;
 };
 
 std::vector<Snapshot*> snapshotsOf(std::span<const Part> parts) {

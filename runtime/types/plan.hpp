@@ -15,7 +15,7 @@ struct Plan;
 
 /// Eight bytes that hold an address, and so change when the graph moves.
 struct Word {
-  enum class Kind : std::uint8_t { Object, Vtable, Function, MemberFunction };
+  enum class Kind : std::uint8_t { Object, Vtable, Function, MemberFunction, Stream };
 
   std::uint64_t offset = 0;
   /// The offset of the word that says which block this one points into: for a vector's end, its start. A word's own

@@ -5,11 +5,21 @@
 #include <algorithm>
 #include <boost/core/demangle.hpp>
 
+#include "runtime/support/standard_streams.hpp"
+
 namespace rhizome::runtime {
 namespace {
 
 /// Added to a host address, this gives one that no device has.
 constexpr Address foreignOffset = Address{1} << 62;
+
+std::optional<std::size_t> indexOfStandardStream(Address host) {
+  for (std::size_t index = 0; const StandardStream& stream : standardStreams()) {
+    if (addressOf(stream.address) == host) return index;
+    ++index;
+  }
+  return std::nullopt;
+}
 
 }  // namespace
 
@@ -38,6 +48,8 @@ Address Symbols::toDevice(Word::Kind kind, Address host) const {
     // A vtable pointer is never the start of its table, and may be the end.
     const Range* range = find(staticsByHost_, host - 1);
     if (range && host <= range->from + range->size) return range->meaning + (host - range->from);
+  } else if (kind == Word::Kind::Stream) {
+    if (const Range* range = find(staticsByHost_, host); range && range->from == host) return range->meaning;
   } else if (kind != Word::Kind::Object) {
     if (const Range* range = find(functionsByHost_, host)) return module_.catalog().functions[range->meaning].id;
   }
@@ -47,7 +59,7 @@ Address Symbols::toDevice(Word::Kind kind, Address host) const {
 std::optional<Address> Symbols::toHost(Word::Kind kind, Address device) const {
   if (isVirtualCall(kind, device)) return device;
   if (isForeign(device)) return device - foreignOffset;
-  const bool isData = kind == Word::Kind::Object || kind == Word::Kind::Vtable;
+  const bool isData = kind == Word::Kind::Object || kind == Word::Kind::Vtable || kind == Word::Kind::Stream;
   const Range* range =
       find(isData ? staticsByDevice_ : functionsById_, kind == Word::Kind::Vtable ? device - 1 : device);
   return range ? std::optional(range->meaning + (device - range->from)) : std::nullopt;
@@ -65,12 +77,20 @@ format::SymbolId Symbols::symbolOf(Word::Kind kind, Address host) const {
     const format::TypeId type = typeWithVtable(host);
     return type == format::none ? format::none : module_.catalog().types[type].vtable;
   }
+  if (kind == Word::Kind::Stream) {
+    const std::optional<std::size_t> stream = indexOfStandardStream(host);
+    return stream ? module_.catalog().symbols.size() + *stream : format::none;
+  }
   const Range* range = find(functionsByHost_, host);
   return range ? module_.catalog().functions[range->meaning].symbol : format::none;
 }
 
 std::string Symbols::functionName(Word::Kind kind, Address host) const {
   if (host == 0) return "null";
+  if (kind == Word::Kind::Stream) {
+    const std::optional<std::size_t> stream = indexOfStandardStream(host);
+    return stream ? standardStreams()[*stream].name : fmt::format("the stream at {:#x}", host);
+  }
   if (isVirtualCall(kind, host)) return fmt::format("virtual function {}", host / sizeof(Address));
   const format::SymbolId symbol = symbolOf(kind, host);
   if (symbol == format::none) return fmt::format("the function at {:#x}", host);

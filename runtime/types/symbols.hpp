@@ -26,7 +26,7 @@ class Symbols {
 
   /// The class of the objects that have this vtable pointer on the host, or `format::none`.
   [[nodiscard]] format::TypeId typeWithVtable(Address host) const;
-  /// The vtable or function that a word points to on the host, or `format::none`.
+  /// The vtable, function or standard stream that a word points to on the host, or `format::none`.
   [[nodiscard]] format::SymbolId symbolOf(Word::Kind kind, Address host) const;
   /// For reports: the name of the function that a word points to on the host.
   [[nodiscard]] std::string functionName(Word::Kind kind, Address host) const;

@@ -2,6 +2,7 @@
 #include "stdlib-cl/text/format.hpp"
 
 #include "stdlib-cl/device.hpp"
+#include "stdlib-cl/text/host_locale.hpp"
 #include "stdlib-cl/text/write_real.hpp"
 
 namespace rhizome::device {
@@ -12,6 +13,7 @@ struct Conversion {
   bool alignsLeft = false;
   bool padsWithZeros = false;
   bool isAlternative = false;
+  bool groupsDigits = false;
   char positiveSign = '\0';
   int width = 0;
   int precision = -1;
@@ -37,7 +39,8 @@ bool readFlag(char flag, Conversion& conversion) {
     case '#': conversion.isAlternative = true; return true;
     case '+':
     case ' ': conversion.positiveSign = std::max(conversion.positiveSign, flag); return true;  // '+' wins.
-    default: return flag == '\'';  // The "C" locale groups no digits.
+    case '\'': conversion.groupsDigits = true; return true;
+    default: return false;
   }
 }
 
@@ -74,6 +77,7 @@ class Field {
 
   bool write(std::va_list values) {
     const char letter = conversion_.letter;
+    if (conversion_.groupsDigits) requireDecimalPoint(/*mayGroupDigits=*/true);
     switch (letter) {
       case 'd':
       case 'i':
@@ -142,6 +146,7 @@ class Field {
   }
 
   void writeFloating(double real) {
+    requireDecimalPoint();
     const Binary value = Binary::of(real);
     const int letter = toLower(conversion_.letter);
     writeSign(value.isNegative());

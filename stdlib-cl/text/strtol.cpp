@@ -2,6 +2,8 @@
 #include <cerrno>
 #include <climits>
 
+#include "stdlib-cl/text/host_locale.hpp"
+#include "stdlib-cl/text/read_number.hpp"
 #include "stdlib-cl/text/read_real.hpp"
 
 namespace rhizome::device {
@@ -15,76 +17,88 @@ bool takePrefix(Reader& text, char letter, unsigned base) {
   return true;
 }
 
-enum class Sign { Signed, Unsigned };
-/// C23 added the prefix "0b".
-enum class Dialect { C17, C23 };
+/// The number in "nan(123)".
+std::uint64_t nanPayload(const char* start, const char* end, BinaryFormat format) {
+  if (end[-1] != ')') return 0;
+  Reader text{start + sizeof "nan(" - 1};
+  const std::uint64_t payload = readInteger(text, 0, Sign::Unsigned, Dialect::C17);
+  return text.position + 1 == end ? payload % format.hiddenBit() : 0;
+}
 
-std::uint64_t readInteger(const char* start, char** end, unsigned base, Sign sign, Dialect dialect) {
+std::uint64_t toInteger(const char* start, char** end, unsigned base, Sign sign, Dialect dialect) {
   if (base == 1 || base > largestBase) {
     errno = EINVAL;
     return 0;
   }
   Reader text{start};
-  text.skipSpace();
-  const bool isNegative = text.takeSign();
-  if ((base == 0 || base == 16) && takePrefix(text, 'x', 16)) base = 16;
-  if ((base == 0 || base == 2) && dialect == Dialect::C23 && takePrefix(text, 'b', 2)) base = 2;
-  if (base == 0) base = text.peek() == '0' ? 8 : 10;
-
-  const char* const firstDigit = text.position;
-  const std::uint64_t limit = sign == Sign::Signed ? std::uint64_t{LONG_MAX} + isNegative : ULONG_MAX;
-  const std::uint64_t lastSafe = limit / base;
-  std::uint64_t value = 0;
-  bool overflows = false;
-  for (unsigned digit = 0; (digit = digitValue(text.peek())) < base; ++text.position) {
-    overflows |= value > lastSafe || value * base > limit - digit;
-    value = value * base + digit;
-  }
-  if (end) *end = const_cast<char*>(text.position == firstDigit ? start : text.position);
-  if (!overflows) return isNegative ? -value : value;
-  errno = ERANGE;
-  return limit;
-}
-
-/// The number in "nan(123)".
-std::uint64_t nanPayload(const char* start, const char* end, BinaryFormat format) {
-  if (end[-1] != ')') return 0;
-  char* stop = nullptr;
-  const std::uint64_t payload = readInteger(start + sizeof "nan(" - 1, &stop, 0, Sign::Unsigned, Dialect::C17);
-  return stop + 1 == end ? payload % format.hiddenBit() : 0;
+  const std::uint64_t value = readInteger(text, base, sign, dialect);
+  if (end) *end = const_cast<char*>(text.position);
+  return value;
 }
 
 template <class Real>
-Real readReal(const char* start, char** end) {
-  const BinaryFormat format = Binary::of(Real{}).format;
+Real toReal(const char* start, char** end) {
   Reader text{start};
-  text.skipSpace();
-  const bool isNegative = text.takeSign();
-  ParsedReal parsed = readNonFinite(text, format);
-  if (parsed.end) {
-    parsed.magnitude |= nanPayload(text.position, parsed.end, format);
-  } else {
-    Reader ahead = text;
-    const bool isHexadecimal = ahead.take("0x") && digitValue(ahead.position[ahead.peek() == '.']) < 16;
-    parsed = readFinite(isHexadecimal ? ahead : text, format, {.isHexadecimal = isHexadecimal});
-  }
-  if (end) *end = const_cast<char*>(parsed.end ? parsed.end : start);
-  if (parsed.isOutOfRange) errno = ERANGE;
-  Real value;
-  Binary{parsed.magnitude | (parsed.end && isNegative ? format.signBit() : 0), format}.storeIn(value);
+  Real value{};
+  readReal(text, Binary::of(value).format).storeIn(value);
+  if (end) *end = const_cast<char*>(text.position);
   return value;
 }
 
 }  // namespace
 
+std::uint64_t readInteger(Reader& text, unsigned base, Sign sign, Dialect dialect) {
+  Reader ahead = text;
+  ahead.skipSpace();
+  const bool isNegative = ahead.takeSign();
+  if ((base == 0 || base == 16) && takePrefix(ahead, 'x', 16)) base = 16;
+  if ((base == 0 || base == 2) && dialect == Dialect::C23 && takePrefix(ahead, 'b', 2)) base = 2;
+  if (base == 0) base = ahead.peek() == '0' ? 8 : 10;
+
+  const char* const firstDigit = ahead.position;
+  const std::uint64_t limit = sign == Sign::Signed ? std::uint64_t{LONG_MAX} + isNegative : ULONG_MAX;
+  const std::uint64_t lastSafe = limit / base;
+  std::uint64_t value = 0;
+  bool overflows = false;
+  for (unsigned digit = 0; (digit = digitValue(ahead.peek())) < base; ++ahead.position) {
+    overflows |= value > lastSafe || value * base > limit - digit;
+    value = value * base + digit;
+  }
+  if (ahead.position != firstDigit) text = ahead;
+  if (!overflows) return isNegative ? -value : value;
+  errno = ERANGE;
+  return limit;
+}
+
+Binary readReal(Reader& text, BinaryFormat format) {
+  requireDecimalPoint();
+  Reader ahead = text;
+  ahead.skipSpace();
+  const bool isNegative = ahead.takeSign();
+  ParsedReal parsed = readNonFinite(ahead, format);
+  if (parsed.end) {
+    parsed.magnitude |= nanPayload(ahead.position, parsed.end, format);
+  } else {
+    Reader digits = ahead;
+    const bool hasPrefix = digits.take("0x");
+    Reader firstDigit = digits;
+    firstDigit.take('.');
+    const bool isHexadecimal = hasPrefix && digitValue(firstDigit.peek()) < 16;
+    parsed = readFinite(isHexadecimal ? digits : ahead, format, {.isHexadecimal = isHexadecimal});
+  }
+  if (parsed.end) text.position = parsed.end;
+  if (parsed.isOutOfRange) errno = ERANGE;
+  return {parsed.magnitude | (parsed.end && isNegative ? format.signBit() : 0), format};
+}
+
 // Since glibc 2.38, the headers lead C++ programs to the second name.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types.
 #define RHIZOME_READ_INTEGER(Integer, name, sign)                            \
   Integer name(const char* text, char** end, int base) noexcept {            \
-    return readInteger(text, end, base, Sign::sign, Dialect::C17);           \
+    return toInteger(text, end, base, Sign::sign, Dialect::C17);             \
   }                                                                          \
   Integer __isoc23_##name(const char* text, char** end, int base) noexcept { \
-    return readInteger(text, end, base, Sign::sign, Dialect::C23);           \
+    return toInteger(text, end, base, Sign::sign, Dialect::C23);             \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -97,8 +111,8 @@ RHIZOME_READ_INTEGER(unsigned long, strtoul, Unsigned)
 RHIZOME_READ_INTEGER(unsigned long long, strtoull, Unsigned)
 RHIZOME_READ_INTEGER(unsigned long, strtoumax, Unsigned)
 
-float strtof(const char* text, char** end) noexcept { return readReal<float>(text, end); }
-double strtod(const char* text, char** end) noexcept { return readReal<double>(text, end); }
+float strtof(const char* text, char** end) noexcept { return toReal<float>(text, end); }
+double strtod(const char* text, char** end) noexcept { return toReal<double>(text, end); }
 long double strtold(const char* text, char** end) noexcept { return strtod(text, end); }
 
 }  // extern "C"

@@ -3,6 +3,7 @@
 #include <cfloat>
 #include <string>
 
+#include "stdlib-cl/text/host_locale.hpp"
 #include "stdlib-cl/text/write_real.hpp"
 
 namespace rhizome::device {
@@ -12,6 +13,7 @@ std::string toString(float value) asm("_ZNSt7__cxx119to_stringEf");
 std::string toString(long double value) asm("_ZNSt7__cxx119to_stringEe");
 
 [[gnu::noinline]] std::string toString(double value) {
+  requireDecimalPoint();
   char text[DBL_MAX_10_EXP + sizeof "-1.000000"];
   Writer out(text, sizeof text);
   if (Binary::of(value).isNegative()) out.put('-');

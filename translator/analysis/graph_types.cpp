@@ -1,6 +1,7 @@
 // A worklist over the type tables, which skips the members that the kernel does not use.
 #include "translator/analysis/graph_types.hpp"
 
+#include "format/console.hpp"
 #include "translator/support/llvm.hpp"
 
 namespace rhizome::translator {
@@ -34,6 +35,8 @@ class GraphTypes {
 
   void visit(TypeId id) {
     const format::Type& type = types_[id];
+    found_.mayReachConsole |=
+        type.key == format::ostreamKey || type.libraryName == "std::function" || type.libraryName == "std::any";
     if (isPointer(type)) return visitPointer(type, isIndexed(type.element));
     if (type.libraryName.starts_with("std::") || type.libraryName.starts_with("__gnu_cxx::"))
       return visitStandard(type);

@@ -11,6 +11,7 @@ namespace rhizome::translator {
 struct GraphPointers {
   bool hasIndexedPointers = false;  ///< Pointers or views that reach their whole allocation.
   bool hasArrayOwners = false;      ///< Such as a `unique_ptr<T[]>`, which does not know its length.
+  bool mayReachConsole = false;     ///< There is a `std::ostream`, or type erasure that may hide one.
 };
 
 /// Searches from `root` and from the variables of `program`, through the members that it uses. If `program` is null,

@@ -42,6 +42,7 @@
 #include "translator/transforms/prepare/host_only_code.hpp"
 #include "translator/transforms/prepare/on_device.hpp"
 #include "translator/transforms/prepare/simd.hpp"
+#include "translator/transforms/prepare/streams.hpp"
 #include "translator/transforms/prepare/variable_names.hpp"
 #include "translator/transforms/prepare/variadics.hpp"
 #include "translator/transforms/specialize/check_hoisting.hpp"
@@ -84,6 +85,7 @@ const Stage prepare{"prepare", {
     {"shape-spin-loops", onModule<shapeSpinLoops>},
     {"mark-convergent", onModule<markConvergent>},
     {"fold-on-device", onModule<foldOnDevice>},
+    {"drop-input-setup", onModule<dropInputSetup>},
     {"split-coroutines", onModule<splitCoroutines>},
     {"number-functions", steps::numberFunctions, Serial},
     {"prepare-reachable", steps::prepareReachable, Serial},
@@ -110,6 +112,7 @@ const Stage extract{"extract", {
 }};
 
 const Stage analyze{"analyze", {
+    {"fold-stream-features", steps::foldStreamFeatures},
     {"lower-uncaught", onKernel<lowerUncaught>, Serial},
     {"remove-unreachable", steps::removeUnreachable},
     {"analyze-storage", steps::analyzeStorage},

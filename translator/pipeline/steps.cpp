@@ -5,6 +5,7 @@
 
 #include "translator/analysis/address_keys.hpp"
 #include "translator/analysis/fills.hpp"
+#include "translator/analysis/graph_types.hpp"
 #include "translator/analysis/indexed_pointers.hpp"
 #include "translator/analysis/reachability.hpp"
 #include "translator/analysis/storage_use.hpp"
@@ -32,9 +33,11 @@
 #include "translator/transforms/finalize/field_names.hpp"
 #include "translator/transforms/memory/dynamic_stack.hpp"
 #include "translator/transforms/memory/locals.hpp"
+#include "translator/transforms/memory/statics.hpp"
 #include "translator/transforms/prepare/device_library.hpp"
 #include "translator/transforms/prepare/host_only_code.hpp"
 #include "translator/transforms/prepare/kernel_module.hpp"
+#include "translator/transforms/prepare/streams.hpp"
 #include "translator/transforms/specialize/check_elimination.hpp"
 #include "translator/transforms/specialize/check_switches.hpp"
 #include "translator/transforms/specialize/no_overlap.hpp"
@@ -124,6 +127,20 @@ void extractKernel(PassState& state) {
   // A large program has thousands of vtables, which would slow down every later pass of every kernel.
   if (readsVtables(reachableFrom({state.kernelFunction}))) alsoKept.append(hostVtables(*state.module));
   state.adopt(translator::extractKernel(*state.kernelFunction, state.kernel.request.name, alsoKept).module);
+}
+
+void foldStreamFeatures(PassState& state) {
+  const format::Catalog& catalog = state.program.catalog;
+  const auto mayReachConsole = [&](format::TypeId type) {
+    return findGraphPointers(catalog, type, nullptr).mayReachConsole;
+  };
+  translator::foldStreamFeatures(*state.module, [&] {
+    return mayReachConsole(state.kernel.request.type) ||
+           llvm::any_of(state.module->globals(), [&](const llvm::GlobalVariable& variable) {
+             return isCopiedFromHost(variable) && mayReachConsole(typeIdOf(catalog, variable));
+           });
+  });
+  removeUnreachable(state);
 }
 
 void analyzeStorage(PassState& state) {

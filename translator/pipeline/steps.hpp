@@ -36,6 +36,8 @@ void listUserFiles(PassState& state);
 
 /// Replaces the state's module with a new one, which holds only the kernel whose entry is `state.kernelFunction`.
 void extractKernel(PassState& state);
+/// Also removes the code that the kernel then no longer reaches.
+void foldStreamFeatures(PassState& state);
 /// Expects the front end's storage marks. Records address-dependent keys and uses of untyped storage, and erases them.
 void analyzeStorage(PassState& state);
 /// Expects the front end's field marks. Records which members, pointers and vtables the kernel uses, and erases them.

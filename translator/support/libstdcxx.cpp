@@ -84,6 +84,12 @@ llvm::ArrayRef<Twister> twisters() {
   return all;
 }
 
+bool isStreamVtable(llvm::StringRef symbol) {
+  static const llvm::Regex pattern(
+      "^_ZTV(S[iod]$|N?St8ios_base|St9basic_ios|.*(streambuf|stringbuf|stringstream|Console))");
+  return pattern.match(symbol);
+}
+
 llvm::StringRef readableMemberName(llvm::StringRef member) {
   member.consume_front("_M_");
   return llvm::StringSwitch<llvm::StringRef>(member)

@@ -68,6 +68,20 @@ struct Twister {
 };
 llvm::ArrayRef<Twister> twisters();
 
+/// `std::cout`, `cerr` and `clog`; and glibc's objects behind `stdout` and `stderr`.
+inline constexpr llvm::StringLiteral consoleSymbols[] = {"_ZSt4cout", "_ZSt4cerr", "_ZSt4clog"};
+inline constexpr llvm::StringLiteral fileSymbols[] = {"_IO_2_1_stdout_", "_IO_2_1_stderr_"};
+/// `std::cin`; and the methods `tie` and `exceptions` of `std::ios`, which set what they name.
+inline constexpr llvm::StringLiteral inputSymbol = "_ZSt3cin";
+inline constexpr llvm::StringLiteral inputSetupSymbols[] = {
+    "_ZNSt9basic_iosIcSt11char_traitsIcEE3tieEPSo",
+    "_ZNSt9basic_iosIcSt11char_traitsIcEE10exceptionsESt12_Ios_Iostate"};
+/// The method by which a stream turns an exception from its buffer into `badbit`.
+inline constexpr llvm::StringLiteral streamHandlerSymbol =
+    "_ZNSt9basic_iosIcSt11char_traitsIcEE11_M_setstateESt12_Ios_Iostate";
+/// Whether `symbol` is the vtable of a stream, a stream buffer or `std::ios_base::failure`.
+bool isStreamVtable(llvm::StringRef symbol);
+
 /// What generated code calls a private member: "_M_finish" gives "end". Empty for a mere wrapper.
 llvm::StringRef readableMemberName(llvm::StringRef member);
 

@@ -17,6 +17,7 @@
 #include "rhizome/errors.hpp"
 #include "rhizome/monitor.hpp"
 #include "runtime/backends/host/group.hpp"
+#include "runtime/backends/host/printing.hpp"
 #include "runtime/backends/host/working_memory.hpp"
 #include "runtime/support/extents.hpp"
 #include "runtime/support/phase_timer.hpp"
@@ -121,6 +122,15 @@ void runSteps(const detail::AnyKernel& kernel, const Range& range, const Extent&
   }
 }
 
+void runOnThreads(const detail::AnyKernel& kernel, const Range& range, const Extent& group, const Options& options) {
+  if (range.steps()) return runSteps(kernel, range, group);
+  if (range.group()) return runGroups(kernel, range, options);
+  tbb::parallel_for(IndexRange(0, range.itemCount()), [&](const IndexRange& items) {
+    const LaunchScope scope(range.size(), group);
+    runLinear(kernel, range.size(), items.begin(), items.end());
+  });
+}
+
 DeviceInfo describeHost() {
   DeviceInfo info;
   info.name = info.selector = "host";
@@ -153,12 +163,8 @@ detail::Backend& backend() {
 }
 
 void runItems(const detail::AnyKernel& kernel, const Range& range, const Extent& group, const Options& options) {
-  if (range.steps()) return runSteps(kernel, range, group);
-  if (range.group()) return runGroups(kernel, range, options);
-  tbb::parallel_for(IndexRange(0, range.itemCount()), [&](const IndexRange& items) {
-    const LaunchScope scope(range.size(), group);
-    runLinear(kernel, range.size(), items.begin(), items.end());
-  });
+  if (!mayPrint(kernel)) return runOnThreads(kernel, range, group, options);
+  runInTurn(kernel, [&](const detail::AnyKernel& inTurn) { runOnThreads(inTurn, range, group, options); });
 }
 
 }  // namespace rhizome::runtime::host

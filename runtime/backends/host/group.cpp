@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "rhizome/errors.hpp"
+#include "runtime/backends/host/printing.hpp"
 #include "runtime/support/extents.hpp"
 #include "runtime/support/text.hpp"
 
@@ -70,6 +71,7 @@ void GroupRunner::run(std::size_t group) {
 
 void GroupRunner::wait(detail::Site site) {
   if (current_ != 0 && !cooperates_) std::rethrow_exception(mismatch(site, 0));
+  const WaitingFormats formats;
   if (!failure_ && current_ == 0) {
     cooperates_ = true;
     bringOthersTo(site);

@@ -44,8 +44,8 @@ struct Reply {
 
   void serialize(auto& archive) {
     Completion& completion = delta.completion;
-    archive(cereal::binary_data(&completion.fault, sizeof completion.fault), completion.printed, completion.arena,
-            completion.end, delta.stats, runAddresses, failure);
+    archive(cereal::binary_data(&completion.fault, sizeof completion.fault), completion.passedCap, completion.printed,
+            completion.arena, completion.end, delta.stats, runAddresses, failure);
   }
 };
 
@@ -112,7 +112,7 @@ void serialize(auto& archive, rhizome::runtime::Wave& box) { archive(box.firstGr
 void serialize(auto& archive, rhizome::runtime::split::PartRequest& request) {
   archive(request.version, request.isGuarded, request.size, request.portion.group, request.portion.boxes,
           request.options.allocationBytes, request.options.stackBytes, request.self, request.inputs, request.arrays,
-          request.end, request.zeroed, request.wanted, request.marked);
+          request.end, request.zeroed, request.wanted, request.marked, request.hostStreams);
 }
 
 }  // namespace cereal

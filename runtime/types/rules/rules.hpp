@@ -44,6 +44,8 @@ inline Region asBookkeeping(Region region) {
 }
 
 void describePointer(PlanBuilder& builder, PointerReach reach);
+/// Returns false, and does nothing, unless the pointer or reference is to a `std::ostream` or a `FILE`.
+bool describeStreamPointer(PlanBuilder& builder);
 void describeSpan(PlanBuilder& builder);
 void describeStringView(PlanBuilder& builder);
 void describeInitializerList(PlanBuilder& builder);

@@ -65,6 +65,7 @@ Region targetOf(PlanBuilder& builder, const format::Type& pointer) {
 }
 
 void describePointer(PlanBuilder& builder, PointerReach reach) {
+  if (describeStreamPointer(builder)) return;
   Region target = targetOf(builder, builder.type());
   target.isIndexed = target.isIndexed && reach == PointerReach::Allocation;
   if (reach == PointerReach::Interior) target.ownership = Ownership::Interior;

@@ -28,7 +28,7 @@ bool isInternalToLaunch(const llvm::Value* object) {
   if (const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(object))
     return variable->hasAttribute(sharedAttribute);
   if (const auto* call = llvm::dyn_cast<llvm::CallBase>(object))
-    return calleeName(*call) == "arg.arena" || calleeName(*call) == "arg.marks";
+    return llvm::is_contained({"arg.arena", "arg.marks", "arg.printedBytes"}, calleeName(*call));
   return llvm::isa<llvm::AllocaInst, llvm::ConstantExpr>(object);
 }
 

@@ -25,6 +25,18 @@ bool hasHandler(llvm::Module& module) {
   });
 }
 
+/// A stream's handlers look like those that rethrow, but they end an exception from the user's own stream buffer.
+bool mayStreamCatch(llvm::Module& module) {
+  llvm::SmallVector<llvm::GlobalValue*> handlers;
+  for (llvm::CallBase* call : callsOf(module.getFunction(libstdcxx::streamHandlerSymbol)))
+    handlers.push_back(call->getFunction());
+  if (handlers.empty()) return false;
+  const GlobalSet guarded = reachableFrom(handlers);
+  const FunctionSet throwers = callersOf({module.getFunction(unwindName)});
+  return llvm::any_of(throwers,
+                      [&](llvm::Function* thrower) { return !isLibrary(*thrower) && guarded.contains(thrower); });
+}
+
 /// Converts libstdc++'s pattern, with "%s" and "%zu", to the syntax of `format::Reason::message`.
 std::string messageFrom(llvm::StringRef pattern) {
   std::string message;
@@ -90,7 +102,7 @@ void catchAtTopLevel(llvm::Function& kernel, FaultSites& faults) {
 }  // namespace
 
 void lowerUncaught(llvm::Function& kernel, FaultSites& faults) {
-  if (hasHandler(*kernel.getParent()))
+  if (hasHandler(*kernel.getParent()) || mayStreamCatch(*kernel.getParent()))
     catchAtTopLevel(kernel, faults);
   else
     faultAtEachThrow(*kernel.getParent(), faults);

@@ -22,6 +22,8 @@ format::Argument describeArgument(const llvm::Function& reader) {
                                            {"itemArena", Kind::ItemArena},
                                            {"output", Kind::Output},
                                            {"outputBytes", Kind::OutputBytes},
+                                           {"printedBytes", Kind::PrintedBytes},
+                                           {"hostStreams", Kind::HostStreams},
                                            {"markedStart", Kind::MarkedStart},
                                            {"markedBytes", Kind::MarkedBytes},
                                            {"marks", Kind::Marks},
@@ -34,10 +36,11 @@ format::Argument describeArgument(const llvm::Function& reader) {
                                            {"stackLanes", Kind::Lanes},
                                            {"stackBytes", Kind::StackBytes}};
   const llvm::StringRef name = reader.getName().drop_front(argumentPrefix.size());
-  const llvm::StringRef stem = name.rtrim("XYZ");
+  const llvm::StringRef stem = name.rtrim("XYZ0123456789");
   const auto kind = kinds.find(stem);
   if (kind == kinds.end()) throw InternalError("no launch passes the argument " + name.str());
-  return {.kind = kind->second, .index = stem == name ? 0 : static_cast<std::uint64_t>(name.back() - 'X')};
+  const char first = llvm::isDigit(name.back()) ? '0' : 'X';
+  return {.kind = kind->second, .index = stem == name ? 0 : static_cast<std::uint64_t>(name.back() - first)};
 }
 
 }  // namespace rhizome::translator

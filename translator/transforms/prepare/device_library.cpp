@@ -17,9 +17,28 @@ namespace {
 
 constexpr llvm::StringLiteral supportPrefix = "support.";
 
-/// The host's libstdc++ has its own copy of each standard class's vtable and type_info.
+/// The host's libstdc++ has its own copy of each standard class's vtable and type_info. No stream travels, so only the
+/// kernels that make one need its vtable.
 bool hasHostCopy(const llvm::GlobalVariable& variable) {
-  return variable.getName().starts_with("_ZTV") || variable.getName().starts_with("_ZTI");
+  const llvm::StringRef name = variable.getName();
+  return (name.starts_with("_ZTV") && !libstdcxx::isStreamVtable(name)) || name.starts_with("_ZTI");
+}
+
+bool isStandardStream(const llvm::GlobalVariable& variable) {
+  return llvm::is_contained(libstdcxx::consoleSymbols, variable.getName()) ||
+         llvm::is_contained(libstdcxx::fileSymbols, variable.getName());
+}
+
+/// The library instantiates whole class templates. Where the program has compiled the same header code, that copy is
+/// kept, since it has the front end's checks and metadata.
+void keepProgramsInstances(const llvm::Module& program, llvm::Module& library) {
+  for (llvm::Function& function : library) {
+    const llvm::Function* own = program.getFunction(function.getName());
+    const bool isInstance = function.hasWeakODRLinkage() || function.hasLinkOnceODRLinkage();
+    if (!isInstance || !own || !own->hasAvailableExternallyLinkage()) continue;
+    function.deleteBody();
+    function.setComdat(nullptr);
+  }
 }
 
 /// Linking replaces the program's declarations, which would lose their metadata.
@@ -52,6 +71,7 @@ void linkDeviceLibrary(llvm::Module& module) {
   library->setDataLayout(module.getDataLayout());
   if (llvm::NamedMDNode* flags = library->getModuleFlagsMetadata()) library->eraseNamedMetadata(flags);
   keepShortestToString(module, *library);
+  keepProgramsInstances(module, *library);
 
   for (llvm::Function& function : *library) {
     if (!function.isDeclaration()) function.addFnAttr(libraryAttribute);
@@ -59,6 +79,7 @@ void linkDeviceLibrary(llvm::Module& module) {
   }
   for (llvm::GlobalVariable& variable : library->globals()) {
     variable.addAttribute(libraryAttribute);
+    if (isStandardStream(variable)) setMetadataString(variable, hostSymbolMetadata, variable.getName());
     if (!hasHostCopy(variable)) continue;
     setMetadataString(variable, hostSymbolMetadata, variable.getName());
     copyHostMetadata(module, variable);
