@@ -72,15 +72,38 @@ TEST_F(Standalone, RefusesAFunctionWithoutADefinition) {
                       "int helper() { return elsewhere(); }\n"
                       "struct RHIZOME_KERNEL K { int x; void gpuMethod() { x = helper(); } };"),
             "k.cpp:3:23: error: 'helper' cannot run on a device: 'elsewhere' has no definition that a device can use\n"
+            "k.cpp:3:23: note: define it in this target, or in a static library that has rhizome_add_kernels too\n"
+            "k.cpp:3:23: note: a device skips code under 'if (!rhizome::onDevice())'\n"
             "k.cpp:4:57: note: 'K::gpuMethod' calls 'helper' here\n");
 }
 
-TEST_F(Standalone, RefusesOutputAtTheUsersLine) {
-  EXPECT_EQ(refusalOf("#include <cstdio>\n"
-                      "void save() { std::fopen(\"log\", \"w\"); }\n"
-                      "struct RHIZOME_KERNEL K { void gpuMethod() { save(); } };"),
-            "k.cpp:3:15: error: 'save' cannot run on a device: 'fopen' has no definition that a device can use\n"
-            "k.cpp:4:46: note: 'K::gpuMethod' calls 'save' here\n");
+TEST_F(Standalone, RefusesEverythingAtOnceInTheUsersSpelling) {
+  EXPECT_EQ(
+      refusalOf(R"(#include <fstream>
+#include <thread>
+template <class Text> void save(const Text& text) {
+  std::ofstream file("log");
+  std::fopen(text.c_str(), "w");
+  std::thread([] {}).join();
+}
+struct RHIZOME_KERNEL K {
+  double x;
+  void gpuMethod() {
+    [] { save(std::string("a")); }();
+    x = static_cast<double>(__float128{x} * x);
+  }
+};)"),
+      R"(k.cpp:13:40: error: 'K::gpuMethod' cannot run on a device: the type '__float128' has no counterpart in OpenCL
+k.cpp:13:40: note: use float or double
+k.cpp:13:40: note: a device skips code under 'if (!rhizome::onDevice())'
+k.cpp:5:17: error: 'save<std::string>' cannot run on a device: 'std::ofstream' needs files
+k.cpp:5:17: note: read files before the launch and write them after it; a kernel can use string streams
+k.cpp:6:3: error: 'save<std::string>' cannot run on a device: 'fopen' needs files
+k.cpp:7:3: error: 'save<std::string>' cannot run on a device: 'std::thread' needs the host's threads
+k.cpp:7:3: note: call the thread's function directly, or give each thread's work to a work-item of the launch
+k.cpp:12:10: note: 'lambda in K::gpuMethod' calls 'save<std::string>' here
+k.cpp:12:5: note: 'K::gpuMethod' calls 'lambda in K::gpuMethod' here
+)");
 }
 
 TEST_F(Standalone, WarnsOfTwoArgumentsThatChangeOneObject) {

@@ -147,9 +147,9 @@ constexpr const char* hostOnlyLibraryCall = R"(
 TEST_F(Kernels, HostOnlyCodeIsRefusedAtTheUsersCall) {
   parse(std::string(hostOnlyLibraryCall) + lineSevenOfKernelCpp);
   EXPECT_THAT([&] { refuseHostOnlyCode(module(), {&function("save")}, faults); },
-              ::testing::ThrowsMessage<UserError>(::testing::StrEq(
-                  "kernel.cpp:7:3: error: 'save' cannot run on a device: 'open' is for the host only, since "
-                  "'fopen' has no definition that a device can use")));
+              ::testing::ThrowsMessage<UserError>(
+                  ::testing::StartsWith("kernel.cpp:7:3: error: 'save' cannot run on a device: 'open' needs files\n"
+                                        "kernel.cpp:7:3: note: read files before the launch")));
 }
 
 TEST_F(Kernels, HostOnlyCodeBehindADispatcherBecomesAFault) {

@@ -3,6 +3,8 @@
 
 #include <llvm/Support/Path.h>
 
+#include "translator/support/spelling.hpp"
+
 namespace rhizome::translator {
 namespace {
 
@@ -35,7 +37,7 @@ std::string libraryNameOf(const clang::NamedDecl& declaration) {
 std::string displayName(clang::QualType type, const clang::ASTContext& ast) {
   clang::PrintingPolicy policy = ast.getPrintingPolicy();
   policy.SuppressUnwrittenScope = true;
-  return type.getCanonicalType().getAsString(policy);
+  return withStandardAliases(type.getCanonicalType().getAsString(policy));
 }
 
 std::string kernelNameOf(clang::QualType type, const clang::ASTContext& ast) {

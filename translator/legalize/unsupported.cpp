@@ -7,20 +7,12 @@
 namespace rhizome::translator {
 namespace {
 
-/// The C++ name of a floating-point type in `type` that OpenCL 1.2 cannot compute with; empty if there is none.
-llvm::StringRef foreignFloatIn(const llvm::Type* type) {
-  if (type->isHalfTy()) return "_Float16";
+llvm::StringRef foreignFloatOf(const llvm::Type* type) {
   if (type->isBFloatTy()) return "__bf16";
   if (type->isFP128Ty()) return "__float128";
   for (const llvm::Type* part : type->subtypes())
-    if (const llvm::StringRef name = foreignFloatIn(part); !name.empty()) return name;
+    if (const llvm::StringRef name = foreignFloatOf(part); !name.empty()) return name;
   return "";
-}
-
-llvm::StringRef foreignFloatIn(const llvm::Instruction& instruction) {
-  for (const llvm::Value* operand : instruction.operand_values())
-    if (const llvm::StringRef name = foreignFloatIn(operand->getType()); !name.empty()) return name;
-  return foreignFloatIn(instruction.getType());
 }
 
 bool isForeignCall(const llvm::CallBase& call) {
@@ -38,19 +30,38 @@ std::string describeOperation(const llvm::Instruction& instruction) {
   return llvm::formatv("the operation '{0}' on this type", instruction.getOpcodeName());
 }
 
-}  // namespace
-
-void refuseOperation(const llvm::Instruction& instruction) {
-  throw errorAt(instruction, describeOperation(instruction) + " has no counterpart in OpenCL");
+UserError errorFor(const llvm::Instruction& instruction) {
+  return errorAt(instruction, describeOperation(instruction) + " has no counterpart in OpenCL");
 }
 
-void refuseUnsupported(const llvm::Function& function) {
-  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-    if ((call && isForeignCall(*call)) || !foreignFloatIn(instruction).empty() ||
-        llvm::isa<llvm::VAArgInst, llvm::IndirectBrInst>(instruction))
-      refuseOperation(instruction);
+bool isUnsupported(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  return (call && isForeignCall(*call)) || !foreignFloatIn(instruction).empty() ||
+         llvm::isa<llvm::VAArgInst, llvm::IndirectBrInst>(instruction);
+}
+
+}  // namespace
+
+llvm::StringRef foreignFloatIn(const llvm::Instruction& instruction) {
+  for (const llvm::Value* operand : instruction.operand_values())
+    if (const llvm::StringRef name = foreignFloatOf(operand->getType()); !name.empty()) return name;
+  return foreignFloatOf(instruction.getType());
+}
+
+void refuseOperation(const llvm::Instruction& instruction) { throw errorFor(instruction); }
+
+void refuseUnsupported(const llvm::Module& module) {
+  std::set<std::pair<const llvm::DIFile*, unsigned>> lines;
+  std::vector<std::string> errors;
+  for (const llvm::Function& function : module) {
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+      const llvm::DILocation* place = instruction.getDebugLoc();
+      if (isUnsupported(instruction) &&
+          lines.emplace(place ? place->getFile() : nullptr, place ? place->getLine() : 0).second)
+        errors.emplace_back(errorFor(instruction).what());
+    }
   }
+  if (!errors.empty()) throw UserError(llvm::join(errors, "\n"));
 }
 
 }  // namespace rhizome::translator

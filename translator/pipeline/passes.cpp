@@ -6,6 +6,7 @@
 #include "translator/legalize/atomic_operations.hpp"
 #include "translator/legalize/by_value.hpp"
 #include "translator/legalize/control_flow.hpp"
+#include "translator/legalize/half.hpp"
 #include "translator/legalize/intrinsics.hpp"
 #include "translator/legalize/long_double.hpp"
 #include "translator/legalize/memory_intrinsics.hpp"
@@ -184,12 +185,13 @@ const Stage legalizeInstructions{"legalize-instructions", {
     {"split-accesses", onFunctions<splitAccesses>},
     {"scalarize-vectors", onModule<scalarizeVectors>},
     {"narrow-long-double", onModule<narrowLongDouble>},
+    {"lower-half", onModule<lowerHalf>},
     {"lower-intrinsics", onFunctions<lowerIntrinsics>},
     {"expand-wide-arithmetic", onFunctions<expandWideArithmetic>},
     {"lower-intrinsics", onFunctions<lowerIntrinsics>},
     {"lower-odd-integers", onModule<lowerOddIntegers>},
     {"remove-dead-code", steps::removeDeadCode},
-    {"refuse-unsupported", onFunctions<refuseUnsupported>},
+    {"refuse-unsupported", onModule<refuseUnsupported>},
 }};
 
 const Stage place{"place", {

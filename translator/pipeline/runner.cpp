@@ -32,6 +32,21 @@ void runPasses(const Stage& stage, std::size_t first, std::size_t last, PassStat
   if (stage.isVerified) verify(*state.module, stage.name);
 }
 
+/// Goes on after one kernel is refused, so that one build reports them all.
+void runInParallel(const Stage& stage, std::size_t first, std::size_t last, llvm::ArrayRef<PassState*> states) {
+  std::vector<std::string> errors(states.size());
+  forEachInParallel(states.size(), [&](std::size_t index) {
+    try {
+      runPasses(stage, first, last, *states[index]);
+    } catch (const UserError& error) {
+      errors[index] = error.what();
+    }
+  });
+  llvm::SetVector<llvm::StringRef> distinct(errors.begin(), errors.end());
+  distinct.remove("");
+  if (!distinct.empty()) throw UserError(llvm::join(distinct, "\n"));
+}
+
 }  // namespace
 
 llvm::StringRef printAfterName() {
@@ -55,7 +70,7 @@ void runStage(const Stage& stage, llvm::ArrayRef<PassState*> states) {
     if (schedule == Schedule::Serial || !printAfterName().empty())
       for (PassState* state : states) runPasses(stage, first, last, *state);
     else
-      forEachInParallel(states.size(), [&](std::size_t index) { runPasses(stage, first, last, *states[index]); });
+      runInParallel(stage, first, last, states);
   }
 }
 

@@ -1,5 +1,5 @@
 ; The error names the user's line, and the library function that is to blame.
-; ERROR: kernel.cpp:7:3: error: 'kernel' cannot run on a device: 'open' is for the host only
+; ERROR: kernel.cpp:7:3: error: 'kernel' cannot run on a device: 'open' needs files
 
 declare void @fopen()
 

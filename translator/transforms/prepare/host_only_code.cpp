@@ -1,12 +1,14 @@
 // Finds the instructions that a device cannot execute, and then the shortest chain of calls from a kernel to each.
 #include "translator/transforms/prepare/host_only_code.hpp"
 
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InlineAsm.h>
 
 #include "translator/analysis/reachability.hpp"
+#include "translator/legalize/unsupported.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/errors.hpp"
+#include "translator/support/spelling.hpp"
+#include "translator/transforms/prepare/host_facilities.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -20,41 +22,68 @@ bool isProvided(const llvm::Function& function) {
          name.starts_with("rhizome.");
 }
 
-std::string quotedName(const llvm::Function& function) { return "'" + sourceName(function) + "'"; }
-
-/// Why a device cannot use `global`; empty if it can.
-std::string whyHostOnly(const llvm::GlobalValue& global) {
-  if (const auto* function = llvm::dyn_cast<llvm::Function>(&global)) {
-    if (isProvided(*function)) return "";
-    return quotedName(*function) + (function->isIntrinsic() ? " is an instruction of the host's processor"
-                                                            : " has no definition that a device can use");
-  }
-  const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
-  const auto name = [&] {
-    const std::string demangled = llvm::demangle(global.getName().split('.').first);
-    llvm::StringRef subject = demangled;
-    subject.consume_front("VTT for ");
-    subject.consume_front("vtable for ");
-    return "'" + subject.str() + "'";
-  };
-  if (!variable) return name() + " is chosen when the program is loaded";
-  if (variable->isThreadLocal() && !variable->hasAttribute(libraryAttribute)) return name() + " is thread_local";
-  if (variable->isDeclaration() && !isCopiedFromHost(*variable) && !variable->getName().starts_with("_ZTI") &&
-      variable->getName() != "__dso_handle")
-    return name() + " has no definition that a device can use";
-  return "";
+std::string quotedName(const llvm::GlobalValue& global) {
+  const auto* function = llvm::dyn_cast<llvm::Function>(&global);
+  if (function && function->isIntrinsic()) return "'" + global.getName().str() + "'";
+  const bool isUsers = function && !isLibrary(*function);
+  return "'" + (isUsers ? userSpelling(global.getName()) : briefSpelling(global.getName())) + "'";
 }
 
-/// Why a device cannot execute `instruction`, leaving aside the bodies of the functions that it calls.
-std::string whyHostOnly(llvm::Instruction& instruction) {
-  if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
-    if (call->isInlineAsm()) return "inline assembly is for the host's processor";
-    if (!llvm::isa<llvm::Function>(call->getCalledOperand())) return "a variadic function is called through a pointer";
+/// Why a device cannot execute an instruction.
+struct Refusal {
+  std::string reason;
+  llvm::StringRef wayOut = "do this before or after the launch";
+  const HostFacility* facility = nullptr;
+};
+
+Refusal needing(const HostFacility& facility, const llvm::GlobalValue& subject) {
+  return {quotedName(subject) + " needs " + facility.what.str(), facility.wayOut, &facility};
+}
+
+Refusal refusalOfUndefined(const llvm::GlobalValue& global) {
+  if (const HostFacility* facility = facilityNeededBy(briefSpelling(global.getName())))
+    return needing(*facility, global);
+  Refusal refusal{quotedName(global) + " has no definition that a device can use"};
+  if (const auto* function = llvm::dyn_cast<llvm::Function>(&global); function && !isLibrary(*function))
+    refusal.wayOut = "define it in this target, or in a static library that has rhizome_add_kernels too";
+  return refusal;
+}
+
+std::optional<Refusal> refusalOf(const llvm::GlobalValue& global) {
+  if (const auto* function = llvm::dyn_cast<llvm::Function>(&global)) {
+    if (isProvided(*function)) return std::nullopt;
+    if (function->isIntrinsic()) return Refusal{quotedName(global) + " is an instruction of the host's processor"};
+    return refusalOfUndefined(global);
   }
-  if (llvm::isa<llvm::IndirectBrInst>(instruction)) return "a computed goto has no counterpart in OpenCL";
+  const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
+  if (!variable) return Refusal{quotedName(global) + " is chosen when the program is loaded"};
+  if (variable->isThreadLocal() && !variable->hasAttribute(libraryAttribute))
+    return Refusal{quotedName(global) + " is thread_local"};
+  if (variable->isDeclaration() && !isCopiedFromHost(*variable) && !variable->getName().starts_with("_ZTI") &&
+      variable->getName() != "__dso_handle")
+    return refusalOfUndefined(global);
+  return std::nullopt;
+}
+
+/// Leaves aside the bodies of the functions that `instruction` calls.
+std::optional<Refusal> refusalOf(llvm::Instruction& instruction) {
+  if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
+    if (call->isInlineAsm()) return Refusal{"inline assembly is for the host's processor"};
+    if (!llvm::isa<llvm::Function>(call->getCalledOperand()))
+      return Refusal{"a variadic function is called through a pointer", "call it directly, or pass a va_list"};
+  }
+  if (llvm::isa<llvm::IndirectBrInst>(instruction))
+    return Refusal{"a computed goto has no counterpart in OpenCL", "use a switch"};
   for (const llvm::GlobalValue* global : globalsNamedBy(instruction))
-    if (std::string fault = whyHostOnly(*global); !fault.empty()) return fault;
-  return "";
+    if (std::optional<Refusal> refusal = refusalOf(*global)) return refusal;
+  return std::nullopt;
+}
+
+/// For a call of the library's `function`, somewhere within which is `cause`.
+Refusal refusalOfCall(const llvm::Function& function, const Refusal& cause) {
+  const HostFacility* facility = facilityNeededBy(briefSpelling(function.getName()));
+  if (facility || cause.facility) return needing(facility ? *facility : *cause.facility, function);
+  return {quotedName(function) + " is for the host only, since " + cause.reason, cause.wayOut};
 }
 
 /// The instructions in the user's functions, and in dispatchers, that a device cannot execute. A library function that
@@ -64,28 +93,28 @@ class HostOnlyUses {
   explicit HostOnlyUses(llvm::Module& module) {
     for (llvm::Function& function : module)
       for (llvm::Instruction& instruction : llvm::instructions(function))
-        if (std::string fault = whyHostOnly(instruction); !fault.empty()) blame(instruction, fault, fault);
+        if (const std::optional<Refusal> refusal = refusalOf(instruction)) blame(instruction, *refusal, *refusal);
     for (std::size_t next = 0; next < hostOnly_.size(); ++next) {
       const auto [function, cause] = *(hostOnly_.begin() + static_cast<std::ptrdiff_t>(next));
-      for (llvm::CallBase* call : callsOf(function))
-        blame(*call, cause, quotedName(*function) + " is for the host only, since " + cause);
+      const Refusal refusal = refusalOfCall(*function, cause);
+      for (llvm::CallBase* call : callsOf(function)) blame(*call, refusal.facility ? refusal : cause, refusal);
     }
   }
 
-  const llvm::MapVector<llvm::Instruction*, std::string>& all() const { return uses_; }
+  const llvm::MapVector<llvm::Instruction*, Refusal>& all() const { return uses_; }
 
  private:
-  void blame(llvm::Instruction& instruction, const std::string& cause, const std::string& message) {
+  void blame(llvm::Instruction& instruction, const Refusal& cause, const Refusal& refusal) {
     llvm::Function& function = *instruction.getFunction();
     const bool isOutermost = function.use_empty();
     if (isLibrary(function) && !isDispatcher(function) && !isOutermost)
       hostOnly_.try_emplace(&function, cause);
     else
-      uses_.try_emplace(&instruction, message);
+      uses_.try_emplace(&instruction, refusal);
   }
 
-  llvm::MapVector<llvm::Function*, std::string> hostOnly_;
-  llvm::MapVector<llvm::Instruction*, std::string> uses_;
+  llvm::MapVector<llvm::Function*, Refusal> hostOnly_;
+  llvm::MapVector<llvm::Instruction*, Refusal> uses_;
 };
 
 /// For each function that is reached, the call by which the shortest chain gets there.
@@ -103,11 +132,14 @@ CallChains chainsFrom(llvm::ArrayRef<llvm::Function*> entries, bool throughDispa
   return chains;
 }
 
-std::string refusalText(llvm::Instruction& use, const std::string& why, const CallChains& chains) {
-  llvm::Function* function = use.getFunction();
-  if (isDispatcher(*function)) return "the function called cannot run on a device: " + why;
-  std::string text = llvm::formatv("{0}: error: {1} cannot run on a device: {2}", positionText(use.getDebugLoc()),
-                                   quotedName(*function), why);
+std::string errorText(const llvm::Instruction& use, const std::string& reason) {
+  return llvm::formatv("{0}: error: {1} cannot run on a device: {2}", positionText(use.getDebugLoc()),
+                       quotedName(*use.getFunction()), reason);
+}
+
+/// A note for each of the user's calls on the way to `function`. Each starts a new line.
+std::string callNotes(llvm::Function* function, const CallChains& chains) {
+  std::string text;
   for (llvm::Function* callee = function; llvm::CallBase* call = chains.lookup(function);) {
     const bool isIndirect = function != callee;
     function = call->getFunction();
@@ -120,27 +152,74 @@ std::string refusalText(llvm::Instruction& use, const std::string& why, const Ca
   return text;
 }
 
+std::string faultText(llvm::Instruction& use, const Refusal& refusal, const CallChains& chains) {
+  if (isDispatcher(*use.getFunction())) return "the function called cannot run on a device: " + refusal.reason;
+  return errorText(use, refusal.reason) + callNotes(use.getFunction(), chains);
+}
+
+/// Gathers the errors of one build. It gives each way out once, and one error for each line and facility.
+class ErrorList {
+ public:
+  explicit ErrorList(const CallChains& chains) : chains_(chains) {}
+
+  void addErrorsIn(llvm::Function& function, llvm::function_ref<std::optional<Refusal>(llvm::Instruction&)> refusalAt) {
+    const std::size_t before = lines_.size();
+    for (llvm::Instruction& instruction : llvm::instructions(function))
+      if (const std::optional<Refusal> refusal = refusalAt(instruction); refusal && isNews(instruction, *refusal))
+        add(instruction, *refusal);
+    if (lines_.size() > before) lines_.back() += callNotes(&function, chains_);
+  }
+
+  std::string text() const { return llvm::join(lines_, "\n"); }
+
+ private:
+  /// A destructor runs at a closing brace, and goes away with the object that has been reported.
+  bool isNews(const llvm::Instruction& use, const Refusal& refusal) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&use);
+    if (call && isDestructor(call->getCalledOperand()->getName()) && waysOut_.contains(refusal.wayOut)) return false;
+    const std::string line = llvm::StringRef(positionText(use.getDebugLoc())).rsplit(':').first.str();
+    return reported_.insert(line + (refusal.facility ? refusal.facility->what.str() : refusal.reason)).second;
+  }
+
+  void add(const llvm::Instruction& use, const Refusal& refusal) {
+    const bool isFirst = lines_.empty();
+    const std::string note = positionText(use.getDebugLoc()) + ": note: ";
+    lines_.push_back(errorText(use, refusal.reason));
+    if (waysOut_.insert(refusal.wayOut).second) lines_.push_back(note + refusal.wayOut.str());
+    if (isFirst) lines_.push_back(note + "a device skips code under 'if (!rhizome::onDevice())'");
+  }
+
+  const CallChains& chains_;
+  std::vector<std::string> lines_;
+  llvm::StringSet<> reported_;
+  llvm::StringSet<> waysOut_;
+};
+
+/// The errors for all that direct calls reach from `entries`; empty if there are none.
+std::string errorsFrom(llvm::ArrayRef<llvm::Function*> entries, const HostOnlyUses& uses) {
+  const CallChains chains = chainsFrom(entries, false);
+  if (llvm::none_of(uses.all(), [&](const auto& use) { return chains.contains(use.first->getFunction()); })) return "";
+  // Optimisation may fold these types away, so a later pass refuses them. This build will not get that far.
+  const auto refusalAt = [&](llvm::Instruction& instruction) -> std::optional<Refusal> {
+    if (const auto* found = uses.all().find(&instruction); found != uses.all().end()) return found->second;
+    const llvm::StringRef type = isLibrary(*instruction.getFunction()) ? "" : foreignFloatIn(instruction);
+    if (type.empty()) return std::nullopt;
+    return Refusal{"the type '" + type.str() + "' has no counterpart in OpenCL", "use float or double"};
+  };
+  ErrorList errors(chains);
+  for (const auto& [function, call] : chains) errors.addErrorsIn(*function, refusalAt);
+  return errors.text();
+}
+
 }  // namespace
 
 void refuseHostOnlyCode(llvm::Module& module, llvm::ArrayRef<llvm::Function*> entries, FaultSites& faults) {
   const HostOnlyUses uses(module);
-  const CallChains chains = chainsFrom(entries, false);
-
-  // Only one error for each function, since a single `std::cout << ...` would give several.
-  std::vector<std::string> errors;
-  for (const auto& [function, call] : chains) {
-    for (llvm::Instruction& instruction : llvm::instructions(*function)) {
-      const std::string why = uses.all().lookup(&instruction);
-      if (why.empty()) continue;
-      errors.push_back(refusalText(instruction, why, chains));
-      break;
-    }
-  }
-  if (!errors.empty()) throw UserError(llvm::join(errors, "\n"));
+  if (const std::string errors = errorsFrom(entries, uses); !errors.empty()) throw UserError(errors);
 
   const CallChains possibleChains = chainsFrom(entries, true);
   std::vector<std::pair<llvm::WeakVH, std::string>> remaining;
-  for (const auto& [use, why] : uses.all()) remaining.emplace_back(use, refusalText(*use, why, possibleChains));
+  for (const auto& [use, refusal] : uses.all()) remaining.emplace_back(use, faultText(*use, refusal, possibleChains));
   for (const auto& [use, message] : remaining) {
     auto* instruction = llvm::cast_or_null<llvm::Instruction>(use);
     if (!instruction) continue;  // It followed another fault in its block, and went with it.

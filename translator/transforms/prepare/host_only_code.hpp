@@ -6,7 +6,8 @@
 namespace rhizome::translator {
 
 /// Expects a module that holds only what `entries` reach. Throws `UserError` if direct calls lead from one of them to
-/// such code. Code that only an indirect call could reach may never run, so it becomes a fault site.
+/// such code, with every line at which they do. Code that only an indirect call could reach may never run, so it
+/// becomes a fault site.
 void refuseHostOnlyCode(llvm::Module& module, llvm::ArrayRef<llvm::Function*> entries, FaultSites& faults);
 
 }  // namespace rhizome::translator
