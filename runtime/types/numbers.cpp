@@ -16,15 +16,15 @@ Number::Number(const Plan& plan, const std::byte* bytes) : kind_(plan.type->kind
 Number::Number(const Subobject& part, const std::byte* bytes) : kind_(part.plan->type->kind), width_(part.bitWidth) {
   for (unsigned bit = 0; bit < width_; ++bit) {
     const unsigned place = part.bitOffset + bit;
-    bits_ |= (std::to_integer<std::uint64_t>(bytes[place / CHAR_BIT]) >> place % CHAR_BIT & 1) << bit;
+    bits_ |= (std::to_integer<unsigned>(bytes[place / CHAR_BIT]) >> place % CHAR_BIT & Bits{1}) << bit;
   }
 }
 
 std::string Number::text() const {
   if (kind_ == format::Kind::Bool && bits_ <= 1) return fmt::to_string(bits_ == 1);
-  if (kind_ == format::Kind::Signed) return fmt::to_string(static_cast<std::int64_t>((bits_ ^ signBit()) - signBit()));
+  if (kind_ == format::Kind::Signed) return fmt::to_string(static_cast<__int128>((bits_ ^ signBit()) - signBit()));
   if (kind_ != format::Kind::Float) return fmt::to_string(bits_);
-  return width_ == 32 ? fmt::to_string(static_cast<float>(real())) : fmt::to_string(real());
+  return width_ <= 32 ? fmt::to_string(static_cast<float>(real())) : fmt::to_string(real());
 }
 
 std::uint64_t Number::ulpsFrom(const Number& other) const {
@@ -48,7 +48,9 @@ bool Number::agreesWith(const Number& other, const Tolerance& tolerance) const {
 }
 
 double Number::real() const {
-  return width_ == 32 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits_)) : std::bit_cast<double>(bits_);
+  if (width_ == 16) return std::bit_cast<_Float16>(static_cast<std::uint16_t>(bits_));
+  if (width_ == 32) return std::bit_cast<float>(static_cast<std::uint32_t>(bits_));
+  return std::bit_cast<double>(static_cast<std::uint64_t>(bits_));
 }
 
 }  // namespace rhizome::runtime

@@ -12,11 +12,13 @@ namespace rhizome::runtime {
 
 class Number {
  public:
+  using Bits = unsigned __int128;
+
   Number(const Plan& plan, const std::byte* bytes);
   /// The bit-field `part`, whose first byte is at `bytes`.
   Number(const Subobject& part, const std::byte* bytes);
 
-  [[nodiscard]] std::uint64_t bits() const { return bits_; }
+  [[nodiscard]] Bits bits() const { return bits_; }
   [[nodiscard]] std::string text() const;
   /// How many representable values apart two finite floating-point numbers are; 0 for all others.
   [[nodiscard]] std::uint64_t ulpsFrom(const Number& other) const;
@@ -24,11 +26,11 @@ class Number {
 
  private:
   [[nodiscard]] double real() const;
-  [[nodiscard]] std::uint64_t signBit() const { return std::uint64_t{1} << (width_ - 1); }
+  [[nodiscard]] Bits signBit() const { return Bits{1} << (width_ - 1); }
 
   format::Kind kind_;
   unsigned width_;
-  std::uint64_t bits_ = 0;
+  Bits bits_ = 0;
 };
 
 }  // namespace rhizome::runtime

@@ -27,6 +27,8 @@ constexpr const char* fixedFlags[] = {
     // g++'s limits on constant evaluation are far higher than Clang's.
     "-fconstexpr-steps=1000000000", "-nostdinc", "-fsyntax-only", "-xc++"};
 
+constexpr const char* roundEachHalfOperation[] = {"-Xclang", "-ffloat16-excess-precision=none"};
+
 /// The host's search path, with Clang's own <stddef.h> and intrinsics in the place of the host compiler's.
 void addSystemIncludes(const HostCompiler& host, std::vector<std::string>& words) {
   words.push_back("-isystem" + overlayFolder.str());
@@ -52,6 +54,8 @@ std::vector<std::string> clangCommand(const Source& source) {
                                  host.sizedDeallocation ? "-fsized-deallocation" : "-fno-sized-deallocation",
                                  "-fclang-abi-compat=" + std::to_string(matchingClangVersion(host))};
   if (host.isClang) llvm::append_range(words, lambdaNumberingFlags);
+  // Later compilers round an expression of `_Float16` once, at its end.
+  if (!host.isClang && host.majorVersion < 13) llvm::append_range(words, roundEachHalfOperation);
   llvm::append_range(words, source.flags);
   llvm::append_range(words, fixedFlags);
   addSystemIncludes(host, words);

@@ -8,11 +8,12 @@ namespace {
 
 format::Kind scalarKindOf(clang::QualType type, std::uint64_t size) {
   if (type->isMemberFunctionPointerType()) return format::Kind::MemberFunctionPointer;
-  if (size > sizeof(std::uint64_t)) return format::Kind::Unsupported;
+  if (size > sizeof(__int128)) return format::Kind::Unsupported;
   if (type->isBooleanType()) return format::Kind::Bool;
   if (type->isSignedIntegerOrEnumerationType() || type->isMemberDataPointerType()) return format::Kind::Signed;
   if (type->isUnsignedIntegerOrEnumerationType() || type->isNullPtrType()) return format::Kind::Unsigned;
-  return type->isRealFloatingType() && size >= sizeof(float) ? format::Kind::Float : format::Kind::Unsupported;
+  const bool isIeee = type->isRealFloatingType() && size <= sizeof(double) && !type->isBFloat16Type();
+  return isIeee ? format::Kind::Float : format::Kind::Unsupported;
 }
 
 /// Null unless `type` is a fixed number of elements.
