@@ -88,6 +88,29 @@ Char* appendString(Char* to, const Char* from, std::size_t limit = unbounded) {
   return to;
 }
 
+template <class Char>
+const Char* findAny(const Char* text, const Char* set) {
+  text += spanOf(text, set, false);
+  return *text != 0 ? text : nullptr;
+}
+
+template <class Char>
+Char* takeToken(Char* text, const Char* separators, Char*& rest) {
+  Char* token = text ? text : rest;
+  if (!token) return nullptr;
+  token += spanOf(token, separators, true);
+  rest = token + spanOf(token, separators, false);
+  if (*token == 0) return nullptr;
+  if (*rest != 0) *rest++ = 0;
+  return token;
+}
+
+template <class Char>
+std::size_t copyForCollation(Char* to, const Char* from, std::size_t capacity) {
+  if (capacity > 0) copyString(to, from, capacity - 1);
+  return lengthOf(from);
+}
+
 }  // namespace
 
 extern "C" {
@@ -104,6 +127,17 @@ const void* memchr(const void* bytes, int wanted, std::size_t count) noexcept {
 const void* memrchr(const void* bytes, int wanted, std::size_t count) noexcept {
   return findLast(static_cast<const char*>(bytes), static_cast<char>(wanted), count);
 }
+const void* memmem(const void* bytes, std::size_t count, const void* wanted, std::size_t length) noexcept {
+  for (const char* at = static_cast<const char*>(bytes); count >= length; ++at, --count)
+    if (memcmp(at, wanted, length) == 0) return at;
+  return nullptr;
+}
+void* memccpy(void* to, const void* from, int last, std::size_t count) noexcept {
+  const auto* const found = static_cast<const char*>(memchr(from, last, count));
+  if (found) count = found + 1 - static_cast<const char*>(from);
+  __builtin_memcpy(to, from, count);
+  return found ? static_cast<char*>(to) + count : nullptr;
+}
 
 std::size_t strlen(const char* text) noexcept { return lengthOf(text); }
 std::size_t strnlen(const char* text, std::size_t limit) noexcept { return lengthOf(text, limit); }
@@ -119,10 +153,7 @@ const char* strrchr(const char* text, int wanted) noexcept {
 const char* strstr(const char* text, const char* wanted) noexcept { return findString(text, wanted); }
 std::size_t strspn(const char* text, const char* set) noexcept { return spanOf(text, set, true); }
 std::size_t strcspn(const char* text, const char* set) noexcept { return spanOf(text, set, false); }
-const char* strpbrk(const char* text, const char* set) noexcept {
-  text += strcspn(text, set);
-  return *text != 0 ? text : nullptr;
-}
+const char* strpbrk(const char* text, const char* set) noexcept { return findAny(text, set); }
 char* stpcpy(char* to, const char* from) noexcept { return copyString(to, from); }
 char* strcpy(char* to, const char* from) noexcept {
   copyString(to, from);
@@ -132,8 +163,7 @@ char* strncpy(char* to, const char* from, std::size_t count) noexcept { return c
 char* strcat(char* to, const char* from) noexcept { return appendString(to, from); }
 char* strncat(char* to, const char* from, std::size_t limit) noexcept { return appendString(to, from, limit); }
 std::size_t strxfrm(char* to, const char* from, std::size_t capacity) noexcept {
-  if (capacity > 0) copyString(to, from, capacity - 1);
-  return lengthOf(from);
+  return copyForCollation(to, from, capacity);
 }
 
 char* strndup(const char* text, std::size_t limit) noexcept {
@@ -144,12 +174,13 @@ char* strndup(const char* text, std::size_t limit) noexcept {
 }
 char* strdup(const char* text) noexcept { return strndup(text, unbounded); }
 
-char* strtok_r(char* text, const char* separators, char** rest) noexcept {
-  char* token = text ? text : *rest;
-  token += strspn(token, separators);
-  *rest = token + strcspn(token, separators);
-  if (*token == 0) return nullptr;
-  if (**rest != 0) *(*rest)++ = 0;
+char* strtok_r(char* text, const char* separators, char** rest) noexcept { return takeToken(text, separators, *rest); }
+char* strsep(char** rest, const char* separators) noexcept {
+  char* const token = *rest;
+  if (!token) return nullptr;
+  char* const end = token + strcspn(token, separators);
+  *rest = *end != 0 ? end + 1 : nullptr;
+  *end = 0;
   return token;
 }
 char* strtok(char* text, const char* separators) noexcept {
@@ -191,6 +222,17 @@ wchar_t* wcscpy(wchar_t* to, const wchar_t* from) noexcept {
 }
 wchar_t* wcsncpy(wchar_t* to, const wchar_t* from, std::size_t count) noexcept { return copyPadded(to, from, count); }
 wchar_t* wcscat(wchar_t* to, const wchar_t* from) noexcept { return appendString(to, from); }
+wchar_t* wcsncat(wchar_t* to, const wchar_t* from, std::size_t limit) noexcept { return appendString(to, from, limit); }
+int wcscoll(const wchar_t* left, const wchar_t* right) noexcept { return wcscmp(left, right); }
+std::size_t wcsxfrm(wchar_t* to, const wchar_t* from, std::size_t capacity) noexcept {
+  return copyForCollation(to, from, capacity);
+}
+std::size_t wcsspn(const wchar_t* text, const wchar_t* set) noexcept { return spanOf(text, set, true); }
+std::size_t wcscspn(const wchar_t* text, const wchar_t* set) noexcept { return spanOf(text, set, false); }
+const wchar_t* wcspbrk(const wchar_t* text, const wchar_t* set) noexcept { return findAny(text, set); }
+wchar_t* wcstok(wchar_t* text, const wchar_t* separators, wchar_t** rest) noexcept {
+  return takeToken(text, separators, *rest);
+}
 
 }  // extern "C"
 

@@ -75,6 +75,7 @@ void __throw_logic_error(const char* text) { throw logic_error(text); }
 void __throw_runtime_error(const char* text) { throw runtime_error(text); }
 void __throw_bad_alloc() { throw bad_alloc(); }
 void __throw_bad_array_new_length() { throw bad_array_new_length(); }
+void __throw_bad_exception() { throw bad_exception(); }
 void __throw_bad_cast() { throw bad_cast(); }
 void __throw_bad_typeid() { throw bad_typeid(); }
 void __throw_bad_function_call() { throw bad_function_call(); }

@@ -1,4 +1,4 @@
-// <charconv> for float and double. The host's headers hold the functions for integers.
+// <charconv> for floating-point numbers. The host's headers hold the functions for integers.
 #include <charconv>
 
 #include "stdlib-cl/text/read_real.hpp"
@@ -69,8 +69,20 @@ using namespace rhizome::device;
 RHIZOME_CHARCONV(float)
 RHIZOME_CHARCONV(double)
 
-/// For C++26's `to_string`.
+// A device computes `long double` as `double`.
 to_chars_result to_chars(char* first, char* last, long double value) noexcept {
   return to_chars(first, last, static_cast<double>(value));
+}
+to_chars_result to_chars(char* first, char* last, long double value, chars_format format) noexcept {
+  return to_chars(first, last, static_cast<double>(value), format);
+}
+to_chars_result to_chars(char* first, char* last, long double value, chars_format format, int precision) noexcept {
+  return to_chars(first, last, static_cast<double>(value), format, precision);
+}
+from_chars_result from_chars(const char* first, const char* last, long double& value, chars_format format) noexcept {
+  double narrow = 0;
+  const from_chars_result result = from_chars(first, last, narrow, format);
+  if (result.ec == errc{}) value = narrow;
+  return result;
 }
 }  // namespace std

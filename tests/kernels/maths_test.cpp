@@ -76,6 +76,47 @@ TEST(Maths, OtherFunctionsKeepOpenclsBounds) {
       {.ulps = 16}));
 }
 
+TEST(Maths, BesselFunctionsAreCloseToTheHosts) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  const auto inputs = allPairsOf<double>({0, 1e-300, 1e-9, 1e-4, 1, -1, 2, -3, 2.4048, 7.25, 24.99, 25, 40, 150, 900,
+                                          1e9, 1e300, infinity, std::numeric_limits<double>::quiet_NaN()});
+  EXPECT_TRUE(MapsLikeHost(inputs,
+                           [](const auto& in) {
+                             const int order = std::fabs(in[0]) < 1000 ? static_cast<int>(in[0]) : 5;
+                             return std::array{::jn(order, in[1]), ::yn(order, in[1]), ::j0(in[1]), ::y1(in[1])};
+                           },
+                           {.relative = 1e-13, .absolute = 1e-15}));
+}
+
+TEST(Maths, GlibcsExtensionsEqualTheHosts) {
+  EXPECT_TRUE(MapsLikeHost(awkwardPairs<double>(), [](const auto& in) {
+    const auto [x, y] = in;
+    int sign = 0;
+    double nan = 0;
+    ::lgamma_r(x, &sign);
+    const int refused = ::setpayload(&nan, std::trunc(y));
+    const bool isSmall = std::fabs(x) < 2000;
+    return std::array<double, 18>{::roundeven(x),
+                                  ::nextup(x),
+                                  ::nextdownf(static_cast<float>(x)),
+                                  ::fmaxmag(x, y),
+                                  ::fminimum(x, y),
+                                  ::fmaximum_mag(x, y),
+                                  ::fminimum_num(x, y),
+                                  ::significand(x),
+                                  ::scalb(x, y),
+                                  ::fadd(x, y),
+                                  ::fabsf64(x),
+                                  ::getpayload(&nan),
+                                  double(refused),
+                                  double(::totalorder(&x, &y)),
+                                  double(::llogb(x)),
+                                  double(isSmall ? ::fromfp(x, FP_INT_UPWARD, 16) : 0),
+                                  double(std::isfinite(x) ? sign : 0),
+                                  double(::finite(x))};
+  }));
+}
+
 template <class Real>
 std::array<std::complex<Real>, 2> productAndQuotient(std::complex<Real> x, std::complex<Real> y) {
   return {x * y, x / y};

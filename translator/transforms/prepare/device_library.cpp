@@ -2,6 +2,7 @@
 #include "translator/transforms/prepare/device_library.hpp"
 
 #include <llvm/Linker/Linker.h>
+#include <llvm/Support/Regex.h>
 
 #include "translator/analysis/reachability.hpp"
 #include "translator/support/cloning.hpp"
@@ -62,6 +63,21 @@ void keepShortestToString(llvm::Module& program, llvm::Module& library) {
   }
 }
 
+/// glibc names each function of <math.h> for the types of ISO/IEC TS 18661-3 too: `sinf32` is `sinf`.
+void resolveFloatAliases(llvm::Module& program, const llvm::Module& library) {
+  const llvm::Regex alias("^([a-z_0-9]+)f(32|32x|64|64x)(_r)?$");
+  for (llvm::Function& function : llvm::make_early_inc_range(program)) {
+    llvm::SmallVector<llvm::StringRef> parts;
+    if (!function.isDeclaration() || function.getName().starts_with("_Z") || !alias.match(function.getName(), &parts))
+      continue;
+    const std::string name = (parts[1] + (parts[2] == "32" ? "f" : parts[2] == "64x" ? "l" : "") + parts[3]).str();
+    const llvm::Function* definition = library.getFunction(name);
+    if (!definition || definition->getFunctionType() != function.getFunctionType()) continue;
+    function.replaceAllUsesWith(program.getOrInsertFunction(name, function.getFunctionType()).getCallee());
+    function.eraseFromParent();
+  }
+}
+
 }  // namespace
 
 void linkDeviceLibrary(llvm::Module& module) {
@@ -72,6 +88,7 @@ void linkDeviceLibrary(llvm::Module& module) {
   if (llvm::NamedMDNode* flags = library->getModuleFlagsMetadata()) library->eraseNamedMetadata(flags);
   keepShortestToString(module, *library);
   keepProgramsInstances(module, *library);
+  resolveFloatAliases(module, *library);
 
   for (llvm::Function& function : *library) {
     if (!function.isDeclaration()) function.addFnAttr(libraryAttribute);

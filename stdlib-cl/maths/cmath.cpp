@@ -50,6 +50,17 @@
     if (__builtin_isnan(y) || x == y) return static_cast<Real>(y);                              \
     return nextafter##f(x, x < y ? __builtin_inf##f() : -__builtin_inf##f());                   \
   }                                                                                             \
+  Real lgamma##f##_r(Real x, int* sign) noexcept {                                              \
+    const bool isOddInterval = x < 0 && x != floor##f(x) && fmod##f(floor##f(x), 2) != 0;       \
+    *sign = isOddInterval || (x == 0 && __builtin_signbit(x)) ? -1 : 1;                         \
+    return logGamma(Narrow<Real>(x));                                                           \
+  }                                                                                             \
+  Real lgamma##f(Real x) noexcept {                                                             \
+    int sign = 0;                                                                               \
+    const Real result = lgamma##f##_r(x, &sign);                                                \
+    signgam = sign;                                                                             \
+    return result;                                                                              \
+  }                                                                                             \
   Real nan##f(const char*) noexcept { return __builtin_nan##f(""); }                            \
   void sincos##f(Real x, Real* sine, Real* cosine) noexcept {                                   \
     *sine = sin##f(x);                                                                          \
@@ -65,6 +76,12 @@ using Narrow = std::conditional_t<std::is_same_v<Real, float>, float, double>;
 
 [[gnu::const]] float scale(float x, int exponent) noexcept asm("cl.ldexp.signed.f");
 [[gnu::const]] double scale(double x, int exponent) noexcept asm("cl.ldexp.signed.d");
+[[gnu::const]] float logGamma(float x) noexcept asm("cl.lgamma.f");
+[[gnu::const]] double logGamma(double x) noexcept asm("cl.lgamma.d");
+
+extern "C" {
+thread_local int signgam = 0;
+}
 
 namespace {
 
@@ -111,7 +128,6 @@ RHIZOME_EACH_PRECISION(RHIZOME_BUILTIN_1, erf)
 RHIZOME_EACH_PRECISION(RHIZOME_BUILTIN_1, erfc)
 RHIZOME_EACH_PRECISION(RHIZOME_BUILTIN_1, exp10)
 RHIZOME_EACH_PRECISION(RHIZOME_BUILTIN_1, expm1)
-RHIZOME_EACH_PRECISION(RHIZOME_BUILTIN_1, lgamma)
 RHIZOME_EACH_PRECISION(RHIZOME_BUILTIN_1, log1p)
 RHIZOME_EACH_PRECISION(RHIZOME_BUILTIN_1, logb)
 RHIZOME_EACH_PRECISION(RHIZOME_BUILTIN_1, sinh)
