@@ -8,6 +8,7 @@ define i16 @kernel(i16 %bits) {
   ret i16 %result
 }
 
+; CHECK: define i16 @kernel
 ; CHECK-NOT: half
 ; CHECK: call float @llvm.rint.f32
 ; CHECK: %negated = xor i16 %square, -32768
