@@ -57,6 +57,7 @@ struct Reason {
     Exception,         ///< The first value is the address of the object, which follows a `ThrownHeader`.
     LibraryException,  ///< The host throws an `exceptionType`, one of `libraryExceptions`, with the message.
     OutOfRange,        ///< A pointer left a `GuardedRange`. The first value is an address in that range.
+    HostOnly,          ///< A `KernelFault`, since an indirect call led to code that only the host can run.
   };
 
   Kind kind = Kind::Fault;
@@ -125,6 +126,8 @@ struct StorageUse {
 /// One kernel class, translated.
 struct Program {
   std::string name;  ///< Of the class, for messages.
+  /// Why an optional kernel cannot be used. The rest may then be empty.
+  std::string refusal;
   /// The first is right for any launch. Each later one is faster, and assumes more than the one before.
   std::vector<Code> versions;
   /// The first version with a check on every pointer, for a launch with `GuardedRange`s. Absent if it indexes none.
@@ -151,6 +154,7 @@ struct Program {
 
   template <class Archive>
   void serialize(Archive& archive) {
+    archive(refusal);
     archive(name, versions, effects, proof, fastMath, allocates, prints, hasBarriers, marksAtomics, statics, usedFields,
             pointers, guarded, derived, readsVtables, storageUse, addressKeyedTypes);
   }

@@ -39,6 +39,7 @@ add_layer(mirror runtime_launch)
 add_layer(split runtime_launch)
 add_layer(algorithms runtime_launch)
 add_layer(api runtime_compare runtime_host runtime_mirror runtime_opencl runtime_split)
+add_layer(stdpar runtime_api)
 target_compile_definitions(runtime_support PRIVATE RHIZOME_VERSION="${PROJECT_VERSION}")
 
 if(RHIZOME_MPI)

@@ -104,10 +104,10 @@ set_source_files_properties(link/interposer_objects.cpp PROPERTIES
   OBJECT_DEPENDS "${interposer_objects}" SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
 file(RELATIVE_PATH include_from_bin "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+target_compile_definitions(rhizome_driver PRIVATE RHIZOME_INCLUDE_FROM_BIN="${include_from_bin}")
 add_executable(rhizome-translate driver/main.cpp)
 target_link_libraries(rhizome-translate PRIVATE rhizome_driver CLI11::CLI11)
 target_compile_options(rhizome-translate PRIVATE -O0)  # It only parses the command line, and CLI11 is slow to optimise.
-target_compile_definitions(rhizome-translate PRIVATE RHIZOME_VERSION="${PROJECT_VERSION}"
-  RHIZOME_INCLUDE_FROM_BIN="${include_from_bin}")
+target_compile_definitions(rhizome-translate PRIVATE RHIZOME_VERSION="${PROJECT_VERSION}")
 # The generator expression keeps the path the same in every configuration: launchers name it before one is chosen.
 set_target_properties(rhizome-translate PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${CMAKE_RUNTIME_OUTPUT_DIRECTORY}>")

@@ -80,6 +80,7 @@ void Fault::raise(const DeviceView& device, Address end, const PathTo& pathTo) c
     throw saying(error.what());
   }
   if (exception) std::rethrow_exception(exception);
+  if (kind() == format::Reason::Kind::HostOnly) throw HostOnlyFault(saying(message));
   throw saying(message);
 }
 

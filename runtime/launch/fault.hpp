@@ -9,6 +9,12 @@
 
 namespace rhizome::runtime {
 
+/// An indirect call led to code that only the host can run.
+class HostOnlyFault : public KernelFault {
+ public:
+  explicit HostOnlyFault(const KernelFault& fault) : KernelFault(fault) {}
+};
+
 class Fault {
  public:
   /// Throws `DeviceError` if the record makes no sense. `size` is the launch's.

@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "runtime/launch/console.hpp"
 #include "runtime/launch/fault.hpp"
+#include "runtime/launch/held_output.hpp"
 #include "runtime/launch/proof.hpp"
 #include "runtime/launch/version.hpp"
 #include "runtime/marshal/graph_lock.hpp"
@@ -52,7 +52,7 @@ RunResult runOnce(DeviceContext& device, const TypeHandle& kernel, void* object,
   const Completion completion =
       launch(device, {kernel, code, range, options, snapshot->selfAddress(), accesses.inputs, accesses.arrays}, input,
              deviceLock, timer);
-  printOutput({&completion.printed, 1});
+  HeldOutput::submit(completion.printed);
   if (completion.fault.claimed) raiseFault(completion, kernel, range, *snapshot, *input.results);
 
   Reader reader(*input.results);

@@ -45,7 +45,8 @@ void Reader::apply() {
   try {
     device_.cache().source().download(direct, streams);
   } catch (const DriverError& error) {
-    throw DriverError(fmt::format("{} in the final download, so array contents may be partly updated", error.what()));
+    throw PartialDownload(
+        fmt::format("{} in the final download, so array contents may be partly updated", error.what()));
   }
   const ShapeLock lock(changesShape);
   swapPointers();

@@ -39,6 +39,12 @@ class DriverError : public DeviceError {
   using DeviceError::DeviceError;
 };
 
+/// The driver failed after some results had reached the host's objects.
+class PartialDownload : public DriverError {
+ public:
+  using DriverError::DriverError;
+};
+
 /// A device's buffer, or something that reads like one.
 class BufferSource {
  public:

@@ -96,7 +96,10 @@ const Plans& Module::plans(const format::Program* program) const {
 std::optional<TypeHandle> lookUpType(const void* root) { return GlueRegistry::instance().find(root); }
 
 TypeHandle findType(const void* root) {
-  if (std::optional<TypeHandle> found = lookUpType(root)) return *std::move(found);
+  if (std::optional<TypeHandle> found = lookUpType(root)) {
+    if (found->program && !found->program->refusal.empty()) throw Error(found->program->refusal);
+    return *std::move(found);
+  }
   throw Error(
       "this type was not translated: call rhizome_add_kernels() in CMake on the target whose source uses it, and on "
       "the executable or shared library that links that target; or put rhizome-translate before the compiler in the "

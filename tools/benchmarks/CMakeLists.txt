@@ -25,13 +25,23 @@ add_library(benchmark_objects SHARED ${objects})
 set_target_properties(benchmark_objects PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD_BATCH_SIZE 0)
 rhizome_add_kernels(benchmark_objects)
 
+# One source of standard C++, as it is and under STDPAR.
+foreach(variant plain stdpar)
+  add_library(benchmark_${variant} STATIC stdpar/programs.cpp)
+  target_compile_definitions(benchmark_${variant} PRIVATE PROGRAM_LIST=${variant}Programs)
+  target_compile_options(benchmark_${variant} PRIVATE -ffp-contract=off)
+  target_link_libraries(benchmark_${variant} PRIVATE TBB::tbb)
+endforeach()
+rhizome_add_kernels(benchmark_stdpar STDPAR)
+set_target_properties(benchmark_plain PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
 # What has no kernel is not translated, and only this reads the heavy headers.
 file(GLOB harness CONFIGURE_DEPENDS harness/*.cpp peers/*.cpp)
 add_library(benchmark_harness STATIC ${harness})
 set_target_properties(benchmark_harness PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(benchmark_harness PUBLIC Rhizome::runtime
-  PRIVATE benchmark_checked benchmark_unchecked benchmark_objects Boost::headers cereal::cereal command_lines fmt::fmt
-          OpenCL::OpenCL TBB::tbb ${CMAKE_DL_LIBS})
+  PRIVATE benchmark_checked benchmark_unchecked benchmark_objects benchmark_plain benchmark_stdpar Boost::headers
+          cereal::cereal command_lines fmt::fmt OpenCL::OpenCL TBB::tbb ${CMAKE_DL_LIBS})
 target_compile_options(benchmark_harness PRIVATE -ffp-contract=off)
 target_compile_definitions(benchmark_harness PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
   TRANSLATOR="$<TARGET_FILE:rhizome-translate>" HOST_COMPILER="${CMAKE_CXX_COMPILER}")

@@ -1,11 +1,11 @@
-# rhizome_add_kernels(TARGET [UNCHECKED] [FAST_MATH] [EXPLAIN])
+# rhizome_add_kernels(TARGET [UNCHECKED] [FAST_MATH] [EXPLAIN] [STDPAR])
 #
 # Puts rhizome-translate in front of the target's compiler and linker, ahead of any launcher that is already set, and
 # links the runtime. Only a launcher sees the flags that each file is really compiled with.
 function(rhizome_add_kernels target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "UNCHECKED;FAST_MATH;EXPLAIN" "" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "UNCHECKED;FAST_MATH;EXPLAIN;STDPAR" "" "")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "rhizome_add_kernels: '${arg_UNPARSED_ARGUMENTS}' is not UNCHECKED, FAST_MATH or EXPLAIN")
+    message(FATAL_ERROR "rhizome_add_kernels: '${arg_UNPARSED_ARGUMENTS}' is not UNCHECKED, FAST_MATH, EXPLAIN or STDPAR")
   endif()
   if(NOT TARGET ${target})
     message(FATAL_ERROR "rhizome_add_kernels: '${target}' is not a target; add the executable or library first")
@@ -28,6 +28,9 @@ function(rhizome_add_kernels target)
   endif()
   if(arg_EXPLAIN)
     list(APPEND command --explain)
+  endif()
+  if(arg_STDPAR)
+    list(APPEND command --stdpar)
   endif()
   set_property(TARGET ${target} PROPERTY RHIZOME_COMMAND "${command}")
   # Last of all, so that a launcher that the project sets after this call is chained too.

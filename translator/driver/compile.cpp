@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <future>
 
+#include "translator/driver/stdpar.hpp"
 #include "translator/host_abi/host_closures.hpp"
 #include "translator/host_abi/host_code.hpp"
 #include "translator/host_abi/host_compiler.hpp"
@@ -65,6 +66,62 @@ void matchWithHost(Source source, const HostObject& object, ParsedSource& parsed
   parsed.unit.layoutErrors = checkLayouts(parsed, rootTypes, object, *dwarf);
 }
 
+/// Under `--stdpar`, a file that fails with the headers that take over its parallel algorithms is compiled again.
+enum class Try : std::uint8_t { Only, WithStdpar, WithoutStdpar };
+
+int compileFile(const CompilerCommand& command, const std::string& source, const std::string& object,
+                const KernelOptions& options, Try which) {
+  const HostCompiler host = identifyCompiler(command);
+  const std::string suffix = uniqueSuffixOf(source, object);
+  Words arguments = addedFlags(command, host);
+  llvm::append_range(arguments, Words{"-c", "-xc++", source, "-o", object});
+
+  llvm::FileRemover unfinished(object);
+  llvm::LLVMContext context;
+  std::future<int> status =
+      std::async(std::launch::async, which == Try::WithStdpar ? runOrThrow : runProgram, command.with(arguments));
+  const Source input{.path = source,
+                     .flags = command.languageFlags,
+                     .host = host,
+                     .uniqueSuffix = suffix,
+                     .stdpar = which == Try::WithStdpar};
+  ParsedSource parsed;
+  try {
+    parsed = parseSource(input, context);
+  } catch (const UserError&) {
+    if (const int failure = status.get()) return failure;  // The user has seen these errors once already.
+    HostObject compiled(object);
+    if (which != Try::WithoutStdpar || hasRoots(compiled)) throw;
+    // Only the host compiler accepts the file, and nothing in it needs a device.
+    ObjectEdit edit;
+    edit.stripDebugInfo = !command.wantsDebugInfo;
+    compiled.rewrite(edit);
+    unfinished.releaseFile();
+    return 0;
+  }
+  if (const int failure = status.get()) return failure;
+
+  if (!command.dependencyFile.empty()) {
+    parsed.userFiles.push_back(translatorAsDependency());
+    addDependencies(command.dependencyFile, parsed.userFiles);
+  }
+  HostObject compiled(object);
+  matchWithHost(input, compiled, parsed);
+  if (!host.isClang) reconcileGuards(*parsed.module, compiled);
+  ObjectEdit edit;
+  edit.stripDebugInfo = !command.wantsDebugInfo;
+  edit.suffix = suffix;
+  edit.exported = exportLocalSymbols(parsed, compiled, suffix);
+  edit.padVariables = true;
+  for (const std::string& name : paddedVariablesOf(compiled.file()))
+    parsed.unit.paddedVariables.push_back(edit.exported.contains(name) ? name + suffix : name);
+  parsed.unit.hostBitcode = extractHostCode(parsed, compiled, suffix);
+  edit.units = encodeUnit(packUnit(std::move(parsed), options));
+  compiled.rewrite(edit);
+  unfinished.releaseFile();
+  return 0;
+}
+
 }  // namespace
 
 Words addedFlags(const CompilerCommand& command, const HostCompiler& host) {
@@ -95,43 +152,14 @@ Unit packUnit(ParsedSource parsed, const KernelOptions& options) {
 
 int compileSource(const CompilerCommand& command, const std::string& source, const std::string& object,
                   const KernelOptions& options) {
-  const HostCompiler host = identifyCompiler(command);
-  const std::string suffix = uniqueSuffixOf(source, object);
-  Words arguments = addedFlags(command, host);
-  llvm::append_range(arguments, Words{"-c", "-xc++", source, "-o", object});
-
-  llvm::FileRemover unfinished(object);
-  llvm::LLVMContext context;
-  std::future<int> status = std::async(std::launch::async, runProgram, command.with(arguments));
-  const Source input{source, command.languageFlags, host, suffix};
-  ParsedSource parsed;
+  if (!options.stdpar) return compileFile(command, source, object, options, Try::Only);
   try {
-    parsed = parseSource(input, context);
-  } catch (const UserError&) {
-    if (const int failure = status.get()) return failure;  // The user has seen these errors once already.
-    throw;
+    return compileFile(withStdpar(command), source, object, options, Try::WithStdpar);
+  } catch (const std::exception& cause) {
+    const int status = compileFile(command, source, object, options, Try::WithoutStdpar);
+    if (status == 0) llvm::errs() << hostOnlyFileWarning(source, cause.what());
+    return status;
   }
-  if (const int failure = status.get()) return failure;
-
-  if (!command.dependencyFile.empty()) {
-    parsed.userFiles.push_back(translatorAsDependency());
-    addDependencies(command.dependencyFile, parsed.userFiles);
-  }
-  HostObject compiled(object);
-  matchWithHost(input, compiled, parsed);
-  if (!host.isClang) reconcileGuards(*parsed.module, compiled);
-  ObjectEdit edit;
-  edit.stripDebugInfo = !command.wantsDebugInfo;
-  edit.suffix = suffix;
-  edit.exported = exportLocalSymbols(parsed, compiled, suffix);
-  edit.padVariables = true;
-  for (const std::string& name : paddedVariablesOf(compiled.file()))
-    parsed.unit.paddedVariables.push_back(edit.exported.contains(name) ? name + suffix : name);
-  parsed.unit.hostBitcode = extractHostCode(parsed, compiled, suffix);
-  edit.units = encodeUnit(packUnit(std::move(parsed), options));
-  compiled.rewrite(edit);
-  unfinished.releaseFile();
-  return 0;
 }
 
 }  // namespace rhizome::translator

@@ -5,6 +5,7 @@
 #include <llvm/Support/Path.h>
 
 #include "translator/driver/compile.hpp"
+#include "translator/driver/stdpar.hpp"
 #include "translator/host_abi/host_compiler.hpp"
 #include "translator/link/link.hpp"
 #include "translator/support/command_error.hpp"
@@ -40,7 +41,8 @@ int launchCompiler(const Words& launcher, const Words& words, const KernelOption
   const CompilerCommand command = parseCommand(launcher, words);
   if (command.goal == Program) return buildProgram(command, options, explains);
   if (command.goal == Objects && !command.sources.empty()) return buildObjects(command, options);
-  const Words added = command.goal == PrecompiledHeader ? addedFlags(command, identifyCompiler(command)) : Words();
+  Words added = command.goal == PrecompiledHeader ? addedFlags(command, identifyCompiler(command)) : Words();
+  if (command.goal == PrecompiledHeader && options.stdpar) llvm::append_range(added, stdparFlags());
   return runProgram(joined(joined(launcher, words), added));
 }
 

@@ -8,6 +8,7 @@
 #include "translator/driver/launcher.hpp"
 #include "translator/driver/run_pass.hpp"
 #include "translator/driver/standalone.hpp"
+#include "translator/driver/stdpar.hpp"
 #include "translator/support/errors.hpp"
 
 namespace rhizome::translator {
@@ -28,7 +29,8 @@ bool isSourceFile(const std::filesystem::path& word) {
 /// Where the compiler's command begins; `words.end()` if there is none. A launcher's options are one word each.
 Words::const_iterator findCompiler(const Words& words) {
   const auto first = std::ranges::find_if_not(words, [](const std::string& word) {
-    return word == "--unchecked" || word == "--fast-math" || word == "--explain" || word.starts_with("--launcher=");
+    return word == "--unchecked" || word == "--fast-math" || word == "--explain" || word == "--stdpar" ||
+           word.starts_with("--launcher=");
   });
   return first == words.end() || first->starts_with("-") || isSourceFile(*first) ? words.end() : first;
 }
@@ -58,6 +60,7 @@ int translate(const Words& words) {
                "List each kernel's fields, features, layout and checks in loops, by line");
   app.add_flag("--unchecked", options.unchecked, "Drop the index, null and division checks");
   app.add_flag("--fast-math", options.fastMath, "Let the driver fuse and approximate");
+  app.add_flag("--stdpar", options.stdpar, "Let the standard's parallel algorithms run on a device");
   app.add_option("--launcher", launcher, "As --launcher=WORD, once for each word: run COMPILER through this");
   try {
     app.parse(Words(std::make_reverse_iterator(ownEnd), words.rend()));
@@ -73,8 +76,8 @@ int translate(const Words& words) {
   }
 
   if (ownEnd != words.end()) request.flags.assign(ownEnd + 1, words.end());
-  const auto headers = std::filesystem::path(translatorPath()).parent_path() / RHIZOME_INCLUDE_FROM_BIN;
-  request.flags.push_back("-I" + headers.lexically_normal().string());
+  request.flags.push_back("-I" + headerFolder());
+  if (options.stdpar) request.flags = joined(stdparFlags(), request.flags);
   writeFile(output, translateFile(request, options));
   return 0;
 }

@@ -42,13 +42,15 @@ std::string translateFile(const StandaloneRequest& request, const KernelOptions&
   llvm::append_range(words, request.flags);
   const CompilerCommand command = parseCommand({}, words);
   llvm::LLVMContext context;
-  ParsedSource parsed =
-      parseSource({request.source, command.languageFlags, identifyCompiler(command), ".rhizome", true}, context);
+  ParsedSource parsed = parseSource(
+      {request.source, command.languageFlags, identifyCompiler(command), ".rhizome", true, {}, options.stdpar},
+      context);
   if (request.emitIr) return llvm::formatv("{0}", *parsed.module);
   keepKernels(parsed.unit.roots, request);
   const Unit unit = packUnit(std::move(parsed), options);
   LoweringReport report{llvm::errs(), request.explain};
-  const format::Catalog catalog = translateProgram({&unit, 1}, report);
+  format::Catalog catalog = translateProgram({&unit, 1}, report);
+  std::erase_if(catalog.programs, [](const format::Program& program) { return !program.refusal.empty(); });
   return request.explain ? report.explanations : joinPrograms(catalog.programs, request);
 }
 

@@ -106,6 +106,8 @@ class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
     UnitRoot described;
     described.type = types.describe(root.type);
     if (root.variable) described.symbol = generator_->GetMangledName(root.variable);
+    // Those headers name their roots only in dead code, for which there is no IR.
+    described.isOptional = source_.stdpar && root.variable && !generator_->GetModule()->getNamedValue(described.symbol);
     if (root.entry) {
       described.kernelName = kernelNameOf(root.kernel, compiler_.getASTContext());
       described.entry = exportEntry(*generator_->GetModule()->getFunction(generator_->GetMangledName(root.entry)));

@@ -70,6 +70,7 @@ struct Source {
   std::string uniqueSuffix;      ///< Makes this file's internal names unique in the program.
   bool allKernels = false;       ///< Also take the kernel classes that no launch names.
   ClosureLayouts closures = {};  ///< Taken instead of Clang's own, as far as that is possible.
+  bool stdpar = false;           ///< It has the headers that take over the standard's parallel algorithms.
 };
 
 struct ClosureOrigin {

@@ -23,6 +23,11 @@ std::uint64_t checksumOf(std::string_view bytes) {
 
 }  // namespace
 
+void UnitRoot::refuse(const std::string& error) {
+  if (!isOptional) throw UserError(error);
+  if (refusal.empty()) refusal = error;
+}
+
 std::string encodeUnit(const Unit& unit) {
   const std::string bytes = format::encode(unit);
   const UnitHeader header{bytes.size(), checksumOf(bytes)};

@@ -15,10 +15,16 @@ struct UnitRoot {
   format::TypeId type = format::none;
   std::string kernelName;  ///< The user's class; empty unless this is a kernel.
   std::string entry;       ///< The function in the IR that runs one work-item.
+  /// Only a standard parallel algorithm uses it, which can run on the host instead. So its errors are warnings.
+  bool isOptional = false;
+  std::string refusal;  ///< Why an optional root cannot be used.
+
+  /// Throws `error` as a `UserError`, unless the root is optional.
+  void refuse(const std::string& error);
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(symbol, type, kernelName, entry);
+    archive(symbol, type, kernelName, entry, isOptional, refusal);
   }
 };
 

@@ -135,7 +135,7 @@ class LayoutChecker {
 
 }  // namespace
 
-std::vector<LayoutError> checkLayouts(const ParsedSource& parsed, llvm::ArrayRef<llvm::DWARFDie> rootTypes,
+std::vector<LayoutError> checkLayouts(ParsedSource& parsed, llvm::ArrayRef<llvm::DWARFDie> rootTypes,
                                       const HostObject& object, llvm::DWARFContext& dwarf) {
   LayoutChecker checker(parsed, dwarf);
   const auto messageOf = [&](const Mismatch& mismatch) -> std::string {
@@ -144,9 +144,9 @@ std::vector<LayoutError> checkLayouts(const ParsedSource& parsed, llvm::ArrayRef
                          parsed.unit.types[mismatch.type].name, mismatch.detail,
                          origin.closure ? "; name each capture in the lambda's brackets" : "");
   };
-  for (const auto& [root, host] : llvm::zip(parsed.unit.roots, rootTypes))
+  for (auto [root, host] : llvm::zip(parsed.unit.roots, rootTypes))
     if (const MaybeMismatch mismatch = host ? checker.check(root.type, host) : checker.check(root.type))
-      throw UserError(messageOf(*mismatch));
+      root.refuse(messageOf(*mismatch));
 
   // The debug information is sure to have a class only if this object defines its vtable, or a variable of it.
   const llvm::StringSet<> defined = object.definedSymbols();

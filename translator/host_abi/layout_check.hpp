@@ -7,10 +7,10 @@
 
 namespace rhizome::translator {
 
-/// Throws `UserError`, naming the class, if the two disagree on anything that a root holds or points to.
+/// Refuses a root, naming the class, if the two disagree on anything that it holds or points to.
 /// Returns their disagreements on variables and dynamic classes, which matter only if the program turns out to send
 /// one. `rootTypes` are from `matchRoots`.
-std::vector<LayoutError> checkLayouts(const ParsedSource& parsed, llvm::ArrayRef<llvm::DWARFDie> rootTypes,
+std::vector<LayoutError> checkLayouts(ParsedSource& parsed, llvm::ArrayRef<llvm::DWARFDie> rootTypes,
                                       const HostObject& object, llvm::DWARFContext& dwarf);
 
 }  // namespace rhizome::translator

@@ -151,9 +151,9 @@ class RootMatcher {
     parsed_.unit.roots[own.index].symbol.clear();
   }
 
-  [[noreturn]] void fail(const OwnRoot& own) const {
+  void fail(const OwnRoot& own) {
     const format::TypeId type = parsed_.unit.roots[own.index].type;
-    throw UserError(
+    parsed_.unit.roots[own.index].refuse(
         llvm::formatv("{0}: error: cannot tell which of the host compiler's types is '{1}'; give each lambda "
                       "a line of its own, outside macros, and let every compiler see the same launches",
                       parsed_.origins[type].position, parsed_.unit.types[type].name));

@@ -9,7 +9,7 @@
 namespace rhizome::translator {
 
 /// Gives such roots the host's symbols, or none if only Clang has the root. Returns, for each root, the host's
-/// description of its type if that leads to or mentions a closure. Throws `UserError` unless the pairing is certain.
+/// description of its type if that leads to or mentions a closure. Refuses a root unless its pairing is certain.
 std::vector<llvm::DWARFDie> matchRoots(ParsedSource& parsed, const HostCompiler& host, const HostObject& object,
                                        llvm::DWARFContext& dwarf);
 

@@ -3,6 +3,7 @@
 
 #include <llvm/Linker/Linker.h>
 
+#include "translator/link/layout_errors.hpp"
 #include "translator/link/pruning.hpp"
 #include "translator/pipeline/lower.hpp"
 #include "translator/support/clang_names.hpp"
@@ -37,13 +38,16 @@ class TableMerger {
     for (const LayoutError& fault : unit.layoutErrors) faults_.try_emplace(fault.key, fault.message);
   }
 
-  /// Throws if the compilers, or two files, disagree on the layout of a type that the catalog still has.
-  void refuseLayoutErrors() const {
-    for (const format::Type& type : catalog_.types)
-      if (const auto fault = faults_.find(type.key); fault != faults_.end()) throw UserError(fault->second);
+  /// The error if the compilers, or two files, disagree on the layout of a type that `pruned` still has; or none.
+  std::string layoutErrorIn(const format::Catalog& pruned) const {
+    for (const format::Type& type : pruned.types)
+      if (const auto fault = faults_.find(type.key); fault != faults_.end()) return fault->second;
+    return "";
   }
 
   const std::vector<KernelRequest>& requests() const { return requests_; }
+  /// For each of the catalog's roots, whether it is optional in every unit.
+  const std::vector<bool>& optionalRoots() const { return optionalRoots_; }
 
  private:
   format::Type renumbered(format::Type type, const Unit& unit) {
@@ -69,13 +73,26 @@ class TableMerger {
   }
 
   void addRoot(const UnitRoot& root, const Unit& unit) {
-    if (!root.symbol.empty() && !rootSymbols_.insert(root.symbol).second) return;
+    if (root.entry.empty() && !root.refusal.empty()) return;
+    const auto [known, isNew] = rootsBySymbol_.try_emplace(root.symbol, catalog_.roots.size());
+    if (!root.symbol.empty() && !isNew) return mergeRoot(root, known->second);
+    optionalRoots_.push_back(root.isOptional);
     format::Root& added = catalog_.roots.emplace_back();
     added.symbol = symbolId(root.symbol);
     added.type = typeIds_[root.type];
     if (root.entry.empty()) return;
     added.program = requests_.size();
-    requests_.push_back({root.kernelName, root.entry, added.type, {unit.unchecked, unit.fastMath}});
+    requests_.push_back(
+        {root.kernelName, root.entry, added.type, {unit.unchecked, unit.fastMath}, root.isOptional, root.refusal});
+  }
+
+  void mergeRoot(const UnitRoot& root, std::size_t index) {
+    const bool isOptional = optionalRoots_[index] = optionalRoots_[index] && root.isOptional;
+    if (root.entry.empty()) return;
+    KernelRequest& request = requests_[catalog_.roots[index].program];
+    request.isOptional = isOptional;
+    if (request.refusal.empty()) request.refusal = root.refusal;
+    if (!isOptional && !request.refusal.empty()) throw UserError(request.refusal);
   }
 
   format::SymbolId symbolId(const std::string& symbol) {
@@ -90,7 +107,8 @@ class TableMerger {
   llvm::StringMap<format::TypeId> typesByKey_;
   llvm::StringMap<format::SymbolId> symbolsByName_;
   llvm::StringMap<std::string> faults_;  ///< By key.
-  llvm::StringSet<> rootSymbols_;
+  llvm::StringMap<std::size_t> rootsBySymbol_;
+  std::vector<bool> optionalRoots_;
   std::vector<format::TypeId> typeIds_;  ///< Of the unit that is being added.
 };
 
@@ -119,9 +137,7 @@ std::vector<std::string> binaryLiteralsOf(const llvm::Module& program) {
   return {found.begin(), found.end()};
 }
 
-}  // namespace
-
-format::Catalog translateProgram(std::span<const Unit> units, LoweringReport& report) {
+format::Catalog translateUnitsOnce(std::span<const Unit> units, LoweringReport& report) {
   format::Catalog catalog;
   TableMerger tables(catalog);
   llvm::LLVMContext context;
@@ -133,8 +149,33 @@ format::Catalog translateProgram(std::span<const Unit> units, LoweringReport& re
   catalog.binaryLiterals = binaryLiteralsOf(module);
   lowerKernels(module, tables.requests(), catalog, report);
   pruneCatalog(catalog);
-  tables.refuseLayoutErrors();
+  if (!tables.layoutErrorIn(catalog).empty())
+    refuseRootsWithLayoutErrors(catalog, tables.optionalRoots(),
+                                [&](const format::Catalog& part) { return tables.layoutErrorIn(part); });
+  llvm::StringSet<> warned;  // An algorithm has several kernels.
+  for (const format::Program& program : catalog.programs)
+    if (!program.refusal.empty() && warned.insert(program.refusal).second)
+      report.warnings << asHostFallbackWarning(program.refusal) << '\n';
   return catalog;
+}
+
+}  // namespace
+
+format::Catalog translateProgram(std::span<const Unit> units, LoweringReport& report) {
+  try {
+    return translateUnitsOnce(units, report);
+  } catch (const InternalError& error) {
+    // A pass over the whole program cannot say whose code it failed on, so all optional kernels are left out.
+    const auto hasOptional = [](const Unit& unit) {
+      return llvm::any_of(unit.roots, std::mem_fn(&UnitRoot::isOptional));
+    };
+    if (llvm::none_of(units, hasOptional)) throw;
+    std::vector<Unit> reduced(units.begin(), units.end());
+    for (Unit& unit : reduced)
+      for (UnitRoot& root : unit.roots)
+        if (root.isOptional && !root.entry.empty()) root.refuse(error.what());
+    return translateUnitsOnce(reduced, report);
+  }
 }
 
 }  // namespace rhizome::translator

@@ -17,6 +17,7 @@
 #include "translator/explain/checks_in_loops.hpp"
 #include "translator/explain/explanation.hpp"
 #include "translator/explain/features.hpp"
+#include "translator/pipeline/optional_kernels.hpp"
 #include "translator/pipeline/passes.hpp"
 #include "translator/pipeline/runner.hpp"
 #include "translator/support/cloning.hpp"
@@ -82,14 +83,21 @@ class ProgramLowering {
   ProgramLowering(llvm::Module& module, format::Catalog& catalog, LoweringReport& report)
       : module_(module), program_{catalog}, report_(report) {}
 
-  void prepare(std::span<const KernelRequest> requests) {
-    for (const KernelRequest& request : requests) program_.entries.push_back(module_.getFunction(request.entry));
+  /// Gives the optional `requests` that cannot run their refusals.
+  void prepare(std::span<KernelRequest> requests) {
+    for (const KernelRequest& request : requests) {
+      if (!request.refusal.empty()) continue;
+      program_.entries.push_back(module_.getFunction(request.entry));
+      if (request.isOptional) program_.optionalEntries.try_emplace(request.entry);
+    }
     program_.catalog.addressKeyedTypes =
         findAddressKeyedTypes(module_, program_.catalog, Unsearched::AssumeAddressKeyed);
     KernelState noKernel;
     PassState state{program_, noKernel, &module_};
     runStage(stages::prepare, state);
     warn(takeWarnings(module_));
+    for (KernelRequest& request : requests)
+      if (request.refusal.empty()) request.refusal = program_.optionalEntries.lookup(request.entry);
   }
 
   void lowerBatch(llvm::ArrayRef<KernelRequest> requests) {
@@ -220,10 +228,11 @@ class ProgramLowering {
 void lowerKernels(llvm::Module& module, std::span<const KernelRequest> requests, format::Catalog& catalog,
                   LoweringReport& report) {
   ProgramLowering lowering(module, catalog, report);
-  lowering.prepare(requests);
-  for (llvm::ArrayRef rest(requests.data(), requests.size()); !rest.empty();) {
-    const llvm::ArrayRef<KernelRequest> batch = rest.take_front(kernelsPerBatch);
-    lowering.lowerBatch(batch);
+  std::vector<KernelRequest> all(requests.begin(), requests.end());
+  lowering.prepare(all);
+  for (llvm::MutableArrayRef rest(all); !rest.empty();) {
+    const llvm::MutableArrayRef<KernelRequest> batch = rest.take_front(kernelsPerBatch);
+    lowerUnlessRefused(batch, catalog, [&](llvm::ArrayRef<KernelRequest> kept) { lowering.lowerBatch(kept); });
     rest = rest.drop_front(batch.size());
   }
 }

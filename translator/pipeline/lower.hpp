@@ -14,6 +14,7 @@ namespace rhizome::translator {
 struct KernelOptions {
   bool unchecked = false;
   bool fastMath = false;
+  bool stdpar = false;
 };
 
 struct KernelRequest {
@@ -21,6 +22,8 @@ struct KernelRequest {
   std::string entry;  ///< The symbol of `detail::enter<Kernel>`, which runs one work-item.
   format::TypeId type = format::none;
   KernelOptions options;
+  bool isOptional = false;   ///< If it cannot be translated, that is a warning, and its program has only a refusal.
+  std::string refusal = {};  ///< An error that rules out an optional kernel from the start.
 };
 
 /// What lowering tells the user.

@@ -18,6 +18,8 @@ struct ProgramState {
 
   // For the stage "prepare".
   std::vector<llvm::Function*> entries = {};
+  /// The entries of optional kernels. One that is refused gets its error here, and leaves `entries`.
+  llvm::StringMap<std::string> optionalEntries = {};
   FunctionIds functionIds = {};
   std::optional<Dispatchers> dispatchers = {};
 };

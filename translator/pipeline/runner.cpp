@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "translator/pipeline/optional_kernels.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/support/parallel.hpp"
 
@@ -24,12 +25,12 @@ void printIfRequested(const PassState& state, llvm::StringRef name) {
 /// Runs the passes of `stage` from `first` up to `last`.
 void runPasses(const Stage& stage, std::size_t first, std::size_t last, PassState& state) {
   for (const Pass& pass : llvm::ArrayRef(stage.passes).slice(first, last - first)) {
-    if (!pass.isNeeded || pass.isNeeded(state)) pass.run(state);
+    if (!pass.isNeeded || pass.isNeeded(state)) blameOptionalKernel(state.kernel.request, [&] { pass.run(state); });
     printIfRequested(state, pass.name);
   }
   if (last != stage.passes.size()) return;
   printIfRequested(state, stage.name);
-  if (stage.isVerified) verify(*state.module, stage.name);
+  if (stage.isVerified) blameOptionalKernel(state.kernel.request, [&] { verify(*state.module, stage.name); });
 }
 
 /// Goes on after one kernel is refused, so that one build reports them all.

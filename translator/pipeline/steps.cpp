@@ -13,6 +13,7 @@
 #include "translator/analysis/vtables.hpp"
 #include "translator/emit/opencl.hpp"
 #include "translator/legalize/long_double.hpp"
+#include "translator/pipeline/optional_kernels.hpp"
 #include "translator/pipeline/passes.hpp"
 #include "translator/pipeline/runner.hpp"
 #include "translator/support/conventions.hpp"
@@ -106,6 +107,7 @@ void foldConstants(PassState& state) {
 }
 
 void refuseHostOnlyCode(PassState& state) {
+  dropRefusedOptionalEntries(*state.module, state.program);
   translator::refuseHostOnlyCode(*state.module, state.program.entries, state.program.faults);
 }
 

@@ -18,6 +18,15 @@ std::string diagnosticAt(const llvm::Instruction& where, llvm::StringRef severit
 
 }  // namespace
 
+std::string asHostFallbackWarning(const std::string& error) {
+  constexpr std::string_view mark = "error: ";
+  constexpr std::string_view warning = "warning: a parallel algorithm stays on the host: ";
+  std::string text = llvm::StringRef(error).contains(mark) ? error : "rhizome-translate: error: " + error;
+  for (std::size_t place = 0; (place = text.find(mark, place)) != std::string::npos; place += warning.size())
+    text.replace(place, mark.size(), warning);
+  return text;
+}
+
 UserError errorAt(const llvm::Instruction& where, const std::string& message) {
   return UserError{diagnosticAt(where, "error", message)};
 }

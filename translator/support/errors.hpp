@@ -25,6 +25,9 @@ class InternalError : public std::logic_error {
   using std::logic_error::logic_error;
 };
 
+/// The text of an error that only keeps a standard parallel algorithm on the host, as a warning.
+std::string asHostFallbackWarning(const std::string& error);
+
 /// A `UserError` at the source position of `where`, with a note for each call that was inlined on the way there.
 UserError errorAt(const llvm::Instruction& where, const std::string& message);
 

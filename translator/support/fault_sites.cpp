@@ -90,6 +90,10 @@ void FaultSites::addUserCode(const llvm::Function& function) {
   if (const llvm::DISubprogram* source = function.getSubprogram()) userFiles_.insert(source->getFilename());
 }
 
+format::Reason hostOnlyReason(const llvm::Twine& message) {
+  return {format::Reason::Kind::HostOnly, message.str(), ""};
+}
+
 format::Reason faultReason(const llvm::Twine& message) { return {format::Reason::Kind::Fault, message.str(), ""}; }
 
 }  // namespace rhizome::translator

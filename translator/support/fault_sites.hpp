@@ -52,5 +52,7 @@ class FaultSites {
 
 /// The reason for a plain `KernelFault`.
 format::Reason faultReason(const llvm::Twine& message);
+/// The same for code that the host could have run.
+format::Reason hostOnlyReason(const llvm::Twine& message);
 
 }  // namespace rhizome::translator

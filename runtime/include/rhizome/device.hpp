@@ -65,11 +65,10 @@ class Device {
   }
 
   /// For the library's own use.
+  explicit Device(detail::Backend& backend) : backend_(&backend) {}
   detail::Backend& backend() const noexcept { return *backend_; }
 
  private:
-  explicit Device(detail::Backend& backend) : backend_(&backend) {}
-
   Stats launch(const detail::AnyKernel& kernel, const Range& range, const Options& options) const;
   Stats launchEach(const detail::AnyBatch& batch, const Options& options) const;
   std::future<Stats> launchAsync(const detail::AnyKernel& kernel, std::shared_ptr<const void> owner, const Range& range,

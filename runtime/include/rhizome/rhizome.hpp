@@ -11,6 +11,7 @@
 #include "rhizome/image.hpp"
 #include "rhizome/mirror.hpp"
 #include "rhizome/monitor.hpp"
+#include "rhizome/offload.hpp"
 #include "rhizome/options.hpp"
 #include "rhizome/range.hpp"
 #include "rhizome/report.hpp"

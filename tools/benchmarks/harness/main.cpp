@@ -56,6 +56,7 @@ std::vector<Part> allParts() {
                              algorithmPart({"sort", Algorithm::Sort, 2.5}),
                              algorithmPart({"sort-by-comparison", Algorithm::SortByComparison, 2.0}),
                              {"conjugate-gradients", "algorithms", solverStep},
+                             {"stdpar", "standard", standardPrograms},
                              {"launch", "overheads", launchOverhead},
                              {"mirrors", "overheads", mirrorCalls},
                              {"graph-memory", "overheads", graphMemory},

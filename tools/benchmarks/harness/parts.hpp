@@ -19,6 +19,8 @@ struct NamedAlgorithm {
 void timeAlgorithm(const NamedAlgorithm& named, const Setup& setup, Table& table);
 void solverStep(const Setup& setup, Table& table);
 
+void standardPrograms(const Setup& setup, Table& table);
+
 void extraMemory(const Setup& setup, Table& table);
 void launchOverhead(const Setup& setup, Table& table);
 

@@ -213,6 +213,13 @@ std::string errorsFrom(llvm::ArrayRef<llvm::Function*> entries, const HostOnlyUs
 
 }  // namespace
 
+std::vector<std::string> findHostOnlyErrors(llvm::Module& module, llvm::ArrayRef<llvm::Function*> entries) {
+  const HostOnlyUses uses(module);
+  std::vector<std::string> errors;
+  for (llvm::Function* entry : entries) errors.push_back(errorsFrom(entry, uses));
+  return errors;
+}
+
 void refuseHostOnlyCode(llvm::Module& module, llvm::ArrayRef<llvm::Function*> entries, FaultSites& faults) {
   const HostOnlyUses uses(module);
   if (const std::string errors = errorsFrom(entries, uses); !errors.empty()) throw UserError(errors);
@@ -225,7 +232,7 @@ void refuseHostOnlyCode(llvm::Module& module, llvm::ArrayRef<llvm::Function*> en
     if (!instruction) continue;  // It followed another fault in its block, and went with it.
     if (llvm::isa<llvm::PHINode, llvm::LandingPadInst>(instruction))
       instruction = &*instruction->getParent()->getFirstInsertionPt();
-    faults.replace(*instruction, faultReason(message));
+    faults.replace(*instruction, hostOnlyReason(message));
   }
 }
 

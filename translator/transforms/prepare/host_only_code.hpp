@@ -10,4 +10,7 @@ namespace rhizome::translator {
 /// becomes a fault site.
 void refuseHostOnlyCode(llvm::Module& module, llvm::ArrayRef<llvm::Function*> entries, FaultSites& faults);
 
+/// For each of `entries`, the text that `refuseHostOnlyCode` would throw for it alone, or none. Changes nothing.
+std::vector<std::string> findHostOnlyErrors(llvm::Module& module, llvm::ArrayRef<llvm::Function*> entries);
+
 }  // namespace rhizome::translator

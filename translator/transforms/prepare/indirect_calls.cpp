@@ -162,9 +162,9 @@ llvm::Function& Dispatchers::dispatcherFor(llvm::CallBase& call) {
   auto* unknown = llvm::BasicBlock::Create(context, "", dispatcher);
   builder.CreateSwitch(builder.CreatePtrToInt(target, builder.getInt64Ty()), unknown);
   builder.SetInsertPoint(unknown);
-  faults_.raise(builder, faultReason(callee.kind == Callee::Kind::Virtual
-                                         ? "a virtual function is pure, or has no definition that a device can use"
-                                         : "a function pointer is null, or its function was not translated"));
+  faults_.raise(builder, hostOnlyReason(callee.kind == Callee::Kind::Virtual
+                                            ? "a virtual function is pure, or has no definition that a device can use"
+                                            : "a function pointer is null, or its function was not translated"));
 
   for (const std::uint64_t id : targetsOf(callee)) {
     const llvm::Function& function = *ids_.at(id).function;

@@ -46,6 +46,7 @@ enum class Problem : std::uint8_t {
   BadPredicate,
   BadOperation,
   NotConvertible,
+  OrdersAddresses,  ///< Only STDPAR looks for this.
 };
 
 template <Problem problem>

@@ -39,13 +39,23 @@ struct ReverseView {
   decltype(auto) operator()(std::size_t index) const { return base(length - 1 - index); }
 };
 
+/// An iterator that is made from a number and gives references to that, as hand-written counting iterators may.
+template <class Iterator>
+concept CountingIterator = std::is_arithmetic_v<std::iter_value_t<Iterator>> &&
+                           std::is_constructible_v<Iterator, std::iter_value_t<Iterator>> &&
+                           std::is_lvalue_reference_v<decltype(*std::declval<Iterator&>())>;
+
 /// For any other iterator, such as those of `views::iota`.
 template <class Iterator>
 struct IteratorView {
   Iterator first;
 
   decltype(auto) operator()(std::size_t index) const {
-    return *(first + static_cast<std::iter_difference_t<Iterator>>(index));
+    const auto distance = static_cast<std::iter_difference_t<Iterator>>(index);
+    if constexpr (CountingIterator<Iterator>)
+      return std::iter_value_t<Iterator>(*(first + distance));  // The reference would end with the sum.
+    else
+      return *(first + distance);
   }
 };
 
