@@ -12,6 +12,7 @@
 #include "format/code.hpp"
 #include "format/derived.hpp"
 #include "format/effects.hpp"
+#include "format/item_state.hpp"
 #include "format/pointer_uses.hpp"
 #include "format/types.hpp"
 
@@ -143,6 +144,7 @@ struct Program {
   bool hasBarriers = false;
   bool marksAtomics = false;
   StorageUse storageUse;
+  ItemStateUse itemState;
   /// The trees and hash tables that it searches with a comparator or a hash that may depend on addresses. Sorted.
   std::vector<TypeId> addressKeyedTypes;
   std::vector<std::uint32_t> statics;  ///< Indices into `Catalog::statics`.
@@ -157,6 +159,7 @@ struct Program {
     archive(refusal);
     archive(name, versions, effects, proof, fastMath, allocates, prints, hasBarriers, marksAtomics, statics, usedFields,
             pointers, guarded, derived, readsVtables, storageUse, addressKeyedTypes);
+    archive(itemState);
   }
 };
 
@@ -197,6 +200,8 @@ struct Glue {
   const char* catalog;  ///< Encoded as in "format/encoding.hpp".
   std::uint64_t catalogSize;
   void* const* addresses;  ///< One for each symbol; null where the host has no such thing.
+  /// Lists the calling thread's copies of the translated files' `thread_local` variables. Null if no kernel has any.
+  ListArrays* listThreadLocals = nullptr;
 };
 
 }  // namespace rhizome::format

@@ -32,8 +32,9 @@ struct Argument {
     Marks,  ///< The device address of its marks.
     Step,   ///< In a launch in steps: the code of this one.
     WorkingMemory,
-    Returned,  ///< The device address of `HeapHeader::returned`.
-    Input,     ///< `Effects::inputs[index]`, which has `size` bytes.
+    Environment,  ///< The device address of an `Environment` ("format/environment.hpp").
+    Returned,     ///< The device address of `HeapHeader::returned`.
+    Input,        ///< `Effects::inputs[index]`, which has `size` bytes.
   };
 
   Kind kind = Kind::Self;

@@ -1,7 +1,7 @@
 // The launch's one buffer, as the runtime lays it out and the device library sees it:
 //
 //   null zone | header | statics | the object graph | guarded ranges | marks | arena | printed output |
-//   working memory | group blocks | stacks
+//   working memory | environment | group blocks | stacks
 //
 // A device pointer is an offset from the start of the buffer, so null is 0.
 #pragma once

@@ -46,10 +46,11 @@ struct Field {
   std::uint8_t bitOffset = 0;
   std::uint8_t bitWidth = 0;  ///< 0 unless it is a bit-field.
   bool isConst = false;
+  bool isTransient = false;  ///< Marked `RHIZOME_TRANSIENT`.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(name, type, role, offset, bitOffset, bitWidth, isConst);
+    archive(name, type, role, offset, bitOffset, bitWidth, isConst, isTransient);
   }
 };
 
@@ -82,6 +83,10 @@ struct TemplateArgument {
 using ListArrays = void(const void* object, void* context,
                         void (*add)(void* context, const void* data, std::size_t bytes));
 
+/// Value-initializes an object at `place`, or else destroys the one there. Returns false if its type does not allow
+/// that.
+using ManageLifetime = bool(void* place, bool constructs);
+
 struct Type {
   std::string key;   ///< Unique in the program: equal keys in two files are one type.
   std::string name;  ///< For messages.
@@ -102,12 +107,13 @@ struct Type {
   bool hasTrivialDestructor = true;
   SymbolId vtable = none;
   std::uint64_t vtableSize = 0;
-  SymbolId arrays = none;  ///< A `ListArrays` on the host, if the class has a specialization of `rhizome::Arrays`.
+  SymbolId arrays = none;    ///< A `ListArrays` on the host, if the class has a specialization of `rhizome::Arrays`.
+  SymbolId lifetime = none;  ///< A `ManageLifetime` on the host, if a transient member has this type.
 
   template <class Archive>
   void serialize(Archive& archive) {
     archive(key, name, kind, size, alignment, element, elementIsConst, count, fields, libraryName, arguments,
-            hasVtablePointer, hasTrivialDestructor, vtable, vtableSize, arrays);
+            hasVtablePointer, hasTrivialDestructor, vtable, vtableSize, arrays, lifetime);
   }
 };
 

@@ -2,6 +2,7 @@
 //
 // A function labelled "cl.NAME" is an OpenCL built-in, and one labelled "arg.NAME" reads a kernel argument. One
 // defined as "support.NAME" is kept for the translator's late passes to call. A `thread_local` is the work-item's own.
+// A weak function gives way to the program's own of that name.
 #pragma once
 
 #include <cstddef>

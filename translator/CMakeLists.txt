@@ -94,8 +94,10 @@ set_source_files_properties(transforms/prepare/device_library_bitcode.cpp PROPER
   SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
 set(sort_header "${PROJECT_SOURCE_DIR}/stdlib-cl/include/bits/stl_algo.h")
+set(mutex_header "${PROJECT_SOURCE_DIR}/stdlib-cl/include/mutex")
 set_source_files_properties(frontend/header_overlay.cpp PROPERTIES
-  COMPILE_DEFINITIONS "RHIZOME_SORT_HEADER=\"${sort_header}\"" OBJECT_DEPENDS "${sort_header}"
+  COMPILE_DEFINITIONS "RHIZOME_SORT_HEADER=\"${sort_header}\";RHIZOME_MUTEX_HEADER=\"${mutex_header}\""
+  OBJECT_DEPENDS "${sort_header};${mutex_header}"
   SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
 add_dependencies(rhizome_link rhizome_interposer)

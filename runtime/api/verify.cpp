@@ -35,12 +35,8 @@ Report detail::verify(const Device& device, const AnyKernel& kernel, const Range
     result = device.backend().run(kernel, range, options);
     return result.stats;
   });
-  // The host takes the device's group size, which a kernel can observe.
   const auto runOnHost = [&](void* clone) {
-    const auto run = [&] {
-      runtime::host::runItems({kernel.root, clone, kernel.runRow}, range, result.group, options);
-    };
-    formats ? runtime::runMuted(*formats, run) : run();  // The device has printed the text.
+    runtime::host::runReference({kernel.root, clone, kernel.runRow}, range, options, result, formats);
   };
   return reference.compare(runOnHost, tolerance, result.allocations);
 }

@@ -151,6 +151,7 @@ class Comparer {
         isStream)
       return compareFunctions(plan, expected, actual);
     for (const Subobject& part : plan.parts) {
+      if (part.isTransient) continue;
       const Address left = expected + part.offset;
       const Address right = actual + part.offset;
       if (part.bitWidth == 0)
@@ -334,7 +335,7 @@ Report compareGraphs(const Plans& plans, const Side& expected, const Side& actua
 rhizome::Report rhizome::detail::compare(const Root& root, const void* expected, const void* actual,
                                          const Tolerance& tolerance) {
   const runtime::TypeHandle handle = runtime::findType(&root);
-  const runtime::Plans& plans = handle.module->plans(nullptr);
+  const runtime::Plans& plans = handle.module->valuePlans();
   const runtime::Memory host;
   return runtime::compareGraphs(plans, {host, runtime::rootsOf(plans, handle.type, expected)},
                                 {host, runtime::rootsOf(plans, handle.type, actual)}, {tolerance});

@@ -1,6 +1,6 @@
 // The bytes of an `Image`:
 //
-//   header | blocks | the blocks' bytes, one after another | relocations | objects | external owners
+//   header | blocks | the blocks' bytes, one after another | relocations | objects | external owners | transients
 //
 // A pointer is stored as an offset, and its relocation names the block or symbol that the offset is from.
 #pragma once
@@ -30,6 +30,7 @@ struct ImageHeader {
   std::uint64_t relocationCount;
   std::uint64_t objectCount;
   std::uint64_t externalOwnerCount;
+  std::uint64_t transientCount;
 };
 
 struct BlockRecord {
@@ -60,6 +61,15 @@ struct ExternalOwnerRecord {
   std::uint32_t block;
   std::uint32_t type;
   Counts counts;
+};
+
+/// A transient member. The image has zeros there, and the reader constructs it.
+struct TransientRecord {
+  std::uint32_t block;
+  std::uint32_t type;
+  std::uint64_t offset;
+
+  auto operator<=>(const TransientRecord&) const = default;
 };
 
 /// Threads share the work on an image in runs of this many blocks, or records.

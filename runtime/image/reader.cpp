@@ -9,6 +9,7 @@
 #include "runtime/image/format.hpp"
 #include "runtime/support/heap_blocks.hpp"
 #include "runtime/traverse/teardown.hpp"
+#include "runtime/types/transients.hpp"
 
 namespace rhizome::runtime {
 namespace {
@@ -16,7 +17,7 @@ namespace {
 class DeserializedGraph final : public detail::GraphOwner {
  public:
   explicit DeserializedGraph(const TypeHandle& handle)
-      : module(handle.module), ownedOnly(handle.module->plans(nullptr).ownedOnly()) {}
+      : module(handle.module), ownedOnly(handle.module->valuePlans().ownedOnly()) {}
   DeserializedGraph(const DeserializedGraph&) = delete;
   DeserializedGraph& operator=(const DeserializedGraph&) = delete;
   ~DeserializedGraph() override {
@@ -69,6 +70,7 @@ class ImageReader {
     const auto relocations = take<Relocation>(header_.relocationCount);
     const auto objects = take<ObjectRecord>(header_.objectCount);
     const auto externalOwners = take<ExternalOwnerRecord>(header_.externalOwnerCount);
+    const auto transients = take<TransientRecord>(header_.transientCount);
     check(rest_.empty());
 
     auto graph = std::make_unique<DeserializedGraph>(handle_);
@@ -88,7 +90,9 @@ class ImageReader {
       const auto [block, type, counts] = externalOwners[index];
       graph->contents.externalOwners.push_back({addressIn(block, 0, typeAt(type).size), type, counts});
     }
-    graph->root = hostBytes(addressIn(header_.rootBlock, header_.rootOffset, 1));
+    const Address root = addressIn(header_.rootBlock, header_.rootOffset, 1);
+    constructAll(transients);
+    graph->root = hostBytes(root);
     owned.release();
     return graph;
   }
@@ -140,6 +144,23 @@ class ImageReader {
     const std::uint64_t rest = blocks_[block].size - offset;
     check(count == 1 ? size <= rest : count <= rest / size);
     return copies_[block].address + offset;
+  }
+
+  /// If one cannot be constructed, those before it are destroyed again.
+  void constructAll(const Records<TransientRecord>& transients) const {
+    const auto addressOfMember = [&](const TransientRecord& member) {
+      return addressIn(member.block, member.offset, std::max<std::uint64_t>(typeAt(member.type).size, 1));
+    };
+    std::size_t count = 0;
+    try {
+      for (; count < transients.size(); ++count)
+        if (!constructTransient(*handle_.module, transients[count].type, addressOfMember(transients[count])))
+          reject("a transient member of type '" + typeAt(transients[count].type).name +
+                 "' cannot be value-initialized; give it a default constructor, or keep it in a std::optional");
+    } catch (...) {
+      while (count-- > 0) destroyTransient(*handle_.module, transients[count].type, addressOfMember(transients[count]));
+      throw;
+    }
   }
 
   void relocate(const Relocation& relocation) const {

@@ -71,6 +71,7 @@ class ImageWriter final : private ImageEditor {
     recount();
     relocate();
     listObjects();
+    if (plans_.skipsTransients()) listTransients();
     return finish(rootType, root);
   }
 
@@ -234,6 +235,17 @@ class ImageWriter final : private ImageEditor {
     }
   }
 
+  void listTransients() {
+    for (std::size_t index = 0; index < regions().size(); ++index)
+      forEachSlot(regions()[index], [&](const Rule& rule, Address slot) {
+        if (rule.transientType() == format::none) return;
+        const Place place = placeOf(layout_.segmentOf(index), slot);
+        transients_.push_back({place.block, rule.transientType(), place.offset});
+      });
+    std::ranges::sort(transients_);
+    transients_.erase(std::ranges::unique(transients_).begin(), transients_.end());
+  }
+
   [[nodiscard]] std::vector<std::byte> finish(format::TypeId rootType, Address root) {
     const std::uint64_t byteCount = image_.size() - dataStart_;
     std::uint64_t relocationCount = 0;
@@ -243,10 +255,11 @@ class ImageWriter final : private ImageEditor {
     }
     appendRecords(image_, objects_);
     appendRecords(image_, externalOwners_);
+    appendRecords(image_, transients_);
     const Place rootPlace = placeOf(layout_.segmentOf(0), root);
-    store(image_.data(),
-          ImageHeader{imageMagic, 0, plans_.module().buildId(), rootPlace.offset, rootPlace.block, rootType,
-                      blocks_.size(), byteCount, relocationCount, objects_.size(), externalOwners_.size()});
+    store(image_.data(), ImageHeader{imageMagic, 0, plans_.module().buildId(), rootPlace.offset, rootPlace.block,
+                                     rootType, blocks_.size(), byteCount, relocationCount, objects_.size(),
+                                     externalOwners_.size(), transients_.size()});
     store(&image_[offsetof(ImageHeader, checksum)], checksumOf(image_));
     return std::move(image_);
   }
@@ -261,6 +274,7 @@ class ImageWriter final : private ImageEditor {
   std::vector<std::vector<Relocation>> relocations_;  ///< For each run of blocks.
   PooledVector<ObjectRecord> objects_;
   PooledVector<ExternalOwnerRecord> externalOwners_;
+  std::vector<TransientRecord> transients_;
   std::vector<std::byte> image_;
   std::uint64_t dataStart_ = 0;
 };
@@ -270,7 +284,7 @@ class ImageWriter final : private ImageEditor {
 
 rhizome::Image rhizome::detail::serialize(const Root& root, const void* object) {
   const runtime::TypeHandle handle = runtime::findType(&root);
-  const runtime::Plans& plans = handle.module->plans(nullptr);
+  const runtime::Plans& plans = handle.module->valuePlans();
   runtime::ImageWriter writer(
       plans, runtime::traverse(plans, runtime::Memory(), runtime::rootsOf(plans, handle.type, object)));
   return Image(std::move(writer).write(handle.type, runtime::addressOf(object)));

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "format/environment.hpp"
 #include "rhizome/device.hpp"
 #include "runtime/marshal/allocation_changes.hpp"
 
@@ -14,6 +15,7 @@ struct RunResult {
   Stats stats;  ///< All but `total`.
   Extent group = {1, 1, 1};
   AllocationChanges allocations = {};
+  format::Environment environment = {};  ///< As the launch started from it.
 };
 
 }  // namespace rhizome::runtime

@@ -125,6 +125,7 @@ KernelArgument Dispatch::valueOf(const format::Argument& argument, const Wave& w
     case Kind::Marks: return {request_.marksAddress};
     case Kind::Step: return {step};
     case Kind::WorkingMemory: return {scratch_.workingAddress()};
+    case Kind::Environment: return {scratch_.environmentAddress()};
     case Kind::Returned: return {format::headerAddress + offsetof(format::HeapHeader, returned)};
     case Kind::Input: break;
   }

@@ -40,6 +40,18 @@ CompiledKernel& compileVariant(DeviceContext& device, const LaunchRequest& reque
   return *compile();
 }
 
+void sendEnvironment(DeviceBuffer& buffer, Address address, const LaunchRequest& request) {
+  const format::ItemStateUse& use = request.kernel.program->itemState;
+  if (use.locks) buffer.zero(AddressRange::of(address + format::probeTableOffset, sizeof(format::ProbeTable)));
+  if (use.draws() || use.usesClocks)
+    buffer.upload(std::array{Upload{address, std::as_bytes(std::span(&request.environment, 1))}});
+}
+
+format::Generators generatorsAfter(DeviceBuffer& buffer, Address environment, const LaunchRequest& request) {
+  if (!request.kernel.program->itemState.draws()) return request.environment.generators;
+  return buffer.downloadValue<format::Generators>(environment + offsetof(format::Environment, generators));
+}
+
 }  // namespace
 
 Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInput& input,
@@ -66,6 +78,7 @@ Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInp
     const Dispatch dispatch(request, variant, *compiled, device.info(), scratch);
     checkFits(program.name, dispatch.end(), device.info());
     DeviceBuffer& buffer = input.prepare(scratch, dispatch.end());
+    sendEnvironment(buffer, scratch.environmentAddress(), request);
 
     timer.enter(Phase::Execute);
     buffer.copies().noteKernel(variant.arrays, input);
@@ -95,8 +108,13 @@ Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInp
     }
     std::string printed(std::min(header.printedBytes, scratch.sizes().outputBytes), '\0');
     buffer.downloadInto(scratch.outputAddress(), std::as_writable_bytes(std::span(printed)));
-    return {header.fault,          std::move(passedCap), std::move(printed),
-            scratch.resultArena(), dispatch.end(),       dispatch.group()};
+    return {header.fault,
+            std::move(passedCap),
+            std::move(printed),
+            scratch.resultArena(),
+            dispatch.end(),
+            dispatch.group(),
+            generatorsAfter(buffer, scratch.environmentAddress(), request)};
   }
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "format/console.hpp"
+#include "format/environment.hpp"
 #include "format/heap.hpp"
 #include "runtime/launch/device_buffer.hpp"
 
@@ -16,6 +17,7 @@ struct LaunchRequest {
   Address self;                           ///< The kernel object, on the device.
   std::span<const std::uint64_t> inputs;  ///< The values of `format::Effects::inputs`.
   std::span<const AddressRange> arrays;   ///< As in `AccessSummary`.
+  const format::Environment& environment;
   // Only for a part of a split launch.
   const Portion* portion = nullptr;
   AddressRange marked = {};  ///< Atomic operations there leave a mark (see "format/marks.hpp").
@@ -88,6 +90,7 @@ struct Completion {
   AddressRange arena;           ///< Empty unless the launch had one of its own.
   Address end = 0;              ///< Of the part of the buffer in use.
   Extent group{};
+  format::Generators generators{};  ///< As item 0 left them.
 };
 
 /// `deviceLock` is on the device's mutex. It need not be held yet, is let go while the driver builds, and is held at

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "runtime/launch/environment.hpp"
 #include "runtime/launch/fault.hpp"
 #include "runtime/launch/held_output.hpp"
 #include "runtime/launch/proof.hpp"
@@ -49,16 +50,19 @@ RunResult runOnce(DeviceContext& device, const TypeHandle& kernel, void* object,
   std::unique_lock deviceLock(device.mutex(), std::defer_lock);
   DeviceBuffer buffer(device, timer, DeviceBuffer::Lifetime::OneLaunch);
   SnapshotInput input(buffer, *snapshot);
-  const Completion completion =
-      launch(device, {kernel, code, range, options, snapshot->selfAddress(), accesses.inputs, accesses.arrays}, input,
-             deviceLock, timer);
+  HostEnvironment environment(program.itemState);
+  const Completion completion = launch(
+      device,
+      {kernel, code, range, options, snapshot->selfAddress(), accesses.inputs, accesses.arrays, environment.start()},
+      input, deviceLock, timer);
   HeldOutput::submit(completion.printed);
   if (completion.fault.claimed) raiseFault(completion, kernel, range, *snapshot, *input.results);
 
   Reader reader(*input.results);
   readBack(*snapshot, *input.results, reader, /*isShared=*/false);
   reader.apply();
-  return {{}, completion.group, std::move(reader.allocations)};
+  environment.commit(completion.generators);
+  return {{}, completion.group, std::move(reader.allocations), environment.start()};
 }
 
 }  // namespace

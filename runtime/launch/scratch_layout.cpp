@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "format/environment.hpp"
 #include "rhizome/errors.hpp"
 #include "runtime/support/extents.hpp"
 #include "runtime/support/text.hpp"
@@ -78,7 +79,10 @@ void ScratchLayout::useArenaAt(Address arena, Address start) {
 
 Address ScratchLayout::workingAddress() const { return outputAddress() + roundUp(sizes_.outputBytes, partAlignment); }
 
-Address ScratchLayout::waveAddress() const { return workingAddress() + workingBytes_; }
+Address ScratchLayout::waveAddress() const {
+  constexpr std::uint64_t environmentBytes = format::probeTableOffset + sizeof(format::ProbeTable);
+  return environmentAddress() + (program_.itemState.needsEnvironment() ? roundUp(environmentBytes, partAlignment) : 0);
+}
 
 std::uint64_t ScratchLayout::largestPart() const {
   return space_.empty() || space_.size() < workingBytes_ ? 0 : (space_.size() - workingBytes_) / 8 * 7;

@@ -45,6 +45,8 @@ class ScratchLayout {
   [[nodiscard]] Address outputAddress() const { return ownArena().end; }
   /// For a launch in steps.
   [[nodiscard]] Address workingAddress() const;
+  /// For a kernel that needs a `format::Environment`.
+  [[nodiscard]] Address environmentAddress() const { return workingAddress() + workingBytes_; }
   /// Where the group blocks and stacks of a wave start.
   [[nodiscard]] Address waveAddress() const;
 

@@ -2,6 +2,7 @@
 
 #include "rhizome/detail/steps.hpp"
 #include "runtime/launch/console.hpp"
+#include "runtime/launch/environment.hpp"
 #include "runtime/launch/fault.hpp"
 #include "runtime/launch/launch.hpp"
 #include "runtime/launch/proof.hpp"
@@ -170,7 +171,9 @@ void launchResident(MirrorState& state, LaunchCache& cache, std::unique_lock<std
   timer.stats.version = numberOfVersion(program, code);
   state.buffer.freeDroppedCopies();
 
-  const LaunchRequest request{cached.handle, code, range, options, cached.self, accesses.inputs, accesses.arrays};
+  HostEnvironment environment(program.itemState);
+  const LaunchRequest request{cached.handle,      code, range, options, cached.self, accesses.inputs, accesses.arrays,
+                              environment.start()};
   ResidentInput input(state, cache, cached, request, std::move(watched));
   const Completion completion = launch(state.device, request, input, deviceLock, timer);
   printOutput({&completion.printed, 1});
@@ -181,6 +184,7 @@ void launchResident(MirrorState& state, LaunchCache& cache, std::unique_lock<std
     fault.raise(MirrorView(state), completion.end, std::bind_front(&ReachableGraph::pathTo, &*cached.graph));
   }
   if (!completion.printed.empty()) ResidentInput::clearHeader(state.buffer);
+  environment.commit(completion.generators);
   finishLaunch(state, cached, call);
   cache.dropOutdated();
 }

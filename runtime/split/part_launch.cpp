@@ -36,7 +36,7 @@ Delta launchPart(const Device& handle, const TypeHandle& kernel, const Task& tas
   Delta delta;
   delta.completion = launch(device,
                             {kernel, code, range, request.options, request.self, request.inputs, request.arrays,
-                             &request.portion, request.marked, request.end, &request.hostStreams},
+                             request.environment, &request.portion, request.marked, request.end, &request.hostStreams},
                             input, deviceLock, timer);
   recordDelta(buffer, rangesToCompare(request, delta.completion, buffer), task.uploads, delta);
   delta.stats = timer.finish();

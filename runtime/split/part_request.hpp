@@ -22,6 +22,7 @@ struct PartRequest {
   std::vector<AddressRange> wanted;  ///< What may change, by rising address.
   AddressRange marked{};             ///< Its start is a multiple of 8.
   format::HostStreamWords hostStreams{};
+  format::Environment environment{};
 };
 
 /// A request, and the bytes that its device starts from.

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "runtime/launch/console.hpp"
+#include "runtime/launch/environment.hpp"
 #include "runtime/launch/run.hpp"
 #include "runtime/marshal/graph_lock.hpp"
 #include "runtime/split/delta.hpp"
@@ -32,6 +33,7 @@ class SplitLaunch {
     for (Part& part : parts) waiting_[part.device].push_back(std::move(part));
     while (!std::ranges::all_of(waiting_, &std::deque<Part>::empty)) runRound();
     merge(results_);
+    environment_.commit(generators_);
     printOutput(printed_);
     return std::move(timings_);
   }
@@ -46,6 +48,7 @@ class SplitLaunch {
       const Part& part = waiting_[device].front();
       part.snapshot->stageRows();
       tasks[device] = {requestFor(part, range_, options_, isAlone_), part.snapshot->uploads()};
+      tasks[device].request.environment = environment_.start();
       given[device] = &tasks[device];
     }
 
@@ -56,6 +59,11 @@ class SplitLaunch {
     for (Delta& delta : deltas) printed_.push_back(std::move(delta.completion.printed));
     for (std::size_t device = 0; device < deltas.size(); ++device)
       if (deltas[device].completion.fault.claimed) raise(*waiting_[device].front().snapshot, deltas[device]);
+
+    // Only the part with item 0 can have changed the generators.
+    for (std::size_t device = 0; device < deltas.size(); ++device)
+      if (given[device] && deltas[device].completion.generators != environment_.start().generators)
+        generators_ = deltas[device].completion.generators;
 
     ResultList round(deltas.size());
     inParallel(deltas.size(), [&](std::uint64_t device) {
@@ -104,6 +112,8 @@ class SplitLaunch {
   std::vector<LoadBalancer::Timing> timings_ = std::vector<LoadBalancer::Timing>(waiting_.size());
   bool isAlone_ = false;
   std::vector<std::shared_ptr<void>> slices_;  ///< Paths start from them.
+  HostEnvironment environment_{handle_.program->itemState};
+  format::Generators generators_ = environment_.start().generators;
   ResultList results_;
   std::vector<std::string> printed_;
 };

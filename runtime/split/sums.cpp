@@ -50,8 +50,9 @@ void mergeUses(std::span<const Use> uses) {
     case format::realSumMark | 4 << shift: return addUp<float, std::uint32_t>(uses);
     case format::realSumMark | 8 << shift: return addUp<double, std::uint64_t>(uses);
     default:
-      refuseSharing(*uses.front().result, uses.front().marked.host,
-                    "used it as a monitor or an atomic; only additions whose result is unused can be merged");
+      refuseSharing(
+          *uses.front().result, uses.front().marked.host,
+          "used it as a monitor or an atomic, or locked it; only additions whose result is unused can be merged");
   }
 }
 

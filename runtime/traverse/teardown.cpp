@@ -3,6 +3,7 @@
 #include "runtime/support/heap_blocks.hpp"
 #include "runtime/support/page_table.hpp"
 #include "runtime/traverse/traversal.hpp"
+#include "runtime/types/transients.hpp"
 
 namespace rhizome::runtime {
 namespace {
@@ -17,6 +18,16 @@ bool isInElementsBlock(const Region& region) {
 constexpr std::uint32_t blockTag = 0;
 constexpr std::uint32_t slotTag = 1;
 
+/// Calls `visit` with the type and the address of each transient member that the view has skipped.
+template <class Visit>
+void forEachTransient(const Traversal& found, Visit visit) {
+  for (const Region& region : found.regions)
+    if (region.ownership != Ownership::UnusedView)
+      forEachSlot(region, [&](const Rule& rule, Address slot) {
+        if (rule.transientType() != format::none) visit(rule.transientType(), slot);
+      });
+}
+
 /// The blocks and the slots that live on, because some control block has more owners than the graph accounts for.
 AddressSet findSurvivors(const Plans& ownedOnly, const Memory& memory, const Traversal& all, ShareCounts inside) {
   for (const SharedPointer& share : all.shares) inside[share.controlBlock].strong += share.counts().strong;
@@ -30,7 +41,24 @@ AddressSet findSurvivors(const Plans& ownedOnly, const Memory& memory, const Tra
   for (const Region& region : reached.regions)
     if (region.isBlock()) survivors.insert(region.address, blockTag);
   for (const SharedPointer& share : reached.shares) survivors.insert(share.slot, slotTag);
+  if (ownedOnly.skipsTransients())
+    forEachTransient(reached, [&](format::TypeId, Address slot) { survivors.insert(slot, slotTag); });
   return survivors;
+}
+
+/// Such a member may have kept other objects alive, whose own are destroyed in the next round.
+void destroyTransients(const Plans& ownedOnly, const Memory& memory, std::span<const Region> roots,
+                       const ShareCounts& released) {
+  AddressSet destroyed;
+  for (bool mayBeMore = ownedOnly.skipsTransients(); std::exchange(mayBeMore, false);) {
+    const Traversal all = traverse(ownedOnly, memory, roots, Follow::OwnersAndViews);
+    const AddressSet survivors = findSurvivors(ownedOnly, memory, all, released);
+    forEachTransient(all, [&](format::TypeId type, Address slot) {
+      if (survivors.contains(slot, slotTag) || !destroyed.insert(slot, slotTag)) return;
+      destroyTransient(ownedOnly.module(), type, slot);
+      mayBeMore = !released.empty() || !all.shares.empty();
+    });
+  }
 }
 
 /// Gives up references to a control block, and returns whether they were the last.
@@ -57,6 +85,7 @@ void tearDown(const Plans& ownedOnly, const Memory& memory, OwnedObjects& owned)
     roots.push_back({.address = controlBlock, .plan = &ownedOnly.of(type), .ownership = Ownership::Shared});
     released[controlBlock] = counts;
   }
+  destroyTransients(ownedOnly, memory, roots, released);
   const Traversal all = traverse(ownedOnly, memory, roots, Follow::OwnersAndViews);
   const AddressSet survivors = findSurvivors(ownedOnly, memory, all, released);
 

@@ -1,4 +1,5 @@
-// Frees a copy of a graph as its destructors would, without running any code of the user's.
+// Frees a copy of a graph as its destructors would, without running any code of the user's but the
+// destructors of transient members.
 #pragma once
 
 #include <map>

@@ -1,5 +1,6 @@
 #include "runtime/types/module.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "format/encoding.hpp"
@@ -67,6 +68,7 @@ class GlueRegistry {
 Module::Module(const format::Glue& glue)
     : catalog_(format::decode<format::Catalog>({glue.catalog, glue.catalogSize})),
       addresses_(glue.addresses),
+      listThreadLocals_(glue.listThreadLocals),
       buildId_(hashOf(glue.catalog, glue.catalogSize)),
       symbols_(std::make_unique<Symbols>(*this)) {}
 
@@ -91,6 +93,18 @@ const Plans& Module::plans(const format::Program* program) const {
   std::unique_ptr<Plans>& plans = plans_[program];
   if (!plans) plans = std::make_unique<Plans>(*ownedOnly_, program);
   return *plans;
+}
+
+const Plans& Module::valuePlans() const {
+  std::call_once(haveValuePlans_, [&] {
+    const auto hasTransient = [](const format::Type& type) {
+      return std::ranges::any_of(type.fields, &format::Field::isTransient);
+    };
+    if (std::ranges::none_of(catalog_.types, hasTransient)) return;
+    ownedValues_ = std::make_unique<Plans>(*this, /*skipsTransients=*/true);
+    values_ = std::make_unique<Plans>(*ownedValues_, nullptr);
+  });
+  return values_ ? *values_ : plans(nullptr);
 }
 
 std::optional<TypeHandle> lookUpType(const void* root) { return GlueRegistry::instance().find(root); }

@@ -32,15 +32,23 @@ class Module : public std::enable_shared_from_this<Module> {
   [[nodiscard]] const Symbols& symbols() const { return *symbols_; }
   /// The plans of all types: as `program` uses them, or with every member if that is null.
   [[nodiscard]] const Plans& plans(const format::Program* program) const;
+  /// The plans for `serialize` and `compare`: with every member but the transient ones.
+  [[nodiscard]] const Plans& valuePlans() const;
+  /// See `format::Glue::listThreadLocals`.
+  [[nodiscard]] format::ListArrays* threadLocalLister() const { return listThreadLocals_; }
 
  private:
   format::Catalog catalog_;
   void* const* addresses_;
+  format::ListArrays* listThreadLocals_;
   std::uint64_t buildId_;
   std::unique_ptr<Symbols> symbols_;
   mutable std::mutex mutex_;  ///< Guards the plans, which are compiled on first use.
   mutable std::unique_ptr<Plans> ownedOnly_;
   mutable std::map<const format::Program*, std::unique_ptr<Plans>> plans_;
+  mutable std::unique_ptr<Plans> ownedValues_;  ///< Null, like the next, if no member is transient.
+  mutable std::unique_ptr<Plans> values_;
+  mutable std::once_flag haveValuePlans_;
 };
 
 /// The type, and for a kernel the program, that one `detail::typeRoot` or `detail::kernelRoot` stands for.

@@ -62,6 +62,7 @@ struct Subobject {
   std::uint64_t count = 1;  ///< For a tuple element, its index.
   std::uint8_t bitOffset = 0;
   std::uint8_t bitWidth = 0;
+  bool isTransient = false;
 
   [[nodiscard]] std::uint64_t size() const;
   [[nodiscard]] std::uint64_t objectCount() const { return kind == Kind::Elements ? count : 1; }

@@ -148,6 +148,10 @@ void PlanBuilder::buildRecord(bool isComplete) {
   for (std::uint32_t index = 0; index < type().fields.size(); ++index) {
     const Field& field = type().fields[index];
     if (isVirtualBase(field) && !isComplete) continue;
+    if (skips(field)) {
+      addTransient(field);
+      continue;
+    }
     const Plan* plan = fieldPlan(index);
     if (!plan) {
       setOpaque();
@@ -160,8 +164,22 @@ void PlanBuilder::buildRecord(bool isComplete) {
              .plan = plan,
              .count = isTupleElement ? self().argument(0).value : 1,
              .bitOffset = field.bitOffset,
-             .bitWidth = field.bitWidth});
+             .bitWidth = field.bitWidth,
+             .isTransient = field.isTransient});
   }
+}
+
+bool PlanBuilder::skips(const Field& field) const {
+  if (!field.isTransient || !plans_.skipsTransients()) return false;
+  // Freeing a graph must see these, or it would miss the cycles that they close.
+  return !plans_.isOwnedOnly() || types()[field.type].libraryName != "std::shared_ptr";
+}
+
+void PlanBuilder::addTransient(const Field& field) {
+  dropArrayEnds(plan_, field.offset);
+  if (field.bitWidth != 0) return;  // Zeros are its value.
+  const Rule::Traits traits{.shape = Shape::Reference, .transientType = field.type};
+  plan_.slots.push_back({field.offset, keep(makeRule(traits, [](const Memory&, Address, Tracer&) {}))});
 }
 
 const Plan* PlanBuilder::fieldPlan(std::uint32_t index) {

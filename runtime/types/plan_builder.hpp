@@ -61,6 +61,8 @@ class PlanBuilder {
   void buildRecord(bool isComplete);
   void buildUnion();
   void buildArray();
+  [[nodiscard]] bool skips(const format::Field& field) const;
+  void addTransient(const format::Field& field);
   /// Null for a member that is left as opaque bytes.
   const Plan* fieldPlan(std::uint32_t index);
   const Plan& basePlan(format::TypeId base);

@@ -27,8 +27,12 @@ void listValues(Plan& plan) {
 
 }  // namespace
 
-Plans::Plans(const Module& module, const Plans* ownedOnly, const format::Program* program)
-    : module_(module), ownedOnly_(ownedOnly), program_(program), isStarted_(module.catalog().types.size()) {
+Plans::Plans(const Module& module, const Plans* ownedOnly, const format::Program* program, bool skipsTransients)
+    : module_(module),
+      ownedOnly_(ownedOnly),
+      program_(program),
+      skipsTransients_(skipsTransients),
+      isStarted_(module.catalog().types.size()) {
   byId_ = ownedOnly ? ownedOnly->byId_ : std::vector<const Plan*>{nullptr};
   byteType_.name = "std::byte";
   byteType_.kind = format::Kind::Unsigned;

@@ -91,6 +91,8 @@ class Rule {
     std::optional<NodeChain> chain = {};
     /// Its contents may be compared, but would be out of order in a copy that the host goes on to search.
     bool breaksInImage = false;
+    /// If set, the rule only marks where a transient member of this type lies, in a view that skips it.
+    format::TypeId transientType = format::none;
   };
 
   explicit Rule(Traits traits) : traits_(std::move(traits)) {}
@@ -103,6 +105,7 @@ class Rule {
   /// Of the pointer or container itself. Null for the rule of a member array.
   [[nodiscard]] const Plan* plan() const { return plan_; }
   [[nodiscard]] bool breaksInImage() const { return traits_.breaksInImage; }
+  [[nodiscard]] format::TypeId transientType() const { return traits_.transientType; }
   /// Unique among the rules that one traversal can meet.
   [[nodiscard]] std::uint32_t id() const { return id_; }
 

@@ -5,7 +5,6 @@
 #include <map>
 #include <memory>
 #include <memory_resource>
-#include <mutex>
 #include <optional>
 #include <set>
 #include <sstream>
@@ -40,7 +39,6 @@ TEST(Refusals, OpaqueTypes) {
   expectRefusedValue(std::function<int()>([] { return 1; }));
   expectRefusedValue(std::any(1));
   expectRefused(Holder<std::ostringstream>());
-  expectRefused(Holder<std::mutex>());
   expectRefusedValue(1.0L);
 }
 
@@ -77,7 +75,7 @@ TEST(Refusals, PointersToAnUnknownExtent) {
 }
 
 TEST(Refusals, ConcernOnlyObjectsThatExist) {
-  Holder<std::mutex> holder;
+  Holder<std::ostringstream> holder;
   holder.item.reset();
   EXPECT_TRUE(RoundTrips(holder));
 }

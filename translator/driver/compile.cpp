@@ -12,6 +12,7 @@
 #include "translator/host_abi/host_code.hpp"
 #include "translator/host_abi/host_compiler.hpp"
 #include "translator/host_abi/host_symbols.hpp"
+#include "translator/host_abi/host_thread_locals.hpp"
 #include "translator/host_abi/layout_check.hpp"
 #include "translator/host_abi/root_matching.hpp"
 #include "translator/host_abi/symbol_matching.hpp"
@@ -112,6 +113,7 @@ int compileFile(const CompilerCommand& command, const std::string& source, const
   edit.stripDebugInfo = !command.wantsDebugInfo;
   edit.suffix = suffix;
   edit.exported = exportLocalSymbols(parsed, compiled, suffix);
+  parsed.unit.threadLocals = exportThreadLocals(*parsed.module, compiled, edit);
   edit.padVariables = true;
   for (const std::string& name : paddedVariablesOf(compiled.file()))
     parsed.unit.paddedVariables.push_back(edit.exported.contains(name) ? name + suffix : name);

@@ -27,13 +27,25 @@ const clang::CXXRecordDecl* specializationFor(clang::QualType type, clang::Class
 
 }  // namespace
 
-std::vector<ArrayLister> instantiateArrayListers(clang::Sema& sema,
-                                                 const std::vector<const clang::CXXRecordDecl*>& classes) {
+const clang::FunctionDecl* instantiateFor(clang::QualType type, clang::FunctionTemplateDecl& pattern,
+                                          clang::SourceLocation location, clang::Sema& sema) {
+  const auto* arguments =
+      clang::TemplateArgumentList::CreateCopy(sema.getASTContext(), {clang::TemplateArgument(type)});
+  clang::FunctionDecl* function = sema.InstantiateFunctionDeclaration(&pattern, arguments, location);
+  if (!function) return nullptr;
+  sema.MarkFunctionReferenced(location, function);
+  do sema.PerformPendingInstantiations();
+  while (sema.DefineUsedVTables());
+  return function;
+}
+
+std::vector<HostFunction> instantiateArrayListers(clang::Sema& sema,
+                                                  const std::vector<const clang::CXXRecordDecl*>& classes) {
   clang::ASTContext& ast = sema.getASTContext();
   const auto* library = lookUp<clang::NamespaceDecl>(ast.getTranslationUnitDecl(), "rhizome");
   auto* arrays = lookUp<clang::ClassTemplateDecl>(library, "Arrays");
   auto* list = lookUp<clang::FunctionTemplateDecl>(lookUp<clang::NamespaceDecl>(library, "detail"), "listArrays");
-  std::vector<ArrayLister> listers;
+  std::vector<HostFunction> listers;
   if (!arrays || !list) return listers;
 
   for (std::size_t next = 0; next < classes.size();) {
@@ -42,13 +54,8 @@ std::vector<ArrayLister> instantiateArrayListers(clang::Sema& sema,
     const clang::QualType type = ast.getRecordType(record).getCanonicalType();
     const clang::CXXRecordDecl* specialization = specializationFor(type, *arrays, sema);
     if (!specialization) continue;
-    const auto* arguments = clang::TemplateArgumentList::CreateCopy(ast, {clang::TemplateArgument(type)});
-    clang::FunctionDecl* function = sema.InstantiateFunctionDeclaration(list, arguments, specialization->getLocation());
-    if (!function) continue;
-    sema.MarkFunctionReferenced(specialization->getLocation(), function);
-    do sema.PerformPendingInstantiations();
-    while (sema.DefineUsedVTables());
-    listers.push_back({type, function});
+    if (const clang::FunctionDecl* function = instantiateFor(type, *list, specialization->getLocation(), sema))
+      listers.push_back({type, function, &format::Type::arrays});
   }
   return listers;
 }

@@ -18,6 +18,7 @@
 #include "translator/frontend/roots.hpp"
 #include "translator/frontend/shared_variables.hpp"
 #include "translator/frontend/storage_casts.hpp"
+#include "translator/frontend/transients.hpp"
 #include "translator/frontend/type_table.hpp"
 #include "translator/support/errors.hpp"
 
@@ -60,7 +61,8 @@ class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
     const std::vector<FoundRoot> roots =
         findRoots(compiler_.getSema(), source_.allKernels ? allDeclarations() : std::vector<clang::Decl*>());
     if (failed()) return;
-    const std::vector<ArrayLister> listers = instantiateArrayListers(compiler_.getSema(), classes_);
+    std::vector<HostFunction> hostFunctions = instantiateArrayListers(compiler_.getSema(), classes_);
+    llvm::append_range(hostFunctions, instantiateLifetimeManagers(compiler_.getSema(), classes_));
     if (failed()) return;
     std::erase_if(classes_, std::mem_fn(&clang::Decl::isInvalidDecl));
     if (!source_.closures.empty()) closures_.rearrange(allDeclarations());
@@ -68,7 +70,7 @@ class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
     const FieldMarker marks(classes_);
     const std::vector<clang::Decl*> declarations = allDeclarations();
     wrapStorageCasts(ast, declarations);
-    generate(ast, declarations, roots, listers);
+    generate(ast, declarations, roots, hostFunctions);
     if (!failed()) markSharedVariables(*generator_);
     if (failed()) return;
 
@@ -78,7 +80,7 @@ class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
     addMetadata(*generator_, ast, declarations, source_.host, types);
     for (const FoundRoot& root : roots) result_.unit.roots.push_back(describeRoot(root, types));
     for (const clang::CXXRecordDecl* record : classes_) types.describeIfDynamic(*record);
-    for (const ArrayLister& lister : listers) describeLister(lister, types);
+    for (const HostFunction& host : hostFunctions) describeHostFunction(host, types);
     // Files that share a closure's code must agree on its layout, which the link checks for the described types.
     for (const clang::CXXRecordDecl* closure : sharedClosures(classes_, *generator_))
       types.describe(ast.getRecordType(closure));
@@ -91,13 +93,14 @@ class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
   bool failed() const { return compiler_.getDiagnostics().hasErrorOccurred(); }
 
   void generate(clang::ASTContext& ast, llvm::ArrayRef<clang::Decl*> declarations, const std::vector<FoundRoot>& roots,
-                const std::vector<ArrayLister>& listers) {
+                const std::vector<HostFunction>& hostFunctions) {
     generator_->Initialize(ast);
     if (!source_.host.isClang) adoptGccNames(declarations, source_.host.abiVersion, *generator_);
     replay(*generator_);
     for (const FoundRoot& root : roots)
       if (root.entry) generator_->GetAddrOfGlobal(root.entry, /*isForDefinition=*/false);
-    for (const ArrayLister& lister : listers) generator_->GetAddrOfGlobal(lister.function, /*isForDefinition=*/false);
+    for (const HostFunction& host : hostFunctions)
+      generator_->GetAddrOfGlobal(host.function, /*isForDefinition=*/false);
     generator_->HandleTranslationUnit(ast);
     if (!source_.host.isClang && !failed()) markLocalTypeNames(*generator_->GetModule());
   }
@@ -115,10 +118,10 @@ class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
     return described;
   }
 
-  void describeLister(const ArrayLister& lister, TypeTable& types) const {
-    const format::TypeId type = types.describe(lister.type);
-    llvm::Function& function = *generator_->GetModule()->getFunction(generator_->GetMangledName(lister.function));
-    result_.unit.types[type].arrays = result_.unit.symbols.size();
+  void describeHostFunction(const HostFunction& host, TypeTable& types) const {
+    const format::TypeId type = types.describe(host.type);
+    llvm::Function& function = *generator_->GetModule()->getFunction(generator_->GetMangledName(host.function));
+    result_.unit.types[type].*host.symbol = result_.unit.symbols.size();
     result_.unit.symbols.push_back(exportEntry(function));
   }
 

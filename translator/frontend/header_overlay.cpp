@@ -8,14 +8,19 @@ asm(".pushsection .rodata\n"
     "rhizomeSortHeader: .incbin \"" RHIZOME_SORT_HEADER
     "\"\n"
     ".byte 0\n"
+    ".globl rhizomeMutexHeader\n"
+    "rhizomeMutexHeader: .incbin \"" RHIZOME_MUTEX_HEADER
+    "\"\n"
+    ".byte 0\n"
     ".popsection");
-extern "C" const char rhizomeSortHeader[];
+extern "C" const char rhizomeSortHeader[], rhizomeMutexHeader[];
 
 namespace rhizome::translator {
 
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> filesWithOverlay() {
   const auto headers = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   headers->addFile(overlayFolder + "/bits/stl_algo.h", 0, llvm::MemoryBuffer::getMemBuffer(rhizomeSortHeader));
+  headers->addFile(overlayFolder + "/mutex", 0, llvm::MemoryBuffer::getMemBuffer(rhizomeMutexHeader));
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
   files->pushOverlay(headers);
   return files;

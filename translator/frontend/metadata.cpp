@@ -74,6 +74,37 @@ void annotateTemporary(clang::CodeGenerator& generator, const clang::VarDecl& ow
   if (temporary && !temporary->isThreadLocal()) annotateType(*temporary, found.front(), types);
 }
 
+/// The code that constructs `thread_local` variables outside functions has no declaration. This makes one up, whose
+/// body has all their initializers, so that what they use is recorded as for any function.
+const clang::FunctionDecl* declareThreadLocalInitializers(clang::CodeGenerator& generator, clang::ASTContext& ast) {
+  llvm::SmallVector<clang::Stmt*> initializers;
+  for (const llvm::GlobalVariable& variable : generator.GetModule()->globals()) {
+    if (!variable.isThreadLocal()) continue;
+    const auto* written = llvm::dyn_cast_or_null<clang::VarDecl>(generator.GetDeclForMangledName(variable.getName()));
+    if (written && !written->isStaticLocal() && written->getAnyInitializer())
+      initializers.push_back(const_cast<clang::Expr*>(written->getAnyInitializer()));
+  }
+  clang::FunctionDecl* function =
+      clang::FunctionDecl::Create(ast, ast.getTranslationUnitDecl(), {}, {}, &ast.Idents.get("initializers"),
+                                  ast.getFunctionType(ast.VoidTy, {}, {}), nullptr, clang::SC_None);
+  function->setBody(clang::CompoundStmt::Create(ast, initializers, {}, {}, {}));
+  return function;
+}
+
+void annotateThreadLocalInitializers(clang::CodeGenerator& generator, clang::ASTContext& ast, TypeTable& types) {
+  llvm::SetVector<llvm::Function*> functions;
+  for (llvm::GlobalAlias& alias : generator.GetModule()->aliases())
+    if (alias.getName().starts_with(threadLocalInitializerPrefix))
+      functions.insert(llvm::cast<llvm::Function>(alias.getAliaseeObject()));
+  if (functions.empty()) return;
+  const clang::FunctionDecl& written = *declareThreadLocalInitializers(generator, ast);
+  for (llvm::Function* function : functions) {
+    for (const clang::QualType thrown : recordImplicitUses(*function, written, types))
+      annotateThrownType(generator, thrown, ast, types);
+    recordPointerUses(*function, written, types);
+  }
+}
+
 bool mayHaveHostCopy(const llvm::GlobalVariable& variable) {
   return !variable.hasPrivateLinkage() && !variable.isThreadLocal() && !variable.getName().starts_with("llvm.");
 }
@@ -107,6 +138,7 @@ void addMetadata(clang::CodeGenerator& generator, clang::ASTContext& ast, llvm::
     if (!host.isClang && !isLibrary(function))
       setMetadataStrings(function, warningsMetadata, order.warningsFor(*written));
   }
+  annotateThreadLocalInitializers(generator, ast, types);
   for (llvm::GlobalVariable& variable : module.globals())
     if (mayHaveHostCopy(variable))
       annotateVariable(variable, generator.GetDeclForMangledName(variable.getName()), ast, types);

@@ -2,6 +2,7 @@
 #include "translator/frontend/type_table.hpp"
 
 #include "translator/frontend/declarations.hpp"
+#include "translator/frontend/transients.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -185,6 +186,7 @@ void TypeTable::addMembers(const clang::CXXRecordDecl& record, format::Type& des
     field.offset = bits / CHAR_BIT;
     field.bitOffset = bits % CHAR_BIT;
     field.isConst = member->getType().isConstant(ast_);
+    field.isTransient = isTransient(*member);
     if (member->isBitField())
       field.bitWidth = std::min<std::uint64_t>(member->getBitWidthValue(ast_), ast_.getTypeSize(member->getType()));
   }

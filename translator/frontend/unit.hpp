@@ -39,6 +39,17 @@ struct LayoutError {
   }
 };
 
+/// A `thread_local` variable, or the guard of one, in the host's object.
+struct ThreadLocal {
+  std::string symbol;
+  std::uint64_t size = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(symbol, size);
+  }
+};
+
 /// Ids of types and symbols are the unit's own.
 struct Unit {
   std::vector<format::Type> types;
@@ -46,6 +57,7 @@ struct Unit {
   std::vector<UnitRoot> roots;
   std::vector<LayoutError> layoutErrors;
   std::vector<std::string> paddedVariables;  ///< Linker names.
+  std::vector<ThreadLocal> threadLocals;
   bool unchecked = false;
   bool fastMath = false;
   std::string bitcode;
@@ -54,6 +66,7 @@ struct Unit {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(types, symbols, roots, layoutErrors, paddedVariables, unchecked, fastMath, bitcode, hostBitcode);
+    archive(threadLocals);
   }
 };
 

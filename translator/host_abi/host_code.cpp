@@ -16,10 +16,11 @@
 namespace rhizome::translator {
 namespace {
 
-llvm::StringSet<> listerNames(llvm::ArrayRef<format::Type> types, llvm::ArrayRef<std::string> symbols) {
+llvm::StringSet<> hostFunctionNames(llvm::ArrayRef<format::Type> types, llvm::ArrayRef<std::string> symbols) {
   llvm::StringSet<> names;
   for (const format::Type& type : types)
-    if (type.arrays != format::none) names.insert(symbols[type.arrays]);
+    for (const format::SymbolId function : {type.arrays, type.lifetime})
+      if (function != format::none) names.insert(symbols[function]);
   return names;
 }
 
@@ -106,7 +107,7 @@ void dropInstrumentation(llvm::Function& function) {
 }  // namespace
 
 std::string extractHostCode(const ParsedSource& parsed, const HostObject& object, const std::string& suffix) {
-  const llvm::StringSet<> listers = listerNames(parsed.unit.types, parsed.unit.symbols);
+  const llvm::StringSet<> listers = hostFunctionNames(parsed.unit.types, parsed.unit.symbols);
   if (listers.empty()) return "";
   const std::unique_ptr<llvm::Module> module = llvm::CloneModule(*parsed.module);
   dropModuleDetails(*module);
@@ -121,8 +122,9 @@ std::string extractHostCode(const ParsedSource& parsed, const HostObject& object
   runLlvmPasses(*module, "globaldce");
   for (const llvm::GlobalVariable& variable : module->globals())
     if (needsHostCopy(variable, *parsed.module))
-      throw UserError(module->getSourceFileName() + ": error: rhizome::Arrays<T>::of cannot reach the host's '" +
-                      llvm::demangle(variable.getName().split('.').first) +
+      throw UserError(module->getSourceFileName() +
+                      ": error: rhizome::Arrays<T>::of, or the constructor or destructor of a transient member, " +
+                      "cannot reach the host's '" + llvm::demangle(variable.getName().split('.').first) +
                       "'; read it in a function that is neither inline nor static");
   optimize(*module);
   // The glue finds the host's symbols by name, and must not find a copy in their place.
@@ -133,7 +135,7 @@ std::string extractHostCode(const ParsedSource& parsed, const HostObject& object
 }
 
 void linkHostCode(std::span<const Unit> units, const format::Catalog& catalog, llvm::Module& glue) {
-  const llvm::StringSet<> listers = listerNames(catalog.types, catalog.symbols);
+  const llvm::StringSet<> listers = hostFunctionNames(catalog.types, catalog.symbols);
   if (listers.empty()) return;
   for (const Unit& unit : units) {
     if (unit.hostBitcode.empty()) continue;

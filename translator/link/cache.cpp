@@ -24,7 +24,8 @@ constexpr std::uint64_t largestCacheBytes = 256 << 20;
 
 struct CacheEntryHeader {
   std::uint64_t messageBytes = 0;
-  std::uint64_t needsInterposer = 0;
+  std::uint16_t needsInterposer = 0;
+  format::ItemStateUse itemState;
 };
 
 template <class Plain>
@@ -79,13 +80,13 @@ std::optional<LinkTranslation> LinkCache::load() const {
   rest = rest.drop_front(sizeof header);
   utime(path_.c_str(), nullptr);  // Pruning goes by the time of access, which many file systems do not update.
   return LinkTranslation{rest.substr(header.messageBytes).str(), rest.take_front(header.messageBytes).str(),
-                         header.needsInterposer != 0};
+                         header.needsInterposer != 0, header.itemState};
 }
 
 void LinkCache::store(const LinkTranslation& translation) const {
   const llvm::StringRef folder = llvm::sys::path::parent_path(path_);
   if (path_.empty() || llvm::sys::fs::create_directories(folder, true, llvm::sys::fs::owner_all)) return;
-  const CacheEntryHeader header{translation.messages.size(), translation.needsInterposer};
+  const CacheEntryHeader header{translation.messages.size(), translation.needsInterposer, translation.itemState};
   const std::string entry = bytesOfValue(header).str() + translation.messages + translation.glueObject;
   llvm::consumeError(llvm::writeToOutput(path_, [&](llvm::raw_ostream& stream) {
     stream << bytesOfValue(llvm::xxh3_64bits(entry)) << entry;

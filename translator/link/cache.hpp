@@ -9,12 +9,15 @@
 #include <optional>
 #include <string>
 
+#include "format/item_state.hpp"
+
 namespace rhizome::translator {
 
 struct LinkTranslation {
   std::string glueObject;
   std::string messages;  ///< Warnings and explanations, which each link prints.
   bool needsInterposer = false;
+  format::ItemStateUse itemState = {};  ///< Of all kernels together.
 };
 
 /// The cache's entry for one link.

@@ -10,6 +10,8 @@
 
 #include "format/encoding.hpp"
 #include "translator/host_abi/host_code.hpp"
+#include "translator/host_abi/host_thread_locals.hpp"
+#include "translator/link/wrapped_functions.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/support/llvm.hpp"
 
@@ -77,11 +79,15 @@ std::string glueObject(const format::Catalog& catalog, std::span<const Unit> uni
   llvm::Module module("rhizome-glue", context);
   linkHostCode(units, catalog, module);
   const std::string encoded = format::encode(catalog);
+  llvm::Constant* threadLocals = itemStateUseOf(catalog).hasThreadLocals
+                                     ? defineThreadLocalLister(units, module)
+                                     : llvm::Constant::getNullValue(llvm::PointerType::getUnqual(context));
   llvm::Constant* glue = defineConstant(
       module, "rhizome.glue",
       llvm::ConstantStruct::getAnon(
           {defineConstant(module, "rhizome.catalog", llvm::ConstantDataArray::getString(context, encoded)),
-           llvm::IRBuilder<>(context).getInt64(encoded.size()), defineAddresses(module, catalog.symbols)}));
+           llvm::IRBuilder<>(context).getInt64(encoded.size()), defineAddresses(module, catalog.symbols),
+           threadLocals}));
   llvm::appendToGlobalCtors(module, defineCall(module, "rhizomeAddGlue", glue), gluePriority);
   llvm::appendToGlobalDtors(module, defineCall(module, "rhizomeRemoveGlue", glue), gluePriority);
   return compileForHost(module);

@@ -7,6 +7,7 @@
 #include "translator/link/interposer.hpp"
 #include "translator/link/program.hpp"
 #include "translator/link/variable_table.hpp"
+#include "translator/link/wrapped_functions.hpp"
 #include "translator/pipeline/runner.hpp"
 
 namespace rhizome::translator {
@@ -31,6 +32,7 @@ LinkTranslation translateUnits(std::span<const Unit> units, bool explains) {
     const format::Catalog catalog = translateProgram(units, report);
     translation.glueObject = glueObject(catalog, units);
     translation.needsInterposer = needsAllocationSizes(catalog);
+    translation.itemState = itemStateUseOf(catalog);
   } catch (...) {
     llvm::errs() << translation.messages;  // The warnings that came before the error.
     throw;
@@ -69,6 +71,7 @@ int linkProgram(const CompilerCommand& command, const Words& objects, bool expla
     llvm::errs() << translation.messages;
     writeFile(folder.file("glue.o"), translation.glueObject);
     arguments.insert(arguments.begin(), folder.file("glue.o"));
+    llvm::append_range(arguments, wrappingArguments(translation.itemState, trialProgram));
     interposes = translation.needsInterposer;
     if (interposes) llvm::append_range(arguments, interposerArguments(command, trialProgram, folder));
   }

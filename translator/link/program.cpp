@@ -57,6 +57,7 @@ class TableMerger {
     for (format::TemplateArgument& argument : type.arguments) renumber(argument.type);
     if (type.vtable != format::none) type.vtable = symbolId(unit.symbols[type.vtable]);
     if (type.arrays != format::none) type.arrays = symbolId(unit.symbols[type.arrays]);
+    if (type.lifetime != format::none) type.lifetime = symbolId(unit.symbols[type.lifetime]);
     return type;
   }
 
@@ -66,6 +67,7 @@ class TableMerger {
       faults_.try_emplace(type.key, commandError("'" + type.name + "' is defined differently in two source files; " +
                                                  "give each its own name, or compile both with the same macros")
                                         .what());
+    if (known.lifetime == format::none) known.lifetime = type.lifetime;
     if (known.size == 0)
       known = std::move(type);
     else if (known.arrays == format::none)

@@ -83,7 +83,7 @@ void pruneTypes(format::Catalog& catalog) {
 
 void pruneSymbols(format::Catalog& catalog) {
   llvm::SmallVector<format::SymbolId*> uses;
-  for (format::Type& type : catalog.types) uses.append({&type.vtable, &type.arrays});
+  for (format::Type& type : catalog.types) uses.append({&type.vtable, &type.arrays, &type.lifetime});
   for (format::Root& root : catalog.roots) uses.push_back(&root.symbol);
   for (format::Static& variable : catalog.statics) uses.push_back(&variable.symbol);
   for (format::Function& function : catalog.functions) uses.push_back(&function.symbol);

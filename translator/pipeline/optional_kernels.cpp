@@ -1,6 +1,8 @@
 // A failure after the stage "prepare" is rare, so the whole batch simply starts again.
 #include "translator/pipeline/optional_kernels.hpp"
 
+#include "translator/analysis/item_state.hpp"
+#include "translator/support/command_error.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/transforms/prepare/host_only_code.hpp"
 
@@ -14,13 +16,26 @@ class OptionalKernelError : public std::runtime_error {
   std::string entry;
 };
 
+/// Sending such code to a device would change what the program does. Empty if `entry` reaches none.
+std::string itemStateError(llvm::Function& entry) {
+  const format::ItemStateUse use = findItemStateUse(entry);
+  const char* subject = use.hasThreadLocals ? "a thread_local variable"
+                        : use.draws()       ? "'rand'"
+                        : use.usesClocks    ? "a clock"
+                        : use.exits         ? "'exit'"
+                                            : nullptr;
+  return subject ? commandError(std::string(subject) + " means something else to a work-item than to a thread").what()
+                 : "";
+}
+
 }  // namespace
 
 void dropRefusedOptionalEntries(llvm::Module& module, ProgramState& program) {
   std::vector<llvm::Function*> optional = program.entries;
   std::erase_if(optional, [&](llvm::Function* entry) { return !program.optionalEntries.contains(entry->getName()); });
   if (optional.empty()) return;
-  for (const auto& [entry, errors] : llvm::zip(optional, findHostOnlyErrors(module, optional))) {
+  for (const auto& [entry, hostOnly] : llvm::zip(optional, findHostOnlyErrors(module, optional))) {
+    const std::string errors = hostOnly.empty() ? itemStateError(*entry) : hostOnly;
     if (errors.empty()) continue;
     program.optionalEntries[entry->getName()] = errors;
     std::erase(program.entries, entry);

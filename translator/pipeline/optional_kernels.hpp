@@ -6,7 +6,8 @@
 
 namespace rhizome::translator {
 
-/// Takes the optional kernels that reach host-only code out of `program.entries`, and records their errors.
+/// Takes the optional kernels that reach host-only code, or state that a work-item has for itself, out of
+/// `program.entries`, and records their errors.
 void dropRefusedOptionalEntries(llvm::Module& module, ProgramState& program);
 
 /// Calls `work`. If that throws and the kernel is optional, marks the error as that kernel's, for the next function.

@@ -2,6 +2,7 @@
 // Each pass has a test, tests/translator/passes/NAME.ll.
 #include "translator/pipeline/passes.hpp"
 
+#include "translator/analysis/item_state.hpp"
 #include "translator/legalize/accesses.hpp"
 #include "translator/legalize/atomic_operations.hpp"
 #include "translator/legalize/by_value.hpp"
@@ -21,6 +22,7 @@
 #include "translator/transforms/allocation/item_blocks.hpp"
 #include "translator/transforms/barriers/atomic_marks.hpp"
 #include "translator/transforms/barriers/convergence.hpp"
+#include "translator/transforms/barriers/critical_sections.hpp"
 #include "translator/transforms/barriers/reconvergence.hpp"
 #include "translator/transforms/barriers/spin_loops.hpp"
 #include "translator/transforms/exceptions/type_infos.hpp"
@@ -44,6 +46,7 @@
 #include "translator/transforms/prepare/on_device.hpp"
 #include "translator/transforms/prepare/simd.hpp"
 #include "translator/transforms/prepare/streams.hpp"
+#include "translator/transforms/prepare/thread_locals.hpp"
 #include "translator/transforms/prepare/variable_names.hpp"
 #include "translator/transforms/prepare/variadics.hpp"
 #include "translator/transforms/specialize/check_hoisting.hpp"
@@ -82,6 +85,7 @@ bool isFasterVersion(const PassState& state) { return state.code.premise != form
 const Stage prepare{"prepare", {
     {"link-device-library", onModule<linkDeviceLibrary>},
     {"define-type-infos", onModule<defineMissingTypeInfos>},
+    {"prepare-thread-locals", onModule<prepareThreadLocals>},
     {"drop-host-details", onModule<dropHostDetails>},
     {"shape-spin-loops", onModule<shapeSpinLoops>},
     {"mark-convergent", onModule<markConvergent>},
@@ -93,6 +97,7 @@ const Stage prepare{"prepare", {
     {"refuse-host-only-code", steps::refuseHostOnlyCode, Serial},
     {"remove-unreachable", steps::removeUnreachable},
     {"collect-warnings", onModule<collectFrontEndWarnings>},
+    {"warn-of-clocks", onModule<warnOfClocks>},
     {"mark-thrown-types", steps::markThrownTypes},
     {"lower-variadics", onModule<lowerVariadics>},
     {"propagate-fault-positions", onModule<propagateFaultPositions>, Serial},
@@ -114,12 +119,15 @@ const Stage extract{"extract", {
 
 const Stage analyze{"analyze", {
     {"fold-stream-features", steps::foldStreamFeatures},
+    {"analyze-item-state", steps::analyzeItemState},
+    {"lower-thread-locals", onKernel<lowerThreadLocals>},
     {"lower-uncaught", onKernel<lowerUncaught>, Serial},
     {"remove-unreachable", steps::removeUnreachable},
     {"analyze-storage", steps::analyzeStorage},
     {"analyze-fields", steps::analyzeFields},
     {"renew-twisters-lazily", onModule<renewTwistersLazily>},
     {"drop-checks", onModule<dropChecks>, Parallel, isUnchecked},
+    {"inline-locking-code", onModule<inlineLockingCode>},
     {"mark-convergent", onModule<markConvergent>},
 }};
 
@@ -168,6 +176,7 @@ const Stage optimize{"optimize", {
 const Stage legalize{"legalize", {
     {"mark-atomics", onModule<markAtomics>},
     {"lower-exceptions", onModule<lowerExceptions>},
+    {"shape-critical-sections", onModule<shapeCriticalSections>, Serial},
     {"lower-item-variables", onKernel<lowerItemVariables>},
     {"legalize-operations", [](PassState& state) { runStage(legalizeInstructions, state); }},
     {"privatize-locals", onKernel<privatizeLocals>},

@@ -63,6 +63,7 @@ std::vector<std::string> recordedResults(const PassState& state) {
   const std::pair<const char*, std::uint64_t> figures[] = {
       {"reads vtables", result.readsVtables},
       {"uses the host's bytes as objects", result.storageUse.usesHostBytes()},
+      {"needs an environment", result.itemState.needsEnvironment()},
       {"uniform barriers", state.kernel.hasUniformBarriers},
       {"inputs", result.effects.inputs.size()},
       {"conditions to prove", result.proof.failures.size()},

@@ -7,6 +7,7 @@
 #include "translator/analysis/fills.hpp"
 #include "translator/analysis/graph_types.hpp"
 #include "translator/analysis/indexed_pointers.hpp"
+#include "translator/analysis/item_state.hpp"
 #include "translator/analysis/reachability.hpp"
 #include "translator/analysis/storage_use.hpp"
 #include "translator/analysis/uniformity.hpp"
@@ -144,6 +145,8 @@ void foldStreamFeatures(PassState& state) {
   });
   removeUnreachable(state);
 }
+
+void analyzeItemState(PassState& state) { state.kernel.result.itemState = findItemStateUse(*state.kernelFunction); }
 
 void analyzeStorage(PassState& state) {
   format::Program& result = state.kernel.result;

@@ -38,6 +38,8 @@ void listUserFiles(PassState& state);
 void extractKernel(PassState& state);
 /// Also removes the code that the kernel then no longer reaches.
 void foldStreamFeatures(PassState& state);
+/// Records whether the kernel draws, reads clocks, locks, exits or has `thread_local` variables.
+void analyzeItemState(PassState& state);
 /// Expects the front end's storage marks. Records address-dependent keys and uses of untyped storage, and erases them.
 void analyzeStorage(PassState& state);
 /// Expects the front end's field marks. Records which members, pointers and vtables the kernel uses, and erases them.

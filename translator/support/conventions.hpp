@@ -54,6 +54,8 @@ inline constexpr llvm::StringLiteral warningsMetadata = "rhizome.warnings";
 inline constexpr llvm::StringLiteral sharedAttribute = "rhizome-shared";
 /// Starts the name of the variable that says whether a static has been initialised.
 inline constexpr llvm::StringLiteral guardPrefix = "_ZGV";
+/// Starts the name of the function that constructs a `thread_local` variable outside any function.
+inline constexpr llvm::StringLiteral threadLocalInitializerPrefix = "_ZTH";
 
 // Between passes.
 

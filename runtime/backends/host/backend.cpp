@@ -17,8 +17,10 @@
 #include "rhizome/errors.hpp"
 #include "rhizome/monitor.hpp"
 #include "runtime/backends/host/group.hpp"
+#include "runtime/backends/host/item.hpp"
 #include "runtime/backends/host/printing.hpp"
 #include "runtime/backends/host/working_memory.hpp"
+#include "runtime/launch/environment.hpp"
 #include "runtime/support/extents.hpp"
 #include "runtime/support/phase_timer.hpp"
 #include "runtime/support/text.hpp"
@@ -29,17 +31,34 @@ constinit thread_local detail::WorkItem detail::currentItem;
 
 bool onDevice() noexcept { return false; }
 
+using runtime::host::Hold;
+using runtime::host::Item;
+
+namespace {
+
+void freeMonitor(void* owner) {
+  std::atomic_ref(*static_cast<std::uint32_t*>(owner)).store(0, std::memory_order_release);
+}
+
+}  // namespace
+
 /// An item never yields its thread while it holds a monitor, so the thread's id serves as the owner.
 detail::Entry detail::enterMonitor(std::uint32_t& owner, std::uint32_t& holder, std::uint32_t& /*waited*/) noexcept {
   thread_local const auto me = static_cast<std::uint32_t>(gettid());
   holder = 0;
-  if (std::atomic_ref(owner).compare_exchange_strong(holder, me, std::memory_order_acquire)) return Entry::Entered;
+  if (std::atomic_ref(owner).compare_exchange_strong(holder, me, std::memory_order_acquire)) {
+    if (Item::current) Item::current->noteHold({&owner, Hold::Kind::NoMutex, freeMonitor});
+    return Entry::Entered;
+  }
   if (holder == me) return Entry::Reentered;
   std::this_thread::yield();
   return Entry::Refused;
 }
 
-void detail::leaveMonitor(std::uint32_t& owner) noexcept { std::atomic_ref(owner).store(0, std::memory_order_release); }
+void detail::leaveMonitor(std::uint32_t& owner) noexcept {
+  if (Item::current) Item::current->noteRelease(&owner);
+  freeMonitor(&owner);
+}
 
 }  // namespace rhizome
 
@@ -64,11 +83,13 @@ class LaunchScope {
   ~LaunchScope() {
     detail::currentItem = outer_;
     cooperation = outerCooperation_;
+    Item::current = outerState_;
   }
 
  private:
   detail::WorkItem outer_;
   Cooperation outerCooperation_;
+  Item* outerState_ = std::exchange(Item::current, nullptr);
 };
 
 /// Runs the items whose linear ids lie from `first` to `last`, exclusive.
@@ -131,6 +152,11 @@ void runOnThreads(const detail::AnyKernel& kernel, const Range& range, const Ext
   });
 }
 
+void runItems(const detail::AnyKernel& kernel, const Range& range, const Extent& group, const Options& options) {
+  if (!mayPrint(kernel)) return runOnThreads(kernel, range, group, options);
+  runInTurn(kernel, [&](const detail::AnyKernel& inTurn) { runOnThreads(inTurn, range, group, options); });
+}
+
 DeviceInfo describeHost() {
   DeviceInfo info;
   info.name = info.selector = "host";
@@ -150,7 +176,15 @@ class HostBackend final : public detail::Backend {
 
   RunResult run(const detail::AnyKernel& kernel, const Range& range, const Options& options) override {
     const Extent group = range.group().value_or(Extent{1, 1, 1});
-    return {{.execute = timePhase("execute", [&] { runItems(kernel, range, group, options); })}, group};
+    const TypeHandle handle = lookUpType(kernel.root).value_or(TypeHandle());
+    HostEnvironment host(handle.program ? handle.program->itemState : format::ItemStateUse());
+    format::Environment environment = host.start();
+    const auto time = timePhase("execute", [&] {
+      withItemState(kernel, handle, environment,
+                    [&](const detail::AnyKernel& withState) { runItems(withState, range, group, options); });
+    });
+    host.commit(environment.generators);
+    return {{.execute = time}, group};
   }
 };
 
@@ -162,9 +196,13 @@ detail::Backend& backend() {
   return *instance;
 }
 
-void runItems(const detail::AnyKernel& kernel, const Range& range, const Extent& group, const Options& options) {
-  if (!mayPrint(kernel)) return runOnThreads(kernel, range, group, options);
-  runInTurn(kernel, [&](const detail::AnyKernel& inTurn) { runOnThreads(inTurn, range, group, options); });
+void runReference(const detail::AnyKernel& kernel, const Range& range, const Options& options, const RunResult& device,
+                  const std::optional<ConsoleFormats>& formats) {
+  format::Environment environment = device.environment;
+  withItemState(kernel, findType(kernel.root), environment, [&](const detail::AnyKernel& withState) {
+    const auto run = [&] { runItems(withState, range, device.group, options); };
+    formats ? runMuted(*formats, run) : run();
+  });
 }
 
 }  // namespace rhizome::runtime::host

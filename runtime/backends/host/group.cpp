@@ -1,6 +1,5 @@
 #include "runtime/backends/host/group.hpp"
 
-#include <cxxabi.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +8,8 @@
 #include <utility>
 
 #include "rhizome/errors.hpp"
+#include "runtime/backends/host/handlers.hpp"
+#include "runtime/backends/host/item.hpp"
 #include "runtime/backends/host/printing.hpp"
 #include "runtime/support/extents.hpp"
 #include "runtime/support/text.hpp"
@@ -27,19 +28,12 @@ bool isSameStop(const std::optional<detail::Site>& left, const std::optional<det
 /// The C++ ABI tracks active exceptions by thread. A barrier may be inside a handler, so each fiber saves its own.
 class SavedHandlers {
  public:
-  SavedHandlers() : saved_(std::exchange(ofThread(), {})) {}
+  SavedHandlers() : saved_(std::exchange(Handlers::ofThread(), {})) {}
   SavedHandlers(const SavedHandlers&) = delete;
   SavedHandlers& operator=(const SavedHandlers&) = delete;
-  ~SavedHandlers() { ofThread() = saved_; }
+  ~SavedHandlers() { Handlers::ofThread() = saved_; }
 
  private:
-  struct Handlers {
-    void* caught = nullptr;
-    unsigned uncaught = 0;
-  };
-
-  static Handlers& ofThread() { return *reinterpret_cast<Handlers*>(abi::__cxa_get_globals()); }
-
   Handlers saved_;
 };
 
@@ -71,6 +65,7 @@ void GroupRunner::run(std::size_t group) {
 
 void GroupRunner::wait(detail::Site site) {
   if (current_ != 0 && !cooperates_) std::rethrow_exception(mismatch(site, 0));
+  const Item::Pause pause;
   const WaitingFormats formats;
   if (!failure_ && current_ == 0) {
     cooperates_ = true;

@@ -46,6 +46,7 @@ struct Reply {
     Completion& completion = delta.completion;
     archive(cereal::binary_data(&completion.fault, sizeof completion.fault), completion.passedCap, completion.printed,
             completion.arena, completion.end, delta.stats, runAddresses, failure);
+    archive(cereal::binary_data(&completion.generators, sizeof completion.generators));
   }
 };
 
@@ -113,6 +114,7 @@ void serialize(auto& archive, rhizome::runtime::split::PartRequest& request) {
   archive(request.version, request.isGuarded, request.size, request.portion.group, request.portion.boxes,
           request.options.allocationBytes, request.options.stackBytes, request.self, request.inputs, request.arrays,
           request.end, request.zeroed, request.wanted, request.marked, request.hostStreams);
+  archive(binary_data(&request.environment, sizeof request.environment));
 }
 
 }  // namespace cereal

@@ -62,6 +62,10 @@ void describeHashTable(PlanBuilder& builder);
 void describeOptional(PlanBuilder& builder);
 void describeVariant(PlanBuilder& builder);
 
+void describeMutex(PlanBuilder& builder);
+void describeSharedMutex(PlanBuilder& builder);
+void describeConditionVariable(PlanBuilder& builder);
+
 void describeUniquePointer(PlanBuilder& builder);
 void describeSharedPointer(PlanBuilder& builder);
 void describeInplaceControlBlock(PlanBuilder& builder);

@@ -80,14 +80,6 @@ void loopAroundInitializer(llvm::CallBase& acquire) {
   forbidUnrolling(acquire);
 }
 
-/// Whether `instruction` reads the launch's fault flag. Only spin loops do, so this identifies them.
-bool pollsForFaults(const llvm::Instruction& instruction) {
-  using namespace llvm::PatternMatch;
-  constexpr std::uint64_t claimed =
-      format::headerAddress + offsetof(format::HeapHeader, fault) + offsetof(format::FaultRecord, claimed);
-  return instruction.isAtomic() && match(&instruction, m_Load(m_IntToPtr(m_SpecificInt(claimed))));
-}
-
 /// The blocks outside `loop` that it leads to, and from which an item can only go on to fail.
 BlockSet failingBlocks(const llvm::Loop& loop, llvm::ArrayRef<llvm::ReturnInst*> ends) {
   BlockSet alive;
@@ -129,6 +121,13 @@ void keepFaultsIn(const llvm::Loop& loop, llvm::ArrayRef<llvm::ReturnInst*> ends
 }
 
 }  // namespace
+
+bool pollsForFaults(const llvm::Instruction& instruction) {
+  using namespace llvm::PatternMatch;
+  constexpr std::uint64_t claimed =
+      format::headerAddress + offsetof(format::HeapHeader, fault) + offsetof(format::FaultRecord, claimed);
+  return instruction.isAtomic() && match(&instruction, m_Load(m_IntToPtr(m_SpecificInt(claimed))));
+}
 
 void shapeSpinLoops(llvm::Module& module) {
   for (llvm::CallBase* acquire : callsOf(module.getFunction("__cxa_guard_acquire"))) loopAroundInitializer(*acquire);

@@ -11,6 +11,9 @@
 
 namespace rhizome::translator {
 
+/// Whether `instruction` reads the launch's fault flag. Only spin loops do, so this identifies them.
+bool pollsForFaults(const llvm::Instruction& instruction);
+
 /// Expects Clang's unoptimised code, linked with the device library. Leaves each local static's initializer in a spin
 /// loop, and the release of a guard or monitor by an exception inside its loop.
 void shapeSpinLoops(llvm::Module& module);

@@ -30,6 +30,7 @@ format::Argument describeArgument(const llvm::Function& reader) {
                                            {"step", Kind::Step},
                                            {"workingMemory", Kind::WorkingMemory},
                                            {"returned", Kind::Returned},
+                                           {"environment", Kind::Environment},
                                            {"groupBlocks", Kind::GroupBlocks},
                                            {"stacks", Kind::Stacks},
                                            {"lanes", Kind::Lanes},

@@ -22,7 +22,9 @@ void makeLocal(llvm::GlobalVariable& variable, llvm::Function& kernel) {
       itemVariable(*kernel.getParent(), variable.getName().str() + "Address", builder.getPtrTy());
   llvm::AllocaInst* local = builder.CreateAlloca(variable.getValueType(), nullptr, variable.getName());
   builder.SetInsertPoint(kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  builder.CreateMemSet(local, builder.getInt8(0), *local->getAllocationSize(kernel.getDataLayout()), local->getAlign());
+  if (!llvm::isa<llvm::UndefValue>(variable.getInitializer()))
+    builder.CreateMemSet(local, builder.getInt8(0), *local->getAllocationSize(kernel.getDataLayout()),
+                         local->getAlign());
   builder.CreateStore(local, address);
 
   llvm::convertUsersOfConstantsToInstructions({&variable});

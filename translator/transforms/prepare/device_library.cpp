@@ -78,6 +78,15 @@ void resolveFloatAliases(llvm::Module& program, const llvm::Module& library) {
   }
 }
 
+/// A program may give a name such as `random` or `clock` a meaning of its own. The library defines those as weak.
+void keepProgramsDefinitions(const llvm::Module& program, llvm::Module& library) {
+  for (llvm::Function& function : library) {
+    const llvm::GlobalValue* own = program.getNamedValue(function.getName());
+    if (function.hasWeakAnyLinkage() && own && (!own->isDeclaration() || !llvm::isa<llvm::Function>(own)))
+      function.setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+}
+
 }  // namespace
 
 void linkDeviceLibrary(llvm::Module& module) {
@@ -89,6 +98,7 @@ void linkDeviceLibrary(llvm::Module& module) {
   keepShortestToString(module, *library);
   keepProgramsInstances(module, *library);
   resolveFloatAliases(module, *library);
+  keepProgramsDefinitions(module, *library);
 
   for (llvm::Function& function : *library) {
     if (!function.isDeclaration()) function.addFnAttr(libraryAttribute);

@@ -27,7 +27,7 @@ void makeDefinitive(llvm::GlobalObject& object) {
   if (!object.hasName()) object.setName("constant");
 }
 
-/// The device library's `thread_local` variables are the work-item's own, and are read without taking an address.
+/// `thread_local` variables are the work-item's own, and are read without taking an address.
 void useItemVariablesDirectly(llvm::Module& module) {
   for (llvm::CallBase* call : callsOf(module.getFunction("llvm.threadlocal.address.p0"))) {
     call->replaceAllUsesWith(call->getArgOperand(0));

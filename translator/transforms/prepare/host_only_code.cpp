@@ -57,8 +57,6 @@ std::optional<Refusal> refusalOf(const llvm::GlobalValue& global) {
   }
   const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
   if (!variable) return Refusal{quotedName(global) + " is chosen when the program is loaded"};
-  if (variable->isThreadLocal() && !variable->hasAttribute(libraryAttribute))
-    return Refusal{quotedName(global) + " is thread_local"};
   if (variable->isDeclaration() && !isCopiedFromHost(*variable) && !variable->getName().starts_with("_ZTI") &&
       variable->getName() != "__dso_handle")
     return refusalOfUndefined(global);
