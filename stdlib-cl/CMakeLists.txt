@@ -16,7 +16,7 @@ foreach(source IN LISTS sources)
   # These stand in for parts of libstdc++. Each symbol is a function, so that one can be replaced without the others.
   set(streams "")
   if(source MATCHES "^streams/")
-    if(NOT source STREQUAL streams/instances.cpp)
+    if(NOT source MATCHES "instances|console_buffer|failure")
       set(streams -fno-access-control -include "${CMAKE_CURRENT_SOURCE_DIR}/streams/specializable.hpp")
     endif()
     set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "${streams}")

@@ -26,7 +26,7 @@ streambuf* ios::rdbuf() const {
 }
 
 template <>
-void ios::clear(iostate state) {
+[[gnu::noinline]] void ios::clear(iostate state) {
   if (!rdbuf()) state |= badbit;
   exchangeSetting<&StreamFormat::state>(*this, _M_streambuf_state, state);
   if (usesExceptionMasks() && (exceptions() & state)) __throw_ios_failure("basic_ios::clear");
@@ -36,7 +36,7 @@ void ios::clear(iostate state) {
 
 /// Called by a handler, for what a stream's buffer has thrown.
 template <>
-void ios::_M_setstate(iostate state) {
+[[gnu::noinline]] void ios::_M_setstate(iostate state) {
   exchangeSetting<&StreamFormat::state>(*this, _M_streambuf_state, rdstate() | state);
   if (exceptions() & state) throw;
 }
@@ -122,28 +122,19 @@ char ios::narrow(char c, char) const {
   return c;
 }
 
-/// Numbers are formatted without facets, so only the one that finds white space is kept.
+/// A stream uses no facet on a device.
 template <>
-void ios::_M_cache_locale(const locale& given) {
-  _M_ctype = idOf(given) == rhizome::format::LocaleId::Classic ? &classicCtype() : nullptr;
-}
-
-template <>
-const ctype<char>& __check_facet(const ctype<char>* facet) {
-  requireClassic(facet ? rhizome::format::LocaleId::Classic : rhizome::format::LocaleId::Global);
-  return classicCtype();
-}
+void ios::_M_cache_locale(const locale&) {}
 
 template <>
 locale ios::imbue(const locale& given) {
   const locale old = ios_base::imbue(given);
-  if (!isConsole(*this)) _M_cache_locale(given);
   if (!isPrintedByHost(*this) && rdbuf()) rdbuf()->pubimbue(given);
   return old;
 }
 
 template <>
-ios& ios::copyfmt(const ios& other) {
+[[gnu::noinline]] ios& ios::copyfmt(const ios& other) {
   if (this == &other) return *this;
   flags(other.flags());
   width(other.width());
@@ -152,7 +143,6 @@ ios& ios::copyfmt(const ios& other) {
   setTie(*this, other.tie());
   ios_base::imbue(other.getloc());
   if (!isConsole(*this)) {
-    _M_cache_locale(_M_ios_locale);
     _M_word_size = other._M_word_size;
     std::copy_n(other._M_local_word, _S_local_word_size, _M_local_word);
   }

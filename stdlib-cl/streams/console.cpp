@@ -5,6 +5,7 @@
 
 #include "stdlib-cl/device.hpp"
 #include "stdlib-cl/output.hpp"
+#include "stdlib-cl/streams/console_variable.hpp"
 
 namespace rhizome::device {
 
@@ -49,12 +50,8 @@ struct FormatWords {
   std::uint64_t flags;
 };
 
-thread_local FormatWords formatChanges[format::consoleCount];
-
-template <class Value>
-Value forConsole(Channel console, Value ofCout, Value ofCerr, Value ofClog) {
-  return console == Channel::Cout ? ofCout : console == Channel::Cerr ? ofCerr : ofClog;
-}
+using SizeChanges = ConsoleVariable<std::uint64_t, struct SizesTag>;
+using FlagChanges = ConsoleVariable<std::uint64_t, struct FlagsTag>;
 
 /// Turns a format into its difference from the host's, and back.
 FormatWords relativeToHost(Channel console, FormatWords words) {
@@ -63,16 +60,19 @@ FormatWords relativeToHost(Channel console, FormatWords words) {
 }
 
 void keepFormat(Channel console, StreamFormat changed) {
-  formatChanges[static_cast<unsigned>(console)] = relativeToHost(console, std::bit_cast<FormatWords>(changed));
+  const FormatWords changes = relativeToHost(console, std::bit_cast<FormatWords>(changed));
+  SizeChanges::set(console, changes.sizes);
+  FlagChanges::set(console, changes.flags);
 }
 
 }  // namespace
 
 Channel consoleOf(const std::ios_base& stream) noexcept {
   const void* const address = &stream;
-  if (address == &coutObject.baseVtable) return Channel::Cout;
-  if (address == &cerrObject.baseVtable) return Channel::Cerr;
-  return address == &clogObject.baseVtable ? Channel::Clog : noConsole;
+  // Without branches, which LLVM would copy into each caller's.
+  const unsigned steps = 3 * (address == &coutObject.baseVtable) + 2 * (address == &cerrObject.baseVtable) +
+                         (address == &clogObject.baseVtable);
+  return static_cast<Channel>(static_cast<unsigned>(noConsole) - steps);
 }
 
 std::ostream* consoleStream(Channel console) noexcept {
@@ -84,8 +84,8 @@ std::streambuf* hostBufferOf(Channel console) noexcept {
   return reinterpret_cast<std::streambuf*>(const_cast<BufferObject*>(&hostBuffers[static_cast<unsigned>(console)]));
 }
 
-StreamFormat formatOf(Channel console) noexcept {
-  return std::bit_cast<StreamFormat>(relativeToHost(console, formatChanges[static_cast<unsigned>(console)]));
+[[gnu::noinline]] StreamFormat formatOf(Channel console) noexcept {
+  return std::bit_cast<StreamFormat>(relativeToHost(console, {SizeChanges::get(console), FlagChanges::get(console)}));
 }
 
 [[gnu::noinline]] void setFormat(Channel console, StreamFormat changed) noexcept {

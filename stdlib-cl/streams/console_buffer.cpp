@@ -1,7 +1,7 @@
 // What `std::cout.rdbuf()` gives: a buffer that holds nothing, and passes every character on to the host's.
 #include "stdlib-cl/device.hpp"
 #include "stdlib-cl/output.hpp"
-#include "stdlib-cl/streams/console.hpp"
+#include "stdlib-cl/streams/console_variable.hpp"
 
 namespace rhizome::device {
 
@@ -21,7 +21,7 @@ class ConsoleBuffer final : public std::streambuf {
   Channel channel_;
 };
 
-std::streamsize ConsoleBuffer::xsputn(const char* text, std::streamsize size) {
+[[gnu::noinline]] std::streamsize ConsoleBuffer::xsputn(const char* text, std::streamsize size) {
   if (usesConsole() && size > 0) __builtin_memcpy(appendRecord(channel_, Operation::Bytes, size), text, size);
   return size;
 }
@@ -38,24 +38,21 @@ int ConsoleBuffer::sync() {
 
 namespace {
 
-struct Redirection {
-  std::streambuf* buffer;
-  bool isSet;
-};
-
-thread_local Redirection redirections[format::consoleCount];
+using OwnBuffer = ConsoleVariable<std::streambuf*, struct BufferTag>;
+using HasOwnBuffer = ConsoleVariable<bool, struct BufferTag>;
 
 }  // namespace
 
 std::streambuf* bufferOf(Channel console) noexcept {
-  if (usesRedirection() && isRedirected(console)) return redirections[static_cast<unsigned>(console)].buffer;
+  if (usesRedirection() && isRedirected(console)) return OwnBuffer::get(console);
   return hostBufferOf(console);
 }
 
 void setBuffer(Channel console, std::streambuf* buffer) noexcept {
-  redirections[static_cast<unsigned>(console)] = {buffer, buffer != hostBufferOf(console)};
+  OwnBuffer::set(console, buffer);
+  HasOwnBuffer::set(console, buffer != hostBufferOf(console));
 }
 
-bool isRedirected(Channel console) noexcept { return redirections[static_cast<unsigned>(console)].isSet; }
+bool isRedirected(Channel console) noexcept { return HasOwnBuffer::get(console); }
 
 }  // namespace rhizome::device

@@ -9,31 +9,6 @@
 namespace rhizome::device {
 namespace {
 
-/// Not through `flush`, whose own sentry would make every insertion recursive.
-void flushTies(const std::ios& stream) {
-  for (std::ostream* tied = stream.tie(); tied && tied->good(); tied = tied->tie()) {
-    if (isPrintedByHost(*tied)) {
-      printOn(consoleOf(*tied), Operation::Flush);
-      return;
-    }
-    if (tied->rdbuf()->pubsync() == -1) tied->setstate(std::ios::badbit);
-  }
-}
-
-}  // namespace
-}  // namespace rhizome::device
-
-template <>
-std::ostream::sentry::sentry(std::ostream& stream) : _M_ok(false), _M_os(stream) {
-  using namespace rhizome::device;
-  if (usesTies() && !isPrintedByHost(stream) && stream.good()) flushTies(stream);
-  _M_ok = stream.good();
-  if (stream.bad()) stream.setstate(ios::failbit);
-}
-
-namespace rhizome::device {
-namespace {
-
 using Traits = std::char_traits<char>;
 
 /// `write` returns whether the buffer took everything.

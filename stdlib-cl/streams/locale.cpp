@@ -48,12 +48,10 @@ void requireClassic(format::LocaleId id) noexcept {
         "imbue(std::locale::classic())");
 }
 
-const std::ctype<char>& classicCtype() noexcept { return reinterpret_cast<const std::ctype<char>&>(ctypeObject); }
-
 const std::ctype<char>& useCtype(const std::locale& locale) noexcept asm("_ZSt9use_facetISt5ctypeIcEERKT_RKSt6locale");
 const std::ctype<char>& useCtype(const std::locale& locale) noexcept {
   requireClassic(idOf(locale));
-  return classicCtype();
+  return reinterpret_cast<const std::ctype<char>&>(ctypeObject);
 }
 
 // These replace inline methods, which would make virtual calls and fill caches.

@@ -20,6 +20,4 @@ inline format::LocaleId localeOf(const std::ios_base& stream) {
 /// A work-item that would use any other locale fails.
 void requireClassic(format::LocaleId id) noexcept;
 
-const std::ctype<char>& classicCtype() noexcept;
-
 }  // namespace rhizome::device

@@ -142,7 +142,10 @@ class ScannedField {
     }
     if (number.take("inf")) return number.position != text_.position || !number.take('i');
     const bool isHexadecimal = number.take("0x");
-    if (number.position > text_.position) return false;
+    if (number.position > text_.position) {  // No digit follows the prefix.
+      text_ = number;
+      return text_.take('.');
+    }
     const char exponent = isHexadecimal ? 'p' : 'e';
     while (number.position < text_.position && toLower(number.peek()) != exponent) ++number.position;
     if (number.position == text_.position && text_.take(exponent)) text_.takeSign();

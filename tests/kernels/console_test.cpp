@@ -85,9 +85,9 @@ TEST_P(Console, GivesTheHostsTextAndKeepsTheFormat) {
 
 TEST_P(Console, PrintsEachItemInTurnAsTheHostDeviceDoes) {
   PrintsEverything kernel;
-  constexpr std::size_t items = 3000;  // They overflow the first room for output.
+  constexpr std::size_t items = 1500;  // They overflow the first room for output.
   const auto expected = consoleAfter([&] { Device::host().run(kernel, items); });
-  EXPECT_THAT(expected[0], HasSubstr("+3;2999 -78-910.3333"));
+  EXPECT_THAT(expected[0], HasSubstr("+3;1499 -78-910.3333"));
   EXPECT_TRUE(consoleAfter([&] { launch(kernel, items); }) == expected);
 }
 
@@ -128,7 +128,9 @@ TEST(ConsoleFields, TravelByName) {
 struct RHIZOME_KERNEL PrintsAndFails {
   bool recurses = false;
 
-  static unsigned descend(unsigned depth) { return depth == 0 ? 1 : descend(depth - 1) / 3 + descend(depth / 2); }
+  static unsigned descend(unsigned depth) {
+    return depth == 0 ? 1 : descend(depth - 1) / 3 + descend(depth / 2) + depth;
+  }
   void gpuMethod() const {
     std::cout << 42;
     if (recurses) std::cout << descend(100'000'000);

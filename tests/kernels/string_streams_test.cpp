@@ -138,7 +138,7 @@ struct RHIZOME_KERNEL UsesStreams {
     in >> std::quoted(word) >> bits >> std::ws >> letters;
     note();
     log << static_cast<char>(in.peek()) << std::quoted(word) << bits << std::setw(9) << std::complex(1.5, -2.);
-    log << in.rdbuf();
+    log << in.rdbuf() << std::setw(200) << '.';
     in.ignore(5);
     note();
     log.seekp(2).put('#').seekp(0, std::ios::end);

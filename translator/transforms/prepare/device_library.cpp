@@ -51,6 +51,15 @@ void copyHostMetadata(const llvm::Module& program, llvm::GlobalObject& definitio
       setMetadataString(definition, kind, note);
 }
 
+/// What the host calls out of line is too large to repeat at each call.
+void keepInstancesOutOfLine(llvm::Module& library) {
+  constexpr unsigned largestInlined = 40;  // Instructions, before optimisation.
+  for (llvm::Function& function : library)
+    if (function.hasWeakODRLinkage() && function.getInstructionCount() > largestInlined &&
+        !function.hasFnAttribute(llvm::Attribute::AlwaysInline))
+      function.addFnAttr(llvm::Attribute::NoInline);
+}
+
 /// Since C++26, `std::to_string` of a floating-point number calls `std::to_chars`, under the same symbol as before. The
 /// device library implements the older behaviour ("%f"), so it must not replace the newer one.
 void keepShortestToString(llvm::Module& program, llvm::Module& library) {
@@ -97,6 +106,7 @@ void linkDeviceLibrary(llvm::Module& module) {
   if (llvm::NamedMDNode* flags = library->getModuleFlagsMetadata()) library->eraseNamedMetadata(flags);
   keepShortestToString(module, *library);
   keepProgramsInstances(module, *library);
+  keepInstancesOutOfLine(*library);
   resolveFloatAliases(module, *library);
   keepProgramsDefinitions(module, *library);
 

@@ -2,6 +2,7 @@
 #include "translator/transforms/prepare/kernel_module.hpp"
 
 #include "translator/analysis/reachability.hpp"
+#include "translator/analysis/vtables.hpp"
 #include "translator/support/cloning.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/errors.hpp"
@@ -10,10 +11,11 @@
 namespace rhizome::translator {
 namespace {
 
-/// Whether the host, or other work-items, can see `global`.
+/// Whether the host, or other work-items, can see `global`. Any vtable counts, since a constant that all kernels share,
+/// such as `std::cout`, must point to the same copy in each.
 bool isSeenOutside(const llvm::GlobalValue& global) {
   const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
-  return variable && (isCopiedFromHost(*variable) || variable->hasAttribute(sharedAttribute) ||
+  return variable && (isVtable(*variable) || isCopiedFromHost(*variable) || variable->hasAttribute(sharedAttribute) ||
                       !metadataString(*variable, hostSymbolMetadata).empty());
 }
 

@@ -28,6 +28,23 @@ bool namesConsole(const llvm::Module& module) {
   });
 }
 
+/// Replaces the calls of `function`, and then those of each caller that is left with nothing but a constant answer.
+void foldAnswer(llvm::Function& function, llvm::Constant* answer) {
+  FunctionSet callers;
+  for (llvm::CallBase* call : callsOf(&function)) {
+    if (auto* invoke = llvm::dyn_cast<llvm::InvokeInst>(call)) call = llvm::changeToCall(invoke);
+    callers.insert(call->getFunction());
+    call->replaceAllUsesWith(answer);
+    call->eraseFromParent();
+  }
+  for (llvm::Function* caller : callers) {
+    runLlvmPasses(*caller, "instsimplify,simplifycfg,instsimplify");
+    auto* end = llvm::dyn_cast<llvm::ReturnInst>(&caller->getEntryBlock().front());
+    if (!end || !caller->getReturnType()->isIntegerTy(1) || !isLibrary(*caller)) continue;
+    if (auto* result = llvm::dyn_cast<llvm::ConstantInt>(end->getReturnValue())) foldAnswer(*caller, result);
+  }
+}
+
 }  // namespace
 
 void dropInputSetup(llvm::Module& module) {
@@ -52,23 +69,21 @@ void foldStreamFeatures(llvm::Module& module, llvm::function_ref<bool()> mayBeGi
   const auto isNoted = [&](llvm::StringRef feature) {
     return !callsOf(module.getFunction((featureNotePrefix + feature).str())).empty();
   };
-  FunctionSet changed;
+  // Folding may remove notes, so all is asked first.
+  llvm::SmallVector<std::pair<llvm::Function*, bool>> answers;
   for (llvm::Function& query : module) {
     llvm::StringRef feature = query.getName();
     if (!feature.consume_front(featureQueryPrefix)) continue;
     // A kernel that makes no stream can have none but the console's.
-    const bool isUsed =
-        feature == "console" ? !isNoted("ownStreams") || namesConsole(module) || mayBeGivenConsole() : isNoted(feature);
-    for (llvm::CallBase* call : callsOf(&query)) {
-      changed.insert(call->getFunction());
-      call->replaceAllUsesWith(llvm::ConstantInt::getBool(module.getContext(), isUsed));
-      call->eraseFromParent();
-    }
+    answers.emplace_back(&query, feature == "console"
+                                     ? !isNoted("ownStreams") || namesConsole(module) || mayBeGivenConsole()
+                                     : isNoted(feature));
   }
   for (llvm::Function& note : module)
     if (note.getName().starts_with(featureNotePrefix))
       for (llvm::CallBase* call : callsOf(&note)) call->eraseFromParent();
-  for (llvm::Function* function : changed) runLlvmPasses(*function, "instsimplify,simplifycfg");
+  for (const auto& [query, isUsed] : answers)
+    foldAnswer(*query, llvm::ConstantInt::getBool(module.getContext(), isUsed));
 }
 
 }  // namespace rhizome::translator
