@@ -13,7 +13,7 @@ foreach(source IN LISTS sources)
   string(MAKE_C_IDENTIFIER "${source}" name)
   # These touch the user's containers, where analyses must tell the links from the elements.
   set(aliasing $<$<IN_LIST:${source},buckets.cpp$<SEMICOLON>containers.cpp$<SEMICOLON>trees.cpp>:-fstrict-aliasing>)
-  # These stand in for parts of libstdc++. Each symbol is a function, so that one can be replaced without the others.
+  # Most of these specialize libstdc++'s members. Without aliases, each symbol can be replaced by itself.
   set(streams "")
   if(source MATCHES "^streams/")
     if(NOT source MATCHES "instances|console_buffer|failure")

@@ -216,5 +216,16 @@ TEST_F(ForeignNames, OfLibstdcxxsClassesAndMembers) {
   EXPECT_THAT(members, ::testing::IsSupersetOf({"begin", "end", "capacityEnd", "data", "size", "next"}));
 }
 
+TEST_F(ForeignNames, OfStreams) {
+  parse(R"(#include <iostream>
+      void use() {
+        std::cin.tie(&std::cout); std::cin.exceptions({}); std::cerr._M_setstate({}); std::clog.flush();
+      })");
+  for (const llvm::StringRef symbol : libstdcxx::consoleSymbols) EXPECT_TRUE(parsed.module->getNamedGlobal(symbol));
+  for (const llvm::StringRef symbol : libstdcxx::inputSetupSymbols) EXPECT_TRUE(parsed.module->getFunction(symbol));
+  EXPECT_TRUE(parsed.module->getNamedGlobal(libstdcxx::inputSymbol));
+  EXPECT_TRUE(parsed.module->getFunction(libstdcxx::streamHandlerSymbol));
+}
+
 }  // namespace
 }  // namespace rhizome::translator
