@@ -16,7 +16,7 @@ class Inspector final : public detail::Backend {
   RunResult run(const detail::AnyKernel& kernel, const Range& /*range*/, const Options& /*options*/) override {
     const TypeHandle handle = findType(kernel.root);
     found.hasKernel = true;
-    found.usesAtomics |= handle.program->marksAtomics;
+    found.usesAtomics |= handle.program->marksAtomics || handle.program->itemState.locks;
     found.demand.sourceBytes = handle.program->versions.back().source.size();
     withPackedRows(*handle.program, [&](Rows rows) {
       const auto traverse = [&] {

@@ -3,16 +3,18 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdio>
 #include <execution>
 #include <list>
 #include <memory>
 #include <numeric>
 #include <ranges>
-#include <rhizome/rhizome.hpp>
+#include <rhizome/algorithm.hpp>
 #include <stdexcept>
 #include <thread>
 
+#include "runtime/stdpar/inspection.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/thrown.hpp"
 
@@ -131,6 +133,18 @@ TEST(Stdpar, KeepsRangesOnAMirrorUntilTheHostNeedsThem) {
   applyToAll(numbers, rule);
   mirror.pull(numbers);
   EXPECT_EQ(numbers.back(), 31);
+}
+
+TEST(Stdpar, InspectsACallWithoutRunningIt) {
+  Numbers numbers(1000);
+  std::atomic<int> count = 0;
+  const auto takeTickets = [&](const rhizome::detail::OneDevice& on) {
+    rhizome::for_each(on, numbers, [&](int& value) { value = ++count; });
+  };
+  const auto found = rhizome::runtime::stdpar::inspect(takeTickets, rhizome::detail::Site::here());
+  EXPECT_GE(found.demand.graphBytes, 4000U);
+  EXPECT_TRUE(found.usesAtomics);
+  EXPECT_EQ(numbers, Numbers(1000));
 }
 
 /// As programs wrote them before `views::iota`. Its references lead into itself.
