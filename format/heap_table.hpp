@@ -7,6 +7,7 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstdint>
 
 #include "format/arena.hpp"
@@ -29,6 +30,10 @@ struct HeapTable {
   static constexpr std::uint8_t watchedFlag = 0x40;
   static constexpr unsigned formShift = 4;
   static constexpr std::uint8_t formMask = 0x30;
+  /// In place of a form, for an over-aligned block. Its third shadow byte then holds its form and its alignment.
+  static constexpr std::uint8_t alignedCode = formMask;
+  static constexpr std::uint64_t leastNotedAlignment = 4 * shadowedBytes;
+  static constexpr unsigned alignedFormShift = 5;
   static constexpr std::uint8_t codeMask = 0x0F;
   /// A lower code is the size itself. From here on it is the size's high bits, and the next byte holds the low ones.
   static constexpr std::uint8_t firstTwoByteCode = shadowedBytes + 1;
@@ -52,6 +57,7 @@ struct HeapTable {
     std::uint8_t* shadowAt(std::uint64_t address) { return &shadow[address % regionBytes >> shadowBits]; }
     std::atomic_ref<std::uint8_t> mark(std::uint64_t start) { return std::atomic_ref(*shadowAt(start)); }
     std::atomic_ref<std::uint8_t> lowSize(std::uint64_t start) { return std::atomic_ref(shadowAt(start)[1]); }
+    std::atomic_ref<std::uint8_t> aligned(std::uint64_t start) { return std::atomic_ref(shadowAt(start)[2]); }
     std::atomic_ref<std::uint64_t> largeSize(std::uint64_t start) {
       return std::atomic_ref(sizes[start % regionBytes >> largeBits]);
     }
@@ -63,7 +69,6 @@ struct HeapTable {
   static constexpr std::uint64_t noBlock = ~std::uint64_t{0};
 
   static constexpr std::uint8_t markOf(Form form) { return startFlag | static_cast<unsigned>(form) << formShift; }
-  static constexpr Form formOf(std::uint8_t mark) { return static_cast<Form>((mark & formMask) >> formShift); }
 
   /// Null if no block was ever noted near `address`.
   Region* regionAt(std::uint64_t address) const {
@@ -92,11 +97,33 @@ struct HeapTable {
     return low & startFlag ? noBlock : (code - firstTwoByteCode) << lowSizeBits | low;
   }
 
+  Form formAt(std::uint64_t start, std::uint8_t mark) const {
+    if ((mark & formMask) != alignedCode) return static_cast<Form>((mark & formMask) >> formShift);
+    return static_cast<Form>(regionAt(start)->aligned(start).load(std::memory_order_relaxed) >> alignedFormShift);
+  }
+
+  /// The logarithm of the alignment that was asked for; 0 if that is less than `leastNotedAlignment`.
+  std::uint8_t alignmentBitsAt(std::uint64_t start, std::uint8_t mark) const {
+    if ((mark & formMask) != alignedCode) return 0;
+    return regionAt(start)->aligned(start).load(std::memory_order_relaxed) % (1U << alignedFormShift);
+  }
+
+  /// Adds the alignment to the note of a block that has just been allocated.
+  void setAlignment(std::uint64_t start, std::uint64_t alignment) const {
+    const std::uint8_t mark = alignment >= leastNotedAlignment && alignment < regionBytes ? markAt(start) : 0;
+    if (mark == 0 || start % alignment != 0) return;
+    const unsigned form = static_cast<unsigned>(formAt(start, mark));
+    regionAt(start)->aligned(start).store(form << alignedFormShift | std::countr_zero(alignment),
+                                          std::memory_order_relaxed);
+    regionAt(start)->mark(start).store(mark | alignedCode, std::memory_order_release);
+  }
+
   /// Corrects the form of a block that an `operator new` took from `malloc`. A part of a block is left alone.
   void setForm(std::uint64_t start, std::uint64_t size, Form form) const {
     const std::uint8_t mark = markAt(start);
-    if (mark == 0 || formOf(mark) == form || sizeAt(start, mark) != size) return;
+    if (mark == 0 || formAt(start, mark) == form || sizeAt(start, mark) != size) return;
     regionAt(start)->mark(start).store((mark & ~formMask) | markOf(form), std::memory_order_release);
+    setAlignment(start, std::uint64_t{1} << alignmentBitsAt(start, mark));
   }
 
   static constexpr std::uint64_t regionCount = std::uint64_t{1} << (addressBits - regionBits);

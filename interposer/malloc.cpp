@@ -106,16 +106,16 @@ RHIZOME_INTERPOSED void* reallocarray(void* block, std::size_t count, std::size_
 }
 
 RHIZOME_INTERPOSED void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
-  return note(findAndCall<nextAlignedAlloc>(alignment, padded(size)), size, Form::Malloc);
+  return withAlignment(note(findAndCall<nextAlignedAlloc>(alignment, padded(size)), size, Form::Malloc), alignment);
 }
 
 RHIZOME_INTERPOSED void* memalign(std::size_t alignment, std::size_t size) noexcept {
-  return note(findAndCall<nextMemalign>(alignment, padded(size)), size, Form::Malloc);
+  return withAlignment(note(findAndCall<nextMemalign>(alignment, padded(size)), size, Form::Malloc), alignment);
 }
 
 RHIZOME_INTERPOSED int posix_memalign(void** block, std::size_t alignment, std::size_t size) noexcept {
   const int error = findAndCall<nextPosixMemalign>(block, alignment, padded(size));
-  if (error == 0) note(*block, size, Form::Malloc);
+  if (error == 0) withAlignment(note(*block, size, Form::Malloc), alignment);
   return error;
 }
 

@@ -63,6 +63,12 @@ inline void markSmall(HeapTable::Region& region, std::uint64_t start, std::size_
   return block;
 }
 
+/// Adds the alignment that was asked for to the note of `block`, and returns that.
+inline void* withAlignment(void* block, std::size_t alignment) noexcept {
+  (tableInUse ? *tableInUse : table).setAlignment(addressOf(block), alignment);
+  return block;
+}
+
 /// Erases the note of `block`, if it has one. Returns false, having done nothing, if the block is watched.
 [[gnu::always_inline]] inline bool forgetUnlessWatched(const void* block) noexcept {
   HeapTable::Region* const region = table.regionAt(addressOf(block));
@@ -83,9 +89,10 @@ template <class Resize>
 void* noteResized(void* block, std::size_t size, Resize resize) {
   const std::uint8_t mark = table.markAt(addressOf(block));
   const std::uint64_t oldSize = mark != 0 ? table.sizeAt(addressOf(block), mark) : 0;
+  const Form oldForm = table.formAt(addressOf(block), mark);
   forget(block);
   void* const moved = resize();
-  if (!moved && size != 0 && mark != 0) note(block, oldSize, HeapTable::formOf(mark));
+  if (!moved && size != 0 && mark != 0) note(block, oldSize, oldForm);
   return note(moved, size, Form::Malloc);
 }
 

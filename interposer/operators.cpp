@@ -81,6 +81,12 @@ void* allocate(std::size_t size) {
   return forwardNew<symbol, form>(size);
 }
 
+template <Symbol symbol, Form form, class... More>
+void* forwardAlignedNew(std::size_t size, std::align_val_t alignment, More... more) {
+  return withAlignment(forwardNew<symbol, form, std::align_val_t, More...>(size, alignment, more...),
+                       static_cast<std::size_t>(alignment));
+}
+
 template <Symbol symbol, class... More>
 [[gnu::noinline]] void forwardDelete(void* block, More... more) noexcept {
   if (provider() != Provider::Other && !forgetUnlessWatched(block)) forget(block);
@@ -114,16 +120,16 @@ RHIZOME_INTERPOSED void* operator new[](std::size_t size, Nothrow tag) noexcept 
   return forwardNew<"_ZnamRKSt9nothrow_t", Form::Array, Nothrow>(size, tag);
 }
 RHIZOME_INTERPOSED void* operator new(std::size_t size, Alignment alignment) {
-  return forwardNew<"_ZnwmSt11align_val_t", Form::Object, Alignment>(size, alignment);
+  return forwardAlignedNew<"_ZnwmSt11align_val_t", Form::Object>(size, alignment);
 }
 RHIZOME_INTERPOSED void* operator new[](std::size_t size, Alignment alignment) {
-  return forwardNew<"_ZnamSt11align_val_t", Form::Array, Alignment>(size, alignment);
+  return forwardAlignedNew<"_ZnamSt11align_val_t", Form::Array>(size, alignment);
 }
 RHIZOME_INTERPOSED void* operator new(std::size_t size, Alignment alignment, Nothrow tag) noexcept {
-  return forwardNew<"_ZnwmSt11align_val_tRKSt9nothrow_t", Form::Object, Alignment, Nothrow>(size, alignment, tag);
+  return forwardAlignedNew<"_ZnwmSt11align_val_tRKSt9nothrow_t", Form::Object, Nothrow>(size, alignment, tag);
 }
 RHIZOME_INTERPOSED void* operator new[](std::size_t size, Alignment alignment, Nothrow tag) noexcept {
-  return forwardNew<"_ZnamSt11align_val_tRKSt9nothrow_t", Form::Array, Alignment, Nothrow>(size, alignment, tag);
+  return forwardAlignedNew<"_ZnamSt11align_val_tRKSt9nothrow_t", Form::Array, Nothrow>(size, alignment, tag);
 }
 
 RHIZOME_INTERPOSED void operator delete(void* block) noexcept { deallocate<"_ZdlPv">(block); }

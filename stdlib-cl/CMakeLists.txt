@@ -13,6 +13,8 @@ foreach(source IN LISTS sources)
   string(MAKE_C_IDENTIFIER "${source}" name)
   # These touch the user's containers, where analyses must tell the links from the elements.
   set(aliasing $<$<IN_LIST:${source},buckets.cpp$<SEMICOLON>containers.cpp$<SEMICOLON>trees.cpp>:-fstrict-aliasing>)
+  # This replaces an inline member of a class of libstdc++'s with a function that is no member.
+  set(access $<$<STREQUAL:${source},memory_resource.cpp>:-fno-access-control>)
   # Most of these specialize libstdc++'s members. Without aliases, each symbol can be replaced by itself.
   set(streams "")
   if(source MATCHES "^streams/")
@@ -23,7 +25,7 @@ foreach(source IN LISTS sources)
     list(APPEND streams -fstrict-aliasing -Xclang -mno-constructor-aliases)
   endif()
   add_custom_command(OUTPUT ${name}.bc
-    COMMAND "${RHIZOME_CLANG}" ${flags} ${aliasing} ${streams} -I "${PROJECT_SOURCE_DIR}" -MD -MF ${name}.d
+    COMMAND "${RHIZOME_CLANG}" ${flags} ${aliasing} ${access} ${streams} -I "${PROJECT_SOURCE_DIR}" -MD -MF ${name}.d
             -emit-llvm -c "${CMAKE_CURRENT_SOURCE_DIR}/${source}" -o ${name}.bc
     DEPENDS "${source}" DEPFILE ${name}.d COMMAND_EXPAND_LISTS VERBATIM)
   list(APPEND modules ${name}.bc)
@@ -35,5 +37,5 @@ add_custom_target(rhizome_stdlib DEPENDS stdlib-cl.bc)
 # Never built: it lists the sources in compile_commands.json, for editors and the linter.
 add_library(rhizome_stdlib_sources OBJECT EXCLUDE_FROM_ALL ${sources})
 target_include_directories(rhizome_stdlib_sources PRIVATE "${PROJECT_SOURCE_DIR}")
-target_compile_options(rhizome_stdlib_sources PRIVATE -fno-builtin -fsized-deallocation)
+target_compile_options(rhizome_stdlib_sources PRIVATE -fno-builtin -fsized-deallocation -fno-access-control)
 set_target_properties(rhizome_stdlib_sources PROPERTIES UNITY_BUILD OFF)

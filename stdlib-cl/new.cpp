@@ -1,5 +1,6 @@
 // `new`, `delete` and the `malloc` family.
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
 #include <new>
 
@@ -47,7 +48,14 @@ extern "C" {
 
 void* malloc(size_t size) noexcept { return allocate(size, BlockForm::Malloc); }
 void* aligned_alloc(size_t alignment, size_t size) noexcept { return allocate(size, BlockForm::Malloc, alignment); }
+void* memalign(size_t alignment, size_t size) noexcept { return aligned_alloc(alignment, size); }
 void free(void* block) noexcept { release(block, BlockForm::Malloc); }
+
+int posix_memalign(void** block, size_t alignment, size_t size) noexcept {
+  if (alignment < sizeof(void*) || (alignment & (alignment - 1)) != 0) return EINVAL;
+  *block = aligned_alloc(alignment, size);
+  return 0;
+}
 
 void* calloc(size_t count, size_t each) noexcept {
   size_t size = 0;

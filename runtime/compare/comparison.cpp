@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <climits>
+#include <deque>
+#include <system_error>
 
 #include "rhizome/compare.hpp"
 #include "runtime/compare/array_pairs.hpp"
+#include "runtime/compare/correspondence.hpp"
 #include "runtime/compare/matching.hpp"
 #include "runtime/compare/sharing.hpp"
 #include "runtime/traverse/coverage.hpp"
@@ -32,6 +35,14 @@ struct GraphState {
   Contents contents;  ///< Of the slot that is being compared.
 };
 
+/// Two containers that are keyed by address, and the expected region that holds the first.
+struct KeyedPair {
+  const Rule* rule;
+  Address expected;
+  Address actual;
+  std::uint32_t region;
+};
+
 class Comparer {
  public:
   Comparer(const Plans& plans, const Side& expected, const Side& actual, const ComparisonSetup& setup)
@@ -47,7 +58,7 @@ class Comparer {
   Report run() {
     do {
       while (const auto next = worklist_.pop()) visit(next->first, next->second);
-    } while (pushArrays());
+    } while (pushArrays() || pushKeyedContainer());
     // What an interior pointer leads to was compared only if the graph holds it. A traversal throws if it does not.
     if (metInterior_ && plans_.isWhole()) arrays_.findArrays();
     if (mayShare_) reportSharing();
@@ -78,6 +89,7 @@ class Comparer {
     pair(0, expected.size());
     const bool isActualNew = actual_.visits.isNew(actual);
     if (!expected_.visits.isNew(expected) || !isActualNew) return;
+    current_ = expected_.visited.size();
     expected_.visited.push_back(expected);
     actual_.visited.push_back(actual);
     const std::uint64_t shift = actual.address - expected.address;
@@ -151,7 +163,7 @@ class Comparer {
         isStream)
       return compareFunctions(plan, expected, actual);
     for (const Subobject& part : plan.parts) {
-      if (part.isTransient) continue;
+      if (part.isTransient || part.isBookkeeping) continue;
       const Address left = expected + part.offset;
       const Address right = actual + part.offset;
       if (part.bitWidth == 0)
@@ -179,6 +191,7 @@ class Comparer {
 
   void compareSlot(const Rule& rule, Address expected, Address actual) {
     if (!expected_.visits.isNewSlot(expected, rule)) return;
+    if (rule.traits().isKeyedByAddress) return keyed_.push_back({&rule, expected, actual, current_});
     try {
       expected_.contents.read(rule, expected_.memory, expected);
       actual_.contents.read(rule, actual_.memory, actual);
@@ -186,19 +199,57 @@ class Comparer {
         matchElements(rule.shape(), {expected_.memory, expected_.contents.regions()},
                       {actual_.memory, actual_.contents.regions()});
     } catch (const CopyError& error) {
-      paths().refuse(expected_.visited.size() - 1, expected, error);
+      paths().refuse(current_, expected, error);
     }
     const std::uint64_t left = rule.selection(expected_.memory, expected);
     const std::uint64_t right = rule.selection(actual_.memory, actual);
     switch (rule.shape()) {
       case Shape::Text: return compareTexts(expected);
       case Shape::Bits: return compareBits(expected, left, right);
+      case Shape::Category:
+        if (left != right) return reportCategories(expected, left, right);
+        break;
       case Shape::Variant:
         if (left != right) return reportMeasure(expected, "index()", left, right);
         break;
       default: compareCounts(rule.shape(), expected);
     }
     pushPairs(expected);
+  }
+
+  /// Compares the next container that is keyed by address. Those come last, when most of what their keys point to has
+  /// been paired. Returns whether there was one.
+  bool pushKeyedContainer() {
+    if (keyed_.empty()) return false;
+    const auto [rule, expected, actual, region] = keyed_.front();
+    keyed_.pop_front();
+    current_ = region;
+    places_.update(pairings_);
+    try {
+      expected_.contents.read(*rule, expected_.memory, expected);
+      actual_.contents.read(*rule, actual_.memory, actual);
+      matchElements(
+          rule->shape(),
+          {expected_.memory, expected_.contents.regions(),
+           std::bind_front(&Correspondence::identifyExpected, &places_)},
+          {actual_.memory, actual_.contents.regions(), std::bind_front(&Correspondence::identifyActual, &places_)});
+    } catch (const CopyError& error) {
+      paths().refuse(current_, expected, error);
+    }
+    compareCounts(rule->shape(), expected);
+    pushPairs(expected);
+    return true;
+  }
+
+  void reportCategories(Address at, Address expected, Address actual) {
+    const auto name = [](Address category) {
+      return category == 0 ? "another" : reinterpret_cast<const std::error_category*>(category)->name();
+    };
+    report([&] {
+      Expression path = pathTo(at);
+      path.member("category()");
+      return Difference{path.text(), name(expected), name(actual)};
+    });
   }
 
   void compareTexts(Address at) {
@@ -260,9 +311,9 @@ class Comparer {
     while (!left.empty() && !right.empty()) {
       const std::uint64_t count = std::min(left[0].count, right[0].count);
       Region expected = takeFirst(left, count);
-      expected.parent = expected_.visited.size() - 1;
+      expected.parent = current_;
       expected.from = slot;
-      if (!expected.isBlock() && expected_.visited.back().mayBeUninitialized) expected.mayBeUninitialized = true;
+      if (!expected.isBlock() && expected_.visited[current_].mayBeUninitialized) expected.mayBeUninitialized = true;
       if (expected.isCoOwned)
         worklist_.pushOwned({expected, takeFirst(right, count)});
       else
@@ -302,9 +353,7 @@ class Comparer {
   }
 
   [[nodiscard]] Paths paths() const { return {plans_, expected_.memory, expected_.visited, setup_.arrayNames}; }
-  [[nodiscard]] Expression pathTo(Address at, unsigned bit = 0) const {
-    return paths().to(expected_.visited.size() - 1, at, bit);
-  }
+  [[nodiscard]] Expression pathTo(Address at, unsigned bit = 0) const { return paths().to(current_, at, bit); }
 
   const Plans& plans_;
   const ComparisonSetup& setup_;
@@ -316,6 +365,9 @@ class Comparer {
   std::vector<std::pair<Region, Region>> pointers_;  ///< Those whose arrays are yet to be compared.
   std::vector<Pairing> pairings_;
   std::vector<Pairing> displaced_;  ///< Equal strings, whose characters are inline on one side only.
+  std::deque<KeyedPair> keyed_;
+  Correspondence places_;
+  std::uint32_t current_ = 0;  ///< The region of `expected_.visited` that is being compared.
   bool mayShare_ = false;
   bool metInterior_ = false;
   AddressSet reported_;

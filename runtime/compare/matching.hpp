@@ -1,4 +1,4 @@
-// Lines up the elements of two unordered containers, so that they can be compared in pairs.
+// Lines up the elements of two containers whose order says nothing, so that they can be compared in pairs.
 #pragma once
 
 #include "runtime/types/rule.hpp"
@@ -9,6 +9,9 @@ namespace rhizome::runtime {
 struct Nodes {
   const Memory& memory;
   std::span<Region> regions;
+  /// For a container that is keyed by address: gives the places that correspond in the two graphs the same number.
+  /// Where it gives none, a pointer is known by the value that it leads to.
+  std::function<std::optional<Address>(Address)> identify = {};
 };
 
 /// Reorders both: first the elements that are equal, then those with equal keys, then the rest.

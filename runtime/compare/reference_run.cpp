@@ -6,6 +6,8 @@
 
 #include "runtime/compare/comparison.hpp"
 #include "runtime/marshal/writer.hpp"
+#include "runtime/traverse/pools.hpp"
+#include "runtime/traverse/restoring.hpp"
 #include "runtime/traverse/teardown.hpp"
 #include "runtime/traverse/traversal.hpp"
 
@@ -50,11 +52,14 @@ struct ReferenceRun::State final : Memory, private Writer {
   State(const TypeHandle& handle, void* kernel)
       : module(handle.module), plans(module->plans(handle.program)), originals(rootsOf(plans, handle.type, kernel)) {
     Regions regions = traverse(plans, Memory(), originals).regions;
+    const std::uint32_t usedCount = regions.size();
     addIncludedRoots(regions);
     // Code that only the host runs may use the members that the device leaves alone, so they are cloned too.
     const Traversal unused = traverseUnused(plans, Memory(), regions);
     std::ranges::copy_if(unused.regions, std::back_inserter(regions),
                          [](const Region& region) { return region.ownership != Ownership::UnusedView; });
+    // Their parents are numbered within their own traversal.
+    for (Region& region : std::span(regions).subspan(usedCount)) region.isNode = false;
     const Layout layout(std::move(regions));
 
     Blocks owned;
@@ -62,10 +67,13 @@ struct ReferenceRun::State final : Memory, private Writer {
       const Segment& segment = layout.segments()[index];
       starts.push_back(segment.address);
       copies.push_back(allocate(segment, layout, owned));
-      if (segment.ownership != Ownership::Constant) copySegment(layout, index);
     }
+    if (plans.hasKeyOrders()) keepOrderOfBlocks(layout);
+    for (std::uint32_t index = 0; index < layout.segments().size(); ++index)
+      if (layout.segments()[index].ownership != Ownership::Constant) copySegment(layout, index);
     relocatePointers(plans, layout);
     restoreOutsideReferences(layout);
+    restoreAll(layout);
     for (Region root : originals) {
       root.address += shiftOf(layout.find(root.address));
       clones.push_back(root);
@@ -84,8 +92,10 @@ struct ReferenceRun::State final : Memory, private Writer {
 
   /// No member of the kernel leads to an array that was included by pointer, so it is compared as a root of its own.
   void addIncludedRoots(std::span<const Region> regions) {
+    // An allocator's pool has addresses among its bytes, and the containers speak for what it holds.
+    const AddressRanges pooled = pooledBlocksIn(regions);
     for (const Region& region : regions) {
-      if (!region.isIncludedByPointer || region.isBookkeeping) continue;
+      if (!region.isIncludedByPointer || region.isBookkeeping || pooled.meets(region.bytes())) continue;
       const Memory host;
       const Paths paths(plans, host, regions);
       arrayNames.push_back({paths.to(region.parent, region.from).text(), paths.pointerInto(region) - region.address});
@@ -102,10 +112,44 @@ struct ReferenceRun::State final : Memory, private Writer {
     const Region& owner = layout.regions()[segment.owner];
     // An array keeps the alignment that vector instructions may count on, unless the kernel may have to free it.
     const bool keepsAlignment = owner.isIncludedByPointer && !plans.program()->allocates;
-    const std::uint8_t alignmentBits = keepsAlignment ? arrayAlignmentBits(segment) : segment.alignmentBits;
+    std::uint8_t alignmentBits = keepsAlignment ? arrayAlignmentBits(segment) : segment.alignmentBits;
+    if (owner.isPooled && plans.program()->allocates)
+      alignmentBits = std::min<int>(alignmentBits, std::countr_zero(segment.address));
     const std::uint64_t skew = segment.address % (std::uint64_t{1} << alignmentBits);
-    return owner.isBlock() ? owned.allocate(segment.size, owner.blockForm())
+    return owner.isBlock() ? owned.allocate(segment.size, contents.formOfCopy(owner.blockForm()))
                            : contents.blocks.allocate(skew + segment.size, {alignmentBits, owner.form}) + skew;
+  }
+
+  /// Gives blocks that could take each other's places the order of the originals, so that containers which are keyed by
+  /// their addresses have the same order too.
+  void keepOrderOfBlocks(const Layout& layout) {
+    using Kind = std::tuple<std::uint64_t, Ownership, format::BlockHeader::Form, Address, int, std::uint64_t>;
+    std::map<Kind, std::vector<std::uint32_t>> kinds;
+    for (std::uint32_t index = 0; index < layout.segments().size(); ++index) {
+      const Segment& segment = layout.segments()[index];
+      const Region& owner = layout.regions()[segment.owner];
+      if (segment.isStatic() || (owner.isIncludedByPointer && !plans.program()->allocates)) continue;
+      kinds[Kind(segment.size, owner.ownership, owner.form, Address{owner.resource}, segment.alignmentBits,
+                 segment.skew())]
+          .push_back(index);
+    }
+    for (const auto& [kind, segments] : kinds) {
+      std::vector<Address> blocks;
+      for (const std::uint32_t index : segments) blocks.push_back(copies[index]);
+      std::ranges::sort(blocks);
+      for (std::size_t place = 0; place < blocks.size(); ++place) copies[segments[place]] = blocks[place];
+    }
+  }
+
+  void restoreAll(const Layout& layout) {
+    std::vector<Restoration> restorations = listRestorations(plans, layout.regions());
+    if (restorations.empty()) return;
+    swapVariables();
+    for (Restoration& restoration : restorations) {
+      restoration.slot += shiftOf(layout.find(restoration.slot));
+      restore(restoration, contents.resource);
+    }
+    swapVariables();
   }
 
   [[nodiscard]] std::uint64_t shiftOf(std::uint32_t segment) const override {

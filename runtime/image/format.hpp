@@ -1,6 +1,7 @@
 // The bytes of an `Image`:
 //
-//   header | blocks | the blocks' bytes, one after another | relocations | objects | external owners | transients
+//   header | blocks | the blocks' bytes, one after another | relocations | objects | external owners | transients |
+//   restorations
 //
 // A pointer is stored as an offset, and its relocation names the block or symbol that the offset is from.
 #pragma once
@@ -9,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "format/arena.hpp"
+#include "format/memory_resources.hpp"
 #include "runtime/support/hash.hpp"
 #include "runtime/support/parallel.hpp"
 #include "runtime/types/control_block.hpp"
@@ -31,7 +32,13 @@ struct ImageHeader {
   std::uint64_t objectCount;
   std::uint64_t externalOwnerCount;
   std::uint64_t transientCount;
+  std::uint64_t restorationCount;
 };
+
+/// Beyond the forms of the heap, a block's may say that it comes from `new_delete_resource()`, or from the copy's own.
+inline constexpr auto newDeleteResourceForm = format::resourceForm;
+inline constexpr auto copyResourceForm =
+    static_cast<format::BlockHeader::Form>(static_cast<int>(newDeleteResourceForm) + 1);
 
 struct BlockRecord {
   std::uint64_t size;
@@ -70,6 +77,14 @@ struct TransientRecord {
   std::uint64_t offset;
 
   auto operator<=>(const TransientRecord&) const = default;
+};
+
+/// A `Restoration`.
+struct RestorationRecord {
+  std::uint64_t offset;
+  std::uint64_t description;
+  std::uint32_t block;
+  std::uint32_t rule;
 };
 
 /// Threads share the work on an image in runs of this many blocks, or records.

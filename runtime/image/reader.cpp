@@ -8,6 +8,7 @@
 #include "rhizome/image.hpp"
 #include "runtime/image/format.hpp"
 #include "runtime/support/heap_blocks.hpp"
+#include "runtime/traverse/restoring.hpp"
 #include "runtime/traverse/teardown.hpp"
 #include "runtime/types/transients.hpp"
 
@@ -71,6 +72,7 @@ class ImageReader {
     const auto objects = take<ObjectRecord>(header_.objectCount);
     const auto externalOwners = take<ExternalOwnerRecord>(header_.externalOwnerCount);
     const auto transients = take<TransientRecord>(header_.transientCount);
+    const auto restorations = take<RestorationRecord>(header_.restorationCount);
     check(rest_.empty());
 
     auto graph = std::make_unique<DeserializedGraph>(handle_);
@@ -89,6 +91,12 @@ class ImageReader {
     for (std::size_t index = 0; index < externalOwners.size(); ++index) {
       const auto [block, type, counts] = externalOwners[index];
       graph->contents.externalOwners.push_back({addressIn(block, 0, typeAt(type).size), type, counts});
+    }
+    for (std::size_t index = 0; index < restorations.size(); ++index) {
+      const auto [offset, description, block, id] = restorations[index];
+      const Rule* const rule = handle_.module->valuePlans().ruleWithId(id);
+      check(rule && rule->plan());
+      restore({rule, addressIn(block, offset, rule->plan()->size), description}, graph->contents.resource);
     }
     const Address root = addressIn(header_.rootBlock, header_.rootOffset, 1);
     constructAll(transients);
@@ -127,9 +135,12 @@ class ImageReader {
     for (std::size_t index = 0; index < blocks_.size(); ++index) {
       const auto [size, skew, alignmentBits, form, isOwned, isArray] = blocks_[index];
       check(alignmentBits <= mostAlignmentBits && skew >> alignmentBits == 0);
-      check(size <= data_.size() && form <= format::BlockHeader::Form::Malloc);
+      check(size <= data_.size() && form <= copyResourceForm);
       const std::byte* const source = std::exchange(data_, data_.subspan(size)).data();
-      const Address address = (isOwned ? owned : loose).allocate(skew + size, {alignmentBits, form}) + skew;
+      BlockForm how{.alignmentBits = alignmentBits, .source = form, .size = skew + size};
+      if (form == newDeleteResourceForm) how.resource = addressOf(std::pmr::new_delete_resource());
+      if (form == copyResourceForm) how.resource = addressOf(&graph.contents.resource);
+      const Address address = (isOwned ? owned : loose).allocate(skew + size, how) + skew;
       if (isArray && heapBlockAt(address)) graph.arrays.push_back({{address, address + size}, watchHeapBlock(address)});
       std::memcpy(hostBytes(address), source, size);
       copies_.push_back({address, source});

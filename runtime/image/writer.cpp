@@ -6,7 +6,10 @@
 #include "rhizome/image.hpp"
 #include "runtime/image/format.hpp"
 #include "runtime/traverse/layout.hpp"
+#include "runtime/traverse/restoring.hpp"
 #include "runtime/traverse/traversal.hpp"
+#include "runtime/types/key_order.hpp"
+#include "runtime/types/library_objects.hpp"
 #include "runtime/types/path.hpp"
 #include "runtime/types/symbols.hpp"
 
@@ -43,6 +46,11 @@ void copyValues(const Plan& plan, std::uint64_t count, const std::byte* from, st
 }
 
 BlockRecord recordOf(const Segment& segment, const Region& owner) {
+  if (owner.resource != 0) {
+    const auto form = isNewDeleteResource(owner.resource) ? newDeleteResourceForm : copyResourceForm;
+    return {segment.used, 0, owner.alignmentBits(), form, 1, 0};
+  }
+  if (owner.isPooled) return {segment.size, 0, owner.alignmentBits(), owner.form, 0, 1};
   if (owner.isBlock()) return {segment.used, 0, owner.alignmentBits(), owner.form, 1, 0};
   if (owner.isIncludedByPointer) return {segment.size, 0, arrayAlignmentBits(segment), owner.form, 0, 1};
   return {segment.used, static_cast<std::uint32_t>(segment.skew()), segment.alignmentBits, {}, 0, 0};
@@ -60,6 +68,8 @@ class ImageWriter final : private ImageEditor {
       : plans_(plans), shares_(std::move(found.shares)), layout_(std::move(found.regions)) {}
 
   std::vector<std::byte> write(format::TypeId rootType, Address root) && {
+    requireKeyOrders(plans_, regions());
+    refuseLonePooledBlocks();
     placeBlocks();
     forEachRegion([&](std::uint32_t index) { copy(index); });
     forEachRegion([&](std::uint32_t index) {
@@ -72,6 +82,10 @@ class ImageWriter final : private ImageEditor {
     relocate();
     listObjects();
     if (plans_.skipsTransients()) listTransients();
+    for (const auto& [rule, slot, description] : listRestorations(plans_, regions())) {
+      const Place place = placeOf(layout_.find(slot), slot);
+      restorations_.push_back({place.offset, description, place.block, rule->id()});
+    }
     return finish(rootType, root);
   }
 
@@ -86,6 +100,19 @@ class ImageWriter final : private ImageEditor {
 
   [[noreturn]] void refuse(std::uint32_t region, Address address, const char* reason) const {
     Paths(plans_, Memory(), regions()).refuse(region, address, CopyError(reason));
+  }
+
+  /// The copy's allocator could not take back a block from a pool that is not copied with it.
+  void refuseLonePooledBlocks() const {
+    for (std::uint32_t index = 0; index < regions().size(); ++index) {
+      const Region& block = regions()[index];
+      if (!block.isPooled || block.isWhole) continue;
+      const Segment& segment = layout_.segments()[layout_.segmentOf(index)];
+      if (regions()[segment.owner].isPooled || segment.ownership == Ownership::Inline)
+        refuse(block.parent, block.from,
+               "its allocator aligns blocks by hand, or takes them from memory that is not part of the graph; use "
+               "aligned_alloc or a std::pmr resource");
+    }
   }
 
   /// The regions of one block overlap, so one thread takes them all.
@@ -230,7 +257,7 @@ class ImageWriter final : private ImageEditor {
       const Place place = placeOfRegion(index);
       if (place.block == format::none || blocks_[place.block].isOwned || region.ownership == Ownership::Inline)
         continue;
-      if (!region.plan->isFlat() && !plans_.ownedOnly().of(region.plan->typeId).slots.empty())
+      if (!region.plan->isFlat() && region.resource == 0 && !plans_.ownedOnly().of(region.plan->typeId).slots.empty())
         objects_.push_back({place.offset, region.count, place.block, region.plan->typeId});
     }
   }
@@ -256,10 +283,11 @@ class ImageWriter final : private ImageEditor {
     appendRecords(image_, objects_);
     appendRecords(image_, externalOwners_);
     appendRecords(image_, transients_);
+    appendRecords(image_, restorations_);
     const Place rootPlace = placeOf(layout_.segmentOf(0), root);
     store(image_.data(), ImageHeader{imageMagic, 0, plans_.module().buildId(), rootPlace.offset, rootPlace.block,
                                      rootType, blocks_.size(), byteCount, relocationCount, objects_.size(),
-                                     externalOwners_.size(), transients_.size()});
+                                     externalOwners_.size(), transients_.size(), restorations_.size()});
     store(&image_[offsetof(ImageHeader, checksum)], checksumOf(image_));
     return std::move(image_);
   }
@@ -275,6 +303,7 @@ class ImageWriter final : private ImageEditor {
   PooledVector<ObjectRecord> objects_;
   PooledVector<ExternalOwnerRecord> externalOwners_;
   std::vector<TransientRecord> transients_;
+  std::vector<RestorationRecord> restorations_;
   std::vector<std::byte> image_;
   std::uint64_t dataStart_ = 0;
 };

@@ -105,6 +105,8 @@ std::optional<StorageSearch::Finding> StorageSearch::run() const {
     const Region& region = regions[index];
     const auto first = found.upper_bound(region.address - sizeof(Address));
     const auto last = found.lower_bound(region.end());
+    const bool isOnlyBlock = region.isPooled && region.form == format::BlockHeader::Form::Object && !region.isWhole;
+    if (isOnlyBlock) found.erase(first, last);  // Its container says what it holds.
     if (region.size() == 0 || region.plan->size == 1 || first == last) continue;
     if (region.plan->isOpaque) {  // The members that it leaves out may be such arrays.
       forEachWordOffset(region, [&](std::uint64_t offset) { found.erase(region.address + offset); });

@@ -72,6 +72,22 @@ std::optional<std::uint64_t> DeviceView::arrayLength(Address address, const Plan
   return block ? lengthOfNewArray(block->address, block->size, address, element) : std::nullopt;
 }
 
+std::optional<HeapAllocation> DeviceView::heapBlockAround(Address address) const {
+  if (const std::optional<Mapping> mapping = map_.mappingAt(address)) {
+    std::optional<HeapAllocation> block = Memory().heapBlockAround(address - mapping->shift());
+    if (block) block->bytes = block->bytes.movedBy(mapping->shift());
+    return block && mapping->onDevice().contains(block->bytes) ? block : std::nullopt;
+  }
+  const KernelBlock* const block = kernelBlockAt(address);
+  if (!block) return std::nullopt;
+  return HeapAllocation{AddressRange::of(block->address, block->size), block->form, /*isNew=*/true};
+}
+
+Address DeviceView::onHost(Address address) const {
+  if (const std::optional<Mapping> mapping = map_.mappingAt(address)) return address - mapping->shift();
+  return plans_.module().symbols().toHost(Word::Kind::Object, address).value_or(0);
+}
+
 /// A kernel's block decides in `admit` whether it is an array.
 void DeviceView::reachArray(const Region& pointer, Tracer& tracer) const {
   if (pointer.isPolymorphic() || !kernelBlockAt(pointer.address)) return;

@@ -40,6 +40,8 @@ class DeviceView : public Memory {
   [[nodiscard]] bool admit(Region& region) const override;
   [[nodiscard]] Address hostVtable(Address value) const override { return toHost(Word::Kind::Vtable, value, value); }
   [[nodiscard]] std::optional<std::uint64_t> arrayLength(Address address, const Plan& element) const override;
+  [[nodiscard]] std::optional<HeapAllocation> heapBlockAround(Address address) const override;
+  [[nodiscard]] Address onHost(Address address) const override;
   void reachArray(const Region& pointer, Tracer& tracer) const override;
 
  protected:

@@ -3,7 +3,9 @@
 
 #include <atomic>
 
+#include "format/memory_resources.hpp"
 #include "runtime/support/parallel.hpp"
+#include "runtime/types/path.hpp"
 
 namespace rhizome::runtime {
 namespace {
@@ -38,7 +40,7 @@ class ReadBack {
     if (searchesBytes) refuseDeviceObjectsInBytes(snapshot_, results_, reached);
     if (isReshaped) {
       noteGrowth(reached);
-      reader_.relocate(reached);
+      reader_.relocate(reached, std::bind_front(&ReadBack::rankOf, this));
       noteCountChanges();
     }
     listCopies(isReshaped ? snapshot_.stagedWithHostPointers(isShared) : snapshot_.staged());
@@ -46,6 +48,12 @@ class ReadBack {
   }
 
  private:
+  /// The traversal met the nodes of a container in order.
+  [[nodiscard]] std::uint64_t rankOf(Address node) const {
+    const std::uint32_t segment = placement_.find(node);
+    return segment == format::none ? 0 : layout_.segments()[segment].owner + 1;
+  }
+
   /// Most kernels change only numbers. Then the bytes that changed mean the same on the host, and nothing is traversed.
   [[nodiscard]] bool hasKeptItsShape() const {
     std::atomic<bool> isSame = true;
@@ -159,6 +167,14 @@ class ReadBack {
     }
   }
 
+  [[nodiscard]] BlockForm formOfFreedSegment(std::uint32_t segment) const {
+    const Region& owner = layout_.regions()[layout_.segments()[segment].owner];
+    const BlockForm form = formOfFreed(results_.headerOf(segment), owner.blockForm());
+    if (form.source == format::resourceForm)
+      Paths(snapshot_.plans(), Memory(), layout_.regions()).refuseHolder(owner, CopyError(freedThroughResource));
+    return form;
+  }
+
   /// New blocks come first, so that no pointer on the host ever leads to one that is not filled in.
   void listCopies(const std::byte* before) {
     for (const KernelBlock& block : results_.kernelBlocks())
@@ -168,7 +184,7 @@ class ReadBack {
       const Address address = placement_.addressOf(index);
       const std::uint64_t used = used_.empty() ? segment.used : used_[index];
       if (results_.isFreed(index)) {
-        reader_.allocations.freed.push_back({{segment.address, formOf(results_.headerOf(index))}, segment.size});
+        reader_.allocations.freed.push_back({{segment.address, formOfFreedSegment(index)}, segment.size});
       } else if (results_.cameBackStaged(index)) {
         reader_.copies.push_back({AddressRange::of(address, segment.used), segment.address, before + address});
         if (used > segment.used)

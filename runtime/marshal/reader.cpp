@@ -2,20 +2,52 @@
 
 #include <fmt/format.h>
 
+#include "format/memory_resources.hpp"
 #include "runtime/marshal/graph_lock.hpp"
 #include "runtime/support/byte_diff.hpp"
+#include "runtime/types/key_order.hpp"
 #include "runtime/types/path.hpp"
 
 namespace rhizome::runtime {
 
-void Reader::relocate(std::span<const Region> regions) {
+void Reader::allocateKernelBlocks(std::span<const Region> regions) {
+  for (const Region& region : regions) {
+    KernelBlock* const block =
+        region.hasAllocator && region.isBlock() ? device_.kernelBlockAt(region.address) : nullptr;
+    if (block && region.resource != 0) block->form = region.blockForm();
+    if (block) block->form.hasAllocator = true;
+  }
+  for (const KernelBlock& block : device_.kernelBlocks()) {
+    if (block.use == KernelBlock::Use::Unreached || block.form.source != format::resourceForm) continue;
+    const auto isInIt = [&](const Region& region) { return region.address - block.address <= block.size; };
+    Paths(device_.plans(), device_, regions)
+        .refuseHolder(*std::ranges::find_if(regions, isInIt),
+                      CopyError("the kernel took it from one of the host's standard memory resources, but no std::pmr "
+                                "container with that resource owns it"));
+  }
   for (KernelBlock& block : device_.kernelBlocks()) {
     if (block.use == KernelBlock::Use::Unreached) continue;
     block.host = newBlocks.allocate(block.size, block.form);
     if (block.use == KernelBlock::Use::Borrowed || block.use == KernelBlock::Use::Whole)
       allocations.unowned.push_back({{block.host, block.form}, block.size});
   }
+}
+
+void Reader::restoreKeyOrders(std::span<const Region> regions, const std::function<std::uint64_t(Address)>& rankOf,
+                              AddressSet& seen) {
+  const auto onHost = [&](Address value) { return value == 0 ? 0 : device_.toHost(Word::Kind::Object, value, value); };
+  forEachKeyedContainer(device_.plans(), device_, regions, [&](std::uint32_t, const KeyOrder& order, auto& container) {
+    container.pointerAt = [&](Address word) { return onHost(device_.read(word)); };
+    container.rankOf = rankOf;
+    for (const auto& [word, value, isPointer] : order.relink(container))
+      if (seen.insert(word, 0)) pointers_.emplace_back(word, isPointer ? onHost(value) : value);
+  });
+}
+
+void Reader::relocate(std::span<const Region> regions, const std::function<std::uint64_t(Address)>& rankOf) {
+  allocateKernelBlocks(regions);
   AddressSet seen;  // Regions overlap.
+  restoreKeyOrders(regions, rankOf, seen);
   for (std::uint32_t index = 0; index < regions.size(); ++index) {
     const Region& region = regions[index];
     if (region.plan->words.empty() || region.count == 0 || region.isPacked) continue;

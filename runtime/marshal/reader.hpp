@@ -4,9 +4,14 @@
 
 #include "runtime/marshal/allocation_changes.hpp"
 #include "runtime/marshal/device_view.hpp"
+#include "runtime/support/page_table.hpp"
 #include "runtime/types/control_block.hpp"
 
 namespace rhizome::runtime {
+
+inline constexpr const char* freedThroughResource =
+    "the kernel gave it back to one of the host's standard pools, but no std::pmr container with that resource owned "
+    "it";
 
 /// Cached bytes of the device, and where they go on the host.
 struct HostCopy {
@@ -28,7 +33,9 @@ class Reader {
 
   /// Allocates a host block for each kernel's block that a traversal reached, and works out the host's value for each
   /// pointer in the `regions` that it found. Throws `GraphError`.
-  void relocate(std::span<const Region> regions);
+  ///
+  /// `rankOf` gives the place that a node had on the host among those of its container, and 0 for a new one.
+  void relocate(std::span<const Region> regions, const std::function<std::uint64_t(Address node)>& rankOf);
   /// Puts the host's pointers into the cache, or the device's back.
   void swapPointers() noexcept;
 
@@ -45,6 +52,11 @@ class Reader {
   bool changesShape = false;  ///< It changes pointers, or frees blocks.
 
  private:
+  void allocateKernelBlocks(std::span<const Region> regions);
+  /// Adds the words that it decides to `seen`.
+  void restoreKeyOrders(std::span<const Region> regions, const std::function<std::uint64_t(Address node)>& rankOf,
+                        AddressSet& seen);
+
   const DeviceView& device_;
   std::vector<std::pair<Address, Address>> pointers_;  ///< Where each lies on the device, and its other value.
 };

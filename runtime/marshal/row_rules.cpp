@@ -28,7 +28,7 @@ bool hasSimpleRows(const Region& array) {
   std::size_t wordCount = 0;
   for (const Slot& slot : array.plan->slots) {
     const RowForm form = slot.rule->rowForm();
-    if (!form.element || !isSimpleRow(*form.element)) return false;
+    if (!form.element || slot.rule->plan()->allocator || !isSimpleRow(*form.element)) return false;
     wordCount += form.wordCount;
   }
   return array.ownership != Ownership::Inline && wordCount == array.plan->words.size();

@@ -131,8 +131,8 @@ bool RowListing::Walker::isInOtherRows(const Region& target) {
 
 bool RowListing::Walker::addBlock(const Region& block, Address owner) {
   const bool isNewArray = block.form == format::BlockHeader::Form::Array;
-  if (block.isSharedArray || block.plan->alignment > PackedRows::alignment || block.plan->size == 0 ||
-      (isNewArray && (block.isBookkeeping || !block.plan->isPlain())))
+  if (block.isSharedArray || block.hasAllocator || block.plan->alignment > PackedRows::alignment ||
+      block.plan->size == 0 || (isNewArray && (block.isBookkeeping || !block.plan->isPlain())))
     giveUp();
   const Row& row = append(block, owner);
   if (listing_.isClaiming_) {
@@ -198,6 +198,7 @@ void RowListing::Walker::scan(const Plan& plan, AddressRange objects) {
     if (hasVtables)
       for (const Word& word : plan.words | std::views::filter(isVtable)) noteVtable(host_.read(object + word.offset));
     for (const auto& [offset, rule] : plan.slots) {
+      if (rule->keyOrder()) giveUp();
       slot_ = {object + offset, rule, false};
       if (slice_ && rule->chain()) task_.facts.pointsToHolder = true;
       rule->trace(host_, object + offset, *this);
@@ -210,6 +211,7 @@ void RowListing::Walker::complete(Region& base) {
   Class& known = classes_[vtable / sizeof(Address) % classes_.size()];
   if (known.vtable != vtable || !known.plan) {
     const Region object = completeObject(plans_, host_, base);
+    if (object.hasAllocator) giveUp();
     known = {vtable, object.plan, object.address - base.address};
   }
   base.address += known.offsetToTop;
@@ -241,7 +243,7 @@ void RowListing::Walker::reach(const Region& region) {
 }
 
 void RowListing::Walker::reachTarget(const Region& region) {
-  if (region.isIndexed || region.mayBeUninitialized || region.ownership == Ownership::Interior ||
+  if (region.isIndexed || region.isPooled || region.mayBeUninitialized || region.ownership == Ownership::Interior ||
       region.count > UINT32_MAX || region.plan->size == 0)
     giveUp();
   const Target target{region.address, static_cast<std::uint32_t>(region.count), region.plan->id, region.ownership,

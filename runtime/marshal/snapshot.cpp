@@ -3,6 +3,7 @@
 #include "runtime/marshal/byte_storage.hpp"
 #include "runtime/marshal/kernel_block.hpp"
 #include "runtime/support/parallel.hpp"
+#include "runtime/types/key_order.hpp"
 #include "runtime/types/path.hpp"
 
 namespace rhizome::runtime {
@@ -65,6 +66,7 @@ void Snapshot::stage() {
   }
   for (const std::uint32_t index : segments) stageSegment(index);
   relocatePointers(plans_, layout());
+  relinkKeyedContainers();
   for (const PackedRows& rows : graph_.packed)
     if (!isLongArray(rows.holder())) rows.stageHolder(&staged_[rows.holderOnDevice().start]);
   accesses_ = summarizeAccesses(module_->catalog(), *plans_.program(), *this, self_);
@@ -85,6 +87,19 @@ void Snapshot::stage() {
   if (!graph_.packed.empty()) std::ranges::sort(uploads_, {}, &Upload::address);
   refuseHostObjectsInBytes(plans_, layout(),
                            [&](std::uint32_t segment) { return accesses_.writes.mayHoldObjects(segment); });
+}
+
+void Snapshot::relinkKeyedContainers() {
+  const auto onDevice = [&](Address host) { return host == 0 ? 0 : host + shiftOf(layout().find(host)); };
+  forEachKeyedContainer(plans_, Memory(), layout().regions(),
+                        [&](std::uint32_t, const KeyOrder& order, auto& container) {
+                          if (!order.isNeededByCopy()) return;
+                          container.pointerAt = [&](Address word) { return load(&staged_[onDevice(word)]); };
+                          for (const auto& [word, value, isPointer] : order.relink(container)) {
+                            relinked_.emplace_back(onDevice(word), load(hostBytes(word)));
+                            store(&staged_[onDevice(word)], isPointer ? onDevice(value) : value);
+                          }
+                        });
 }
 
 void Snapshot::stageSegment(std::uint32_t index) {
@@ -161,6 +176,7 @@ const std::byte* Snapshot::stagedWithHostPointers(bool isShared) {
   layout().forEachPointer([&](const Pointer& pointer) {
     store(bytes + placement_.addressOf(pointer.segment) + pointer.offset, pointer.value);
   });
+  for (const auto& [word, value] : relinked_) store(bytes + word, value);
   return bytes;
 }
 

@@ -71,6 +71,8 @@ class Snapshot final : private Writer, private SegmentGraph {
   [[nodiscard]] std::byte* bytesFor(AddressRange copy) override;
   bool sendDirectly(const Segment& segment, const Upload& upload) override;
   void writePointer(const Pointer& /*pointer*/, Address word, Address value) override { store(&staged_[word], value); }
+  /// Puts the containers that are keyed by address in the order of the device's addresses.
+  void relinkKeyedContainers();
   void stageSegment(std::uint32_t index);
   /// A long packed array is staged only if it may change. Otherwise it is relocated as it is sent.
   static bool isLongArray(const Region& region) {
@@ -96,6 +98,7 @@ class Snapshot final : private Writer, private SegmentGraph {
   AccessSummary accesses_;
 
   PooledBytes staged_;
+  std::vector<std::pair<Address, std::uint64_t>> relinked_;  ///< Device addresses, with the host's values.
   std::vector<Upload> uploads_;
   std::vector<Stream> rowUploads_;
   std::vector<AddressRange> skipped_;

@@ -2,6 +2,7 @@
 
 #include "runtime/support/parallel.hpp"
 #include "runtime/types/control_block.hpp"
+#include "runtime/types/key_order.hpp"
 #include "runtime/types/path.hpp"
 #include "runtime/types/symbols.hpp"
 
@@ -22,6 +23,7 @@ void Writer::copySegment(const Layout& layout, std::uint32_t segment, AddressRan
 }
 
 void Writer::relocatePointers(const Plans& plans, const Layout& layout) {
+  requireKeyOrders(plans, layout.regions());
   layout.forEachPointer([&](const Pointer& pointer) {
     const Address word = layout.segments()[pointer.segment].address + pointer.offset;
     const Address value = relocated(plans, pointer);

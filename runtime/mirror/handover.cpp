@@ -165,12 +165,13 @@ std::vector<HeldLink> heldLinksAt(MirrorState& state, const std::set<Address>& s
 
 bool hasOtherBlocks(MirrorState& state, const HeldLink& link) {
   std::map<Address, std::uint64_t> ranks;  // By slot.
+  const bool keepsOrder = !link.region.plan->rule || !link.region.plan->rule->keyOrder();
   return std::ranges::any_of(targetsOf(MirrorView(state), link.region), [&](const Region& target) {
     if (!target.isBlock() || target.ownership == Ownership::Shared) return false;
     const Resident* const block = state.residents.atDevice(target.address);
     return !block || !block->isHeld() || block->ownerSlot != target.from - link.region.address + link.host ||
            (block->isArrayOfOwner && block->rank != 0 && block->spareBytes != target.spare) ||
-           std::exchange(ranks[target.from], block->rank) > block->rank;
+           (keepsOrder && std::exchange(ranks[target.from], block->rank) > block->rank);
   });
 }
 

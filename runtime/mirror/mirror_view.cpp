@@ -63,6 +63,13 @@ bool MirrorView::widen(Region& pointer, Resident& resident) const {
   return widened_.insert(whole.address, pointer.isConst ? 1 : 0);
 }
 
+/// The host may have freed its copy of a block.
+std::optional<HeapAllocation> MirrorView::heapBlockAround(Address address) const {
+  const Resident* const resident = state_.residents.atDevice(address);
+  if (resident && resident->isBlock()) return HeapAllocation{resident->onDevice(), resident->form};
+  return DeviceView::heapBlockAround(address);
+}
+
 void MirrorView::reachArray(const Region& pointer, Tracer& tracer) const {
   Resident* const resident = state_.residents.atDevice(pointer.address);
   if (!resident || resident->status == Resident::Status::Orphan) return DeviceView::reachArray(pointer, tracer);

@@ -28,6 +28,7 @@ class MirrorView : public DeviceView {
   [[nodiscard]] KernelBlock* kernelBlockAt(Address address) const override;
   [[nodiscard]] bool admit(Region& region) const override;
   [[nodiscard]] bool hasPacked(const Region& holder) const override { return packs_ && packs_(holder); }
+  [[nodiscard]] std::optional<HeapAllocation> heapBlockAround(Address address) const override;
   void reachArray(const Region& pointer, Tracer& tracer) const override;
 
  private:

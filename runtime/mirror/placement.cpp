@@ -4,6 +4,7 @@
 #include "runtime/marshal/placement.hpp"
 #include "runtime/mirror/eviction.hpp"
 #include "runtime/mirror/headers.hpp"
+#include "runtime/types/path.hpp"
 
 namespace rhizome::runtime::mirror {
 namespace {
@@ -112,6 +113,14 @@ void moveIn(MirrorState& state, const Cluster& cluster, std::span<const AddressR
   }
 }
 
+/// A resident has one owner, so a container's block cannot lie inside another.
+void refuseEmbeddedBlocks(const MirrorState& state, const Layout& layout) {
+  for (std::size_t index = 0; index < layout.regions().size(); ++index)
+    if (const Region& block = layout.regions()[index];
+        block.resource != 0 && !isBlock(layout.segments()[layout.segmentOf(index)].ownership))
+      Paths(state.plans(), Memory(), layout.regions()).refuseHolder(block, CopyError(bufferIsHeld));
+}
+
 /// Memory that was sent as plain data turns out to have pointers in it.
 void retype(MirrorState& state, const PlacedGraph& graph) {
   ResidencyMap& residents = state.residents;
@@ -129,6 +138,7 @@ void retype(MirrorState& state, const PlacedGraph& graph) {
 
 void place(MirrorState& state, PlacedGraph& graph) {
   const std::span<const Segment> segments = graph.layout.segments();
+  refuseEmbeddedBlocks(state, graph.layout);
   // All that the graph leads into is unpacked first, so that it has its last place before any pointer to it is sent.
   if (!state.residents.packed().empty()) {
     for (const Segment& segment : segments)

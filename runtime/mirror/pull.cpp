@@ -1,5 +1,6 @@
 #include "runtime/mirror/pull.hpp"
 
+#include "format/memory_resources.hpp"
 #include "runtime/marshal/byte_storage.hpp"
 #include "runtime/marshal/reader.hpp"
 #include "runtime/mirror/eviction.hpp"
@@ -9,7 +10,9 @@
 #include "runtime/mirror/ownerless.hpp"
 #include "runtime/mirror/pull_plan.hpp"
 #include "runtime/mirror/resident_roots.hpp"
+#include "runtime/mirror/upload.hpp"
 #include "runtime/support/heap_blocks.hpp"
+#include "runtime/types/key_order.hpp"
 #include "runtime/types/path.hpp"
 
 namespace rhizome::runtime::mirror {
@@ -37,6 +40,11 @@ void refuseDeviceObjectsInBytes(MirrorState& state, const MirrorView& device, st
     Paths(state.plans(), device, regions).refuse(found->region, found->word, CopyError(devicePointerInBytes));
 }
 
+bool isFromOwnAllocator(const Resident& controlBlock) {
+  return controlBlock.ownership == Ownership::Shared && controlBlock.form.hasAllocator &&
+         controlBlock.form.resource == 0;
+}
+
 class Puller {
  public:
   Puller(MirrorState& state, PullPlan& plan)
@@ -46,7 +54,11 @@ class Puller {
     refuseDeviceObjectsInBytes(state_, device_, regions_);
     if (!residents_.variables.empty())
       for (const Region& region : regions_) refuseRefilled(state_, region);
-    reader_.relocate(regions_);
+    reader_.relocate(regions_, [&](Address node) {
+      const Resident* const resident = residents_.atDevice(node);
+      return resident ? resident->rank : 0;
+    });
+    checkResourceBlocks();
     listCopies();
     listCountChanges();
     reader_.changesShape = true;
@@ -74,6 +86,31 @@ class Puller {
   }
 
  private:
+  void checkResourceBlocks() const {
+    for (const Region& region : regions_) {
+      const KernelBlock* const block = region.resource != 0 ? device_.kernelBlockAt(region.address) : nullptr;
+      if (!block) continue;
+      // A resource that has been released gives out the addresses of blocks whose containers have ended.
+      for (const Resident* held : residents_.overlapping(AddressRange::of(block->host, block->size)))
+        Paths(state_.plans(), device_, regions_)
+            .refuseHolder(region, CopyError(held->isBlock() ? changedOnHost : bufferIsHeld));
+    }
+    for (const Resident* block : plan_.freed.list())
+      if (formOfFreed(state_.headerOf(block->device), block->form).source == format::resourceForm)
+        throw GraphError(std::string("cannot pull a block: ") + freedThroughResource);
+  }
+
+  /// The two sides link the nodes of such a container differently, so either all of its links come back or none.
+  void addLinksOfKeyedContainers(AddressRanges& wanted) const {
+    forEachKeyedContainer(state_.plans(), device_, regions_,
+                          [&](std::uint32_t, const KeyOrder& order, auto& container) {
+                            const std::vector<AddressRange> links = order.linksOf(container);
+                            if (std::ranges::none_of(links, [&](AddressRange part) { return wanted.meets(part); }))
+                              return;
+                            for (const AddressRange& part : links) wanted.add(part);
+                          });
+  }
+
   void refreshVariables() {
     for (const Variable* variable : residents_.variables.overlapping(allAddresses)) {
       const std::uint64_t shift = residents_.holding(variable->bytes)->shift();
@@ -114,6 +151,7 @@ class Puller {
       if (region.isPacked) continue;
       for (const AddressRange& part : residents_.written.inside(region.bytes())) wanted.add(part);
     }
+    addLinksOfKeyedContainers(wanted);
     for (const Region& region : regions_)
       if (region.ownership == Ownership::Shared)
         wanted.remove(AddressRange::of(region.address + countsOffset, sizeof(Counts)));
@@ -164,6 +202,9 @@ class Puller {
       if (host == 0) continue;
       Resident* const resident = residents_.atDevice(address);
       const bool isHeld = resident && resident->isHeld();
+      if (isHeld && isFromOwnAllocator(*resident) && !state_.isFreed(*resident) &&
+          state_.deviceCounts(*resident).weak == 0)
+        throw GraphError("cannot pull a shared_ptr: its allocator has kept its block for reuse; use a std::pmr pool");
       const bool isAlive =
           (isHeld ? state_.deviceCounts(*resident) : device_.read<Counts>(address + countsOffset)).strong > 0;
       // The device has dropped the last owner without knowing that it was the last, so the host must destroy the
@@ -245,7 +286,13 @@ class Puller {
     // The mirror's own weak count is the last in a control block, and frees it.
     for (const Resident* resident : plan_.freed.list())
       if (resident->ownership != Ownership::Shared && !hasControlBlock(*resident))
-        blocks.push_back({resident->host, formOf(state_.headerOf(resident->device))});
+        blocks.push_back({resident->host, formOfFreed(state_.headerOf(resident->device), resident->form)});
+    // The user's allocator has taken such a block back on the device, so the host must not give it back again.
+    for (const Resident* resident : plan_.freed.list()) {
+      if (!isFromOwnAllocator(*resident) || hostCounts(*resident).weak != 0) continue;
+      adjustCounts(resident->host, {0, 1});
+      blocks.push_back({resident->host, formOf(state_.headerOf(resident->device))});
+    }
     OwnedBlocks dead;
     dead.residents = plan_.freed;
     for (Resident* resident : plan_.lost) dead.residents.insert(resident);

@@ -1,6 +1,7 @@
 #include "runtime/mirror/reachable_graph.hpp"
 
 #include "runtime/mirror/mirror_view.hpp"
+#include "runtime/types/key_order.hpp"
 #include "runtime/types/path.hpp"
 
 namespace rhizome::runtime::mirror {
@@ -19,6 +20,11 @@ ReachableGraph::ReachableGraph(MirrorState& state, Packing& packing, const TypeH
   const Regions regions = device.traverse(roots, std::bind_front(&Packing::relyOnIntact, &packing)).regions;
   if (device.firstBlocked())
     Paths(state.plans(), device, regions).refuseHolder(*device.firstBlocked(), CopyError(changedOnHost));
+  // Blocks come and move at different times, so their order on the device is known only now.
+  forEachKeyedContainer(state.plans(), device, regions, [&](std::uint32_t, const KeyOrder& order, auto& container) {
+    if (order.isNeededByCopy())
+      for (const Relink& link : order.relink(container)) state.buffer.write(link.word, link.value);
+  });
   listSegments(device, regions);
   noteIndexed(device, regions);
   noteWritable();

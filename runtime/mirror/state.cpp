@@ -132,6 +132,14 @@ void HostMemory::reachArray(const Region& pointer, Tracer& tracer) const {
 
 void HostMemory::restart() const { reached_ = {}; }
 
+/// A variable as it was last seen may lead to a block that has been freed since.
+std::optional<HeapAllocation> HostMemory::heapBlockAround(Address address) const {
+  if (const std::optional<HeapAllocation> block = Memory::heapBlockAround(address)) return block;
+  const Resident* const held = state_.residents.atHost(address);
+  if (!held || !held->isBlock() || !held->isFreedOnHost) return std::nullopt;
+  return HeapAllocation{held->onHost(), held->form};
+}
+
 Resident* HostMemory::homeOf(const Region& region) const {
   Resident* const resident = state_.residents.holding(region.bytes());
   const bool isOtherArray = resident && region.ownership == Ownership::Storage &&

@@ -63,6 +63,7 @@ class HostMemory : public Memory {
   explicit HostMemory(MirrorState& state) : state_(state) {}
 
   [[nodiscard]] std::optional<std::uint64_t> arrayLength(Address address, const Plan& element) const override;
+  [[nodiscard]] std::optional<HeapAllocation> heapBlockAround(Address address) const override;
   void reachArray(const Region& pointer, Tracer& tracer) const override;
   void restart() const override;
 

@@ -6,6 +6,10 @@
 
 namespace rhizome::runtime::mirror {
 
+inline constexpr const char* bufferIsHeld =
+    "the buffer of its memory resource is part of another object on the mirror; keep the buffer out of what kernels "
+    "reach";
+
 /// A graph on the host, and where it now lies on the device.
 struct PlacedGraph : GraphLayout {
   using GraphLayout::GraphLayout;

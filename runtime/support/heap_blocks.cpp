@@ -32,7 +32,7 @@ std::optional<HeapBlock> blockIfHolding(const HeapTable& table, Address start, A
   if (mark == 0) return std::nullopt;
   const std::uint64_t size = table.sizeAt(start, mark);
   if (size == HeapTable::noBlock || (address - start >= size && address != start)) return std::nullopt;
-  return HeapBlock{start, size, HeapTable::formOf(mark)};
+  return HeapBlock{start, size, table.formAt(start, mark), table.alignmentBitsAt(start, mark)};
 }
 
 /// The last start at or before `address`, if a small block could reach from there. It reads eight marks at a time.

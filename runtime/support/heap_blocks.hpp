@@ -19,6 +19,7 @@ struct HeapBlock {
   /// `Object` is `operator new`, `Array` is `new[]`, and `Malloc` the C family. A block that the program's own
   /// `operator new`, or ThreadSanitizer's, made may count as `Malloc`.
   format::BlockHeader::Form form;
+  std::uint8_t alignmentBits = 0;  ///< Of the alignment that was asked for, if that is 32 or more.
 };
 
 /// The live block that holds `address`, else the one that ends there. Nothing for any other address (any 64-bit value

@@ -1,6 +1,8 @@
 #include "runtime/support/host_blocks.hpp"
 
 #include <cstdlib>
+#include <memory_resource>
+#include <mutex>
 #include <new>
 
 #include "runtime/support/heap_blocks.hpp"
@@ -12,6 +14,21 @@ using Source = format::BlockHeader::Form;
 
 std::align_val_t alignmentOf(BlockForm form) { return std::align_val_t{std::size_t{1} << form.alignmentBits}; }
 bool isOverAligned(BlockForm form) { return alignmentOf(form) > std::align_val_t{__STDCPP_DEFAULT_NEW_ALIGNMENT__}; }
+
+/// Most resources serve one thread at a time, but the parts of a split launch are read back together.
+std::mutex resourceMutex;
+
+Address allocateFromResource(BlockForm form) {
+  const std::scoped_lock lock(resourceMutex);
+  auto& resource = *reinterpret_cast<std::pmr::memory_resource*>(form.resource);
+  return addressOf(resource.allocate(form.size, static_cast<std::size_t>(alignmentOf(form))));
+}
+
+void returnToResource(void* block, BlockForm form) {
+  const std::scoped_lock lock(resourceMutex);
+  auto& resource = *reinterpret_cast<std::pmr::memory_resource*>(form.resource);
+  resource.deallocate(block, form.size, static_cast<std::size_t>(alignmentOf(form)));
+}
 
 /// Not `aligned_alloc`, which wants the size rounded up: the size that is noted must be the block's own.
 void* allocateLikeC(std::uint64_t size, BlockForm form) {
@@ -33,6 +50,7 @@ void* allocateWithNew(std::uint64_t size, BlockForm form) {
 }  // namespace
 
 Address allocateBlock(std::uint64_t size, BlockForm form) {
+  if (form.resource != 0) return allocateFromResource(form);
   if (form.source == Source::Malloc) return addressOf(allocateLikeC(size, form));
   const Address block = addressOf(allocateWithNew(size, form));
   noteHeapBlockForm({block, size, form.source});
@@ -41,6 +59,7 @@ Address allocateBlock(std::uint64_t size, BlockForm form) {
 
 void freeBlock(Address address, BlockForm form) noexcept {
   void* const block = hostBytes(address);
+  if (form.resource != 0) return returnToResource(block, form);
   if (form.source == Source::Malloc) return std::free(block);
   if (isOverAligned(form) && form.source == Source::Array) return ::operator delete[](block, alignmentOf(form));
   if (isOverAligned(form)) return ::operator delete(block, alignmentOf(form));
@@ -53,8 +72,8 @@ Blocks::~Blocks() {
 }
 
 Address Blocks::allocate(std::uint64_t size, BlockForm form) {
-  adopt({0, form});
-  return blocks_.back().address = allocateBlock(size, form);
+  adopt({0, {}});
+  return (blocks_.back() = {allocateBlock(size, form), form}).address;
 }
 
 }  // namespace rhizome::runtime

@@ -1,5 +1,5 @@
-// Allocates host memory for copies of objects. Each block comes from the `operator new` or `malloc` that its owner will
-// expect, so that containers can grow it or free it.
+// Allocates host memory for copies of objects. Each block comes from the `operator new`, `malloc` or memory resource
+// that its owner will expect, so that containers can grow it or free it.
 #pragma once
 
 #include <vector>
@@ -13,6 +13,10 @@ namespace rhizome::runtime {
 struct BlockForm {
   std::uint8_t alignmentBits = 0;
   format::BlockHeader::Form source = format::BlockHeader::Form::Object;
+  bool hasAllocator = false;  ///< An allocator other than `std::allocator` stands between it and its owner.
+  /// The `std::pmr::memory_resource` that takes the place of `source`, if any, and the size that it must be told.
+  Address resource = 0;
+  std::uint64_t size = 0;
 };
 
 struct Block {
@@ -21,6 +25,11 @@ struct Block {
 };
 
 inline BlockForm formOf(const format::BlockHeader& header) { return {header.alignmentLog, header.form}; }
+
+/// How to free a block that was sent as `sent`, and that a kernel has freed.
+inline BlockForm formOfFreed(const format::BlockHeader& header, BlockForm sent) {
+  return sent.resource != 0 ? sent : formOf(header);
+}
 
 Address allocateBlock(std::uint64_t size, BlockForm form);
 void freeBlock(Address address, BlockForm form) noexcept;

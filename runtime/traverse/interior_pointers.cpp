@@ -4,6 +4,7 @@
 
 #include "runtime/support/static_storage.hpp"
 #include "runtime/traverse/texts.hpp"
+#include "runtime/types/path.hpp"
 
 namespace rhizome::runtime {
 namespace {
@@ -21,10 +22,25 @@ bool isToPartOf(const Region& pointer, const Region& outer) {
   return outer.plan->typeId != pointer.plan->typeId && (outer.plan->size > pointer.plan->size || !outer.plan->isFlat());
 }
 
+/// Whether it is nothing but a pointer to its own type, as the entries of an allocator's free list are.
+bool isFreeListEntry(const Plan& plan) {
+  return plan.size == sizeof(Address) && plan.parts.size() == 1 && plan.parts[0].plan->type->element == plan.typeId;
+}
+
+/// Whether the objects in `outer` have a pointer among the links that start at `address`.
+bool hasLinksAt(const Region* outer, Address address) {
+  if (!outer || outer->plan->size == 0) return false;
+  const std::uint64_t offset = (address - outer->address) % outer->plan->size;
+  return std::ranges::any_of(outer->plan->words,
+                             [&](const Word& word) { return word.offset - offset <= sizeof(Address); });
+}
+
 }  // namespace
 
 std::vector<Region> InteriorPointers::nextRegions() {
-  for (std::vector<Region>* pointers : {&nested_, &flat_, &unresolved_})
+  resolveAll(nested_);
+  if (additions_.empty()) resolveIterators();
+  for (std::vector<Region>* pointers : {&flat_, &unresolved_})
     if (additions_.empty()) resolveAll(*pointers);
   if (additions_.empty()) return extendTexts(plans_, check_.probe(), std::exchange(texts_, {}));
   return std::exchange(additions_, {});
@@ -34,7 +50,7 @@ void InteriorPointers::resolveAll(std::vector<Region>& pointers) {
   if (pointers.empty()) return;
   indexFound();
   for (const Region& pointer : std::exchange(pointers, {})) {
-    if (resolve(pointer)) continue;
+    if (resolve(pointer) || (pointer.ownership == Ownership::Interior && isInPooledBlock(pointer.address))) continue;
     if (pointer.plan->size == 0 && !plans_.isWhole() && readOnlySegmentAt(pointer.address)) {
       // A `void*` into a literal.
       texts_.push_back(reachedByIndexing(pointer, pointer.address, plans_.byte(), 0));
@@ -50,10 +66,29 @@ void InteriorPointers::resolveAll(std::vector<Region>& pointers) {
   }
 }
 
+void InteriorPointers::resolveIterators() {
+  if (iterators_.empty()) return;
+  for (; chainedCount_ < found_.size(); ++chainedCount_)
+    if (found_[chainedCount_].isNode) chains_.noteOwned(found_[chainedCount_].address);
+  indexFound();
+  for (const Region& iterator : std::exchange(iterators_, {})) {
+    const Address address = iterator.address;
+    try {
+      const std::vector<Region> chain = chains_.around(iterator);
+      // An empty container has no node by which to know that it is in the graph.
+      const bool isOwnEnd = chain.size() == 1 && (hasLinksAt(owned_.holding(address), address) ||
+                                                  hasLinksAt(borrowed_.holding(address), address));
+      if (!isOwnEnd) std::ranges::copy(chain, std::back_inserter(additions_));
+    } catch (const CopyError& error) {
+      Paths(plans_, Memory(), found_).refuseHolder(iterator, error);
+    }
+  }
+}
+
 bool InteriorPointers::resolve(const Region& pointer) {
   const Address address = pointer.address;
   const std::optional<Allocation> allocation = allocationAt(address);
-  if (resolveInDeclared(pointer, allocation)) return true;
+  if (resolveInPool(pointer, allocation) || resolveInDeclared(pointer, allocation)) return true;
   if (!allocation)
     return resolveInOwned(pointer, address) || resolveInBorrowed(pointer, address) || resolveAsEnd(pointer);
   const bool isEnd = address == allocation->end || endsSharedArray(address);
@@ -91,6 +126,21 @@ bool InteriorPointers::endsMemberArray(const Region& pointer, const Region& oute
   if (!pointer.plan->isFlat()) return unusedArrays_[pointer.plan->typeId].holding(pointer.address - 1) != nullptr;
   const std::optional<Region> data = plainDataAround(plans_, outer, pointer.address - 1);
   return data && data->plan->type->kind == format::Kind::Array && data->plan->type->element == pointer.plan->typeId;
+}
+
+/// A pool holds blocks of many types, so it is no array of the pointer's. Containers describe their own.
+bool InteriorPointers::resolveInPool(const Region& pointer, const std::optional<Allocation>& allocation) {
+  if (pooled_.empty() || pointer.plan->isFlat()) return false;
+  if (pooled_.contains(AddressRange::of(pointer.address, pointer.plan->size))) return true;
+  const Region* outer = owned_.holding(pointer.address);
+  if (!outer) outer = borrowed_.holding(pointer.address);
+  const AddressRange pool = allocation ? AddressRange{allocation->start, allocation->end}
+                            : outer    ? outer->bytes()
+                                       : AddressRange();
+  if (!isFreeListEntry(*pointer.plan) || !pooled_.meets(pool)) return false;
+  Region bytes = pointer;
+  bytes.plan = &plans_.byte();
+  return resolve(bytes);
 }
 
 bool InteriorPointers::resolveInDeclared(const Region& pointer, const std::optional<Allocation>& allocation) {
@@ -210,7 +260,9 @@ bool InteriorPointers::isNew(Address start, const Plan& plan, bool isConst) {
 void InteriorPointers::indexFound() {
   for (; indexedCount_ < found_.size(); ++indexedCount_) {
     const Region& region = found_[indexedCount_];
-    if (region.ownership != Ownership::Inline)
+    if (region.isPooled)
+      pooled_.add(region.bytes());
+    else if (region.ownership != Ownership::Inline)
       (region.isBorrowed() && !region.isWhole ? borrowed_ : owned_).add(region);
   }
 }

@@ -7,7 +7,9 @@
 #include <functional>
 #include <set>
 
+#include "runtime/support/address_ranges.hpp"
 #include "runtime/traverse/array_regions.hpp"
+#include "runtime/traverse/node_chains.hpp"
 #include "runtime/traverse/pointee_check.hpp"
 
 namespace rhizome::runtime {
@@ -22,7 +24,9 @@ class InteriorPointers {
       : plans_(plans), found_(found), check_(check), unused_(std::move(unused)) {}
 
   /// Takes a region that is indexed, or is an `Ownership::Interior`.
-  void add(const Region& pointer) { (pointer.plan->isFlat() ? flat_ : nested_).push_back(pointer); }
+  void add(const Region& pointer) {
+    (pointer.isNode ? iterators_ : pointer.plan->isFlat() ? flat_ : nested_).push_back(pointer);
+  }
 
   /// What must join the graph next; nothing once it is complete. Call it when all known regions have been visited.
   [[nodiscard]] std::vector<Region> nextRegions();
@@ -34,14 +38,19 @@ class InteriorPointers {
 
  private:
   void resolveAll(std::vector<Region>& pointers);
+  void resolveIterators();
   /// These return whether they have dealt with the pointer. `byte` is its target, or the byte before an end.
   bool resolve(const Region& pointer);
+  bool resolveInPool(const Region& pointer, const std::optional<Allocation>& allocation);
   bool resolveInDeclared(const Region& pointer, const std::optional<Allocation>& allocation);
   bool resolveInOwned(const Region& pointer, Address byte);
   bool resolveInAllocation(const Region& pointer, const Allocation& allocation);
   bool resolveInBorrowed(const Region& pointer, Address byte);
   bool resolveAsEnd(const Region& pointer);
 
+  [[nodiscard]] bool isInPooledBlock(Address address) const {
+    return pooled_.contains(address) || pooled_.contains(address - 1);
+  }
   bool endsSharedArray(Address address);
   bool endsMemberArray(const Region& pointer, const Region& outer);
 
@@ -61,6 +70,7 @@ class InteriorPointers {
 
   // Pointers still to resolve. Arrays of plain data lead nowhere, so `flat_` waits until every owner is known.
   std::vector<Region> nested_;
+  std::vector<Region> iterators_;  ///< Of node containers.
   std::vector<Region> flat_;
   std::vector<Region> texts_;  ///< Pointers to characters of unknown extent.
   std::vector<Region> unresolved_;
@@ -70,11 +80,14 @@ class InteriorPointers {
 
   RegionIndex owned_;
   RegionIndex borrowed_;
+  AddressRanges pooled_;
   RegionIndex unusedBlocks_;
   RegionIndex unusedViews_;
   std::map<format::TypeId, RegionIndex> unusedArrays_;  ///< Of objects that hold pointers.
   std::size_t indexedCount_ = 0;
   std::size_t unusedCount_ = 0;
+  std::size_t chainedCount_ = 0;
+  NodeChains chains_{plans_, check_.probe()};
   ArrayRegions arrays_{plans_, check_.probe(), borrowed_};
 };
 

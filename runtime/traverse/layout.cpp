@@ -77,7 +77,9 @@ void Layout::add(std::uint32_t index) {
     isOutermost_[index] = true;
     lastOutermost_ = index;
   }
-  if (priorityOf(region.ownership) > priorityOf(segment.ownership)) {
+  // A memory resource may have its buffer inside another object.
+  const bool isEmbedded = region.resource != 0 && !isOutermost_[index];
+  if (!isEmbedded && priorityOf(region.ownership) > priorityOf(segment.ownership)) {
     segment.owner = index;
     segment.ownership = region.ownership;
   }
@@ -86,7 +88,7 @@ void Layout::add(std::uint32_t index) {
   segment.isPlain = segment.isPlain && region.plan->isPlain();
   segment.isConst = segment.isConst && (region.isConst || region.ownership == Ownership::Inline);
   segment.isDiffed = (segment.isDiffed || region.isDiffed) && !hasKnownExtent(segment.ownership);
-  segment.isWhole = segment.isWhole || region.isWhole || hasKnownExtent(region.ownership) ||
+  segment.isWhole = segment.isWhole || region.isWhole || (!isEmbedded && hasKnownExtent(region.ownership)) ||
                     (region.ownership == Ownership::Root && !region.isIndexed);
 }
 

@@ -31,6 +31,8 @@ bool notesOperatorNew() {
 }
 
 bool isLiveBlock(const Region& region, bool mayBeDestroyed) {
+  if (region.resource != 0) return true;  // It may be a part of any memory.
+  if (region.count == 0 && region.spare == 1 && heapBlockAt(region.address)) return true;  // An empty valarray's.
   // A smart pointer may know only a part of its block, and its class may have an allocator of its own.
   if (!notesOperatorNew() || (region.ownership != Ownership::Storage && !mayBeDestroyed)) return true;
   const std::optional<HeapBlock> block = heapBlockAt(region.address);

@@ -70,6 +70,11 @@ bool releaseCounts(Address controlBlock, Counts counts) {
 
 }  // namespace
 
+BlockForm OwnedObjects::formOfCopy(BlockForm original) {
+  if (original.resource != 0 && !isNewDeleteResource(original.resource)) original.resource = addressOf(&resource);
+  return original;
+}
+
 void OwnedObjects::forget(const std::map<Address, Address>& freed) {
   blocks.releaseIf([&](Address block) { return freed.contains(block); });
   std::erase_if(objects, [&](const Region& object) {
@@ -92,7 +97,7 @@ void tearDown(const Plans& ownedOnly, const Memory& memory, OwnedObjects& owned)
   // A container or smart pointer may since have adopted one of `owned.blocks`, which must not be freed twice.
   AddressSet adopted;
   for (const Region& region : all.regions)
-    if (region.isBlock()) adopted.insert(region.address, blockTag);
+    if (region.isBlock() && region.resource == 0) adopted.insert(region.address, blockTag);
   owned.blocks.releaseIf([&](Address block) { return adopted.contains(block, blockTag); });
 
   for (const SharedPointer& share : all.shares)

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "runtime/types/control_block.hpp"
+#include "runtime/types/library_objects.hpp"
 #include "runtime/types/plans.hpp"
 
 namespace rhizome::runtime {
@@ -18,10 +19,13 @@ struct ExternalOwner {
 
 /// What a copy of a graph must free or release when it ends.
 struct OwnedObjects {
+  CopyResource resource;        ///< First, since the rest may give blocks back to it.
   std::vector<Region> objects;  ///< Those that nothing in the graph owns, in the owned-only view.
   std::vector<ExternalOwner> externalOwners;
   Blocks blocks;  ///< Where the objects lie.
 
+  /// How to allocate the copy of a block.
+  [[nodiscard]] BlockForm formOfCopy(BlockForm original);
   /// Drops the blocks that something else has freed, and the objects in them. `freed` maps their starts to their ends.
   void forget(const std::map<Address, Address>& freed);
 };

@@ -4,8 +4,11 @@
 #include "runtime/traverse/coverage.hpp"
 #include "runtime/traverse/interior_pointers.hpp"
 #include "runtime/traverse/linked_structures.hpp"
+#include "runtime/traverse/pools.hpp"
 #include "runtime/traverse/visited_set.hpp"
 #include "runtime/traverse/worklist.hpp"
+#include "runtime/types/allocators.hpp"
+#include "runtime/types/library_objects.hpp"
 #include "runtime/types/path.hpp"
 #include "runtime/types/symbols.hpp"
 
@@ -180,6 +183,7 @@ class Traverser final : public Tracer {
     const bool mayHold = region.ownership != Ownership::Inline && (isLarge || !region.plan->slots.empty());
     region.isPacked = mayHold && region.count > 1 && packs(region, isLarge);
     found_.regions.push_back(region);
+    found_.hasPooledBlocks = found_.hasPooledBlocks || region.isPooled;
     if (region.isPacked) packedArrays_.emplace(region.end(), region);
     if (region.ownership == Ownership::UnusedView || region.isPacked) return;
     if (searchesForArrays()) check_.noteDeclaredArrays(region);
@@ -297,6 +301,7 @@ Region regionOfStatic(const Plans& plans, std::uint32_t index) {
   const format::Static& entry = plans.module().catalog().statics[index];
   if (entry.type != format::none && !plans.module().address(entry.symbol))
     throw GraphError("cannot copy '" + entry.name + "': the host compiler left this variable out of the program");
+  requireUsualDefaultResource(entry.name);
   using enum Ownership;
   const Address address = plans.module().hostAddress(entry);
   if (entry.type != format::none)
@@ -323,7 +328,15 @@ std::vector<Region> rootsOf(const Plans& plans, format::TypeId type, const void*
 Traversal traverse(const Plans& plans, const Memory& memory, std::span<const Region> roots, Follow follow) {
   for (LinkedStarts linked;;) {
     try {
-      return Traverser(plans, memory, follow, linked).run(roots);
+      Traversal found = Traverser(plans, memory, follow, linked).run(roots);
+      if (!found.hasPooledBlocks || !plans.program() || follow > Follow::KnownArrays) return found;
+      if (std::vector live(roots.begin(), roots.end());
+          follow == Follow::KnownArrays && dropRootsInPooledBlocks(live, found.regions)) {
+        memory.restart();
+        return traverse(plans, memory, live, follow);
+      }
+      refuseArraysOverPooledBlocks(plans, memory, found.regions);
+      return found;
     } catch (const Restart&) {
       memory.restart();
     }
@@ -344,6 +357,8 @@ Region completeObject(const Plans& plans, const Memory& memory, Region region) {
   constexpr std::uint64_t offsetToTop = 2 * sizeof(Address);  // Before the address point, in the Itanium ABI.
   region.address += Memory().read(vtable - offsetToTop);
   region.plan = &plans.of(type);
+  if (region.plan->allocator && !noteSourceOf(region, *region.plan->allocator, memory, region.address))
+    throw CopyError("allocate_shared took it from an arena or a pool of your own; use a std::pmr resource");
   return region;
 }
 

@@ -48,6 +48,7 @@ struct Traversal {
   /// Values of indexed pointers, among them all those whose whole allocation was not found.
   std::vector<Address> unbounded;
   std::vector<SpareElements> spareElements;
+  bool hasPooledBlocks = false;
 };
 
 /// `object`, and the variables and constants of the kernel that `plans` is for.

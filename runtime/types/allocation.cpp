@@ -28,6 +28,12 @@ std::optional<std::uint64_t> Memory::arrayLength(Address address, const Plan& el
   return lengthOfNewArray(block->start, block->end - block->start, address, element);
 }
 
+std::optional<HeapAllocation> Memory::heapBlockAround(Address address) const {
+  const std::optional<HeapBlock> block = heapBlockAt(address);
+  if (!block) return std::nullopt;
+  return HeapAllocation{AddressRange::of(block->start, block->size), {block->alignmentBits, block->form}};
+}
+
 std::uint64_t cookieBytes(const Plan& element) {
   return element.type->hasTrivialDestructor ? 0 : std::max<std::uint64_t>(sizeof(std::size_t), element.alignment);
 }

@@ -39,11 +39,15 @@ const format::TemplateArgument& Member::argument(std::size_t index) const {
   return type().arguments[index];
 }
 
-void Member::requireStandardAllocator(std::size_t index) const {
+bool Member::hasStandardAllocator(std::size_t index) const {
   // An allocator that the program never completes has a name and no other description.
-  const std::string& name = argumentType(index).name;
-  if (argumentType(index).libraryName != "std::allocator" && !name.starts_with("std::allocator<"))
-    throw CopyError(fmt::format("its allocator is '{}', and only std::allocator is supported", name));
+  return argumentType(index).libraryName == "std::allocator" || argumentType(index).name.starts_with("std::allocator<");
+}
+
+Member Member::asRawPointer() const {
+  if (type().kind != format::Kind::Pointer)
+    throw CopyError("it holds a '" + type().name + "' in place of a raw pointer");
+  return *this;
 }
 
 void Member::reject() const {

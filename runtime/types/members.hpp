@@ -31,8 +31,10 @@ class Member {
   [[nodiscard]] Member tupleElement(std::uint64_t index) const;
   [[nodiscard]] const format::TemplateArgument& argument(std::size_t index) const;
   [[nodiscard]] const format::Type& argumentType(std::size_t index) const { return types_[argument(index).type]; }
-  /// Throws `CopyError` unless the template argument is `std::allocator`.
-  void requireStandardAllocator(std::size_t index) const;
+  /// Whether the template argument is `std::allocator`.
+  [[nodiscard]] bool hasStandardAllocator(std::size_t index) const;
+  /// Itself. Throws `CopyError` if it is a class that acts as a pointer.
+  [[nodiscard]] Member asRawPointer() const;
 
  private:
   [[noreturn]] void reject() const;

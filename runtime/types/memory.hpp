@@ -3,13 +3,20 @@
 
 #include <optional>
 
-#include "runtime/support/address.hpp"
+#include "runtime/support/host_blocks.hpp"
 
 namespace rhizome::runtime {
 
 struct Plan;
 struct Region;
 class Tracer;
+
+/// A block of the host's heap, or of a device's.
+struct HeapAllocation {
+  AddressRange bytes;
+  BlockForm form;
+  bool isNew = false;  ///< A kernel made it, and the host has no copy yet.
+};
 
 /// The host's own memory, unless a subclass says otherwise.
 class Memory {
@@ -30,6 +37,10 @@ class Memory {
   virtual void restart() const {}
   /// The length of the array that `new[]` made at `address`, if this memory knows it.
   [[nodiscard]] virtual std::optional<std::uint64_t> arrayLength(Address address, const Plan& element) const;
+  /// The heap block that holds `address`, if this memory knows it.
+  [[nodiscard]] virtual std::optional<HeapAllocation> heapBlockAround(Address address) const;
+  /// Where the host has the object at `address`; 0 if it has none.
+  [[nodiscard]] virtual Address onHost(Address address) const { return address; }
   /// For `Follow::KnownArrays`: reports the array that this memory knows an indexed pointer to lead into.
   virtual void reachArray(const Region& /*pointer*/, Tracer& /*tracer*/) const {}
   /// The host's value for a vtable pointer that was read from this memory.

@@ -7,6 +7,7 @@
 #include "rhizome/errors.hpp"
 #include "runtime/support/hash.hpp"
 #include "runtime/support/standard_streams.hpp"
+#include "runtime/types/library_objects.hpp"
 #include "runtime/types/plans.hpp"
 #include "runtime/types/symbols.hpp"
 
@@ -83,7 +84,8 @@ void* Module::address(format::SymbolId symbol) const {
 }
 
 std::uint64_t Module::hostAddress(const format::Static& entry) const {
-  const void* const own = address(entry.symbol);
+  const std::optional<Address> counterpart = hostCounterpartOf(entry.name);
+  const void* const own = counterpart ? hostBytes(*counterpart) : address(entry.symbol);
   return addressOf(own ? own : entry.bytes.data());
 }
 

@@ -172,7 +172,11 @@ Subobject Paths::enterElement(Expression& path, const Rule& rule, const Step& st
     path.index(indexFrom(pointerInto(region), region, step.address));
     return {.plan = region.plan};
   }
+  // A container's allocator and comparator may lead to other things than its elements.
+  if (region.isBookkeeping || (rule.shape() < Rule::Shape::Pointer && region.ownership == Ownership::Pointee))
+    return {.plan = region.plan};
   switch (rule.shape()) {
+    case Rule::Shape::Category:
     case Rule::Shape::Reference: break;
     case Rule::Shape::Pointer:
     case Rule::Shape::Optional: path.dereference(); break;

@@ -63,9 +63,16 @@ struct Subobject {
   std::uint8_t bitOffset = 0;
   std::uint8_t bitWidth = 0;
   bool isTransient = false;
+  bool isBookkeeping = false;  ///< It is no part of the value, as an allocator is not.
 
   [[nodiscard]] std::uint64_t size() const;
   [[nodiscard]] std::uint64_t objectCount() const { return kind == Kind::Elements ? count : 1; }
+};
+
+/// An allocator other than `std::allocator`, of a container or a control block.
+struct Allocator {
+  /// Of a `std::pmr::polymorphic_allocator`: the offset of its pointer to the resource.
+  std::optional<std::uint64_t> resourceAt;
 };
 
 struct Plan {
@@ -84,6 +91,7 @@ struct Plan {
   /// The bytes that hold the user's numbers, as rising offsets. What a rule reports as inline has a plan of its own.
   std::vector<AddressRange> values;
   const Rule* rule = nullptr;  ///< Set for a pointer or a container.
+  std::optional<Allocator> allocator;
 
   bool isDense = false;    ///< Every bit belongs to a number: there is no padding and no pointer.
   bool isRefused = false;  ///< It cannot be copied, whatever its value.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "runtime/types/allocators.hpp"
 #include "runtime/types/rules/rules.hpp"
 
 namespace rhizome::runtime {
@@ -111,10 +112,30 @@ void PlanBuilder::addFunctor(std::size_t argument) {
     addPart({.offset = functor->offset(), .plan = &innerPlanOf(id)});
 }
 
+void PlanBuilder::useAllocator(std::size_t argument) {
+  if (self().hasStandardAllocator(argument)) return;
+  allocator_ = stateOfAllocator(self(), self().argumentType(argument));
+  plan_.allocator = Allocator{allocator_ ? resourcePointerIn(*allocator_) : std::nullopt};
+}
+
+void PlanBuilder::addAllocator() {
+  addPart({.offset = allocator_->offset(), .plan = &innerPlanOf(allocator_->typeId()), .isBookkeeping = true});
+  for (const format::Field& field : allocator_->type().fields)
+    if (const format::TypeId arena = types()[field.type].element; arena != format::none)
+      plans_.deferred_.emplace_back([&plan = plans_.plans_[arena]] { markBuffers(plan); });
+}
+
+void PlanBuilder::addSlot(std::unique_ptr<Rule> rule) {
+  rule->plan_ = &plan_;
+  plan_.slots.push_back({0, keep(std::move(rule))});
+}
+
 void PlanBuilder::setRule(std::unique_ptr<Rule> rule, bool needsSlot) {
+  if (plan_.allocator) rule = withAllocator(std::move(rule), *plan_.allocator, plans_);
   rule->plan_ = &plan_;
   plan_.rule = keep(std::move(rule));
   if (needsSlot) plan_.slots.push_back({0, plan_.rule});
+  if (allocator_) addAllocator();
 }
 
 void PlanBuilder::build() {
@@ -126,7 +147,9 @@ void PlanBuilder::build() {
     case format::Kind::Array: return buildArray();
     case format::Kind::Union: return buildUnion();
     case format::Kind::Pointer:
-    case format::Kind::Reference: return describePointer(*this, PointerReach::Allocation);
+    case format::Kind::Reference:
+      if (const Describe describe = ruleForPointer(types(), type())) return describe(*this);
+      return describePointer(*this, PointerReach::Allocation);
     case format::Kind::FunctionPointer: return addWord(0, Word::Kind::Function);
     case format::Kind::MemberFunctionPointer:
       addSelector({sizeof(Address), sizeof(Address)});  // What the call adds to `this`.
@@ -187,6 +210,11 @@ const Plan* PlanBuilder::fieldPlan(std::uint32_t index) {
   const Plan& plan = field.role == Field::Role::Member ? innerPlanOf(field.type) : basePlan(field.type);
   const bool isPointer = plan.type->kind == format::Kind::Pointer;
   if (isPointer && isArrayIterator(type().libraryName)) return &pointerPlan(field.type, PointerReach::Interior);
+  if (isPointer && isNodeIterator(type().libraryName)) {
+    PlanBuilder builder(plans_, plans_.add(types()[field.type], field.type));
+    describeNodePosition(builder, nodeTypeOf(type(), *plan.type));
+    return &builder.plan_;
+  }
   if ((isPointer || plan.isRefused) && !isTransparent(type().libraryName))
     throw CopyError(fmt::format("Rhizome cannot see what a '{}' holds", type().name));
   if (isPointer && plans_.isWhole() && type().libraryName == "std::reference_wrapper")
@@ -197,7 +225,8 @@ const Plan* PlanBuilder::fieldPlan(std::uint32_t index) {
   const format::FieldId id{plan_.typeId, index};
   if (!type().libraryName.empty() || std::ranges::binary_search(program->usedFields, id)) {
     const bool isNeverIndexed = (isPointer || plan.type->kind == format::Kind::Reference) &&
-                                program->pointers.indexes(plan.type->element) && !program->pointers.indexes(id);
+                                program->pointers.indexes(plan.type->element) && !program->pointers.indexes(id) &&
+                                !ruleForPointer(types(), *plan.type);
     return isNeverIndexed ? &pointerPlan(field.type, PointerReach::Object) : &plan;
   }
   // The kernel may fill a trivial member from a constant without naming it, so its pointers are still translated.
@@ -247,6 +276,7 @@ const Plan& PlanBuilder::pointerPlan(format::TypeId pointer, PointerReach reach)
 
 const Rule* PlanBuilder::keep(std::unique_ptr<Rule> rule) {
   rule->id_ = plans_.rules_.size() + (plans_.isOwnedOnly() ? 0 : plans_.ownedOnly().rules_.size());
+  plans_.hasKeyOrders_ = plans_.hasKeyOrders_ || rule->keyOrder();
   return plans_.rules_.emplace_back(std::move(rule)).get();
 }
 
@@ -257,6 +287,8 @@ void PlanBuilder::refuse(const std::string& reason) {
   plan_.arrayEnds.clear();
   plan_.arrayListers.clear();
   plan_.parts.clear();
+  plan_.allocator.reset();
+  allocator_.reset();
   plan_.isDense = false;
   plan_.isRefused = plan_.isOpaque = true;
   if (!plans_.isOwnedOnly())

@@ -45,6 +45,10 @@ class PlanBuilder {
   void addPart(const Subobject& part);
   /// Adds the part whose type is a template argument, such as a comparator, unless it is an empty class.
   void addFunctor(std::size_t argument);
+  /// Says which template argument is the allocator. Call it before `setRule`, which adds the allocator's state.
+  void useAllocator(std::size_t argument);
+  /// Unlike `setRule`, this leaves the type a plain class to comparisons and paths.
+  void addSlot(std::unique_ptr<Rule> rule);
   /// A rule whose contents are all inline and flat needs no slot.
   void setRule(std::unique_ptr<Rule> rule, bool needsSlot = true);
   /// Takes the arguments of `makeRule`.
@@ -67,12 +71,14 @@ class PlanBuilder {
   const Plan* fieldPlan(std::uint32_t index);
   const Plan& basePlan(format::TypeId base);
   const Plan& pointerPlan(format::TypeId pointer, PointerReach reach);
+  void addAllocator();
   const Rule* keep(std::unique_ptr<Rule> rule);
   void refuse(const std::string& reason);
 
   Plans& plans_;
   Plan& plan_;
   std::uint64_t denseBytes_ = 0;
+  std::optional<Member> allocator_;
 };
 
 }  // namespace rhizome::runtime

@@ -36,6 +36,10 @@ class Plans {
   [[nodiscard]] const Plan& of(format::TypeId type) const { return plans_[type]; }
   /// By `Plan::id`.
   [[nodiscard]] const Plan& withId(std::uint32_t id) const { return *byId_[id]; }
+  /// By `Rule::id`. Null if this view has no such rule of its own.
+  [[nodiscard]] const Rule* ruleWithId(std::uint32_t id) const;
+  /// Whether any rule has a `KeyOrder`.
+  [[nodiscard]] bool hasKeyOrders() const { return hasKeyOrders_; }
   /// The plan of one plain byte.
   [[nodiscard]] const Plan& byte() const { return *byte_; }
   /// A region of another view, as this one sees it. What has no type of its own becomes bytes.
@@ -59,6 +63,7 @@ class Plans {
   std::vector<std::unique_ptr<Rule>> rules_;
   std::deque<std::function<void()>> deferred_;
   const Plan* byte_ = nullptr;
+  bool hasKeyOrders_ = false;
 };
 
 }  // namespace rhizome::runtime

@@ -39,7 +39,10 @@ struct Region {
   std::uint64_t spare = 0;  ///< Bytes of the same block after the last object.
   /// The address of the slot that reached it; for a variable or a constant, its index in `Catalog::statics`.
   Address from = 0;
-  std::uint32_t parent = format::none;  ///< The region that holds that slot.
+  /// The host's address of the standard memory resource that this block came from, if it did.
+  Address resource : 56 = 0;
+  std::uint8_t allocatorAlignmentBits : 8 = 0;  ///< Its allocator may align it more than its type asks.
+  std::uint32_t parent = format::none;          ///< The region that holds that slot.
   Ownership ownership = Ownership::Root;
   format::BlockHeader::Form form = format::BlockHeader::Form::Object;  ///< Of the block that it is, or lies in.
   bool isConst : 1 = false;
@@ -55,13 +58,19 @@ struct Region {
   bool isWhole : 1 = false;              ///< It is borrowed, but covers all of its block.
   bool mayBeUninitialized : 1 = false;   ///< It may never have been initialized, so its raw pointers may be garbage.
   bool isDiffed : 1 = false;             ///< Only the bytes that a kernel changed may be written back.
+  bool isNode : 1 = false;  ///< A container's node or, as an `Interior`, the position of an iterator among such nodes.
+  bool hasAllocator : 1 = false;  ///< It came from an allocator other than `std::allocator`.
+  /// The bytes of a container's block that is only a part of its allocation, as in an arena. Its objects are `Inline`.
+  bool isPooled : 1 = false;
 
   [[nodiscard]] std::uint64_t size() const { return count * plan->size; }
   [[nodiscard]] Address end() const { return address + size(); }
   [[nodiscard]] AddressRange bytes() const { return {address, end()}; }
   [[nodiscard]] Address limit() const { return end() + spare; }
-  [[nodiscard]] std::uint8_t alignmentBits() const { return std::countr_zero(plan->alignment); }
-  [[nodiscard]] BlockForm blockForm() const { return {alignmentBits(), form}; }
+  [[nodiscard]] std::uint8_t alignmentBits() const {
+    return std::max<std::uint8_t>(std::countr_zero(plan->alignment), allocatorAlignmentBits);
+  }
+  [[nodiscard]] BlockForm blockForm() const { return {alignmentBits(), form, hasAllocator, resource, size() + spare}; }
   [[nodiscard]] bool isBlock() const { return runtime::isBlock(ownership); }
   /// It was reached through a raw pointer, a reference or a view.
   [[nodiscard]] bool isBorrowed() const { return ownership >= Ownership::Pointee; }

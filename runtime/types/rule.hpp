@@ -19,7 +19,11 @@ class CopyError : public std::runtime_error {
 };
 
 inline constexpr const char* keyedByAddress =
-    "its keys hold addresses, which a copy would put out of order; key it by an index or a name";
+    "its keys hold addresses, which a copy would put out of order; give it the standard comparator or hash of a "
+    "pointer or a tuple, or key it by an index or a name";
+
+class CopyResource;
+class KeyOrder;
 
 /// A copy error that no live object could cause: the bytes are damaged, or were never initialized.
 class InvalidObject : public CopyError {
@@ -83,6 +87,7 @@ class Rule {
     Optional,   ///< Likewise.
     Reference,  ///< `x`, `x.member`
     Variant,    ///< `std::get<1>(x)`
+    Category,   ///< A `std::error_category`, which equals only itself.
   };
 
   struct Traits {
@@ -93,11 +98,16 @@ class Rule {
     bool breaksInImage = false;
     /// If set, the rule only marks where a transient member of this type lies, in a view that skips it.
     format::TypeId transientType = format::none;
+    bool isKeyedByAddress = false;  ///< Its order says nothing about which elements of two containers correspond.
+    /// For such a container: puts a copy back in order, if that can be done.
+    std::shared_ptr<const KeyOrder> keyOrder = {};
+    bool needsRestoring = false;  ///< It has a `Rule::restore`.
   };
 
   explicit Rule(Traits traits) : traits_(std::move(traits)) {}
   virtual ~Rule() = default;
 
+  [[nodiscard]] const Traits& traits() const { return traits_; }
   [[nodiscard]] Shape shape() const { return traits_.shape; }
   [[nodiscard]] RowForm rowForm() const { return traits_.rowForm; }
   /// Null for any but a container of nodes.
@@ -106,16 +116,21 @@ class Rule {
   [[nodiscard]] const Plan* plan() const { return plan_; }
   [[nodiscard]] bool breaksInImage() const { return traits_.breaksInImage; }
   [[nodiscard]] format::TypeId transientType() const { return traits_.transientType; }
+  [[nodiscard]] const KeyOrder* keyOrder() const { return traits_.keyOrder.get(); }
   /// Unique among the rules that one traversal can meet.
   [[nodiscard]] std::uint32_t id() const { return id_; }
 
   /// Reports, in order, what the object at `at` reaches. Throws `CopyError`. An object of zeros, such as a local static
   /// that is not yet constructed, reaches nothing.
   virtual void trace(const Memory& memory, Address at, Tracer& tracer) const = 0;
-  /// A variant's index, or the number of bits.
+  /// A variant's index, the number of bits, or the host's address of a category.
   [[nodiscard]] virtual std::uint64_t selection(const Memory& /*memory*/, Address /*at*/) const { return 0; }
   /// Makes equal values give equal images: removes what depends on the object's history, such as spare capacity.
   virtual void normalize(Address /*at*/, ImageEditor& /*image*/) const {}
+  /// What `restore` must know of the original at `at`, which may hold no address. Nothing if it need not be called.
+  [[nodiscard]] virtual std::optional<std::uint64_t> describeForRestoring(Address /*at*/) const { return 0; }
+  /// Finishes a copy on the host where copying bytes and relocating pointers is not enough.
+  virtual void restore(Address /*at*/, std::uint64_t /*description*/, CopyResource& /*resource*/) const {}
 
  private:
   friend class PlanBuilder;

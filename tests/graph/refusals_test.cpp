@@ -1,14 +1,9 @@
 // What cannot be copied is refused by its path, never copied wrongly.
 #include <any>
 #include <functional>
-#include <list>
-#include <map>
 #include <memory>
-#include <memory_resource>
 #include <optional>
-#include <set>
 #include <sstream>
-#include <unordered_map>
 
 #include "tests/graph/copies.hpp"
 
@@ -53,16 +48,6 @@ TEST(Refusals, AUnionWithAPointerButNotOneOfNumbers) {
   };
   expectRefusedValue(Either{1});
   EXPECT_EQ(copyOf(Numbers{.real = 0.5})->real, 0.5);
-}
-
-TEST(Refusals, ContainersThatACopyWouldBreak) {
-  int keys[2] = {};
-  std::list<int> list{1};
-  expectRefusedValue(std::set<int*>{&keys[0], &keys[1]});
-  expectRefusedValue(std::unordered_map<int*, int>{{&keys[0], 1}});
-  expectRefusedValue(std::set<std::pair<int, std::shared_ptr<int>>>{{1, std::make_shared<int>()}});
-  expectRefusedValue(std::pmr::vector<int>{1});
-  expectRefusedValue(list.begin());
 }
 
 TEST(Refusals, PointersToAnUnknownExtent) {

@@ -130,6 +130,24 @@ const format::Type* functorOf(const format::Type& type, const format::Catalog& c
   return index && *index < type.arguments.size() ? &catalog.types[type.arguments[*index].type] : nullptr;
 }
 
+/// Whether a key is or holds a raw or smart pointer. A container's own pointers do not count; its elements do.
+bool holdsPointer(format::TypeId key, const format::Catalog& catalog) {
+  llvm::SetVector<format::TypeId> types;
+  types.insert(key);
+  for (std::size_t next = 0; next < types.size();) {
+    const format::Type& type = catalog.types[types[next++]];
+    if (type.kind == format::Kind::Pointer || type.kind == format::Kind::FunctionPointer ||
+        type.libraryName.ends_with("_ptr"))
+      return true;
+    if (type.element != format::none) types.insert(type.element);
+    for (const format::TemplateArgument& argument : type.arguments)
+      if (argument.type != format::none) types.insert(argument.type);
+    if (type.libraryName.empty())
+      for (const format::Field& field : type.fields) types.insert(field.type);
+  }
+  return false;
+}
+
 }  // namespace
 
 std::vector<format::TypeId> findAddressKeyedTypes(llvm::Module& module, const format::Catalog& catalog,
@@ -145,7 +163,8 @@ std::vector<format::TypeId> findAddressKeyedTypes(llvm::Module& module, const fo
     const format::Type* functor = functorOf(type, catalog);
     if (!functor) continue;
     const auto& callers = searches[catalog.types[type.arguments[0].type].key + " " + functor->key];
-    if (callers.empty() ? unsearched == Unsearched::AssumeAddressKeyed && functor->libraryName.empty()
+    if (callers.empty() ? unsearched == Unsearched::AssumeAddressKeyed &&
+                              (functor->libraryName.empty() || holdsPointer(type.arguments[0].type, catalog))
                         : llvm::any_of(callers, [&](llvm::Function* search) { return readers.isCalledBy(*search); }))
       found.push_back(id);
   }

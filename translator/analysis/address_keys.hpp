@@ -14,7 +14,7 @@ namespace rhizome::translator {
 /// What to assume of a container that the module never searches.
 enum class Unsearched : std::uint8_t {
   AssumeSafe,          ///< For a kernel: iterating over a container does not depend on its keys.
-  AssumeAddressKeyed,  ///< For a program: untranslated code may search it with a functor of the user's.
+  AssumeAddressKeyed,  ///< For a program: untranslated code may search it, with the user's functor or by pointers.
 };
 
 /// Sorted. Expects the storage marks to be in place.

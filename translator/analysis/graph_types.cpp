@@ -2,6 +2,7 @@
 #include "translator/analysis/graph_types.hpp"
 
 #include "format/console.hpp"
+#include "translator/support/libstdcxx.hpp"
 #include "translator/support/llvm.hpp"
 
 namespace rhizome::translator {
@@ -63,6 +64,7 @@ class GraphTypes {
   /// The runtime knows the extent of the pointers inside a standard class, so only its template arguments matter.
   void visitStandard(const format::Type& type) {
     for (const format::TemplateArgument& argument : type.arguments) reach(argument.type);
+    visitAllocator(type);
     const TypeId element = type.arguments.empty() ? format::none : type.arguments[0].type;
     if (element == format::none) return;
     const llvm::StringRef name = type.libraryName;
@@ -84,6 +86,24 @@ class GraphTypes {
       found_.hasIndexedPointers |= program_->pointers.mayLeaveView(element);
   }
 
+  /// Only the notes on the heap say where the blocks of the user's own allocator or memory resource came from.
+  void visitAllocator(const format::Type& type) {
+    const std::optional<unsigned> index = libstdcxx::allocatorArgument(type.libraryName);
+    found_.hasArrayOwners |= index && !types_[type.arguments[*index].type].name.starts_with("std::allocator<");
+    if (type.libraryName == "std::pmr::polymorphic_allocator")
+      for (const format::Field& resource : type.fields) reach(types_[resource.type].element);
+    // The classes of control blocks, and of the user's resources, derive from standard ones.
+    if (type.libraryName == "std::shared_ptr" || type.libraryName == "std::weak_ptr") visitControlBlocks();
+    if (type.libraryName == "std::pmr::memory_resource")
+      llvm::for_each(derived_.lookup(&type - types_.data()), [&](TypeId derived) { reach(derived); });
+  }
+
+  void visitControlBlocks() {
+    if (std::exchange(hasVisitedControlBlocks_, true)) return;
+    for (const format::Type& type : types_)
+      if (type.libraryName.starts_with("std::_Sp_counted")) visitAllocator(type);
+  }
+
   /// `T[]` is an incomplete type, which does not say what `T` is. The owner's first pointer does.
   TypeId arrayElementOf(const format::Type& owner) const {
     if (owner.kind == format::Kind::Pointer) return owner.element;
@@ -102,6 +122,7 @@ class GraphTypes {
   llvm::DenseMap<TypeId, llvm::SmallVector<TypeId>> derived_;
   llvm::SetVector<TypeId> reached_;
   GraphPointers found_;
+  bool hasVisitedControlBlocks_ = false;
 };
 
 }  // namespace

@@ -18,11 +18,33 @@ bool castsForTheUser(const clang::FunctionDecl& function) {
   return libraryNameOf(function).empty();
 }
 
+/// Whether it is the `allocate` of a class that meets the standard's requirements for an allocator.
+bool isAllocate(const clang::FunctionDecl& function) {
+  const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&function);
+  return method && method->getIdentifier() && method->getName() == "allocate" &&
+         lookUp<clang::TypedefNameDecl>(method->getParent(), "value_type") != nullptr;
+}
+
+/// Whether it is only a pointer to the next of its kind, in a class that points to the first. That pointer leads a
+/// traversal to all of them, wherever they lie.
+bool isFreeListEntry(clang::QualType type) {
+  const clang::CXXRecordDecl* entry = type->getAsCXXRecordDecl();
+  const auto* owner = entry ? llvm::dyn_cast<clang::CXXRecordDecl>(entry->getDeclContext()) : nullptr;
+  if (!owner || !entry->hasDefinition() || entry->getNumBases() != 0 || entry->isDynamicClass()) return false;
+  const auto pointsToEntry = [&](const clang::FieldDecl* member) {
+    const clang::Type* pointer = member->getType()->getBaseElementTypeUnsafe();
+    return pointer->isPointerType() && pointer->getPointeeCXXRecordDecl() == entry;
+  };
+  return llvm::hasSingleElement(entry->fields()) && pointsToEntry(*entry->field_begin()) &&
+         llvm::any_of(owner->fields(), pointsToEntry);
+}
+
 class CastWrapper {
  public:
   explicit CastWrapper(clang::ASTContext& ast) : ast_(ast) {}
 
   void run(const clang::FunctionDecl& function) {
+    allocated_ = isAllocate(function) ? function.getReturnType() : clang::QualType();
     llvm::SmallVector<clang::Stmt*> pending{function.getBody()};
     if (const auto* constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(&function))
       for (const clang::CXXCtorInitializer* initializer : constructor->inits())
@@ -74,6 +96,8 @@ class CastWrapper {
     clang::Expr* const operand = cast.getSubExpr();
     clang::QualType from = operand->getType();
     clang::QualType to = cast.getType();
+    // The container, or the pointer that keeps the result, says what objects are built there.
+    if (!allocated_.isNull() && ast_.hasSameType(to, allocated_)) return;
     switch (cast.getCastKind()) {
       case clang::CK_LValueToRValueBitCast:
         if (ast_.hasSameUnqualifiedType(from, to)) return;
@@ -128,7 +152,8 @@ class CastWrapper {
 
   /// `wrapper(place, mark)`, which has the type of `place`; or else `place`, if `object` is only numbers.
   clang::Expr* wrapped(clang::Expr* place, unsigned mark, clang::QualType object) {
-    if (contentsOf(object) == Contents::Numbers) return place;
+    if (contentsOf(object) == Contents::Numbers || ((mark & exposesObject) == 0 && isFreeListEntry(object)))
+      return place;
     if (contentsOf(object) == Contents::Functions) mark |= holdsFunctions;
     if (isOfWideNumbers(*place->IgnoreParenCasts())) mark |= isInWideNumbers;
     const clang::SourceLocation where = place->getExprLoc();
@@ -172,6 +197,7 @@ class CastWrapper {
   }
 
   clang::ASTContext& ast_;
+  clang::QualType allocated_;  ///< The result of the current function, if that is an allocator's `allocate`.
   llvm::DenseMap<const clang::CXXRecordDecl*, Contents> contents_;
   llvm::DenseSet<const clang::Stmt*> wrappers_;  ///< The instances of a template share parts of their bodies.
 };

@@ -3,6 +3,7 @@
 
 #include "translator/frontend/declarations.hpp"
 #include "translator/frontend/transients.hpp"
+#include "translator/support/libstdcxx.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -48,6 +49,15 @@ std::string memberName(const clang::FieldDecl& field, const clang::CXXRecordDecl
   const std::vector<const clang::ValueDecl*> pack = packOf(*variable);
   if (pack.size() < 2) return variable->getName().str();
   return llvm::formatv("{0}{1}[{2}]", variable->getName(), packElementMark, llvm::find(pack, variable) - pack.begin());
+}
+
+/// The class of the nodes that an iterator leads to, where its own member points only to their base. Otherwise null.
+clang::QualType nodeTypeOf(const clang::CXXRecordDecl& iterator, llvm::StringRef libraryName) {
+  const llvm::StringRef name = libstdcxx::nodeAliasOf(libraryName);
+  const auto* alias = name.empty() ? nullptr : lookUp<clang::TypedefNameDecl>(&iterator, name);
+  if (!alias) return {};
+  const clang::QualType type = alias->getUnderlyingType();
+  return type->isPointerType() ? type->getPointeeType() : type;
 }
 
 TypeOrigin originOf(clang::QualType type, const clang::ASTContext& ast) {
@@ -152,6 +162,8 @@ void TypeTable::describeRecord(const clang::CXXRecordDecl& record, format::Type&
   addMembers(record, described);
   const auto* instance = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(&record);
   if (instance && !described.libraryName.empty()) addArguments(instance->getTemplateArgs().asArray(), described);
+  if (const clang::QualType node = nodeTypeOf(record, described.libraryName); !node.isNull())
+    described.arguments.push_back({.type = idOf(node)});
 }
 
 void TypeTable::addVtable(const clang::CXXRecordDecl& record, format::Type& described) {

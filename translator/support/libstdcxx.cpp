@@ -90,6 +90,23 @@ bool isStreamVtable(llvm::StringRef symbol) {
   return pattern.match(symbol);
 }
 
+llvm::StringRef nodeAliasOf(llvm::StringRef libraryName) {
+  return llvm::StringSwitch<llvm::StringRef>(libraryName)
+      .Cases("std::_List_iterator", "std::_List_const_iterator", "_Node")
+      .Cases("std::_Fwd_list_iterator", "std::_Fwd_list_const_iterator", "_Node")
+      .Cases("std::_Rb_tree_iterator", "std::_Rb_tree_const_iterator", "_Link_type")
+      .Default("");
+}
+
+std::optional<unsigned> allocatorArgument(llvm::StringRef libraryName) {
+  return llvm::StringSwitch<std::optional<unsigned>>(libraryName)
+      .Cases("std::vector", "std::deque", "std::list", "std::forward_list", "std::_Sp_counted_ptr_inplace", 1)
+      .Cases("std::basic_string", "std::set", "std::multiset", "std::_Sp_counted_deleter", 2)
+      .Cases("std::map", "std::multimap", "std::unordered_set", "std::unordered_multiset", 3)
+      .Cases("std::unordered_map", "std::unordered_multimap", 4)
+      .Default(std::nullopt);
+}
+
 llvm::StringRef readableMemberName(llvm::StringRef member) {
   member.consume_front("_M_");
   return llvm::StringSwitch<llvm::StringRef>(member)

@@ -82,6 +82,13 @@ inline constexpr llvm::StringLiteral streamHandlerSymbol =
 /// Whether `symbol` is the vtable of a stream, a stream buffer or `std::ios_base::failure`.
 bool isStreamVtable(llvm::StringRef symbol);
 
+/// The member alias by which an iterator of a list or a tree names its nodes, or pointers to them. Empty for any other
+/// class.
+llvm::StringRef nodeAliasOf(llvm::StringRef libraryName);
+
+/// The position of the allocator among the template arguments of a container or a control block.
+std::optional<unsigned> allocatorArgument(llvm::StringRef libraryName);
+
 /// What generated code calls a private member: "_M_finish" gives "end". Empty for a mere wrapper.
 llvm::StringRef readableMemberName(llvm::StringRef member);
 

@@ -1,4 +1,4 @@
-// Rules for the containers that own one block of elements: `std::vector` and `std::basic_string`.
+// Rules for the containers that own one block of elements: `std::vector`, `std::basic_string` and `std::valarray`.
 #include <climits>
 
 #include "runtime/types/rules/rules.hpp"
@@ -56,13 +56,13 @@ class BitVectorRule final : public Rule {
 
 void describeVector(PlanBuilder& builder) {
   const Member self = builder.self();
-  self.requireStandardAllocator(1);
+  builder.useAllocator(1);
   if (self.argumentType(0).name == "bool") {
     const Plan& word = builder.planOf(self["_M_start"]["_M_p"].type().element);
     return builder.setRule(std::make_unique<BitVectorRule>(builder, word));
   }
   const Plan* const element = &builder.planOf(self.argument(0).type);
-  const Offset startAt = builder.addPointer(self["_M_start"]);
+  const Offset startAt = builder.addPointer(self["_M_start"].asRawPointer());
   const Offset finishAt = builder.addPointer(self["_M_finish"], startAt);
   const Offset limitAt = builder.addPointer(self["_M_end_of_storage"], startAt);
 
@@ -81,12 +81,29 @@ void describeVector(PlanBuilder& builder) {
   builder.setRule({.shape = Shape::Sequence, .rowForm = {element, 3}}, trace, normalize);
 }
 
+void describeValarray(PlanBuilder& builder) {
+  const Member self = builder.self();
+  const Plan* const element = &builder.planOf(self.argument(0).type);
+  const Offset dataAt = builder.addPointer(self["_M_data"]);
+  const Offset sizeAt = builder.addSelector(self["_M_size"]);
+  const auto trace = [=](const Memory& memory, Address at, Tracer& tracer) {
+    Region elements = storageAt(memory.read(at + dataAt), element, memory.read(at + sizeAt));
+    if (elements.address == 0 && elements.count != 0) throw InvalidObject("it is not a valid valarray");
+    if (elements.address == 0) return;
+    // An empty one may have a block too. That needs a byte, to have a place on a device.
+    elements.isRedundant = elements.count == 0;
+    elements.spare = elements.isRedundant ? 1 : 0;
+    tracer.reach(elements);
+  };
+  builder.setRule({.shape = Shape::Sequence, .rowForm = {element, 1}}, trace);
+}
+
 /// A short string keeps its characters in an inline buffer. In a long one, those same bytes hold the capacity.
 void describeString(PlanBuilder& builder) {
   const Member self = builder.self();
-  self.requireStandardAllocator(2);
+  builder.useAllocator(2);
   const Plan* const character = &builder.planOf(self.argument(0).type);
-  const Offset dataAt = builder.addPointer(self["_M_p"]);
+  const Offset dataAt = builder.addPointer(self["_M_p"].asRawPointer());
   const Offset lengthAt = builder.addSelector(self["_M_string_length"]);
   const Offset bufferAt = self["_M_local_buf"].offset();
   const std::uint64_t bufferCount = self["_M_local_buf"].type().count;

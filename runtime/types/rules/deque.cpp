@@ -8,7 +8,7 @@ namespace rhizome::runtime {
 
 void describeDeque(PlanBuilder& builder) {
   const Member self = builder.self();
-  self.requireStandardAllocator(1);
+  builder.useAllocator(1);
   if (self.argumentType(0).size == 0) throw CopyError("its elements have an incomplete type");
   constexpr std::uint64_t chunkBytes = 512;  // `_GLIBCXX_DEQUE_BUF_SIZE`
   const Plan* const element = &builder.planOf(self.argument(0).type);
@@ -17,7 +17,7 @@ void describeDeque(PlanBuilder& builder) {
   // Map entries that are not in use may be garbage, so they are not treated as pointers.
   const Plan* const blankEntry = &builder.synthesize(sizeof(Address), alignof(Address));
   const Plan* const usedEntry = &builder.synthesizePointer();
-  const Offset mapAt = builder.addPointer(self["_M_map"]);
+  const Offset mapAt = builder.addPointer(self["_M_map"].asRawPointer());
   const Offset mapSizeAt = builder.addSelector(self["_M_map_size"]);
 
   struct Iterator {

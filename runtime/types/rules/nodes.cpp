@@ -2,29 +2,27 @@
 // links and then one value.
 #include <algorithm>
 #include <bit>
-#include <set>
 
-#include "runtime/types/rules/rules.hpp"
+#include "runtime/types/key_order.hpp"
+#include "runtime/types/rules/keys.hpp"
 
 namespace rhizome::runtime {
 namespace {
 
-/// Declares every pointer and number in `links`, which is part of the type being built.
-void addLinks(PlanBuilder& builder, const Member& links) {
-  if (links.type().kind == format::Kind::Pointer)
-    builder.addPointer(links);
-  else if (links.type().kind != format::Kind::Record)
-    builder.addSelector(links);
-  for (const format::Field& field : links.type().fields)
-    addLinks(builder, Member(builder.types(), field.type, links.offset() + field.offset));
+Offset valueOffsetOf(const PlanBuilder& builder, format::TypeId links, format::TypeId value) {
+  return alignUp(builder.types()[links].size, builder.types()[value].alignment);
+}
+
+Offset hashOffsetOf(const PlanBuilder& builder, format::TypeId links, format::TypeId value) {
+  return alignUp(valueOffsetOf(builder, links, value) + builder.types()[value].size, alignof(std::size_t));
 }
 
 /// The plan of a node that starts with a `links` and holds a `value`, followed by its hash if `hasHash`.
 const Plan* nodePlan(PlanBuilder& builder, format::TypeId links, format::TypeId value, bool hasHash = false) {
   const format::Type& valueType = builder.types()[value];
   const std::uint32_t alignment = std::max<std::uint32_t>(valueType.alignment, alignof(Address));
-  const std::uint64_t valueOffset = alignUp(builder.types()[links].size, alignment);
-  const std::uint64_t hashOffset = alignUp(valueOffset + valueType.size, alignof(std::size_t));
+  const std::uint64_t valueOffset = valueOffsetOf(builder, links, value);
+  const std::uint64_t hashOffset = hashOffsetOf(builder, links, value);
   const std::uint64_t size = alignUp(hashOffset + (hasHash ? sizeof(std::size_t) : 0), alignment);
   return &builder.synthesize(size, alignment, [=](PlanBuilder& node) {
     addLinks(node, Member(node.types(), links));
@@ -33,9 +31,15 @@ const Plan* nodePlan(PlanBuilder& builder, format::TypeId links, format::TypeId 
   });
 }
 
+Region nodeAt(Address address, const Plan* plan) {
+  Region node = storageAt(address, plan);
+  node.isNode = true;
+  return node;
+}
+
 /// Follows the links from the container's own `head` until they end, or lead back to it.
 void describeLinkedList(PlanBuilder& builder, std::string_view headName) {
-  builder.self().requireStandardAllocator(1);
+  builder.useAllocator(1);
   const Member head = builder.self()[headName];
   const Plan* const plan = nodePlan(builder, head["_M_next"].type().element, builder.self().argument(0).type);
   const Offset headAt = head.offset();
@@ -51,51 +55,8 @@ void describeLinkedList(PlanBuilder& builder, std::string_view headName) {
                     const Address end = at + headAt;
                     for (Address node = memory.read(end + next); node != 0 && node != end;
                          node = memory.read(node + next))
-                      tracer.reach(storageAt(node, plan));
+                      tracer.reach(nodeAt(node, plan));
                   });
-}
-
-using TypeTest = bool (*)(const format::Type&);
-
-/// Whether the key, or a type that it is made of, `matches`. Fields count only in the types that pass `hasOwnFields`.
-bool anyTypeInKey(const PlanBuilder& builder, TypeTest matches, TypeTest hasOwnFields) {
-  std::set<format::TypeId> seen{format::none};
-  for (std::vector<format::TypeId> pending{builder.self().argument(0).type}; !pending.empty();) {
-    const format::TypeId id = pending.back();
-    pending.pop_back();
-    if (!seen.insert(id).second) continue;
-    const format::Type& type = builder.types()[id];
-    if (matches(type)) return true;
-    pending.push_back(type.element);
-    for (const format::TemplateArgument& argument : type.arguments) pending.push_back(argument.type);
-    if (hasOwnFields(type))
-      for (const format::Field& field : type.fields) pending.push_back(field.type);
-  }
-  return false;
-}
-
-/// Whether a copy would be out of order: the keys hold addresses, or the kernel compares or hashes them by address.
-bool isKeyedByAddress(const PlanBuilder& builder) {
-  if (builder.plans().isOwnedOnly()) return false;
-  const format::Program* program = builder.plans().program();
-  const auto isAddress = [](const format::Type& type) {
-    return type.kind == format::Kind::Pointer || type.kind == format::Kind::FunctionPointer ||
-           type.libraryName.ends_with("_ptr");
-  };
-  // A container's own pointers do not count; its elements do.
-  return anyTypeInKey(builder, isAddress, [](const format::Type& type) { return type.libraryName.empty(); }) ||
-         (program && std::ranges::binary_search(program->addressKeyedTypes, builder.self().typeId()));
-}
-
-/// Whether any code of the program compares or hashes the keys by the address of something that they refer to.
-bool breaksInImage(const PlanBuilder& builder) {
-  const auto borrows = [](const format::Type& type) {
-    const Describe describe = ruleFor(type.libraryName);
-    return type.kind == format::Kind::Pointer || type.kind == format::Kind::Reference || describe == describeSpan ||
-           describe == describeStringView || describe == describeInitializerList;
-  };
-  return std::ranges::binary_search(builder.plans().module().catalog().addressKeyedTypes, builder.self().typeId()) &&
-         anyTypeInKey(builder, borrows, [](const format::Type& type) { return !ruleFor(type.libraryName); });
 }
 
 /// In a set, the key (the first template argument) is the whole element (the second).
@@ -149,16 +110,26 @@ struct TreeLinks {
 
 }  // namespace
 
+void addLinks(PlanBuilder& builder, const Member& links) {
+  if (links.type().kind == format::Kind::Pointer)
+    builder.addPointer(links);
+  else if (links.type().kind != format::Kind::Record)
+    builder.addSelector(links);
+  for (const format::Field& field : links.type().fields)
+    addLinks(builder, Member(builder.types(), field.type, links.offset() + field.offset));
+}
+
 void describeList(PlanBuilder& builder) { describeLinkedList(builder, "_M_node"); }
 void describeForwardList(PlanBuilder& builder) { describeLinkedList(builder, "_M_head"); }
 
 /// The tree's header has the links of a node: its parent is the root, and its left link the first node.
 void describeTree(PlanBuilder& builder) {
   const Member self = builder.self();
-  self.requireStandardAllocator(4);
+  builder.useAllocator(4);
   builder.addFunctor(3);  // The comparator.
   const Member header = self["_M_header"];
-  const bool hasAddressKeys = isKeyedByAddress(builder);
+  const Keys keys = examineKeys(builder, 3, valueOffsetOf(builder, header.typeId(), self.argument(1).type));
+  const bool hasAddressKeys = keys.areRefused;
   const Plan* const plan = nodePlan(builder, header.typeId(), self.argument(1).type);
   const Offset headerAt = header.offset();
   const Offset countAt = builder.addSelector(self["_M_node_count"]);
@@ -173,7 +144,7 @@ void describeTree(PlanBuilder& builder) {
     Address node = memory.read(at + headerAt + links.left);
     for (std::uint64_t index = 0; index < count; ++index) {
       if (index > 0) node = links.successor(memory, node);
-      tracer.reach(storageAt(node, plan));
+      tracer.reach(nodeAt(node, plan));
     }
   };
   // The shape of a tree depends on the order of insertion, so the copy is given the most balanced one.
@@ -192,17 +163,18 @@ void describeTree(PlanBuilder& builder) {
   };
   const NodeChain chain{plan, countOfNodes(countAt, hasAddressKeys), following, sample};
   const Shape shape = isSet(self) ? Shape::Sequence : Shape::Map;
-  builder.setRule({.shape = shape, .chain = chain, .breaksInImage = breaksInImage(builder)}, trace, normalize);
+  builder.setRule(keys.traits(shape, chain, keys.parts ? treeOrder(*keys.parts, headerAt) : nullptr), trace, normalize);
 }
 
 /// All nodes are on one list, and each bucket points to the node before its first.
 void describeHashTable(PlanBuilder& builder) {
   const Member self = builder.self();
-  self.requireStandardAllocator(2);
+  builder.useAllocator(2);
   builder.addFunctor(4);  // The test for equal keys.
   builder.addFunctor(5);  // The hash.
   const Member head = self["_M_before_begin"];
-  const bool hasAddressKeys = isKeyedByAddress(builder);
+  const Keys keys = examineKeys(builder, 5, valueOffsetOf(builder, head.typeId(), self.argument(1).type));
+  const bool hasAddressKeys = keys.areRefused;
   const Member traits(builder.types(), self.argument(9).type);
   const bool cachesHashes = traits.argument(0).value != 0;
   const Plan* const plan = nodePlan(builder, head.typeId(), self.argument(1).type, cachesHashes);
@@ -228,7 +200,7 @@ void describeHashTable(PlanBuilder& builder) {
     Address link = at + firstAt;
     for (std::uint64_t index = 0; index < count; ++index) {
       link = memory.read(link);
-      tracer.reach(storageAt(link, plan));
+      tracer.reach(nodeAt(link, plan));
     }
   };
   const auto following = [=](Address at, Address node) { return load(hostBytes(node == 0 ? at + firstAt : node)); };
@@ -247,7 +219,11 @@ void describeHashTable(PlanBuilder& builder) {
   const NodeChain chain{plan, countOfNodes(countAt, hasAddressKeys), following, sample,
                         [=](Address at) { return tableOf(Memory(), at); }};
   const Shape shape = isSet(self) ? Shape::UnorderedSet : Shape::UnorderedMap;
-  builder.setRule({.shape = shape, .chain = chain, .breaksInImage = breaksInImage(builder)}, trace);
+  const HashLayout layout{
+      firstAt, bucketsAt, bucketCountAt,
+      cachesHashes ? std::optional(hashOffsetOf(builder, head.typeId(), self.argument(1).type)) : std::nullopt};
+  builder.setRule(keys.traits(shape, chain, keys.parts ? hashOrder(*keys.parts, layout, keys.areSearched) : nullptr),
+                  trace);
 }
 
 }  // namespace rhizome::runtime

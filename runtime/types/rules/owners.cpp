@@ -74,17 +74,11 @@ void addControlHeader(PlanBuilder& builder) {
   builder.addSelector(builder.self()["_M_weak_count"]);
 }
 
-Member rawPointer(const Member& pointer) {
-  if (pointer.type().kind != format::Kind::Pointer)
-    throw CopyError("it holds a '" + pointer.type().name + "' in place of a raw pointer");
-  return pointer;
-}
-
 }  // namespace
 
 void describeUniquePointer(PlanBuilder& builder) {
   const Member self = builder.self();
-  const OwningPointer owner(builder, rawPointer(self.tupleElement(0)), &self.argumentType(1));
+  const OwningPointer owner(builder, self.tupleElement(0).asRawPointer(), &self.argumentType(1));
   builder.addFunctor(1);
   builder.setRule({.shape = owner.isArray() ? Shape::Sequence : Shape::Pointer, .rowForm = owner.rowForm()},
                   [owner](const Memory& memory, Address at, Tracer& tracer) { owner.trace(memory, at, tracer); });
@@ -123,7 +117,7 @@ void describeSharedPointer(PlanBuilder& builder) {
 
 /// From `make_shared`, which puts the object inside the control block.
 void describeInplaceControlBlock(PlanBuilder& builder) {
-  builder.self().requireStandardAllocator(1);
+  builder.useAllocator(1);
   addControlHeader(builder);
   const Plan* const object = &builder.planOf(builder.self().argument(0).type);
   const Offset objectAt = builder.self()["_M_storage"].offset();
@@ -135,7 +129,8 @@ void describeInplaceControlBlock(PlanBuilder& builder) {
 /// From `make_shared<T[]>`, which puts the control block after the elements. The two travel as blocks of their own.
 void describeArrayControlBlock(PlanBuilder& builder) {
   const Member self = builder.self();
-  self.requireStandardAllocator(0);
+  if (!self.hasStandardAllocator(0))
+    throw CopyError("allocate_shared<T[]> made it with an allocator other than std::allocator; use a std::vector");
   addControlHeader(builder);
   const Plan* const element = &builder.planOf(self["_M_alloc_ptr"].type().element);
   const Offset firstAt = builder.addPointer(self["_M_alloc_ptr"]);
@@ -157,10 +152,10 @@ void describePointingControlBlock(PlanBuilder& builder) {
   const bool hasDeleter = builder.type().libraryName == "std::_Sp_counted_deleter";
   addControlHeader(builder);
   if (hasDeleter) {
-    self.requireStandardAllocator(2);
+    builder.useAllocator(2);
     builder.addFunctor(1);
   }
-  const OwningPointer owner(builder, rawPointer(self["_M_ptr"]), hasDeleter ? &self.argumentType(1) : nullptr);
+  const OwningPointer owner(builder, self["_M_ptr"].asRawPointer(), hasDeleter ? &self.argumentType(1) : nullptr);
   const auto trace = [owner](const Memory& memory, Address at, Tracer& tracer) {
     if (hasOwners(memory, at)) owner.trace(memory, at, tracer);
   };

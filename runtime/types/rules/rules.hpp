@@ -14,10 +14,16 @@ using Describe = void (*)(PlanBuilder& builder);
 
 /// Null if the class with this `format::Type::libraryName` has no rule.
 Describe ruleFor(std::string_view libraryName);
+/// Likewise for a pointer or a reference, by what it points to.
+Describe ruleForPointer(std::span<const format::Type> types, const format::Type& pointer);
 /// Whether the members of such a class mean what they would in the user's own. In most library classes they do not.
 bool isTransparent(std::string_view libraryName);
 /// Whether a raw pointer in such a class is a position in an array.
 bool isArrayIterator(std::string_view libraryName);
+/// Whether it is a position among the nodes of a container.
+bool isNodeIterator(std::string_view libraryName);
+/// The class of the nodes of such an iterator, whose member is `pointer`.
+format::TypeId nodeTypeOf(const format::Type& iterator, const format::Type& pointer);
 
 /// The region, without an address, that a pointer of this type reaches: a `Pointee` or an `Interior`. It is indexed
 /// unless the kernel indexes no pointer of the type.
@@ -52,12 +58,24 @@ void describeInitializerList(PlanBuilder& builder);
 
 void describeVector(PlanBuilder& builder);
 void describeString(PlanBuilder& builder);
+void describeValarray(PlanBuilder& builder);
+void describePathComponents(PlanBuilder& builder);
 void describeDeque(PlanBuilder& builder);
 
 void describeList(PlanBuilder& builder);
 void describeForwardList(PlanBuilder& builder);
 void describeTree(PlanBuilder& builder);
 void describeHashTable(PlanBuilder& builder);
+/// Declares every pointer and number in `links`, which is part of the type being built.
+void addLinks(PlanBuilder& builder, const Member& links);
+
+void describeNodePosition(PlanBuilder& builder, format::TypeId node);
+void describeLoneNode(PlanBuilder& builder);
+void describeLinks(PlanBuilder& builder);
+
+void describeCategoryPointer(PlanBuilder& builder);
+void describeResourcePointer(PlanBuilder& builder);
+void describeStandardResource(PlanBuilder& builder);
 
 void describeOptional(PlanBuilder& builder);
 void describeVariant(PlanBuilder& builder);

@@ -42,6 +42,24 @@ void keepProgramsInstances(const llvm::Module& program, llvm::Module& library) {
   }
 }
 
+/// An inline function that both have compiled stays two functions, so that the program's keeps its checks and metadata,
+/// and the library's stays free of them.
+void separateInlineFunctions(const llvm::Module& program, llvm::Module& library) {
+  for (llvm::Function& function : library) {
+    const llvm::Function* own = program.getFunction(function.getName());
+    if (!function.hasLinkOnceODRLinkage() || !own || own->isDeclarationForLinker()) continue;
+    function.setComdat(nullptr);
+    function.setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+}
+
+/// An error category or a memory resource, which the runtime pairs with the host's. It must have one address in all
+/// kernels, as a variable with a host symbol does.
+bool standsForHostObject(const llvm::GlobalVariable& variable) {
+  const llvm::StringRef name = variable.getName();
+  return name.starts_with("_ZN7rhizome6device") && (name.ends_with("CategoryE") || name.ends_with("ResourceE"));
+}
+
 /// Linking replaces the program's declarations, which would lose their metadata.
 void copyHostMetadata(const llvm::Module& program, llvm::GlobalObject& definition) {
   const auto* declaration = llvm::dyn_cast_or_null<llvm::GlobalObject>(program.getNamedValue(definition.getName()));
@@ -106,6 +124,7 @@ void linkDeviceLibrary(llvm::Module& module) {
   if (llvm::NamedMDNode* flags = library->getModuleFlagsMetadata()) library->eraseNamedMetadata(flags);
   keepShortestToString(module, *library);
   keepProgramsInstances(module, *library);
+  separateInlineFunctions(module, *library);
   keepInstancesOutOfLine(*library);
   resolveFloatAliases(module, *library);
   keepProgramsDefinitions(module, *library);
@@ -117,7 +136,7 @@ void linkDeviceLibrary(llvm::Module& module) {
   for (llvm::GlobalVariable& variable : library->globals()) {
     variable.addAttribute(libraryAttribute);
     if (isStandardStream(variable)) setMetadataString(variable, hostSymbolMetadata, variable.getName());
-    if (!hasHostCopy(variable)) continue;
+    if (!hasHostCopy(variable) && !standsForHostObject(variable)) continue;
     setMetadataString(variable, hostSymbolMetadata, variable.getName());
     copyHostMetadata(module, variable);
   }
