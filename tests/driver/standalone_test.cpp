@@ -106,6 +106,33 @@ k.cpp:12:5: note: 'K::gpuMethod' calls 'lambda in K::gpuMethod' here
 )");
 }
 
+TEST_F(Standalone, WarnsOfWhatALaunchWillRefuse) {
+  write("k.cpp", R"(#include <rhizome/rhizome.hpp>
+    #include <sstream>
+    union Word { int* pointer; long number; };
+    long double total;
+    struct RHIZOME_KERNEL Unions { Word word{}, unused{}, *null = nullptr; void gpuMethod() { word.number = !null; } };
+    struct RHIZOME_KERNEL Streams { std::ostringstream log; void gpuMethod() { log << 'a'; } };
+    template <class Kernel> void refuse(Kernel kernel) {
+      try { rhizome::Device::best().run(kernel); } catch (const rhizome::GraphError& error) { std::puts(error.what()); }
+    }
+    int main() {
+      std::vector<long double> values(2);
+      refuse([&] { values[0] = values[1]; });
+      refuse([] { total = 1; });
+      refuse(Unions{});
+      refuse(Streams{});
+    })");
+  const std::string warnings = outputOf("rhizome-translate g++ $FLAGS k.cpp $RUNTIME");
+  EXPECT_THAT(warnings,
+              AllOf(HasSubstr("k.cpp:5:95: warning: a launch will refuse 'word', since a 'Word' cannot"),
+                    HasSubstr("k.cpp:6:80: warning: a launch will refuse 'log', since a 'std::ostringstream'"),
+                    HasSubstr("warning: a launch will refuse 'values', since a 'long double'"),
+                    HasSubstr("k.cpp:13:25: warning: a launch will refuse 'total'")));
+  EXPECT_EQ(std::ranges::count(warnings, '\n'), 4) << warnings;
+  EXPECT_THAT(outputOf("./a.out"), ::testing::ContainsRegex("'values.*'total'.*'word'.*'log'"));
+}
+
 TEST_F(Standalone, WarnsOfTwoArgumentsThatChangeOneObject) {
   write("k.cpp", rootsHeader + R"(struct Counter { int n; int next() { return ++n; } int& peek() { return n; } };
     int draw(Counter& from) { return from.next(); }

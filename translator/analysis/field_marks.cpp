@@ -43,6 +43,11 @@ std::optional<format::FieldId> FieldMarks::field(llvm::StringRef label) const {
   return format::FieldId{type->second, index};
 }
 
+format::TypeId FieldMarks::typeOf(llvm::StringRef key) const {
+  const auto type = typeIds_.find(key);
+  return type == typeIds_.end() ? format::none : type->second;
+}
+
 std::vector<format::FieldId> FieldMarks::usedFields() const {
   std::set<format::FieldId> used;
   const auto use = [&](llvm::StringRef label) {

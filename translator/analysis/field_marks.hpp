@@ -29,6 +29,9 @@ class FieldMarks {
   /// The member that `label` names, if its class has a table.
   std::optional<format::FieldId> field(llvm::StringRef label) const;
 
+  /// The type with this key; `format::none` if it has no table.
+  format::TypeId typeOf(llvm::StringRef key) const;
+
   /// The members of the user's classes with tables that the module uses, with a mark or without. Sorted.
   std::vector<format::FieldId> usedFields() const;
 

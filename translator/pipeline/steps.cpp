@@ -9,6 +9,7 @@
 #include "translator/analysis/indexed_pointers.hpp"
 #include "translator/analysis/item_state.hpp"
 #include "translator/analysis/reachability.hpp"
+#include "translator/analysis/refused_fields.hpp"
 #include "translator/analysis/storage_use.hpp"
 #include "translator/analysis/uniformity.hpp"
 #include "translator/analysis/vtables.hpp"
@@ -159,6 +160,7 @@ void analyzeFields(PassState& state) {
   format::Program& result = state.kernel.result;
   const FieldMarks marks(*state.module, state.program.catalog);
   result.usedFields = marks.usedFields();
+  warnOfRefusedFields(*state.module, marks, state.program.catalog, state.kernel.request.type);
   result.pointers = findPointerUses(*state.module, marks, state.program.catalog);
   result.readsVtables = readsVtables(reachableFrom({state.kernelFunction}));
   eraseFieldMarks(*state.module);
