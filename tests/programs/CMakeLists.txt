@@ -5,6 +5,18 @@ add_test(NAME Programs.rhizome-devices
 add_test(NAME Layers.IncludeOnlyWhatTheyLink
   COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/layers_test.py" "${PROJECT_SOURCE_DIR}/runtime")
 
+find_library(RHIZOME_LIBCLANG clang PATHS "${LLVM_LIBRARY_DIR}" NO_DEFAULT_PATH REQUIRED)
+find_program(RHIZOME_LLVM_NM llvm-nm PATHS "${LLVM_TOOLS_BINARY_DIR}" NO_DEFAULT_PATH REQUIRED)
+set(device_library "${PROJECT_BINARY_DIR}/stdlib-cl/stdlib-cl.bc")
+add_custom_command(OUTPUT device_symbols.txt DEPENDS rhizome_stdlib "${device_library}" VERBATIM
+  COMMAND "${RHIZOME_LLVM_NM}" --defined-only --just-symbol-name "${device_library}" > device_symbols.txt)
+add_executable(out_of_line_tests out_of_line_test.cpp device_symbols.txt)
+target_compile_options(out_of_line_tests PRIVATE ${unoptimised})
+target_compile_definitions(out_of_line_tests PRIVATE LIBRARY_PAGE="${PROJECT_SOURCE_DIR}/docs/library.md"
+  DEVICE_SYMBOLS="${CMAKE_CURRENT_BINARY_DIR}/device_symbols.txt")
+target_link_libraries(out_of_line_tests PRIVATE rhizome_llvm "${RHIZOME_LIBCLANG}" GTest::gmock GTest::gtest_main)
+gtest_discover_tests(out_of_line_tests DISCOVERY_MODE PRE_TEST)
+
 if(RHIZOME_SAMPLES)
   get_directory_property(samples DIRECTORY "${PROJECT_SOURCE_DIR}/samples" BUILDSYSTEM_TARGETS)
   list(FILTER samples INCLUDE REGEX "^sample-")
