@@ -31,7 +31,7 @@ AddressRange pointeesOf(const ColumnSummary& pointers, std::int64_t offset, std:
   return range.empty() || range.size() < pointers.greatest - pointers.leastNonzero ? allAddresses : range;
 }
 
-Address copyIn(AddressRange storage) { return alignUp(storage.start, copyAlignment); }
+Address alignedStart(AddressRange storage) { return alignUp(storage.start, copyAlignment); }
 
 }  // namespace
 
@@ -40,7 +40,7 @@ bool DerivedCopies::want(const LaunchArray& array) {
   for (const Column& column : array.table->columns) {
     const ColumnKey key = array.keyOf(column);
     Entry& entry = columns_[key];
-    if (entry.hastyWriteBacks > 1) drop(key, entry);
+    if (entry.singleLaunchWriteBacks > 1) drop(key, entry);
     isDue &= entry.isBuilt || entry.waited++ >= entry.backoff;
   }
   return isDue;
@@ -59,7 +59,7 @@ bool DerivedCopies::build(const LaunchArray& array, const ColumnKernel& kernel, 
   const AddressRange working = allocate(ColumnKernel::workingBytes, space);
   if (!working.empty()) dropped_.push_back(working);
   const bool hasRoom = !working.empty() && std::ranges::all_of(array.table->columns, [&](const Column& column) {
-    return buildColumn(array, column, space, copyIn(working), interleavesRows);
+    return buildColumn(array, column, space, alignedStart(working), interleavesRows);
   });
   if (hasRoom) return true;
   for (const Column& column : array.table->columns) {
@@ -85,7 +85,7 @@ bool DerivedCopies::buildColumn(const LaunchArray& array, const Column& column, 
   const auto copy = [&](std::uint64_t width, std::uint64_t base) {
     entry.storage = allocate(key.count * width, space);
     if (entry.storage.empty()) return false;
-    buffer_.use([&](DeviceMemory& memory) { kernel_->gather(memory, key, copyIn(entry.storage), width, base); });
+    buffer_.use([&](DeviceMemory& memory) { kernel_->gather(memory, key, alignedStart(entry.storage), width, base); });
     entry.form = width == 1 && source.size != 1 ? Form::CopiedAsBytes : Form::Copied;
     return true;
   };
@@ -119,7 +119,8 @@ void DerivedCopies::buildRows(const ColumnKey& key, Entry& rows, const Entry& po
   rows.sliceBytes = longest * format::rowsPerSlice;
   rows.storage = allocate(alignUp(key.count, format::rowsPerSlice) * longest, space);
   if (rows.storage.empty()) return;
-  buffer_.use([&](DeviceMemory& memory) { kernel_->interleave(memory, key, copyIn(rows.storage), rows.sliceBytes); });
+  buffer_.use(
+      [&](DeviceMemory& memory) { kernel_->interleave(memory, key, alignedStart(rows.storage), rows.sliceBytes); });
   rows.pointees.push_back(pointeesOf(pointers.summary, 0, longest));
   rows.form = Form::Copied;
 }
@@ -142,7 +143,7 @@ format::Switches DerivedCopies::describe(const LaunchArray& array, std::span<std
   for (const Column& column : array.table->columns) {
     const Entry& entry = columns_.at(array.keyOf(column));
     const std::span own = inputs.subspan(column.firstInput, Column::InputCount);
-    own[Column::Address] = copyIn(entry.storage);
+    own[Column::Address] = alignedStart(entry.storage);
     own[Column::Base] = entry.form == Form::Computed ? entry.summary.first : entry.summary.least();
     own[Column::Step] = column.source.kind == ColumnKind::Rows ? entry.sliceBytes : entry.summary.step;
     own[Column::Least] = entry.summary.least();
@@ -206,8 +207,8 @@ void DerivedCopies::freeDropped(BufferSpace& space) {
 void DerivedCopies::writeBack(const ColumnKey& key, Entry& entry) {
   if (!entry.isDirty) return;
   if (entry.isBuilt) {
-    buffer_.use([&](DeviceMemory& memory) { kernel_->scatter(memory, key, copyIn(entry.storage)); });
-    entry.hastyWriteBacks = entry.unsavedLaunches == 1 ? entry.hastyWriteBacks + 1 : 0;
+    buffer_.use([&](DeviceMemory& memory) { kernel_->scatter(memory, key, alignedStart(entry.storage)); });
+    entry.singleLaunchWriteBacks = entry.unsavedLaunches == 1 ? entry.singleLaunchWriteBacks + 1 : 0;
   }
   entry.isDirty = false;
   entry.unsavedLaunches = entry.waited = 0;

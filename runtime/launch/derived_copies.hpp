@@ -69,10 +69,10 @@ class DerivedCopies {
     std::uint32_t backoff = 1;  ///< How many launches it waits after a disturbance.
     std::uint32_t waited = 0;
     bool isBuilt = false;
-    bool isDirty = false;               ///< Before it is built, this says that it would be.
-    std::uint32_t launches = 0;         ///< That have used it.
-    std::uint32_t unsavedLaunches = 0;  ///< That have written it since it was last written back.
-    std::uint32_t hastyWriteBacks = 0;  ///< In a row, each after a single launch.
+    bool isDirty = false;                      ///< Before it is built, this says that it would be.
+    std::uint32_t launches = 0;                ///< That have used it.
+    std::uint32_t unsavedLaunches = 0;         ///< That have written it since it was last written back.
+    std::uint32_t singleLaunchWriteBacks = 0;  ///< In a row.
 
     Form form = Form::Original;
     ColumnSummary summary = {};

@@ -53,6 +53,11 @@ llvm::SmallVector<MemoryAccess, 2> memoryAccessesOfCall(llvm::CallBase& call) {
 
 }  // namespace
 
+std::uint64_t accessSize(const llvm::Instruction& access) {
+  const auto* store = llvm::dyn_cast<llvm::StoreInst>(&access);
+  return access.getDataLayout().getTypeStoreSize((store ? store->getValueOperand() : &access)->getType());
+}
+
 llvm::SmallVector<MemoryAccess, 2> memoryAccessesOf(llvm::Instruction& instruction) {
   if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) return memoryAccessesOfCall(*call);
   const std::optional<llvm::MemoryLocation> place = llvm::MemoryLocation::getOrNone(&instruction);

@@ -11,6 +11,9 @@ struct MemoryAccess {
   bool isWrite;
 };
 
+/// The bytes that a load or a store accesses.
+std::uint64_t accessSize(const llvm::Instruction& access);
+
 /// For a call of a function with a body, lists only the copies of its `byval` arguments.
 llvm::SmallVector<MemoryAccess, 2> memoryAccessesOf(llvm::Instruction& instruction);
 

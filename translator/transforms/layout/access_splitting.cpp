@@ -1,6 +1,8 @@
 // The pieces are put together by shifts, which LLVM folds away where the code only takes them apart again.
 #include "translator/transforms/layout/access_splitting.hpp"
 
+#include "translator/analysis/memory_access.hpp"
+
 namespace rhizome::translator {
 namespace {
 
@@ -35,11 +37,6 @@ class PieceBuilder : public llvm::IRBuilder<> {
 };
 
 }  // namespace
-
-std::uint64_t accessSize(const llvm::Instruction& access) {
-  const auto* store = llvm::dyn_cast<llvm::StoreInst>(&access);
-  return access.getDataLayout().getTypeStoreSize((store ? store->getValueOperand() : &access)->getType());
-}
 
 llvm::SmallVector<llvm::Instruction*> splitAccess(llvm::Instruction& access, std::uint64_t pieceBytes) {
   llvm::Type* type = llvm::getLoadStoreType(&access);

@@ -5,9 +5,6 @@
 
 namespace rhizome::translator {
 
-/// The bytes that a load or a store accesses.
-std::uint64_t accessSize(const llvm::Instruction& access);
-
 /// Replaces a plain load or store of a number or a vector with ones of `pieceBytes` each, and returns those. Returns
 /// nothing and changes nothing if it is of another kind, or that does not divide its size.
 llvm::SmallVector<llvm::Instruction*> splitAccess(llvm::Instruction& access, std::uint64_t pieceBytes);

@@ -2,6 +2,7 @@
 #include "translator/transforms/layout/column_accesses.hpp"
 
 #include "translator/analysis/bounds.hpp"
+#include "translator/analysis/memory_access.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/rewriting.hpp"
 #include "translator/transforms/layout/access_splitting.hpp"

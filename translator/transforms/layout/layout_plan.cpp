@@ -4,6 +4,7 @@
 
 #include "translator/analysis/field_paths.hpp"
 #include "translator/analysis/item_strides.hpp"
+#include "translator/analysis/memory_access.hpp"
 #include "translator/analysis/reachability.hpp"
 #include "translator/support/clang_names.hpp"
 #include "translator/support/conventions.hpp"

@@ -2,6 +2,7 @@
 #include "translator/transforms/memory/local_pointers.hpp"
 
 #include <numeric>
+#include "translator/analysis/memory_access.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -34,10 +35,6 @@ bool mayOverlap(StridedOffsets left, std::uint64_t leftSize, StridedOffsets righ
   const std::uint64_t stride = std::gcd(left.stride, right.stride);
   const std::uint64_t gap = gapBetween(left, right);
   return stride == 0 ? gap < leftSize : gap % stride < leftSize || stride - gap % stride < rightSize;
-}
-
-std::uint64_t sizeOfAccess(llvm::Instruction& access) {
-  return access.getDataLayout().getTypeStoreSize(llvm::getLoadStoreType(&access));
 }
 
 bool LocalTargets::add(const LocalTargets& more) {
@@ -127,7 +124,7 @@ void LocalPointers::visitStore(llvm::StoreInst& store) {
   const LocalTargets value = of(*store.getValueOperand());
   if (address.mayBeOther) escape(value);
   for (const auto& [object, offsets] : address.objects)
-    hasChanged_ |= contents_[object][{offsets, sizeOfAccess(store)}].add(value);
+    hasChanged_ |= contents_[object][{offsets, accessSize(store)}].add(value);
 }
 
 void LocalPointers::visitCall(llvm::CallBase& call) {
@@ -147,7 +144,7 @@ LocalTargets LocalPointers::loaded(llvm::LoadInst& load) const {
     const auto cells = contents_.find(object);
     if (cells == contents_.end()) continue;
     for (const auto& [cell, held] : cells->second)
-      if (mayOverlap(offsets, sizeOfAccess(load), cell.first, cell.second)) found.add(held);
+      if (mayOverlap(offsets, accessSize(load), cell.first, cell.second)) found.add(held);
   }
   return found;
 }

@@ -16,9 +16,6 @@ struct StridedOffsets {
 
 bool mayOverlap(StridedOffsets left, std::uint64_t leftSize, StridedOffsets right, std::uint64_t rightSize);
 
-/// In bytes, of a load or store.
-std::uint64_t sizeOfAccess(llvm::Instruction& access);
-
 /// The addresses that a value of any type may hold, in whole or in part.
 struct LocalTargets {
   llvm::SmallMapVector<llvm::Value*, StridedOffsets, 2> objects;  ///< Locals and item variables.

@@ -3,6 +3,7 @@
 
 #include <llvm/IR/MDBuilder.h>
 
+#include "translator/analysis/memory_access.hpp"
 #include "translator/analysis/reachability.hpp"
 #include "translator/support/libstdcxx.hpp"
 #include "translator/support/rewriting.hpp"
@@ -24,7 +25,7 @@ bool isStateHidden(llvm::Function& draw, const libstdcxx::Twister& twister) {
     return address && llvm::any_of(pointers.of(*address).objects, [&](const auto& target) {
              const auto engine = engines.objects.find(target.first);
              return engine != engines.objects.end() &&
-                    mayOverlap(engine->second, twister.bytes, target.second, sizeOfAccess(access));
+                    mayOverlap(engine->second, twister.bytes, target.second, accessSize(access));
            });
   };
   return llvm::all_of(*draw.getParent(), [&](llvm::Function& function) {
