@@ -14,6 +14,7 @@
 #include "format/effects.hpp"
 #include "format/item_state.hpp"
 #include "format/pointer_uses.hpp"
+#include "format/targets.hpp"
 #include "format/types.hpp"
 
 namespace rhizome::format {
@@ -152,7 +153,9 @@ struct Program {
   /// The members that the kernel's code names, leaving out plain data and the library's own. Sorted.
   std::vector<FieldId> usedFields;
   PointerUses pointers;
-  bool readsVtables = false;  ///< Then every vtable that has a definition is among its statics.
+  bool readsVtables = false;          ///< Then every vtable that has a definition is among its statics.
+  std::vector<TargetUse> targetUses;  ///< By rising target. Those that would be empty are left out.
+  std::vector<TargetId> madeTargets;  ///< Those that it may make, whatever its objects hold. Sorted.
 
   template <class Archive>
   void serialize(Archive& archive) {
@@ -160,6 +163,7 @@ struct Program {
     archive(name, versions, effects, proof, fastMath, allocates, prints, hasBarriers, marksAtomics, statics, usedFields,
             pointers, guarded, derived, readsVtables, storageUse, addressKeyedTypes);
     archive(itemState);
+    archive(targetUses, madeTargets);
   }
 };
 
@@ -182,6 +186,7 @@ struct Catalog {
   std::vector<Program> programs;
   std::vector<Static> statics;  ///< By rising address.
   std::vector<Function> functions;
+  std::vector<Target> targets;
   std::vector<Reason> reasons;
   std::vector<Position> positions;
   std::vector<TypeId> addressKeyedTypes;  ///< As in `Program`, for all translated code, the host's included.
@@ -191,6 +196,7 @@ struct Catalog {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(symbols, types, roots, programs, statics, functions, reasons, positions, addressKeyedTypes, binaryLiterals);
+    archive(targets);
   }
 };
 

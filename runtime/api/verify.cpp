@@ -25,9 +25,10 @@ Report detail::verify(const Device& device, const AnyKernel& kernel, const Range
   runtime::GraphLock lock;
   std::optional<runtime::Snapshot> snapshot;
   lock.take([&] { return std::vector{&snapshot.emplace(handle, kernel.object, runtime::Rows::Apart)}; });
+  const runtime::TypeHandle narrowed{handle.module, handle.type, snapshot->plans().program()};
   snapshot.reset();
 
-  runtime::ReferenceRun reference(handle, kernel.object);
+  runtime::ReferenceRun reference(narrowed, kernel.object);
   const auto formats = handle.program->prints ? std::optional(runtime::ConsoleFormats::current()) : std::nullopt;
   // The device goes first: an overrun is a clean fault there, but would corrupt the host's memory.
   runtime::RunResult result;

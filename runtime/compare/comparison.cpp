@@ -212,6 +212,9 @@ class Comparer {
       case Shape::Variant:
         if (left != right) return reportMeasure(expected, "index()", left, right);
         break;
+      case Shape::Holder:
+        if (left != right) return reportTargets(*rule.plan(), expected, left, right);
+        break;
       default: compareCounts(rule.shape(), expected);
     }
     pushPairs(expected);
@@ -301,6 +304,18 @@ class Comparer {
       Expression path = pathTo(at);
       path.member(call);
       return Difference{path.text(), std::to_string(expected), std::to_string(actual)};
+    });
+  }
+
+  void reportTargets(const Plan& holder, Address at, format::TargetId expected, format::TargetId actual) {
+    const format::Catalog& catalog = plans_.module().catalog();
+    const auto name = [&](format::TargetId id) {
+      return id == format::none ? "void" : catalog.types[catalog.targets[id].type].name;
+    };
+    report([&] {
+      Expression path = pathTo(at);
+      path.member(holder.type->libraryName == "std::any" ? "type()" : "target_type()");
+      return Difference{path.text(), name(expected), name(actual)};
     });
   }
 

@@ -39,6 +39,9 @@ class DeviceView : public Memory {
   /// Admits only what lies in a kernel's block. Subclasses know which of the host's objects are alive.
   [[nodiscard]] bool admit(Region& region) const override;
   [[nodiscard]] Address hostVtable(Address value) const override { return toHost(Word::Kind::Vtable, value, value); }
+  [[nodiscard]] Address hostFunction(Address value) const override {
+    return toHost(Word::Kind::Function, value, value);
+  }
   [[nodiscard]] std::optional<std::uint64_t> arrayLength(Address address, const Plan& element) const override;
   [[nodiscard]] std::optional<HeapAllocation> heapBlockAround(Address address) const override;
   [[nodiscard]] Address onHost(Address address) const override;

@@ -25,4 +25,15 @@ GraphLayout::GraphLayout(const Plans& plans, Traversal found, bool hasHeaders,
   packed = listRows(plans, layout, holders, hasHeaders);
 }
 
+TargetSet GraphLayout::markedTargets() const {
+  TargetSet targets;
+  const auto add = [&](const Plan& plan) {
+    if (plan.markedTarget != format::none) targets.insert(plan.markedTarget);
+  };
+  for (const Region& region : layout.regions()) add(*region.plan);
+  for (const PackedRows& rows : packed)
+    for (const Plan* plan : rows.facts().plans) add(*plan);
+  return targets;
+}
+
 }  // namespace rhizome::runtime

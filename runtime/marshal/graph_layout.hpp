@@ -13,6 +13,9 @@ struct GraphLayout {
   GraphLayout(const Plans& plans, Traversal found, bool hasHeaders,
               const std::function<bool(const Region&)>& isListed = {});
 
+  /// The targets that it holds, among those in the `targetUses` of the program that its plans are for.
+  [[nodiscard]] TargetSet markedTargets() const;
+
   Layout layout;
   std::vector<PackedRows> packed;  ///< By the rising address of their holders.
   // As in `Traversal`.

@@ -23,10 +23,25 @@ class PackingMemory final : public Memory {
 
 }  // namespace
 
+/// The code of a target may use more variables and members, and those may hold more targets.
+Snapshot::ViewedGraph Snapshot::findGraph(const TypeHandle& kernel, void* object, Rows rows) {
+  for (TargetSet held;;) {
+    const Plans& plans = kernel.module->plans(&kernel.module->narrowed(*kernel.program, held));
+    GraphLayout graph(plans, traverse(plans, PackingMemory(rows), rootsOf(plans, kernel.type, object)),
+                      /*hasHeaders=*/false);
+    TargetSet more = plans.program()->targetUses.empty() ? TargetSet() : graph.markedTargets();
+    if (more.empty()) return {plans, std::move(graph)};
+    held.merge(more);
+  }
+}
+
 Snapshot::Snapshot(const TypeHandle& kernel, void* object, Rows rows)
+    : Snapshot(kernel, object, findGraph(kernel, object, rows)) {}
+
+Snapshot::Snapshot(const TypeHandle& kernel, void* object, ViewedGraph found)
     : module_(kernel.module),
-      plans_(module_->plans(kernel.program)),
-      graph_(plans_, traverse(plans_, PackingMemory(rows), rootsOf(plans_, kernel.type, object)), /*hasHeaders=*/false),
+      plans_(found.plans),
+      graph_(std::move(found.graph)),
       placement_(module_->catalog(), layout(), graph_.packed, kernel.program->allocates),
       self_(addressOf(object) + shiftOf(layout().segmentOf(0))) {
   if (kernel.program->guarded) guardedRanges_ = placement_.guardedRanges(graph_.unbounded);

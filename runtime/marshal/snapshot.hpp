@@ -67,6 +67,15 @@ class Snapshot final : private Writer, private SegmentGraph {
   [[nodiscard]] const std::byte* stagedWithHostPointers(bool isShared);
 
  private:
+  /// A graph in the view that suits the targets in it.
+  struct ViewedGraph {
+    const Plans& plans;
+    GraphLayout graph;
+  };
+
+  static ViewedGraph findGraph(const TypeHandle& kernel, void* object, Rows rows);
+  Snapshot(const TypeHandle& kernel, void* object, ViewedGraph found);
+
   [[nodiscard]] std::uint64_t shiftOf(std::uint32_t segment) const override { return placement_.shiftOf(segment); }
   [[nodiscard]] std::byte* bytesFor(AddressRange copy) override;
   bool sendDirectly(const Segment& segment, const Upload& upload) override;

@@ -106,6 +106,7 @@ class ExceptionCopier final : private Memory {
     return device_.at(address, size);
   }
   [[nodiscard]] Address hostVtable(Address value) const override { return device_.hostVtable(value); }
+  [[nodiscard]] Address hostFunction(Address value) const override { return device_.hostFunction(value); }
   [[nodiscard]] std::optional<std::uint64_t> arrayLength(Address address, const Plan& element) const override {
     return device_.arrayLength(address, element);
   }
@@ -153,6 +154,10 @@ class ExceptionCopier final : private Memory {
                 [&](std::uint64_t offset, Word::Kind kind, Address value, Address anchor) {
                   if (value != 0) store(copy + offset, hostValue(kind, value, anchor));
                 });
+    // The traversal has passed over a target that cannot be copied. Tracing it again throws the reason.
+    forEachSlot(region, [&](const Rule& rule, Address slot) {
+      if (rule.shape() == Rule::Shape::Holder) std::ignore = Contents(rule, *this, slot);
+    });
     for (std::uint64_t offset = 0; offset < region.size(); offset += region.plan->size)
       buildMessages(*region.plan, region.address + offset, copy + offset);
   }

@@ -57,6 +57,9 @@ class CaptureFinder {
     root.isIncludedByPointer = false;
     for (const Value& link : linksOf(object)) {
       const Rule* const rule = link.plan->rule;
+      if (rule && rule->shape() == Rule::Shape::Holder)
+        visitTarget(holder, link,
+                    joinPaths(holder.capture.name, Paths(plans_, Memory(), {&root, 1}).to(0, link.bytes.start).text()));
       if (!rule || !(isChoice(*rule) || link.plan->type->hasTrivialDestructor)) continue;
       for (const Region& target : targetsOf(Memory(), link.region())) {
         if (!target.isBorrowed()) continue;
@@ -65,6 +68,20 @@ class CaptureFinder {
         reach(holder, target, (isPointer ? "*" : "") + joinPaths(holder.capture.name, path),
               rule->shape() == Rule::Shape::Reference);
       }
+    }
+  }
+
+  /// The target of a `std::function` or `std::any` is part of its variable, wherever it lies.
+  void visitTarget(const Holder& holder, const Value& link, const std::string& name) {
+    for (const Region& inside : targetsOf(Memory(), *link.plan->rule, link.bytes.start)) {
+      if (inside.isBookkeeping || inside.plan->isFlat()) continue;
+      if (inside.plan->typeId != format::none) {
+        holders_.push_back({{inside, name}, holder.depth, holder.isInHeap});
+        continue;
+      }
+      for (const Region& block : targetsOf(Memory(), inside))
+        reach(holder, {.address = block.address, .plan = block.plan, .ownership = Ownership::Pointee}, name,
+              /*isReference=*/true);
     }
   }
 

@@ -25,11 +25,11 @@ bool canShareMemory(MirrorState& state, const Variable& variable, const Region& 
   if (std::ranges::equal(old, now, isSame) && vtables == vtablePointersOf(whole.adopt(object), common)) return true;
   if (old.empty() && vtables.empty() && object.isIncludedByPointer)
     return true;  // Objects may lie in an array of bytes.
-  // One may lie inside an optional, a variant or a short string that is the other.
+  // One may lie inside an optional, a variant, a holder or a short string that is the other.
   const auto holdsOther = [&](const std::vector<Value>& links, AddressRange other) {
     using enum Rule::Shape;
     const Rule* const rule = links.size() == 1 ? links[0].plan->rule : nullptr;
-    if (!rule || (rule->shape() != Optional && rule->shape() != Variant && rule->shape() != Text)) return false;
+    if (!rule || std::ranges::count(std::array{Optional, Variant, Holder, Text}, rule->shape()) == 0) return false;
     return std::ranges::any_of(targetsOf(SeenMemory(state), links[0].region()), [&](const Region& inner) {
       return inner.ownership == Ownership::Inline && inner.bytes().contains(other);
     });

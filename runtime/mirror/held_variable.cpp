@@ -31,7 +31,7 @@ struct Peeked final : Memory {
   std::vector<std::byte> bytes;
 };
 
-/// What an optional or a variant holds.
+/// What an optional, a variant or a holder has inside.
 void addInlineParts(const MirrorView& view, std::vector<Region>& parts) {
   const Region whole = parts.front();
   for (const Region& inner : targetsOf(view, whole))
@@ -47,7 +47,8 @@ std::vector<std::byte> HeldVariable::onDevice() const {
   const MirrorView view(state_);
   for (const Value& link : links()) {
     std::vector<Region> parts{link.region(shift_)};
-    const bool mayHoldInside = link.plan->words.empty() && !isUnsent(link.bytes);
+    const bool isHolder = link.plan->rule && link.plan->rule->shape() == Rule::Shape::Holder;
+    const bool mayHoldInside = (link.plan->words.empty() || isHolder) && !isUnsent(link.bytes);
     if (mayHoldInside) addInlineParts(view, parts);
     for (const Region& part : parts)
       forEachWord(part, view.at(part.address, part.size()),

@@ -123,8 +123,14 @@ void LaunchCache::makeRoomFor(const detail::MirroredKernel& call, const TypeHand
 
 PlacedGraph LaunchCache::admitKernel(const detail::MirroredKernel& call, const TypeHandle& handle,
                                      std::vector<Capture>& captures) {
-  const std::vector<Region> roots = state_.view.rootsOf(handle, call.kernel.object);
-  std::optional<PlacedGraph> placed(admit(state_, roots, call.isAlgorithm));
+  TypeHandle narrowed = widenView(handle);
+  std::vector<Region> roots = state_.view.rootsOf(narrowed, call.kernel.object);
+  const auto widen = [&]() -> std::optional<std::span<const Region>> {
+    if (state_.view.narrowed(handle).program == narrowed.program) return std::nullopt;
+    narrowed = widenView(handle);
+    return roots = state_.view.rootsOf(narrowed, call.kernel.object);
+  };
+  std::optional<PlacedGraph> placed(admit(state_, roots, call.isAlgorithm, widen));
   const Layout* layout = &placed->layout;
   const auto isParameters = [&](std::uint32_t region) {
     const Region& kernel = layout->regions()[region];
@@ -153,7 +159,7 @@ PlacedGraph LaunchCache::admitKernel(const detail::MirroredKernel& call, const T
         if (change > HostChange::Numbers) break;
       }
       if (change <= HostChange::Numbers) return *std::move(placed);
-      placed.emplace(admit(state_, roots));
+      placed.emplace(admit(state_, roots, /*isAlgorithm=*/false, widen));
     } catch (const Conflict& conflict) {
       throw GraphError(conflict.what());  // The kernel object is held by now, so the mirror is not as it was.
     }
@@ -161,18 +167,22 @@ PlacedGraph LaunchCache::admitKernel(const detail::MirroredKernel& call, const T
 }
 
 /// All that is held has every member that any kernel names, so that it does not matter which of them reaches it.
-void LaunchCache::widenView(const TypeHandle& handle) {
-  requireSameModule(state_, handle);
-  if (state_.view.includes(*handle.program)) return;
+TypeHandle LaunchCache::widenView(const TypeHandle& kernel) {
+  requireSameModule(state_, kernel);
+  TypeHandle handle = state_.view.narrowed(kernel);
+  if (state_.view.includes(*handle.program)) return handle;
+  const std::vector<format::TargetId>& made = handle.program->madeTargets;
+  if (state_.view.addTargets({made.begin(), made.end()})) ++state_.residents.generation;
   if (state_.view.hasPlans()) sweepExpired(state_);
   if (mayStorePointers(*handle.program)) addHeaders(state_);
   const bool isWider = state_.view.include(*handle.program);
   for (const auto& array : std::vector(state_.residents.packed()))
     if (!array->isCompleteIn(state_.plans()) || (state_.view.mayFree() && array->rows.facts().hasUnownedRows))
       state_.residents.unpack(*array);
-  if (!isWider) return;
+  if (!isWider) return handle;
   ++state_.residents.generation;
   if (!state_.residents.unsent.empty() || !state_.residents.untyped.empty()) admit(state_, lastingRoots(state_));
+  return handle;
 }
 
 CachedLaunch& LaunchCache::add(const detail::MirroredKernel& call) {
@@ -181,7 +191,6 @@ CachedLaunch& LaunchCache::add(const detail::MirroredKernel& call) {
   if (state_.view.hasPlans()) sweepExpired(state_);
   makeRoomFor(call, handle);
 
-  widenView(handle);
   std::vector<Capture> captures;
   const PlacedGraph placed = admitKernel(call, handle, captures);
   sendConstants(*handle.program);
@@ -223,7 +232,8 @@ void LaunchCache::sendConstants(const format::Program& program) {
 }
 
 void LaunchCache::traverse(CachedLaunch& launch) {
-  withPacking(state_, [&](Packing& packing) { launch.graph.emplace(state_, packing, launch.handle, launch.self); });
+  const TypeHandle kernel = state_.view.narrowed(launch.handle);
+  withPacking(state_, [&](Packing& packing) { launch.graph.emplace(state_, packing, kernel, launch.self); });
   launch.isStale = launch.isReseated = false;
   launch.aliasGroup = nullptr;
 }

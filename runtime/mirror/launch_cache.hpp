@@ -49,7 +49,8 @@ class LaunchCache {
   void makeRoomFor(const detail::MirroredKernel& call, const TypeHandle& handle);
   /// Fills in `captures`, if the kernel has any.
   PlacedGraph admitKernel(const detail::MirroredKernel& call, const TypeHandle& handle, std::vector<Capture>& captures);
-  void widenView(const TypeHandle& handle);
+  /// Returns the kernel as narrowed to the targets that the mirror may hold.
+  TypeHandle widenView(const TypeHandle& kernel);
   CachedLaunch& add(const detail::MirroredKernel& call);
   void sendConstants(const format::Program& program);
   void traverse(CachedLaunch& launch);

@@ -76,7 +76,25 @@ void addOmitted(const Plans& plans, const Plan& plan, Address at, std::uint64_t 
 
 }  // namespace
 
-TypeView::TypeView(std::shared_ptr<const Module> module) : module_(std::move(module)) {}
+TypeView::TypeView(std::shared_ptr<const Module> module) : module_(std::move(module)) {
+  // Traversals must report each target that matters to any kernel, since that one may run here later.
+  TargetSet marked;
+  for (const format::Program& program : module_->catalog().programs)
+    for (const format::TargetUse& use : program.targetUses) marked.insert(use.target);
+  for (const format::TargetId target : marked) all_.targetUses.push_back({target, {}, {}, {}});
+}
+
+TypeHandle TypeView::narrowed(TypeHandle kernel) const {
+  kernel.program = &module_->narrowed(*kernel.program, targets_);
+  return kernel;
+}
+
+bool TypeView::addTargets(const TargetSet& targets) {
+  const std::size_t before = targets_.size();
+  for (const format::TargetId target : targets)
+    if (std::ranges::binary_search(all_.targetUses, target, {}, &format::TargetUse::target)) targets_.insert(target);
+  return targets_.size() != before;
+}
 
 bool TypeView::include(const format::Program& program) {
   if (!included_.insert(&program).second) return false;
@@ -137,9 +155,10 @@ bool mayBorrow(const format::Catalog& catalog, format::TypeId first) {
     pending.pop_back();
     if (!seen.insert(id).second) continue;
     const format::Type& type = catalog.types[id];
-    // A derived class may have any members, and a `shared_ptr` may point anywhere.
+    // A derived class or a target may have any members, and a `shared_ptr` may point anywhere.
     if (type.kind == format::Kind::Pointer || type.kind == format::Kind::Reference || type.hasVtablePointer ||
-        type.libraryName == "std::shared_ptr" || type.libraryName == "std::weak_ptr")
+        type.libraryName == "std::shared_ptr" || type.libraryName == "std::weak_ptr" ||
+        type.libraryName == "std::function" || type.libraryName == "std::any")
       return true;
     pending.push_back(type.element);
     // A container's own pointers do not count; its elements do.

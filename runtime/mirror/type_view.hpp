@@ -21,6 +21,10 @@ class TypeView {
   [[nodiscard]] bool includes(const format::Program& program) const { return included_.contains(&program); }
   /// Returns whether the view has become wider.
   bool include(const format::Program& program);
+  /// `kernel`, with only what it uses if it meets the targets that the mirror may hold.
+  [[nodiscard]] TypeHandle narrowed(TypeHandle kernel) const;
+  /// Returns whether any of them is new.
+  bool addTargets(const TargetSet& targets);
   /// Whether any of the kernels frees memory, and whether any `mayStorePointers`.
   [[nodiscard]] bool mayFree() const { return mayFree_; }
   [[nodiscard]] bool needsHeaders() const { return needsHeaders_; }
@@ -30,6 +34,7 @@ class TypeView {
  private:
   std::shared_ptr<const Module> module_;
   std::set<const format::Program*> included_;
+  TargetSet targets_;        ///< Those that have been sent, or that its kernels may have made.
   format::Program all_;      ///< Uses what any of them does.
   std::deque<Plans> plans_;  ///< Packed arrays still refer to the earlier ones.
   bool mayFree_ = false;

@@ -367,9 +367,16 @@ void stopFollowingStorage(MirrorState& state, const Layout& layout) {
   }
 }
 
+/// A cached launch may lack what the code of a new target uses.
+void noteTargets(MirrorState& state, const GraphLayout& graph) {
+  if (!state.plans().program()->targetUses.empty() && state.view.addTargets(graph.markedTargets()))
+    ++state.residents.generation;
+}
+
 }  // namespace
 
-PlacedGraph admit(MirrorState& state, std::span<const Region> roots, bool isAlgorithm) {
+PlacedGraph admit(MirrorState& state, std::span<const Region> roots, bool isAlgorithm,
+                  const std::function<std::optional<std::span<const Region>>()>& widen) {
   std::optional<PlacedGraph> graph;
   Arrears arrears(state);
   const auto examine = [&](Packing& packing) {
@@ -387,8 +394,15 @@ PlacedGraph admit(MirrorState& state, std::span<const Region> roots, bool isAlgo
       packing.accept(rows);
     }
   };
+  const auto hasOtherRoots = [&] {
+    noteTargets(state, *graph);
+    const std::optional<std::span<const Region>> wider = widen ? widen() : std::nullopt;
+    roots = wider.value_or(roots);
+    return wider.has_value();
+  };
   withPacking(state, examine);
-  for (; !arrears.empty() || dropRefilled(state, graph->layout); withPacking(state, examine)) arrears.attend();
+  for (; !arrears.empty() || dropRefilled(state, graph->layout) || hasOtherRoots(); withPacking(state, examine))
+    arrears.attend();
   if (isAlgorithm) refuseOutdatedViews(state, graph->layout);
   if (!state.staleArrays.empty())
     for (const Segment& segment : graph->layout.segments()) refuseStaleArrays(state, segment.bytes());
@@ -407,6 +421,7 @@ void push(MirrorState& state, std::span<const Region> entries) {
   const auto examine = [&](Packing& packing) { plan.emplace(state, packing, entries); };
   withPacking(state, examine);
   if (vacateVariables(state, plan->formerOwners())) withPacking(state, examine);
+  noteTargets(state, plan->graph);
   plan->clearTheWay();
   place(state, plan->graph);
   if (send(state, plan->graph, Send::Everything)) ++state.residents.generation;

@@ -20,8 +20,10 @@ struct PlacedGraph : GraphLayout {
 
 /// Sends what `roots` reach and the mirror lacks. What the host has changed in held objects stays unseen,
 /// unless they are variables. If it throws `Conflict`, nothing was sent.
-/// `isAlgorithm` says that the first root is an algorithm's kernel.
-PlacedGraph admit(MirrorState& state, std::span<const Region> roots, bool isAlgorithm = false);
+/// `isAlgorithm` says that the first root is an algorithm's kernel. `widen` is called once the view knows the
+/// targets in the graph. If it returns other roots, the search starts again from those.
+PlacedGraph admit(MirrorState& state, std::span<const Region> roots, bool isAlgorithm = false,
+                  const std::function<std::optional<std::span<const Region>>()>& widen = {});
 
 /// Makes held regions, and what they reach, the same on the device as on the host. If it throws a `GraphError`, the
 /// mirror is unchanged.

@@ -45,6 +45,8 @@ class Memory {
   virtual void reachArray(const Region& /*pointer*/, Tracer& /*tracer*/) const {}
   /// The host's value for a vtable pointer that was read from this memory.
   [[nodiscard]] virtual Address hostVtable(Address value) const { return value; }
+  /// The same for a function pointer. It is 0 if the host lacks the function.
+  [[nodiscard]] virtual Address hostFunction(Address value) const { return value; }
 
   template <class T = Address>
   [[nodiscard]] T read(Address address) const {

@@ -64,6 +64,27 @@ class GlueRegistry {
   std::unordered_multimap<const void*, Entry> roots_;  ///< Two shared libraries may describe the same root.
 };
 
+/// Removes from `all` what only targets outside `held` have in their `list`.
+template <class T>
+void dropUsesOfOthers(std::vector<T>& all, std::span<const format::TargetUse> uses,
+                      std::vector<T> format::TargetUse::* list, const TargetSet& held) {
+  std::map<T, bool> isNeeded;
+  for (const format::TargetUse& use : uses)
+    for (const T& item : use.*list) isNeeded[item] |= held.contains(use.target);
+  std::erase_if(all, [&](const T& item) { return isNeeded.contains(item) && !isNeeded[item]; });
+}
+
+format::Program withOnlyTargets(format::Program program, const TargetSet& held) {
+  dropUsesOfOthers(program.statics, program.targetUses, &format::TargetUse::statics, held);
+  dropUsesOfOthers(program.usedFields, program.targetUses, &format::TargetUse::usedFields, held);
+  TargetSet made(program.madeTargets.begin(), program.madeTargets.end());
+  for (const format::TargetUse& use : program.targetUses)
+    if (held.contains(use.target)) made.insert(use.madeTargets.begin(), use.madeTargets.end());
+  program.madeTargets.assign(made.begin(), made.end());
+  std::erase_if(program.targetUses, [&](const format::TargetUse& use) { return held.contains(use.target); });
+  return program;
+}
+
 }  // namespace
 
 Module::Module(const format::Glue& glue)
@@ -107,6 +128,18 @@ const Plans& Module::valuePlans() const {
     values_ = std::make_unique<Plans>(*ownedValues_, nullptr);
   });
   return values_ ? *values_ : plans(nullptr);
+}
+
+const format::Program& Module::narrowed(const format::Program& program, const TargetSet& held) const {
+  if (program.targetUses.empty()) return program;
+  TargetSet relevant;
+  for (const format::TargetUse& use : program.targetUses)
+    if (held.contains(use.target)) relevant.insert(use.target);
+  const std::scoped_lock lock(mutex_);
+  std::pair key(&program, std::move(relevant));
+  const auto known = narrowed_.find(key);
+  if (known != narrowed_.end()) return known->second;
+  return narrowed_.emplace(std::move(key), withOnlyTargets(program, held)).first->second;
 }
 
 std::optional<TypeHandle> lookUpType(const void* root) { return GlueRegistry::instance().find(root); }

@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 
 #include "format/catalog.hpp"
 
@@ -13,6 +14,8 @@ namespace rhizome::runtime {
 
 class Plans;
 class Symbols;
+
+using TargetSet = std::set<format::TargetId>;
 
 /// One executable or shared library. It may be used from any thread.
 class Module : public std::enable_shared_from_this<Module> {
@@ -36,6 +39,9 @@ class Module : public std::enable_shared_from_this<Module> {
   [[nodiscard]] const Plans& valuePlans() const;
   /// See `format::Glue::listThreadLocals`.
   [[nodiscard]] format::ListArrays* threadLocalLister() const { return listThreadLocals_; }
+  /// One of the catalog's programs, without what only targets outside `held` use. In its plans, a traversal
+  /// reports those other targets with regions that have a `Plan::markedTarget`.
+  [[nodiscard]] const format::Program& narrowed(const format::Program& program, const TargetSet& held) const;
 
  private:
   format::Catalog catalog_;
@@ -49,6 +55,7 @@ class Module : public std::enable_shared_from_this<Module> {
   mutable std::unique_ptr<Plans> ownedValues_;  ///< Null, like the next, if no member is transient.
   mutable std::unique_ptr<Plans> values_;
   mutable std::once_flag haveValuePlans_;
+  mutable std::map<std::pair<const format::Program*, TargetSet>, format::Program> narrowed_;
 };
 
 /// The type, and for a kernel the program, that one `detail::typeRoot` or `detail::kernelRoot` stands for.

@@ -177,7 +177,8 @@ Subobject Paths::enterElement(Expression& path, const Rule& rule, const Step& st
     return {.plan = region.plan};
   switch (rule.shape()) {
     case Rule::Shape::Category:
-    case Rule::Shape::Reference: break;
+    case Rule::Shape::Reference:
+    case Rule::Shape::Holder: break;
     case Rule::Shape::Pointer:
     case Rule::Shape::Optional: path.dereference(); break;
     case Rule::Shape::Variant: path.get(rule.selection(memory_, region.from)); break;

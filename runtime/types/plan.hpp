@@ -92,6 +92,8 @@ struct Plan {
   std::vector<AddressRange> values;
   const Rule* rule = nullptr;  ///< Set for a pointer or a container.
   std::optional<Allocator> allocator;
+  /// If set, a region of this plan holds nothing, and only shows that the graph has this target.
+  std::uint32_t markedTarget = format::none;
 
   bool isDense = false;    ///< Every bit belongs to a number: there is no padding and no pointer.
   bool isRefused = false;  ///< It cannot be copied, whatever its value.

@@ -56,6 +56,7 @@ class PlanBuilder {
   void setRule(const Rule::Traits& traits, const Functions&... functions) {
     setRule(makeRule(traits, functions...));
   }
+  void setMarkedTarget(format::TargetId target) { plan_.markedTarget = target; }
   void setOpaque() { plan_.isOpaque = true; }
 
  private:

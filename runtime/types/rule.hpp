@@ -88,6 +88,7 @@ class Rule {
     Reference,  ///< `x`, `x.member`
     Variant,    ///< `std::get<1>(x)`
     Category,   ///< A `std::error_category`, which equals only itself.
+    Holder,     ///< Like a reference, but to the target of a `std::function` or `std::any`, if it has one.
   };
 
   struct Traits {
@@ -123,7 +124,7 @@ class Rule {
   /// Reports, in order, what the object at `at` reaches. Throws `CopyError`. An object of zeros, such as a local static
   /// that is not yet constructed, reaches nothing.
   virtual void trace(const Memory& memory, Address at, Tracer& tracer) const = 0;
-  /// A variant's index, the number of bits, or the host's address of a category.
+  /// A variant's index, the number of bits, the host's address of a category, or a holder's `format::TargetId`.
   [[nodiscard]] virtual std::uint64_t selection(const Memory& /*memory*/, Address /*at*/) const { return 0; }
   /// Makes equal values give equal images: removes what depends on the object's history, such as spare capacity.
   virtual void normalize(Address /*at*/, ImageEditor& /*image*/) const {}

@@ -76,9 +76,13 @@ TEST(AlgorithmErrors, GiveTheLineOfAFaultInTheUsersFunction) {
 }
 
 TEST(AlgorithmErrors, NameTheElementThatCannotBeCopied) {
-  std::vector<std::function<int()>> makers(2, [] { return 1; });
-  const auto call = [](const auto& make) { return make(); };
-  EXPECT_THAT(messageOf<GraphError>([&] { rhizome::count_if(testDevice(), makers, call); }),
+  union Either {
+    int number;
+    int* pointer;
+  };
+  std::vector<Either> choices(2);
+  const auto isSet = [](const Either& choice) { return choice.number != 0; };
+  EXPECT_THAT(messageOf<GraphError>([&] { rhizome::count_if(testDevice(), choices, isSet); }),
               HasSubstr("'elements[0]'"));
 }
 

@@ -34,6 +34,14 @@ TEST_P(HostClosures, AreToldApartWhereverTheyAreWritten) {
 
 TEST_P(HostClosures, TakeTheHostsLayout) { EXPECT_EQ(outputOfProgram(folder + "layouts.cpp"), ""); }
 
+TEST_P(HostClosures, AreToldApartAsTargetsBesideClassesThatALibraryHides) {
+  write("plain.cpp", "#include <functional>\nstd::function<int(int)> untranslated() { return [](int) { return 0; }; }");
+  EXPECT_EQ(outputOf(wrapped() + "-c " + folder + "targets_library.cpp -o library.o; ar rc library.a library.o; " +
+                     GetParam() + " -c plain.cpp"),
+            "");
+  EXPECT_EQ(outputOfProgram("-O2 " + folder + "targets.cpp plain.o library.a"), "");
+}
+
 TEST_P(HostClosures, MayBeSharedByFiles) {
   write("shared.hpp", header + R"(
     struct Adder {

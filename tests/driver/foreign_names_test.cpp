@@ -176,6 +176,8 @@ TEST_F(ForeignNames, OfLibstdcxxsAssertionsAndSymbols) {
 
   EXPECT_THAT(reachedFrom("wrap"), Contains(Truly(isTypeErasureHelper)));
   EXPECT_THAT(reachedFrom("store"), Contains(Truly(isTypeErasureHelper)));
+  EXPECT_THAT(reachedFrom("wrap"), Contains(Truly(isFunctionManager)));
+  EXPECT_THAT(reachedFrom("store"), Contains(Truly(isManager)));
   EXPECT_THAT(reachedFrom("print"), Contains(::testing::Eq(toStringSymbol('d'))));
   EXPECT_THAT(reachedFrom("shortest"), Contains(::testing::Eq(toCharsSymbol('d'))));
 

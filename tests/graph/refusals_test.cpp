@@ -31,8 +31,6 @@ void expectRefusedValue(Field value) {
 }
 
 TEST(Refusals, OpaqueTypes) {
-  expectRefusedValue(std::function<int()>([] { return 1; }));
-  expectRefusedValue(std::any(1));
   expectRefused(Holder<std::ostringstream>());
   expectRefusedValue(1.0L);
 }

@@ -139,8 +139,12 @@ TEST(ClosureReports, UseTheCapturedNames) {
   ASSERT_EQ(report.differenceCount(), 1U);
   EXPECT_EQ(report.differences()[0].path, "y[3]");
 
-  const std::function<int()> source = [] { return 1; };
-  EXPECT_THAT(thrownBy<GraphError>([&] { testDevice().run([&] { y[0] = source(); }); }).what(), HasSubstr("source"));
+  union {
+    int number;
+    int* pointer;
+  } source{1};
+  EXPECT_THAT(thrownBy<GraphError>([&] { testDevice().run([&] { y[0] = source.number; }); }).what(),
+              HasSubstr("source"));
 }
 
 TEST(ClosureReports, NameTheKernelByItsLine) {

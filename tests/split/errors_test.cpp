@@ -1,5 +1,4 @@
 // Sharing that cannot be merged, and failures in one part. Every rank gets the error, and nothing changes.
-#include <any>
 #include <atomic>
 
 #include "tests/split/team.hpp"
@@ -77,8 +76,11 @@ TEST(Sharing, OfAContainerOrABlockIsRefusedByName) {
 }
 
 struct RHIZOME_KERNEL Awkward {
-  std::any anything;
-  void gpuMethod() { anything.reset(); }
+  union Either {
+    long number;
+    int* pointer;
+  } anything{};
+  void gpuMethod() { anything.number = 1; }
 };
 
 struct RHIZOME_KERNEL WriteThrough {

@@ -18,6 +18,7 @@ class GraphTypes {
       for (const format::Field& field : type.fields)
         if (field.role != format::Field::Role::Member && types_[field.type].hasVtablePointer)
           derived_[field.type].push_back(id);
+    for (const format::Target& target : catalog.targets) targets_[target.holder].push_back(target.type);
     if (program)
       for (const std::uint32_t index : program->statics) reach(catalog.statics[index].type);
   }
@@ -36,9 +37,11 @@ class GraphTypes {
 
   void visit(TypeId id) {
     const format::Type& type = types_[id];
-    found_.mayReachConsole |=
-        type.key == format::ostreamKey || type.libraryName == "std::function" || type.libraryName == "std::any";
+    found_.mayReachConsole |= type.key == format::ostreamKey;
     if (isPointer(type)) return visitPointer(type, isIndexed(type.element));
+    llvm::for_each(targets_.lookup(id), [&](TypeId target) { reach(target); });
+    if (libstdcxx::isBindResult(type.libraryName))
+      for (const format::Field& field : type.fields) reach(field.type);
     if (type.libraryName.starts_with("std::") || type.libraryName.starts_with("__gnu_cxx::"))
       return visitStandard(type);
     reach(type.element);
@@ -120,6 +123,7 @@ class GraphTypes {
   const std::vector<format::Type>& types_;
   const format::Program* program_;
   llvm::DenseMap<TypeId, llvm::SmallVector<TypeId>> derived_;
+  llvm::DenseMap<TypeId, llvm::SmallVector<TypeId>> targets_;  ///< By holder.
   llvm::SetVector<TypeId> reached_;
   GraphPointers found_;
   bool hasVisitedControlBlocks_ = false;

@@ -16,6 +16,7 @@
 #include "translator/host_abi/layout_check.hpp"
 #include "translator/host_abi/root_matching.hpp"
 #include "translator/host_abi/symbol_matching.hpp"
+#include "translator/host_abi/target_matching.hpp"
 #include "translator/host_abi/variable_padding.hpp"
 #include "translator/support/cloning.hpp"
 #include "translator/support/errors.hpp"
@@ -58,12 +59,16 @@ void matchWithHost(Source source, const HostObject& object, ParsedSource& parsed
   const std::unique_ptr<llvm::DWARFContext> dwarf = llvm::DWARFContext::create(object.file());
   matchHostSymbols(parsed, object);
   std::vector<llvm::DWARFDie> rootTypes = matchRoots(parsed, source.host, object, *dwarf);
-  source.closures = differingClosures(parsed, rootTypes, *dwarf);
-  if (!source.closures.empty()) {
+  HostTargets targets = matchTargets(parsed, source.host, object, *dwarf);
+  source.closures = differingClosures(parsed, rootTypes, targets.types, *dwarf);
+  source.inlineTargets = targets.areInline;
+  if (!source.closures.empty() || !source.inlineTargets.empty()) {
     parsed = parseSource(source, parsed.module->getContext());
     matchHostSymbols(parsed, object);
     rootTypes = matchRoots(parsed, source.host, object, *dwarf);
+    targets = matchTargets(parsed, source.host, object, *dwarf);
   }
+  checkOptionalLayouts(parsed, targets.types, *dwarf);
   parsed.unit.layoutErrors = checkLayouts(parsed, rootTypes, object, *dwarf);
 }
 
@@ -131,6 +136,8 @@ Words addedFlags(const CompilerCommand& command, const HostCompiler& host) {
   Words flags{"-fno-lto", "-ffp-contract=off"};
   if (!host.isClang) flags.emplace_back("-fno-toplevel-reorder");
   if (host.isClang && host.majorVersion >= 17) flags.emplace_back("-fkeep-persistent-storage-variables");
+  // A function that g++ merges with an identical one loses its debug information, by which targets are matched.
+  if (!host.isClang) flags.emplace_back("-fno-ipa-icf-functions");
   // A variable can be padded only if it has a section of its own, which is known by its name.
   flags.emplace_back("-fdata-sections");
   if (host.isClang) flags.emplace_back("-funique-section-names");

@@ -15,9 +15,11 @@
 #include "translator/frontend/header_overlay.hpp"
 #include "translator/frontend/invocation.hpp"
 #include "translator/frontend/metadata.hpp"
+#include "translator/frontend/optional_types.hpp"
 #include "translator/frontend/roots.hpp"
 #include "translator/frontend/shared_variables.hpp"
 #include "translator/frontend/storage_casts.hpp"
+#include "translator/frontend/target_storage.hpp"
 #include "translator/frontend/transients.hpp"
 #include "translator/frontend/type_table.hpp"
 #include "translator/support/errors.hpp"
@@ -53,6 +55,7 @@ class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
       addClosure(record->getDefinition());
       closures_.add(*record);
     }
+    targetStorage_.add(*record);
     classes_.push_back(record);
   }
 
@@ -84,6 +87,12 @@ class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
     // Files that share a closure's code must agree on its layout, which the link checks for the described types.
     for (const clang::CXXRecordDecl* closure : sharedClosures(classes_, *generator_))
       types.describe(ast.getRecordType(closure));
+    describeOptionalTypes(*generator_, classes_, source_.uniqueSuffix, types, result_.unit);
+    for (const UnitTarget& target : result_.unit.targets) {
+      const bool isOfFunction = result_.unit.types[target.holder].libraryName == "std::function";
+      result_.traitNumbers.push_back(isOfFunction ? targetStorage_.numberOf(types.described()[target.type])
+                                                  : format::none);
+    }
     closures_.finishTable(types.described(), result_);
     result_.module.reset(generator_->ReleaseModule());
     result_.module->setModuleInlineAsm("");
@@ -138,6 +147,7 @@ class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
   ParsedSource& result_;
   std::unique_ptr<clang::CodeGenerator> generator_;
   std::vector<const clang::CXXRecordDecl*> classes_;
+  TargetStorage targetStorage_{source_.inlineTargets};
 };
 
 class SourceAction : public clang::ASTFrontendAction {

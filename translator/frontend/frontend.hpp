@@ -71,6 +71,8 @@ struct Source {
   bool allKernels = false;       ///< Also take the kernel classes that no launch names.
   ClosureLayouts closures = {};  ///< Taken instead of Clang's own, as far as that is possible.
   bool stdpar = false;           ///< It has the headers that take over the standard's parallel algorithms.
+  /// Whether the host keeps a target inside its `std::function`, by `ParsedSource::traitNumbers`.
+  std::map<unsigned, bool> inlineTargets = {};
 };
 
 struct ClosureOrigin {
@@ -95,6 +97,8 @@ struct ParsedSource {
   Unit unit;
   std::unique_ptr<llvm::Module> module;
   std::vector<TypeOrigin> origins;  ///< One for each type.
+  /// For each target of a `std::function`: names it from one parse to the next. `format::none` for a `std::any`'s.
+  std::vector<unsigned> traitNumbers;
   std::vector<std::string> userFiles;
 };
 

@@ -28,6 +28,22 @@ struct UnitRoot {
   }
 };
 
+/// A `format::Target`, in a file that has code for it.
+struct UnitTarget {
+  std::string key;  ///< Unique in the program. The manager and the invoker in the IR have it as `targetMetadata`.
+  format::TypeId holder = format::none;
+  format::TypeId type = format::none;
+  bool isInline = false;
+  std::string manager;  ///< The host's symbol; empty if it is not known.
+  std::string invoker;  ///< Likewise, for the function that calls the target of a `std::function`.
+  std::string refusal;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(key, holder, type, isInline, manager, invoker, refusal);
+  }
+};
+
 /// A type whose layout differs between the compilers. That is an error only if the type may reach a device.
 struct LayoutError {
   std::string key;
@@ -55,6 +71,10 @@ struct Unit {
   std::vector<format::Type> types;
   std::vector<std::string> symbols;
   std::vector<UnitRoot> roots;
+  std::vector<UnitTarget> targets;
+  std::vector<format::TypeId> completions;  ///< Classes that it defines, and that other files may only declare.
+  /// The types from here on are optional, unless an earlier one leads to them: only targets and completions need them.
+  format::TypeId firstOptionalType = format::none;
   std::vector<LayoutError> layoutErrors;
   std::vector<std::string> paddedVariables;  ///< Linker names.
   std::vector<ThreadLocal> threadLocals;
@@ -67,6 +87,7 @@ struct Unit {
   void serialize(Archive& archive) {
     archive(types, symbols, roots, layoutErrors, paddedVariables, unchecked, fastMath, bitcode, hostBitcode);
     archive(threadLocals);
+    archive(targets, completions, firstOptionalType);
   }
 };
 

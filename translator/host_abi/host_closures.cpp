@@ -69,11 +69,13 @@ bool isClangs(const ClosureLayout& layout, const format::Type& closure) {
 }  // namespace
 
 ClosureLayouts differingClosures(const ParsedSource& parsed, llvm::ArrayRef<llvm::DWARFDie> rootTypes,
-                                 llvm::DWARFContext& dwarf) {
+                                 llvm::ArrayRef<llvm::DWARFDie> targetTypes, llvm::DWARFContext& dwarf) {
   const ClosureFinder finder(parsed);
   ClosureFinder::Found reached;
   for (const auto& [root, host] : llvm::zip(parsed.unit.roots, rootTypes))
     if (std::optional<ClosureFinder::Found> found = finder.find(root.type, host)) reached.merge(*found);
+  for (const auto& [target, host] : llvm::zip(parsed.unit.targets, targetTypes))
+    if (std::optional<ClosureFinder::Found> found = finder.find(target.type, host)) reached.merge(*found);
 
   ClosureLayouts layouts;
   std::optional<std::vector<llvm::DWARFDie>> unnamed;

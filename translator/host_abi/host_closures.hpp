@@ -6,9 +6,10 @@
 
 namespace rhizome::translator {
 
-/// The layouts that differ from Clang's. `rootTypes` are from `matchRoots`. A closure that no root leads to is known
-/// only by its place in the source, and is left out unless all that the host has there are alike.
+/// The layouts that differ from Clang's. `rootTypes` are from `matchRoots`, and `targetTypes` from `matchTargets`. A
+/// closure that none of them leads to is known only by its place in the source, and is left out unless all that the
+/// host has there are alike.
 ClosureLayouts differingClosures(const ParsedSource& parsed, llvm::ArrayRef<llvm::DWARFDie> rootTypes,
-                                 llvm::DWARFContext& dwarf);
+                                 llvm::ArrayRef<llvm::DWARFDie> targetTypes, llvm::DWARFContext& dwarf);
 
 }  // namespace rhizome::translator

@@ -42,6 +42,9 @@ llvm::StringSet<> exportLocalSymbols(ParsedSource& parsed, const HostObject& obj
       setMetadataString(global, hostSymbolMetadata, linkName(symbol.str(), global.hasLocalLinkage()));
   for (std::string& symbol : parsed.unit.symbols) symbol = linkName(symbol, false);
   for (UnitRoot& root : parsed.unit.roots) root.symbol = linkName(root.symbol, false);
+  for (UnitTarget& target : parsed.unit.targets)
+    for (std::string* symbol : {&target.manager, &target.invoker})
+      if (!symbol->empty()) *symbol = linkName(*symbol, false);
   return exported;
 }
 

@@ -47,6 +47,8 @@ class LayoutChecker {
     return compareType(id, "it", id, host);
   }
 
+  bool hasClassNamedAs(format::TypeId id) const { return classes_.contains(origins_[id].identifier); }
+
  private:
   static Mismatch differ(format::TypeId owner, const llvm::Twine& what, std::uint64_t ours, std::uint64_t theirs) {
     return {owner, llvm::formatv("{0} is {1} for the host compiler, but {2} for Clang", what.str(), theirs, ours)};
@@ -133,16 +135,19 @@ class LayoutChecker {
   llvm::DenseSet<std::pair<format::TypeId, std::uint64_t>> assumed_;  ///< Classes that agree, or are being compared.
 };
 
+std::string describe(const Mismatch& mismatch, const ParsedSource& parsed) {
+  return llvm::formatv("the host compiler and Clang lay out '{0}' differently: {1}{2}",
+                       parsed.unit.types[mismatch.type].name, mismatch.detail,
+                       parsed.origins[mismatch.type].closure ? "; name each capture in the lambda's brackets" : "");
+}
+
 }  // namespace
 
 std::vector<LayoutError> checkLayouts(ParsedSource& parsed, llvm::ArrayRef<llvm::DWARFDie> rootTypes,
                                       const HostObject& object, llvm::DWARFContext& dwarf) {
   LayoutChecker checker(parsed, dwarf);
   const auto messageOf = [&](const Mismatch& mismatch) -> std::string {
-    const TypeOrigin& origin = parsed.origins[mismatch.type];
-    return llvm::formatv("{0}: error: the host compiler and Clang lay out '{1}' differently: {2}{3}", origin.position,
-                         parsed.unit.types[mismatch.type].name, mismatch.detail,
-                         origin.closure ? "; name each capture in the lambda's brackets" : "");
+    return parsed.origins[mismatch.type].position + ": error: " + describe(mismatch, parsed);
   };
   for (auto [root, host] : llvm::zip(parsed.unit.roots, rootTypes))
     if (const MaybeMismatch mismatch = host ? checker.check(root.type, host) : checker.check(root.type))
@@ -161,6 +166,15 @@ std::vector<LayoutError> checkLayouts(ParsedSource& parsed, llvm::ArrayRef<llvm:
       faults.push_back({parsed.unit.types[mismatch->type].key, messageOf(*mismatch)});
   }
   return faults;
+}
+
+void checkOptionalLayouts(ParsedSource& parsed, llvm::ArrayRef<llvm::DWARFDie> targetTypes, llvm::DWARFContext& dwarf) {
+  Unit& unit = parsed.unit;
+  if (unit.targets.empty() && unit.completions.empty()) return;
+  LayoutChecker checker(parsed, dwarf);
+  for (const auto& [target, host] : llvm::zip(unit.targets, targetTypes))
+    if (const MaybeMismatch mismatch = checker.check(target.type, host)) target.refusal = describe(*mismatch, parsed);
+  std::erase_if(unit.completions, [&](format::TypeId id) { return !checker.hasClassNamedAs(id) || checker.check(id); });
 }
 
 }  // namespace rhizome::translator

@@ -13,4 +13,8 @@ namespace rhizome::translator {
 std::vector<LayoutError> checkLayouts(ParsedSource& parsed, llvm::ArrayRef<llvm::DWARFDie> rootTypes,
                                       const HostObject& object, llvm::DWARFContext& dwarf);
 
+/// Refuses the targets, and drops the completions, on which the two do not agree. `targetTypes` are from
+/// `matchTargets`.
+void checkOptionalLayouts(ParsedSource& parsed, llvm::ArrayRef<llvm::DWARFDie> targetTypes, llvm::DWARFContext& dwarf);
+
 }  // namespace rhizome::translator

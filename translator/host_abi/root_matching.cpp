@@ -18,8 +18,7 @@ struct NamedRoot {
 };
 
 struct HostRoot : NamedRoot {
-  bool isKernel = false;
-  llvm::DWARFDie type;
+  const HostInstance* instance = nullptr;
   bool isTaken = false;
 };
 
@@ -29,9 +28,8 @@ struct OwnRoot : NamedRoot {
   std::vector<HostRoot*> candidatesByColumn;
 };
 
-std::vector<HostRoot> hostRootsIn(const HostCompiler& host, const HostObject& object, llvm::DWARFContext& dwarf) {
-  const bool isOldGcc = !host.isClang && host.abiVersion < 18;
-  std::vector<HostRoot> roots;
+std::vector<HostInstance> hostRootsIn(const HostObject& object, llvm::DWARFContext& dwarf) {
+  std::vector<HostInstance> roots;
   llvm::StringSet<> seen;
   for (const auto& unit : dwarf.compile_units()) {
     for (const llvm::DWARFDebugInfoEntry& raw : unit->dies()) {
@@ -46,8 +44,7 @@ std::vector<HostRoot> hostRootsIn(const HostCompiler& host, const HostObject& ob
       const std::vector<llvm::DWARFDie> arguments = dwarfArgumentsOf(wrapper);
       const std::string symbol = dwarfSymbolOf(entry, object.file());
       if (arguments.size() == 1 && !symbol.empty() && seen.insert(symbol).second)
-        roots.push_back(
-            {{symbol, closureNameOf(symbol, isOldGcc)}, name == "kernelRoot", dwarfTypeOf(arguments.front())});
+        roots.push_back({symbol, dwarfTypeOf(arguments.front()), name == "kernelRoot"});
     }
   }
   return roots;
@@ -78,21 +75,20 @@ HostRoot* choose(const OwnRoot& root, std::vector<const OwnRoot*> ours, std::vec
 
 class RootMatcher {
  public:
-  RootMatcher(ParsedSource& parsed, const ClosureFinder& finder, std::vector<HostRoot> theirs)
-      : parsed_(parsed), finder_(finder), theirs_(std::move(theirs)), types_(parsed.unit.roots.size()) {}
+  RootMatcher(const ParsedSource& parsed, llvm::ArrayRef<OwnInstance> instances, std::vector<HostRoot> theirs)
+      : parsed_(parsed), finder_(parsed), instances_(instances), theirs_(std::move(theirs)), pairs_(instances.size()) {}
 
-  std::vector<llvm::DWARFDie> match() && {
-    for (const auto& [index, root] : llvm::enumerate(parsed_.unit.roots)) {
+  std::vector<const HostInstance*> match() && {
+    for (const auto& [index, root] : llvm::enumerate(instances_)) {
       if (mentionsUnnamedType(root.symbol)) {
         ours_.push_back({{root.symbol, closureNameOf(root.symbol, false)}, index, {}, {}});
       } else if (const auto same = std::ranges::find(theirs_, root.symbol, &HostRoot::symbol); same != theirs_.end()) {
         same->isTaken = true;
-        if (finder_.leadsToClosure(root.type)) types_[index] = same->type;
+        pairs_[index] = same->instance;
       }
     }
     for (OwnRoot& root : ours_) findCandidates(root);
-    const bool haveColumns = llvm::all_of(
-        ours_, [](const OwnRoot& root) { return root.candidates.empty() || !root.candidatesByColumn.empty(); });
+    const bool haveColumns = areColumnsRight();
     for (OwnRoot& root : ours_) {
       if (haveColumns) root.candidates = root.candidatesByColumn;
       for (const HostRoot* host : root.candidates) claimants_[host].push_back(&root);
@@ -100,18 +96,28 @@ class RootMatcher {
     // Each pair that is settled leaves fewer choices for the rest.
     for (bool hasProgressed = true; std::exchange(hasProgressed, false);)
       for (const OwnRoot& root : ours_) hasProgressed |= !isPaired(root) && pair(root);
-    for (const OwnRoot& root : ours_)
-      if (!isPaired(root)) leaveUnpaired(root);
-    return std::move(types_);
+    return std::move(pairs_);
   }
 
  private:
+  /// They are if they leave a candidate to each root of one side. The host may have optimised some of ours away.
+  bool areColumnsRight() const {
+    std::set<const HostRoot*> withoutColumn;
+    for (const OwnRoot& root : ours_) withoutColumn.insert(root.candidates.begin(), root.candidates.end());
+    for (const OwnRoot& root : ours_)
+      for (const HostRoot* host : root.candidatesByColumn) withoutColumn.erase(host);
+    return withoutColumn.empty() || llvm::all_of(ours_, [](const OwnRoot& root) {
+             return root.candidates.empty() || !root.candidatesByColumn.empty();
+           });
+  }
+
   void findCandidates(OwnRoot& own) {
-    const UnitRoot& root = parsed_.unit.roots[own.index];
+    const OwnInstance& root = instances_[own.index];
     for (HostRoot& host : theirs_) {
-      if (host.isTaken || host.isKernel == root.entry.empty() || !host.type) continue;
-      if (areDifferent(parsed_, root.type, host.type)) continue;
-      const std::optional<ClosureFinder::Found> closures = finder_.find(root.type, host.type);
+      const llvm::DWARFDie type = host.instance->type;
+      if (host.isTaken || host.instance->variety != root.variety || !type) continue;
+      if (areDifferent(parsed_, root.type, type)) continue;
+      const std::optional<ClosureFinder::Found> closures = finder_.find(root.type, type);
       if (!closures) continue;
       own.candidates.push_back(&host);
       const auto isInColumn = [&](const auto& one) {
@@ -121,7 +127,7 @@ class RootMatcher {
     }
   }
 
-  bool isPaired(const OwnRoot& own) const { return types_[own.index].isValid(); }
+  bool isPaired(const OwnRoot& own) const { return pairs_[own.index] != nullptr; }
 
   bool pair(const OwnRoot& own) {
     // All the roots that shared candidates connect with this one.
@@ -139,35 +145,35 @@ class RootMatcher {
     HostRoot* host = hasNoChoice ? left.front() : choose(own, ours.takeVector(), theirs.takeVector());
     if (!llvm::is_contained(own.candidates, host)) return false;
     host->isTaken = true;
-    parsed_.unit.roots[own.index].symbol = host->symbol;
-    types_[own.index] = host->type;
+    pairs_[own.index] = host->instance;
     return true;
   }
 
-  /// Code that only Clang compiles is harmless, unless the host has a root left over that it may stand for.
-  void leaveUnpaired(const OwnRoot& own) {
-    const auto mayBeSame = [&](const HostRoot& host) { return !host.isTaken && mentionsUnnamedType(host.symbol); };
-    if (llvm::any_of(theirs_, mayBeSame)) fail(own);
-    parsed_.unit.roots[own.index].symbol.clear();
-  }
-
-  void fail(const OwnRoot& own) {
-    const format::TypeId type = parsed_.unit.roots[own.index].type;
-    parsed_.unit.roots[own.index].refuse(
-        llvm::formatv("{0}: error: cannot tell which of the host compiler's types is '{1}'; give each lambda "
-                      "a line of its own, outside macros, and let every compiler see the same launches",
-                      parsed_.origins[type].position, parsed_.unit.types[type].name));
-  }
-
-  ParsedSource& parsed_;
-  const ClosureFinder& finder_;
+  const ParsedSource& parsed_;
+  ClosureFinder finder_;
+  llvm::ArrayRef<OwnInstance> instances_;
   std::vector<HostRoot> theirs_;
   std::vector<OwnRoot> ours_;
   llvm::DenseMap<const HostRoot*, std::vector<const OwnRoot*>> claimants_;
-  std::vector<llvm::DWARFDie> types_;
+  std::vector<const HostInstance*> pairs_;
 };
 
+void refuseUnpaired(const ParsedSource& parsed, UnitRoot& root) {
+  root.refuse(
+      llvm::formatv("{0}: error: cannot tell which of the host compiler's types is '{1}'; give each lambda "
+                    "a line of its own, outside macros, and let every compiler see the same launches",
+                    parsed.origins[root.type].position, parsed.unit.types[root.type].name));
+}
+
 }  // namespace
+
+std::vector<const HostInstance*> pairInstances(const ParsedSource& parsed, const HostCompiler& host,
+                                               llvm::ArrayRef<OwnInstance> ours, llvm::ArrayRef<HostInstance> theirs) {
+  const bool isOldGcc = !host.isClang && host.abiVersion < 18;
+  std::vector<HostRoot> named;
+  for (const HostInstance& one : theirs) named.push_back({{one.symbol, closureNameOf(one.symbol, isOldGcc)}, &one});
+  return RootMatcher(parsed, ours, std::move(named)).match();
+}
 
 std::vector<llvm::DWARFDie> matchRoots(ParsedSource& parsed, const HostCompiler& host, const HostObject& object,
                                        llvm::DWARFContext& dwarf) {
@@ -175,8 +181,25 @@ std::vector<llvm::DWARFDie> matchRoots(ParsedSource& parsed, const HostCompiler&
   const auto needsMatching = [&](const UnitRoot& root) {
     return finder.leadsToClosure(root.type) || mentionsUnnamedType(root.symbol);
   };
-  if (llvm::none_of(parsed.unit.roots, needsMatching)) return std::vector<llvm::DWARFDie>(parsed.unit.roots.size());
-  return RootMatcher(parsed, finder, hostRootsIn(host, object, dwarf)).match();
+  std::vector<llvm::DWARFDie> types(parsed.unit.roots.size());
+  if (llvm::none_of(parsed.unit.roots, needsMatching)) return types;
+
+  std::vector<OwnInstance> ours;
+  ours.reserve(types.size());
+  for (const UnitRoot& root : parsed.unit.roots) ours.push_back({root.symbol, root.type, !root.entry.empty()});
+  const std::vector<HostInstance> theirs = hostRootsIn(object, dwarf);
+  const std::vector<const HostInstance*> pairs = pairInstances(parsed, host, ours, theirs);
+  const auto isLeftOver = [&](const HostInstance& one) {
+    return !llvm::is_contained(pairs, &one) && mentionsUnnamedType(one.symbol);
+  };
+  for (const auto& [root, paired, type] : llvm::zip(parsed.unit.roots, pairs, types)) {
+    if (paired && needsMatching(root)) type = paired->type;
+    if (!mentionsUnnamedType(root.symbol)) continue;
+    // Code that only Clang compiles is harmless, unless the host has a root left over that it may stand for.
+    if (!paired && llvm::any_of(theirs, isLeftOver)) refuseUnpaired(parsed, root);
+    root.symbol = paired ? paired->symbol : "";
+  }
+  return types;
 }
 
 }  // namespace rhizome::translator

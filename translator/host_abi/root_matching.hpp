@@ -8,6 +8,24 @@
 
 namespace rhizome::translator {
 
+/// An instance of a template, such as a root, that has a symbol and is about one type. `variety` tells two templates
+/// apart.
+struct OwnInstance {
+  std::string symbol;
+  format::TypeId type = format::none;
+  bool variety = false;
+};
+
+struct HostInstance {
+  std::string symbol;
+  llvm::DWARFDie type;
+  bool variety = false;
+};
+
+/// For each of `ours`, the one of `theirs` that it certainly is; null if there is none.
+std::vector<const HostInstance*> pairInstances(const ParsedSource& parsed, const HostCompiler& host,
+                                               llvm::ArrayRef<OwnInstance> ours, llvm::ArrayRef<HostInstance> theirs);
+
 /// Gives such roots the host's symbols, or none if only Clang has the root. Returns, for each root, the host's
 /// description of its type if that leads to or mentions a closure. Refuses a root unless its pairing is certain.
 std::vector<llvm::DWARFDie> matchRoots(ParsedSource& parsed, const HostCompiler& host, const HostObject& object,

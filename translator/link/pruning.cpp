@@ -1,12 +1,14 @@
 // Marks what the roots and variables reach, compacts the tables, and renumbers every reference to them.
 #include "translator/link/pruning.hpp"
 
+#include "translator/analysis/held_targets.hpp"
 #include "translator/support/llvm.hpp"
 
 namespace rhizome::translator {
 namespace {
 
-std::vector<bool> reachableTypes(const format::Catalog& catalog) {
+std::vector<bool> reachableTypes(const format::Catalog& catalog, llvm::ArrayRef<format::TypeId> exactTypes,
+                                 llvm::ArrayRef<format::TypeId> baseTypes) {
   std::vector<std::vector<format::TypeId>> derivedFrom(catalog.types.size());
   for (const auto& [id, type] : llvm::enumerate(catalog.types))
     for (const format::Field& field : type.fields)
@@ -18,11 +20,8 @@ std::vector<bool> reachableTypes(const format::Catalog& catalog) {
   const auto reach = [&](format::TypeId id, bool isExact) {
     if (id != format::none) reached.insert({id, isExact});
   };
-  for (const format::Root& root : catalog.roots) reach(root.type, false);
-  for (const format::Static& variable : catalog.statics) {
-    reach(variable.type, true);
-    reach(variable.thrownType, true);
-  }
+  for (const format::TypeId id : exactTypes) reach(id, true);
+  for (const format::TypeId id : baseTypes) reach(id, false);
 
   std::vector<bool> isReached(catalog.types.size());
   for (std::size_t next = 0; next < reached.size();) {
@@ -52,8 +51,64 @@ auto compact(std::vector<Entry>& table, const std::vector<bool>& isKept) {
   return [newIds = std::move(newIds)](std::uint32_t& id) { id = id == format::none ? id : newIds[id]; };
 }
 
+/// By id: the targets that a root or a thrown object may hold.
+std::vector<bool> heldTargets(const format::Catalog& catalog) {
+  std::vector<bool> isHeld(catalog.targets.size());
+  const auto search = [&](llvm::ArrayRef<format::TypeId> types, std::set<format::FieldId>* used) {
+    for (const format::TargetId id : findHeldTargets(catalog, types, used))
+      isHeld[id] = catalog.targets[id].manager != format::none;
+  };
+  std::vector<format::TypeId> wholes;
+  for (const format::Static& variable : catalog.statics) wholes.push_back(variable.thrownType);
+  for (const format::Root& root : catalog.roots) {
+    if (root.program == format::none) {
+      wholes.push_back(root.type);
+      continue;
+    }
+    const format::Program& program = catalog.programs[root.program];
+    std::vector<format::TypeId> types{root.type};
+    for (const std::uint32_t index : program.statics) types.push_back(catalog.statics[index].type);
+    std::set<format::FieldId> used(program.usedFields.begin(), program.usedFields.end());
+    search(types, &used);
+  }
+  search(wholes, nullptr);
+  return isHeld;
+}
+
+void pruneTargets(format::Catalog& catalog) {
+  if (catalog.targets.empty()) return;
+  const auto renumber = compact(catalog.targets, heldTargets(catalog));
+  const auto renumberAll = [&](std::vector<format::TargetId>& targets) {
+    llvm::for_each(targets, std::cref(renumber));
+    std::erase(targets, format::none);
+  };
+  for (format::Program& program : catalog.programs) {
+    renumberAll(program.madeTargets);
+    for (format::TargetUse& use : program.targetUses) {
+      renumber(use.target);
+      renumberAll(use.madeTargets);
+    }
+    std::erase_if(program.targetUses, [](const format::TargetUse& use) { return use.target == format::none; });
+  }
+}
+
+std::vector<bool> keptTypes(const format::Catalog& catalog) {
+  std::vector<format::TypeId> exact;
+  std::vector<format::TypeId> bases;
+  for (const format::Static& variable : catalog.statics)
+    llvm::append_range(exact, std::array{variable.type, variable.thrownType});
+  for (const format::Target& target : catalog.targets)
+    llvm::append_range(exact, std::array{target.holder, target.type});
+  llvm::transform(catalog.roots, std::back_inserter(bases), std::mem_fn(&format::Root::type));
+  return reachableTypes(catalog, exact, bases);
+}
+
 void pruneTypes(format::Catalog& catalog) {
-  const auto renumber = compact(catalog.types, reachableTypes(catalog));
+  const auto renumber = compact(catalog.types, keptTypes(catalog));
+  for (format::Target& target : catalog.targets) {
+    renumber(target.holder);
+    renumber(target.type);
+  }
   for (format::Type& type : catalog.types) {
     renumber(type.element);
     for (format::Field& field : type.fields) renumber(field.type);
@@ -70,7 +125,9 @@ void pruneTypes(format::Catalog& catalog) {
   };
   renumberAll(catalog.addressKeyedTypes);
   for (format::Program& program : catalog.programs) {
-    for (std::vector<format::FieldId>* fields : {&program.usedFields, &program.pointers.indexedFields}) {
+    std::vector<std::vector<format::FieldId>*> lists{&program.usedFields, &program.pointers.indexedFields};
+    for (format::TargetUse& use : program.targetUses) lists.push_back(&use.usedFields);
+    for (std::vector<format::FieldId>* fields : lists) {
       for (format::FieldId& field : *fields) renumber(field.type);
       std::erase_if(*fields, [](format::FieldId field) { return field.type == format::none; });
     }
@@ -87,6 +144,7 @@ void pruneSymbols(format::Catalog& catalog) {
   for (format::Root& root : catalog.roots) uses.push_back(&root.symbol);
   for (format::Static& variable : catalog.statics) uses.push_back(&variable.symbol);
   for (format::Function& function : catalog.functions) uses.push_back(&function.symbol);
+  for (format::Target& target : catalog.targets) uses.push_back(&target.manager);
 
   std::vector<bool> isNamed(catalog.symbols.size());
   for (const format::SymbolId* id : uses)
@@ -98,8 +156,13 @@ void pruneSymbols(format::Catalog& catalog) {
 }  // namespace
 
 void pruneCatalog(format::Catalog& catalog) {
+  pruneTargets(catalog);
   pruneTypes(catalog);
   pruneSymbols(catalog);
+}
+
+std::vector<bool> typesKeptFor(const format::Catalog& catalog, format::TypeId type) {
+  return reachableTypes(catalog, {}, type);
 }
 
 }  // namespace rhizome::translator

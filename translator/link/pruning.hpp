@@ -10,4 +10,7 @@ namespace rhizome::translator {
 /// Renumbers both throughout `catalog`.
 void pruneCatalog(format::Catalog& catalog);
 
+/// By id: the types that would stay for an object of `type`, apart from the targets of its holders.
+std::vector<bool> typesKeptFor(const format::Catalog& catalog, format::TypeId type);
+
 }  // namespace rhizome::translator

@@ -89,6 +89,7 @@ class ProgramLowering {
       if (!request.refusal.empty()) continue;
       program_.entries.push_back(module_.getFunction(request.entry));
       if (request.isOptional) program_.optionalEntries.try_emplace(request.entry);
+      program_.kernelTypes.push_back(request.type);
     }
     program_.catalog.addressKeyedTypes =
         findAddressKeyedTypes(module_, program_.catalog, Unsearched::AssumeAddressKeyed);
@@ -122,6 +123,7 @@ class ProgramLowering {
       warn(job->warnings);
       for (const LayoutNote& note : job->kernel.layoutNotes) job->explanation.layout[note.text];
       if (report_.wantsExplanations) report_.explanations += job->explanation.text(job->kernel.result);
+      job->kernel.targets.addTo(job->kernel.result, program_.catalog);
       program_.catalog.programs.push_back(std::move(job->kernel.result));
     }
   }

@@ -7,6 +7,7 @@
 #include "translator/transforms/layout/derived_copies.hpp"
 #include "translator/transforms/memory/statics.hpp"
 #include "translator/transforms/prepare/indirect_calls.hpp"
+#include "translator/transforms/prepare/target_selection.hpp"
 
 namespace rhizome::translator {
 
@@ -20,6 +21,7 @@ struct ProgramState {
   std::vector<llvm::Function*> entries = {};
   /// The entries of optional kernels. One that is refused gets its error here, and leaves `entries`.
   llvm::StringMap<std::string> optionalEntries = {};
+  std::vector<format::TypeId> kernelTypes = {};
   FunctionIds functionIds = {};
   std::optional<Dispatchers> dispatchers = {};
 };
@@ -30,6 +32,7 @@ struct KernelState {
   format::Program result = {};
   bool hasUniformBarriers = false;
   std::vector<LayoutNote> layoutNotes = {};
+  KernelTargets targets = {};
 };
 
 /// A module on its way through the passes: the whole program at first, and later one version of one kernel.

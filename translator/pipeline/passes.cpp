@@ -118,6 +118,8 @@ const Stage extract{"extract", {
 }};
 
 const Stage analyze{"analyze", {
+    {"select-targets", steps::selectTargets},
+    {"remove-unreachable", steps::removeUnreachable},
     {"fold-stream-features", steps::foldStreamFeatures},
     {"analyze-item-state", steps::analyzeItemState},
     {"lower-thread-locals", onKernel<lowerThreadLocals>},

@@ -1,6 +1,7 @@
 // Makes up the state that a link would have given the passes, from the IR alone.
 #include "translator/pipeline/run_named.hpp"
 
+#include "translator/analysis/held_targets.hpp"
 #include "translator/pipeline/passes.hpp"
 #include "translator/pipeline/runner.hpp"
 #include "translator/support/command_error.hpp"
@@ -93,6 +94,10 @@ std::string runNamedPasses(llvm::Module& module, llvm::StringRef names, llvm::St
                            std::vector<format::Type> types) {
   format::Catalog catalog;
   catalog.types = withPlaceholders(std::move(types), module);
+  // The targets that the IR numbers are of no holder.
+  for (const llvm::Function& function : module)
+    if (const format::TargetId target = targetOfHelper(function); target != format::none)
+      catalog.targets.resize(std::max<std::size_t>(catalog.targets.size(), target + 1));
   ProgramState program{catalog};
   program.entries = entriesOf(module, kernel);
   for (const llvm::Function& function : module)

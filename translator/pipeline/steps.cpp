@@ -6,6 +6,7 @@
 #include "translator/analysis/address_keys.hpp"
 #include "translator/analysis/fills.hpp"
 #include "translator/analysis/graph_types.hpp"
+#include "translator/analysis/held_targets.hpp"
 #include "translator/analysis/indexed_pointers.hpp"
 #include "translator/analysis/item_state.hpp"
 #include "translator/analysis/reachability.hpp"
@@ -66,6 +67,18 @@ Dispatchers& dispatchersOf(PassState& state) {
   return *program.dispatchers;
 }
 
+/// Adds to the dispatchers the targets that the kernels' objects may hold, and returns whether there were any.
+bool addHeldTargets(PassState& state, const GlobalSet& code) {
+  const ProgramState& program = state.program;
+  if (program.catalog.targets.empty() || !dispatchersOf(state).hasDeferredTargets()) return false;
+  const FieldMarks marks(*state.module, program.catalog);
+  CodeUses uses;
+  for (const llvm::GlobalValue* global : code) uses.add(*global, marks);
+  const std::set<format::TargetId> held = uses.findHeldTargets(program.catalog, program.kernelTypes, marks);
+  return dispatchersOf(state).addTargetsIf(
+      [&](const NumberedFunction& numbered) { return held.contains(targetOfHelper(*numbered.function)); });
+}
+
 }  // namespace
 
 void forEachFunction(PassState& state, llvm::function_ref<void(llvm::Function&)> visit) {
@@ -89,7 +102,8 @@ void prepareReachable(PassState& state) {
   };
   const llvm::SmallVector<llvm::GlobalValue*> roots = withImplicitRoots(*state.module, state.program.entries);
   GlobalSet reached = reachableFrom(roots, prepareOnce);
-  while (dispatchers.addTargetsTakenIn(reached)) reached = reachableFrom(roots, prepareOnce);
+  while (dispatchers.addTargetsTakenIn(reached) || addHeldTargets(state, reached))
+    reached = reachableFrom(roots, prepareOnce);
   keepOnly(*state.module, reached);
   // Both refer to functions that are now gone.
   state.program.dispatchers.reset();
@@ -133,6 +147,11 @@ void extractKernel(PassState& state) {
   state.adopt(translator::extractKernel(*state.kernelFunction, state.kernel.request.name, alsoKept).module);
 }
 
+void selectTargets(PassState& state) {
+  state.kernel.targets =
+      translator::selectTargets(*state.kernelFunction, state.kernel.request.type, state.program.catalog);
+}
+
 void foldStreamFeatures(PassState& state) {
   const format::Catalog& catalog = state.program.catalog;
   const auto mayReachConsole = [&](format::TypeId type) {
@@ -159,7 +178,8 @@ void analyzeStorage(PassState& state) {
 void analyzeFields(PassState& state) {
   format::Program& result = state.kernel.result;
   const FieldMarks marks(*state.module, state.program.catalog);
-  result.usedFields = marks.usedFields();
+  result.usedFields.clear();
+  std::ranges::set_union(marks.usedFields(), state.kernel.targets.inlineMembers, std::back_inserter(result.usedFields));
   warnOfRefusedFields(*state.module, marks, state.program.catalog, state.kernel.request.type);
   result.pointers = findPointerUses(*state.module, marks, state.program.catalog);
   result.readsVtables = readsVtables(reachableFrom({state.kernelFunction}));

@@ -41,6 +41,7 @@ void foldStreamFeatures(PassState& state);
 /// Records whether the kernel draws, reads clocks, locks, exits or has `thread_local` variables.
 void analyzeItemState(PassState& state);
 /// Expects the front end's storage marks. Records address-dependent keys and uses of untyped storage, and erases them.
+void selectTargets(PassState& state);
 void analyzeStorage(PassState& state);
 /// Expects the front end's field marks. Records which members, pointers and vtables the kernel uses, and erases them.
 void analyzeFields(PassState& state);

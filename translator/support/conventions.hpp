@@ -46,6 +46,11 @@ inline constexpr llvm::StringLiteral conversionsMetadata = "rhizome.conversions"
 /// Metadata `!{!"KEY FUNCTOR"}` on a method of a tree or hash table: the type keys of its key type, and of its
 /// comparator or hash.
 inline constexpr llvm::StringLiteral keySearchMetadata = "rhizome.search";
+/// Metadata `!{!"key"}` on the manager and the invoker of a target ("format/targets.hpp"): its `UnitTarget::key`. The
+/// link replaces that with its `format::TargetId`.
+inline constexpr llvm::StringLiteral targetMetadata = "rhizome.target";
+/// Metadata `!{!"id", ...}` on a function, from the link: the targets whose managers' addresses it takes.
+inline constexpr llvm::StringLiteral madeTargetsMetadata = "rhizome.makes";
 /// Function attribute: it may write through a pointer to const.
 inline constexpr llvm::StringLiteral writesConstAttribute = "rhizome-writes-const";
 /// Metadata `!{!"text", ...}` on a function: warnings to print if a kernel reaches it.

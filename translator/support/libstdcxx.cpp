@@ -45,6 +45,39 @@ bool isTypeErasureHelper(llvm::StringRef symbol) {
   return symbol.contains("St17_Function_handler") || symbol.contains("St3any17_Manager");
 }
 
+Handler handlerNamed(llvm::StringRef identifier) {
+  return llvm::StringSwitch<Handler>(identifier)
+      .Case("_Function_handler", Handler::Function)
+      .Case("_Manager_internal", Handler::InlineAny)
+      .Case("_Manager_external", Handler::HeapAny)
+      .Default(Handler::None);
+}
+
+bool isManager(llvm::StringRef symbol) {
+  return isFunctionManager(symbol) || (symbol.starts_with("_ZNSt3any17_Manager_") && symbol.contains("E9_S_manageE"));
+}
+
+bool isFunctionManager(llvm::StringRef symbol) {
+  return symbol.starts_with("_ZNSt17_Function_handlerI") && symbol.contains("E10_M_managerE");
+}
+
+std::string invokerAmong(const std::set<std::string>& symbols, llvm::StringRef manager) {
+  if (!isFunctionManager(manager)) return "";
+  const std::string prefix = (manager.rsplit("E10_M_managerE").first + "E9_M_invoke").str();
+  const auto next = symbols.lower_bound(prefix);
+  return next != symbols.end() && next->starts_with(prefix) ? *next : "";
+}
+
+bool mayMoveTarget(llvm::StringRef symbol) { return symbol.starts_with("_ZNSt8functionI"); }
+
+bool isBindResult(llvm::StringRef libraryName) {
+  return libraryName == "std::_Bind" || libraryName == "std::_Bind_result";
+}
+
+bool isControlBlock(llvm::StringRef libraryName) { return libraryName.starts_with("std::_Sp_counted_"); }
+
+bool isControlBlockWithDeleter(llvm::StringRef libraryName) { return libraryName == "std::_Sp_counted_deleter"; }
+
 std::string toStringSymbol(char type) { return std::string("_ZNSt7__cxx119to_stringE") + type; }
 
 std::string toCharsSymbol(char type) { return std::string("_ZSt8to_charsPcS_") + type; }

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 
 namespace rhizome::translator::libstdcxx {
@@ -40,6 +41,28 @@ std::optional<ThrowHelper> parseThrowHelper(llvm::StringRef symbol);
 
 /// Whether `symbol` calls, copies or destroys the contents of a `std::function` or `std::any`.
 bool isTypeErasureHelper(llvm::StringRef symbol);
+
+/// The class templates whose instances have the functions for one type of target ("format/targets.hpp").
+enum class Handler : std::uint8_t { None, Function, InlineAny, HeapAny };
+Handler handlerNamed(llvm::StringRef identifier);
+/// Whether `symbol` is the manager of any handler, and whether of a `Handler::Function`.
+bool isManager(llvm::StringRef symbol);
+bool isFunctionManager(llvm::StringRef symbol);
+/// The one of `symbols` that is the invoker of the same handler as `manager`; empty if there is none.
+std::string invokerAmong(const std::set<std::string>& symbols, llvm::StringRef manager);
+/// In the base of a `Handler::Function`: an alias of `true_type` if the target is inline, and a constant that says so.
+inline constexpr llvm::StringLiteral inlineTargetAlias = "_Local_storage";
+inline constexpr llvm::StringLiteral inlineTargetConstant = "__stored_locally";
+/// A small target is inline if this trait holds for it.
+inline constexpr llvm::StringLiteral inlineTargetTrait = "__is_location_invariant";
+/// Whether `symbol` is a method of `std::function` that is not const.
+bool mayMoveTarget(llvm::StringRef symbol);
+/// Whether `libraryName` is the result of `std::bind`, whose template arguments do not list what it holds.
+bool isBindResult(llvm::StringRef libraryName);
+/// Whether it is a control block of a `shared_ptr`, and whether one with a deleter.
+/// The first template argument of the latter is the type of its pointer.
+bool isControlBlock(llvm::StringRef libraryName);
+bool isControlBlockWithDeleter(llvm::StringRef libraryName);
 
 /// The symbols of `std::to_string` and of the shortest `std::to_chars`, for the type mangled as 'f', 'd' or 'e'.
 std::string toStringSymbol(char type);

@@ -39,6 +39,8 @@ Describe ruleFor(std::string_view libraryName) {
       {"std::shared_mutex", describeSharedMutex},
       {"std::shared_timed_mutex", describeSharedMutex},
       {"std::condition_variable", describeConditionVariable},
+      {"std::function", describeFunction},
+      {"std::any", describeAny},
       {"std::unique_ptr", describeUniquePointer},
       {"std::shared_ptr", describeSharedPointer},
       {"std::weak_ptr", describeSharedPointer},

@@ -83,6 +83,8 @@ void describeVariant(PlanBuilder& builder);
 void describeMutex(PlanBuilder& builder);
 void describeSharedMutex(PlanBuilder& builder);
 void describeConditionVariable(PlanBuilder& builder);
+void describeFunction(PlanBuilder& builder);
+void describeAny(PlanBuilder& builder);
 
 void describeUniquePointer(PlanBuilder& builder);
 void describeSharedPointer(PlanBuilder& builder);

@@ -91,7 +91,7 @@ std::uint32_t StaticLayout::indexOf(llvm::GlobalVariable& variable) {
       index == 0 ? format::staticsAddress : catalog_.statics.back().address + catalog_.statics.back().size + 1;
   const bool isThrown = !isCopiedFromHost(variable) && !metadataString(variable, typeKeyMetadata).empty();
   constexpr llvm::Align widestScalar = llvm::Align::Constant<16>();
-  catalog_.statics.push_back({.name = llvm::demangle(variable.getName().split('.').first),
+  catalog_.statics.push_back({.name = nameOfStatic(variable),
                               .address = llvm::alignTo(free, std::max(variable.getAlign().valueOrOne(), widestScalar)),
                               .size = size,
                               .symbol = hostSymbolId(catalog_, variable),
@@ -99,6 +99,10 @@ std::uint32_t StaticLayout::indexOf(llvm::GlobalVariable& variable) {
                               .bytes = {},
                               .thrownType = isThrown ? typeIdOf(catalog_, variable) : format::none});
   return index;
+}
+
+std::string nameOfStatic(const llvm::GlobalVariable& variable) {
+  return llvm::demangle(variable.getName().split('.').first);
 }
 
 format::SymbolId hostSymbolId(format::Catalog& catalog, const llvm::GlobalObject& object) {

@@ -28,4 +28,7 @@ format::SymbolId hostSymbolId(format::Catalog& catalog, const llvm::GlobalObject
 /// The catalog's id for the type key on `object`.
 format::TypeId typeIdOf(const format::Catalog& catalog, const llvm::GlobalObject& object);
 
+/// Its `format::Static::name`.
+std::string nameOfStatic(const llvm::GlobalVariable& variable);
+
 }  // namespace rhizome::translator

@@ -82,10 +82,14 @@ void Dispatchers::lowerCalls(llvm::Function& function) {
 
 bool Dispatchers::addTargetsTakenIn(const GlobalSet& code) {
   const auto isInCode = [&](llvm::Function* function) { return code.contains(function); };
+  return addTargetsIf([&](const NumberedFunction& numbered) { return llvm::any_of(numbered.takers, isInCode); });
+}
+
+bool Dispatchers::addTargetsIf(llvm::function_ref<bool(const NumberedFunction&)> isWanted) {
   return 0 != std::erase_if(deferred_, [&](const std::pair<llvm::Function*, std::uint64_t>& target) {
-           const bool isTaken = llvm::any_of(ids_.at(target.second).takers, isInCode);
-           if (isTaken) addTarget(*target.first, target.second);
-           return isTaken;
+           const bool isAdded = isWanted(ids_.at(target.second));
+           if (isAdded) addTarget(*target.first, target.second);
+           return isAdded;
          });
 }
 
@@ -169,8 +173,7 @@ llvm::Function& Dispatchers::dispatcherFor(llvm::CallBase& call) {
   for (const std::uint64_t id : targetsOf(callee)) {
     const llvm::Function& function = *ids_.at(id).function;
     if (function.getFunctionType() != callee.type) continue;
-    // An exception, `std::function` or `std::any` that the host made never reaches a device, so its functions are
-    // targets only if device code makes one too.
+    // The functions of an exception, a `std::function` or a `std::any` count only if a device may meet that object.
     if (callee.kind == Callee::Kind::ExceptionDestructor || libstdcxx::isTypeErasureHelper(function.getName()))
       deferred_.emplace_back(dispatcher, id);
     else

@@ -18,6 +18,10 @@ class Dispatchers {
   /// Some functions are targets only if device code takes their address. Adds those that `code` takes, and returns
   /// whether there were any.
   bool addTargetsTakenIn(const GlobalSet& code);
+  /// Adds those of the same functions that pass `isWanted`, whoever takes their address.
+  bool addTargetsIf(llvm::function_ref<bool(const NumberedFunction&)> isWanted);
+  /// Whether any of those is left.
+  bool hasDeferredTargets() const { return !deferred_.empty(); }
 
  private:
   /// What is known about the target of a call.
