@@ -32,7 +32,7 @@ enum class Kind : std::uint8_t {
   Reference,
   FunctionPointer,
   MemberFunctionPointer,
-  Unsupported,  ///< Incomplete types, `long double`, `__int128`.
+  Unsupported,  ///< Incomplete types, `long double`, `__float128`.
 };
 
 struct Field {

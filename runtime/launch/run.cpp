@@ -8,6 +8,7 @@
 #include "runtime/launch/held_output.hpp"
 #include "runtime/launch/proof.hpp"
 #include "runtime/launch/version.hpp"
+#include "runtime/marshal/concurrent_writers.hpp"
 #include "runtime/marshal/graph_lock.hpp"
 #include "runtime/marshal/result_view.hpp"
 
@@ -91,6 +92,7 @@ void withPackedRows(const format::Program& program, const std::function<void(Row
     const bool isOver = found == setbacks.end() || (--found->second.launchesLeft == 0 && setbacks.erase(&program) != 0);
     return isOver ? Rows::Packed : found->second.rows;
   };
+  if (ConcurrentWriters::mayExist()) return attempt(Rows::Apart);  // Packed rows come back whole.
   // Such a kernel is likely to resize rows, and one that must run again should not have printed.
   if (!allowsPackedRows(program) || program.allocates || program.prints) return attempt(Rows::Apart);
   for (Rows rows = mostToTry(); rows != Rows::Apart;) {

@@ -1,5 +1,6 @@
 #include "runtime/marshal/graph_layout.hpp"
 
+#include "runtime/marshal/concurrent_writers.hpp"
 #include "runtime/marshal/row_listing.hpp"
 
 namespace rhizome::runtime {
@@ -10,6 +11,7 @@ GraphLayout::GraphLayout(const Plans& plans, Traversal found, bool hasHeaders,
       shares(std::move(found.shares)),
       unbounded(std::move(found.unbounded)),
       spareElements(std::move(found.spareElements)) {
+  if (ConcurrentWriters::mayExist()) layout.diffEverySegment();
   std::vector<Region> holders;
   for (std::uint32_t index = 0; index < layout.regions().size(); ++index) {
     const Region& holder = layout.regions()[index];

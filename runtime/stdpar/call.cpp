@@ -6,6 +6,7 @@
 #include "runtime/backends/host/group.hpp"
 #include "runtime/launch/fault.hpp"
 #include "runtime/launch/held_output.hpp"
+#include "runtime/marshal/concurrent_writers.hpp"
 #include "runtime/stdpar/inspection.hpp"
 #include "runtime/stdpar/site_record.hpp"
 #include "runtime/stdpar/threads.hpp"
@@ -96,8 +97,9 @@ bool Call::offload(const Run& run) {
   // A task that the thread has taken over from another is not the scope's own work.
   if (const Offload* scope = currentOffload; scope && scope->task_ == runtime::stdpar::currentTask())
     return runAsChosen(&scope->device_, scope->mirror_, mode == Mode::Device, run);
-  if (mode == Mode::Device) return runAsChosen(nullptr, nullptr, /*isRequired=*/true, run);
 
+  const runtime::ConcurrentWriters otherThreads;
+  if (mode == Mode::Device) return runAsChosen(nullptr, nullptr, /*isRequired=*/true, run);
   if (mode == Mode::Host || info_.obstacle) {
     if (mode != Mode::Host) stayOnHost(Error(info_.obstacle));
     extendShortcut(info_.length);

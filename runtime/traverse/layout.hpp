@@ -54,6 +54,10 @@ class Layout {
  public:
   explicit Layout(Regions regions);
 
+  void diffEverySegment() {
+    for (Segment& segment : segments_) segment.isDiffed = !segment.isConst;
+  }
+
   [[nodiscard]] std::span<const Region> regions() const { return regions_; }
   /// By rising address.
   [[nodiscard]] std::span<const Segment> segments() const { return segments_; }

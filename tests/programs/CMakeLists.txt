@@ -12,7 +12,7 @@ add_custom_command(OUTPUT device_symbols.txt DEPENDS rhizome_stdlib "${device_li
   COMMAND "${RHIZOME_LLVM_NM}" --defined-only --just-symbol-name "${device_library}" > device_symbols.txt)
 add_executable(out_of_line_tests out_of_line_test.cpp device_symbols.txt)
 target_compile_options(out_of_line_tests PRIVATE ${unoptimised})
-target_compile_definitions(out_of_line_tests PRIVATE LIBRARY_PAGE="${PROJECT_SOURCE_DIR}/docs/library.md"
+target_compile_definitions(out_of_line_tests PRIVATE LIBRARY_PAGE="${PROJECT_SOURCE_DIR}/docs/kernels.md"
   DEVICE_SYMBOLS="${CMAKE_CURRENT_BINARY_DIR}/device_symbols.txt")
 target_link_libraries(out_of_line_tests PRIVATE rhizome_llvm "${RHIZOME_LIBCLANG}" GTest::gmock GTest::gtest_main)
 gtest_discover_tests(out_of_line_tests DISCOVERY_MODE PRE_TEST)

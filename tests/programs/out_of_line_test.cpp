@@ -1,5 +1,5 @@
 // Lists the functions that the standard's headers declare and leave to libstdc++ or glibc. Each must be in the device
-// library, or in the table of docs/library.md. A newer libstdc++ or glibc that adds one fails here.
+// library, or in the table of docs/kernels.md. A newer libstdc++ or glibc that adds one fails here.
 #include <clang-c/Index.h>
 #include <dlfcn.h>
 #include <fnmatch.h>
@@ -105,13 +105,14 @@ Declarations outOfLineFunctions() {
   return found;
 }
 
-/// What stands between backticks in the last column of the page's last table.
+/// What stands between backticks in the last column of the table.
 Names documentedPatterns() {
   std::ifstream page(LIBRARY_PAGE);
   Names patterns;
-  for (std::string line; std::getline(page, line);) {
-    if (line.starts_with("|---")) patterns.clear();
-    if (!line.starts_with("| ")) continue;
+  std::string line;
+  while (std::getline(page, line) && !line.starts_with("| Missing |")) continue;
+  std::getline(page, line);
+  while (std::getline(page, line) && !line.empty()) {
     std::istringstream cell(line.substr(line.rfind(" | ")));
     for (std::string pattern; std::getline(cell, pattern, '`') && std::getline(cell, pattern, '`');)
       patterns.insert(pattern);

@@ -186,4 +186,18 @@ TEST(Stdpar, ReachesTheNeighboursOfARange) {
   EXPECT_EQ(sums, (std::vector<long>{1000, 1002, 1004}));
 }
 
+TEST(Stdpar, KeepsWhatAnotherThreadWritesBesideItsElements) {
+  const ScopedVariable mode("RHIZOME_STDPAR", "device");
+  Numbers numbers(1 << 20);
+  int increments = 0;
+  std::jthread counter([&](const std::stop_token& token) {
+    for (; !token.stop_requested(); std::this_thread::yield(), ++increments) ++numbers.back();
+  });
+  const auto indices = std::views::iota(0, 1000);
+  std::for_each(par, indices.begin(), indices.end(), [&](int i) { numbers[i] = rhizome::onDevice(); });
+  counter = {};
+  EXPECT_EQ(numbers[999], 1);
+  EXPECT_EQ(numbers.back(), increments);
+}
+
 }  // namespace
