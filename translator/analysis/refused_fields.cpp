@@ -1,6 +1,7 @@
 // The runtime decides what is refused. This knows only the usual cases, and a test holds the two together.
 #include "translator/analysis/refused_fields.hpp"
 
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/Regex.h>
 
 #include "translator/support/conventions.hpp"
@@ -31,8 +32,10 @@ struct Use {
 
 class RefusedFields {
  public:
-  RefusedFields(const FieldMarks& marks, const format::Catalog& catalog)
-      : marks_(marks), types_(catalog.types), used_(marks.usedFields()) {}
+  RefusedFields(const FieldMarks& marks, const format::Catalog& catalog, const std::set<format::FieldId>& uncertain)
+      : marks_(marks), types_(catalog.types), used_(marks.usedFields()) {
+    std::erase_if(used_, [&](format::FieldId field) { return uncertain.contains(field); });
+  }
 
   void visit(TypeId id, const Use& use) {
     if (id == format::none) return;
@@ -83,7 +86,7 @@ class RefusedFields {
 
   const FieldMarks& marks_;
   const std::vector<format::Type>& types_;
-  const std::vector<format::FieldId> used_;
+  std::vector<format::FieldId> used_;
   llvm::DenseSet<TypeId> visited_;
 };
 
@@ -98,12 +101,14 @@ llvm::Instruction* firstUseOf(llvm::Value& value) {
 
 }  // namespace
 
-void warnOfRefusedFields(llvm::Module& module, const FieldMarks& marks, const format::Catalog& catalog, TypeId root) {
-  RefusedFields fields(marks, catalog);
+void warnOfRefusedFields(llvm::Module& module, const FieldMarks& marks, const format::Catalog& catalog, TypeId root,
+                         const std::set<format::FieldId>& uncertainFields,
+                         const std::set<std::string>& uncertainVariables) {
+  RefusedFields fields(marks, catalog, uncertainFields);
   fields.visit(root, {});
   for (llvm::GlobalVariable& variable : module.globals()) {
     const llvm::StringRef key = metadataString(variable, typeKeyMetadata);
-    if (isCopiedFromHost(variable))
+    if (isCopiedFromHost(variable) && !uncertainVariables.contains(llvm::demangle(variable.getName().split('.').first)))
       fields.visit(marks.typeOf(key), {userSpelling(variable.getName()), firstUseOf(variable)});
   }
 }

@@ -180,7 +180,13 @@ void analyzeFields(PassState& state) {
   const FieldMarks marks(*state.module, state.program.catalog);
   result.usedFields.clear();
   std::ranges::set_union(marks.usedFields(), state.kernel.targets.inlineMembers, std::back_inserter(result.usedFields));
-  warnOfRefusedFields(*state.module, marks, state.program.catalog, state.kernel.request.type);
+  KernelTargets::Use uncertain;
+  for (const KernelTargets::Use& use : state.kernel.targets.uses) {
+    uncertain.fields.insert(use.fields.begin(), use.fields.end());
+    uncertain.variables.insert(use.variables.begin(), use.variables.end());
+  }
+  warnOfRefusedFields(*state.module, marks, state.program.catalog, state.kernel.request.type, uncertain.fields,
+                      uncertain.variables);
   result.pointers = findPointerUses(*state.module, marks, state.program.catalog);
   result.readsVtables = readsVtables(reachableFrom({state.kernelFunction}));
   eraseFieldMarks(*state.module);
