@@ -101,7 +101,8 @@ void serveRounds(Channel& channel, const Device& device, const detail::Root* ker
       reply.delta = serveRound(channel, device, kernel, round);
       encoded.emplace(reply);
     } catch (...) {
-      reply = {.delta = {}, .runAddresses = {}, .failure = Failure::current()};
+      reply = Reply();
+      reply.failure = Failure::current();
       encoded.emplace(reply);
     }
     channel.send(0, encoded->parts());
