@@ -2,10 +2,14 @@
 #include "translator/transforms/memory/local_pointers.hpp"
 
 #include <numeric>
+
 #include "translator/analysis/memory_access.hpp"
 
 namespace rhizome::translator {
 namespace {
+
+/// About a tenth of a second.
+constexpr std::uint64_t mostSteps = 10'000'000;
 
 LocalTargets otherTargets() { return {.objects = {}, .mayBeOther = true}; }
 
@@ -56,7 +60,10 @@ LocalPointers::LocalPointers(llvm::Module& module) {
     llvm::append_range(instructions, llvm::make_pointer_range(llvm::instructions(function)));
   }
   while (std::exchange(hasChanged_, false)) {
-    for (llvm::Instruction* instruction : instructions) visit(*instruction);
+    for (llvm::Instruction* instruction : instructions) {
+      visit(*instruction);
+      if (hasGivenUp()) return;
+    }
     for (const auto& [object, cells] : contents_)
       if (escapes(*object))
         for (const LocalTargets& held : llvm::make_second_range(cells)) escape(held);
@@ -66,7 +73,15 @@ LocalPointers::LocalPointers(llvm::Module& module) {
   }
 }
 
+bool LocalPointers::hasGivenUp() const { return steps_ > mostSteps; }
+
+bool LocalPointers::merge(LocalTargets& targets, const LocalTargets& more) {
+  steps_ += more.objects.size();
+  return targets.add(more);
+}
+
 LocalTargets LocalPointers::of(llvm::Value& value) const {
+  if (hasGivenUp()) return otherTargets();
   const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&value);
   if (llvm::isa<llvm::AllocaInst>(value) || (variable && variable->isThreadLocal())) {
     LocalTargets itself;
@@ -124,7 +139,7 @@ void LocalPointers::visitStore(llvm::StoreInst& store) {
   const LocalTargets value = of(*store.getValueOperand());
   if (address.mayBeOther) escape(value);
   for (const auto& [object, offsets] : address.objects)
-    hasChanged_ |= contents_[object][{offsets, accessSize(store)}].add(value);
+    hasChanged_ |= merge(contents_[object][{offsets, accessSize(store)}], value);
 }
 
 void LocalPointers::visitCall(llvm::CallBase& call) {
@@ -135,7 +150,7 @@ void LocalPointers::visitCall(llvm::CallBase& call) {
   widen(call, targets_.lookup(&callee));
 }
 
-LocalTargets LocalPointers::loaded(llvm::LoadInst& load) const {
+LocalTargets LocalPointers::loaded(llvm::LoadInst& load) {
   const LocalTargets address = of(*load.getPointerOperand());
   LocalTargets found{.objects = {}, .mayBeOther = address.mayBeOther};
   for (const auto& [object, offsets] : address.objects) {
@@ -143,8 +158,9 @@ LocalTargets LocalPointers::loaded(llvm::LoadInst& load) const {
     found.mayBeOther |= escapes(*object) || llvm::isa<llvm::GlobalVariable>(object);
     const auto cells = contents_.find(object);
     if (cells == contents_.end()) continue;
+    steps_ += cells->second.size();
     for (const auto& [cell, held] : cells->second)
-      if (mayOverlap(offsets, accessSize(load), cell.first, cell.second)) found.add(held);
+      if (mayOverlap(offsets, accessSize(load), cell.first, cell.second)) merge(found, held);
   }
   return found;
 }
