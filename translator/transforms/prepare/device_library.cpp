@@ -105,11 +105,18 @@ void resolveFloatAliases(llvm::Module& program, const llvm::Module& library) {
   }
 }
 
-/// A program may give a name such as `random` or `clock` a meaning of its own. The library defines those as weak.
+/// Allocation, locks and the language's support work only as the library does them.
+bool isReplaceable(const llvm::Function& function) {
+  static const llvm::Regex fixed("^(_|rhizome|pthread_|free$)|alloc|memalign|\\.");
+  return function.hasWeakAnyLinkage() || (function.hasExternalLinkage() && !fixed.match(function.getName()));
+}
+
+/// A program may give a name of the C library's, such as `random`, `gamma` or `y1`, a meaning of its own.
 void keepProgramsDefinitions(const llvm::Module& program, llvm::Module& library) {
   for (llvm::Function& function : library) {
     const llvm::GlobalValue* own = program.getNamedValue(function.getName());
-    if (function.hasWeakAnyLinkage() && own && (!own->isDeclaration() || !llvm::isa<llvm::Function>(own)))
+    const bool isOwn = own && (!own->isDeclarationForLinker() || !llvm::isa<llvm::Function>(own));
+    if (isOwn && !function.isDeclaration() && isReplaceable(function))
       function.setLinkage(llvm::GlobalValue::InternalLinkage);
   }
 }
