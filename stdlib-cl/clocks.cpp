@@ -1,6 +1,7 @@
 // Clocks and sleeping. OpenCL has no timer, so each work-item's clocks start at the launch's time, and advance by a
 // fixed step when one is read, and by the time that the item sleeps.
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -49,6 +50,20 @@ std::int64_t rhizomeReadClock(clockid_t clock) noexcept {
 
 [[gnu::weak]] clock_t clock() noexcept {
   return rhizomeReadClock(CLOCK_PROCESS_CPUTIME_ID) / (nanosecondsPerSecond / CLOCKS_PER_SEC);
+}
+
+[[gnu::weak]] int timespec_get(timespec* time, int base) noexcept {
+  if (base != TIME_UTC) return 0;
+  clock_gettime(CLOCK_REALTIME, time);
+  return base;
+}
+
+/// Benchmarks use it as a clock. All else that it reports is 0.
+[[gnu::weak]] int getrusage(int /*who*/, rusage* usage) noexcept {
+  const std::int64_t now = rhizomeReadClock(CLOCK_PROCESS_CPUTIME_ID);
+  *usage = {};
+  usage->ru_utime = {now / nanosecondsPerSecond, now % nanosecondsPerSecond / 1000};
+  return 0;
 }
 
 [[gnu::weak]] double difftime(time_t end, time_t start) noexcept { return static_cast<double>(end - start); }

@@ -139,6 +139,9 @@ void* memccpy(void* to, const void* from, int last, std::size_t count) noexcept 
   return found ? static_cast<char*>(to) + count : nullptr;
 }
 
+void bzero(void* bytes, std::size_t count) noexcept { __builtin_memset(bytes, 0, count); }
+void bcopy(const void* from, void* to, std::size_t count) noexcept { __builtin_memmove(to, from, count); }
+
 std::size_t strlen(const char* text) noexcept { return lengthOf(text); }
 std::size_t strnlen(const char* text, std::size_t limit) noexcept { return lengthOf(text, limit); }
 int strcmp(const char* left, const char* right) noexcept { return compareStrings(left, right, unbounded); }

@@ -2,21 +2,14 @@
 // with the host's ("runtime/types/library_objects.hpp").
 #include <algorithm>
 #include <cerrno>
+#include <cstring>
 #include <string>
 #include <system_error>
 
 #include "stdlib-cl/device.hpp"
-#include "stdlib-cl/error_messages.hpp"
 
 namespace rhizome::device {
 namespace {
-
-std::string errorMessage(int number) {
-  const char* text = errorMessages;
-  const char* const end = errorMessages + sizeof errorMessages - 1;
-  for (int skipped = 0; skipped < number && text < end; ++skipped) text += __builtin_strlen(text) + 1;
-  return number >= 0 && *text != '\0' ? text : "Unknown error " + std::to_string(number);
-}
 
 /// Whether `std::errc` has the number, or it is 0.
 bool isPortable(int number) {
@@ -42,12 +35,12 @@ bool isPortable(int number) {
 
 struct GenericCategory final : std::error_category {
   const char* name() const noexcept override;
-  std::string message(int number) const override { return errorMessage(number); }
+  std::string message(int number) const override { return std::strerror(number); }
 };
 
 struct SystemCategory final : std::error_category {
   const char* name() const noexcept override;
-  std::string message(int number) const override { return errorMessage(number); }
+  std::string message(int number) const override { return std::strerror(number); }
   std::error_condition default_error_condition(int number) const noexcept override {
     return {number, isPortable(number) ? std::generic_category() : *this};
   }

@@ -109,6 +109,14 @@ int putc_unlocked(int c, const File* file) { return fputc(c, file); }
 int putchar_unlocked(int c) { return putchar(c); }
 int fflush_unlocked(const File* file) { return fflush(file); }
 
+// A kernel cannot see a write error.
+int ferror(const File* file) noexcept {
+  channelOf(file);
+  return 0;
+}
+void clearerr(const File* file) noexcept { channelOf(file); }
+int fileno(const File* file) noexcept { return channelOf(file) == Channel::Stdout ? 1 : 2; }
+
 // Buffering changes no text, and the host could not use a buffer of the device's.
 int setvbuf(const File* file, char*, int, std::size_t) noexcept {
   channelOf(file);

@@ -1,5 +1,6 @@
 // What each work-item has for itself, as a thread would: random numbers, clocks and `thread_local` variables; and
 // `exit`.
+#include <sys/resource.h>
 #include <sys/time.h>
 
 #include <algorithm>
@@ -50,7 +51,9 @@ struct RHIZOME_KERNEL UseProcess {
     const std::clock_t ticks = std::clock();
     while (std::chrono::steady_clock::now() - start < 20ms) std::this_thread::yield();
     std::this_thread::sleep_for(1h);
-    return std::clock() - ticks;
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_utime.tv_sec * CLOCKS_PER_SEC + usage.ru_utime.tv_usec - ticks;
   }
 
   void gpuMethod() {

@@ -37,8 +37,9 @@ Words wrappingArguments(const format::ItemStateUse& use, const HostObject& trial
   };
   wrap(use.drawsRandom, {"rand", "random", "srand", "srandom"});
   wrap(use.drawsRand48, {"drand48", "lrand48", "mrand48", "srand48"});
-  wrap(use.usesClocks, {"clock", "clock_gettime", "gettimeofday", "time", "nanosleep", "sleep", "usleep",
-                        "_ZNSt6chrono3_V212steady_clock3nowEv", "_ZNSt6chrono3_V212system_clock3nowEv"});
+  wrap(use.usesClocks,
+       {"clock", "clock_gettime", "getrusage", "gettimeofday", "time", "timespec_get", "nanosleep", "sleep", "usleep",
+        "_ZNSt6chrono3_V212steady_clock3nowEv", "_ZNSt6chrono3_V212system_clock3nowEv"});
   wrap(use.exits, {"exit", "quick_exit", "_Exit", "_exit"});
   wrap(use.hasThreadLocals, {"__cxa_thread_atexit"});
   wrap(use.locks,

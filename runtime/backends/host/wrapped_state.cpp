@@ -1,5 +1,6 @@
 // Where the linker sends a program's calls for random numbers, for the time and to exit (see "item.hpp").
 #include <cxxabi.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -89,6 +90,20 @@ time_t __wrap_time(time_t* copy) {
 
 clock_t __wrap_clock() {
   return timedItem() ? readItemClock(CLOCK_PROCESS_CPUTIME_ID) / (nanosecondsPerSecond / CLOCKS_PER_SEC) : clock();
+}
+
+int __wrap_timespec_get(timespec* time, int base) {
+  if (!timedItem() || base != TIME_UTC) return timespec_get(time, base);
+  __wrap_clock_gettime(CLOCK_REALTIME, time);
+  return base;
+}
+
+int __wrap_getrusage(int who, rusage* usage) {
+  if (!timedItem()) return getrusage(who, usage);
+  const std::int64_t now = readItemClock(CLOCK_PROCESS_CPUTIME_ID);
+  *usage = {};
+  usage->ru_utime = {now / nanosecondsPerSecond, now % nanosecondsPerSecond / 1000};
+  return 0;
 }
 
 int __wrap_nanosleep(const timespec* time, timespec* left) {

@@ -22,8 +22,10 @@ constexpr HostFacility hostFacilities[] = {
     {"^std::(w?regex|locale|use_facet|has_facet|ctype|codecvt|collate|put_time|get_time|put_money|get_money)|"
      "^(setlocale|localeconv)$",
      "the host's locales", "do this before or after the launch; a kernel works in the \"C\" locale"},
-    {"^(getenv|secure_getenv|setenv|system|popen|fork|signal|raise|localtime(_r)?|mktime|ctime(_r)?|strftime)$",
+    {"^(getenv|secure_getenv|setenv|system|popen|fork|signal|raise|localtime(_r)?|mktime|ctime(_r)?|strftime|getpid|"
+     "getopt(_long)?|isatty|sysconf)$",
      "the operating system", "call it before the launch, and give the result to the kernel as a field or a capture"},
+    {"^(atexit|at_quick_exit)$", "the end of the process", "register the function before or after the launch"},
     {"^_*(sig)?(setjmp|longjmp)", "the host's stack", "throw an exception instead"},
 };
 
