@@ -93,11 +93,10 @@ set_source_files_properties(transforms/prepare/device_library_bitcode.cpp PROPER
   COMPILE_DEFINITIONS "RHIZOME_STDLIB_BITCODE=\"${stdlib}\"" OBJECT_DEPENDS "${stdlib}"
   SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
-set(sort_header "${PROJECT_SOURCE_DIR}/stdlib-cl/include/bits/stl_algo.h")
-set(mutex_header "${PROJECT_SOURCE_DIR}/stdlib-cl/include/mutex")
+set(header_folder "${PROJECT_SOURCE_DIR}/stdlib-cl/include")
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${header_folder}/*")
 set_source_files_properties(frontend/header_overlay.cpp PROPERTIES
-  COMPILE_DEFINITIONS "RHIZOME_SORT_HEADER=\"${sort_header}\";RHIZOME_MUTEX_HEADER=\"${mutex_header}\""
-  OBJECT_DEPENDS "${sort_header};${mutex_header}"
+  COMPILE_DEFINITIONS "RHIZOME_HEADER_FOLDER=\"${header_folder}\"" OBJECT_DEPENDS "${headers}"
   SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
 add_dependencies(rhizome_link rhizome_interposer)

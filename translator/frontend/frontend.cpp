@@ -10,6 +10,7 @@
 #include "translator/frontend/declarations.hpp"
 #include "translator/frontend/deferred_consumer.hpp"
 #include "translator/frontend/field_marking.hpp"
+#include "translator/frontend/gcc_extensions.hpp"
 #include "translator/frontend/gcc_layout.hpp"
 #include "translator/frontend/gcc_names.hpp"
 #include "translator/frontend/header_overlay.hpp"
@@ -166,13 +167,29 @@ class SourceAction : public clang::ASTFrontendAction {
   ParsedSource& result_;
 };
 
-}  // namespace
+/// Also notes which of g++'s extensions the errors call for.
+class ErrorPrinter : public clang::TextDiagnosticPrinter {
+ public:
+  ErrorPrinter(llvm::raw_ostream& stream, clang::DiagnosticOptions* options, GccExtensions& needed)
+      : TextDiagnosticPrinter(stream, options), needed_(needed) {}
 
-ParsedSource parseSource(const Source& source, llvm::LLVMContext& context) {
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
+    TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
+    needed_.learnFrom(diagnostic);
+  }
+
+ private:
+  GccExtensions& needed_;
+};
+
+/// Parses with `used`, and adds to `needed`.
+ParsedSource parseWith(const Source& source, llvm::LLVMContext& context, const GccExtensions& used,
+                       GccExtensions& needed) {
   std::string messages;
   llvm::raw_string_ostream stream(messages);
   const auto options = llvm::makeIntrusiveRefCnt<clang::DiagnosticOptions>();
-  clang::TextDiagnosticPrinter printer(stream, options.get());
+  options->ShowPresumedLoc = true;  // As `#line` says.
+  ErrorPrinter printer(stream, options.get(), needed);
   const auto flagDiagnostics = clang::CompilerInstance::createDiagnostics(options.get(), &printer, false);
   flagDiagnostics->setIgnoreAllWarnings(true);
 
@@ -185,6 +202,7 @@ ParsedSource parseSource(const Source& source, llvm::LLVMContext& context) {
     compiler.createDiagnostics(&printer, /*ShouldOwnClient=*/false);
     compiler.createFileManager(clang::createVFSFromCompilerInvocation(compiler.getInvocation(),
                                                                       compiler.getDiagnostics(), filesWithOverlay()));
+    used.applyTo(compiler);
     compiler.setVerboseOutputStream(llvm::nulls());
     compiler.addDependencyCollector(files);
     SourceAction action(source, context, *closures, result);
@@ -195,10 +213,24 @@ ParsedSource parseSource(const Source& source, llvm::LLVMContext& context) {
     // These keep Clang's layout, which the layout check reports if it matters.
     Source rest = source;
     for (const ClosureId id : closures->refused()) rest.closures.erase(id);
-    return parseSource(rest, context);
+    return parseWith(rest, context, used, needed);
   }
   if (printer.getNumErrors() > 0 || !result.module) throw UserError(llvm::StringRef(messages).rtrim().str());
   return result;
+}
+
+}  // namespace
+
+ParsedSource parseSource(const Source& source, llvm::LLVMContext& context) {
+  // One error may hide another, so this goes on while it learns more.
+  for (GccExtensions needed;;) {
+    const GccExtensions used = needed;
+    try {
+      return parseWith(source, context, used, needed);
+    } catch (const UserError&) {
+      if (source.host.isClang || needed == used) throw;
+    }
+  }
 }
 
 }  // namespace rhizome::translator

@@ -40,6 +40,18 @@ void expectPlainName(llvm::Function& function, const clang::FunctionDecl& writte
   if (function.hasAddressTaken()) setMetadataString(function, hostSymbolMetadata, written.getName());
 }
 
+/// A `long double` does not travel, since it would come back rounded. A constant that the host has initialized
+/// never comes back, so its bytes may go.
+clang::QualType travellingTypeOf(const clang::VarDecl& variable, const clang::ASTContext& ast) {
+  const clang::QualType type = variable.getType();
+  if (variable.isStaticLocal() || !type.isConstant(ast) || type->isIncompleteType() ||
+      !ast.hasSameUnqualifiedType(ast.getBaseElementType(type), ast.LongDoubleTy))
+    return type;
+  const llvm::APInt count(64, ast.getTypeSize(type) / ast.getTypeSize(ast.UnsignedInt128Ty));
+  return ast.getConstantArrayType(ast.UnsignedInt128Ty.withConst(), count, nullptr, clang::ArraySizeModifier::Normal,
+                                  0);
+}
+
 void annotateType(llvm::GlobalVariable& variable, clang::QualType type, TypeTable& types) {
   if (variable.isConstant() && variable.hasInitializer()) return;
   types.describe(type);
@@ -115,7 +127,7 @@ void annotateVariable(llvm::GlobalVariable& variable, const clang::Decl* declara
   if (variable.getName().starts_with(guardPrefix)) {
     annotateType(variable, ast.getIntTypeForBitwidth(variable.getValueType()->getIntegerBitWidth(), false), types);
   } else if (const auto* written = llvm::dyn_cast_or_null<clang::VarDecl>(declaration)) {
-    annotateType(variable, written->getMostRecentDecl()->getType(), types);
+    annotateType(variable, travellingTypeOf(*written->getMostRecentDecl(), ast), types);
   }
 }
 
