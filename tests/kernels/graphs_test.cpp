@@ -169,16 +169,20 @@ TEST(Graphs, UntouchedFieldsAreLeftAlone) {
   EXPECT_EQ(kernel.log.str(), "kept");
 }
 
-struct RHIZOME_KERNEL ReadKeyedByAddress {
-  std::vector<std::map<Bead*, int>> ranks;
+union Rank {
+  Bead* holder;
+  int number;
+};
+
+struct RHIZOME_KERNEL ReadUnion {
+  std::vector<std::vector<Rank>> ranks;
   int first = 0;
 
-  void gpuMethod() { first = ranks[1].begin()->second; }
+  void gpuMethod() { first = ranks[1][0].number; }
 };
 
 TEST(Graphs, ATouchedFieldThatCannotBeCopiedIsRefusedByPath) {
-  Bead beads[2];
-  ReadKeyedByAddress kernel{{{}, {{&beads[0], 1}, {&beads[1], 2}}}};
+  ReadUnion kernel{{{}, {Rank{.number = 1}}}};
   EXPECT_THAT(messageOf<GraphError>([&] { testDevice().run(kernel); }), HasSubstr("ranks["));
   EXPECT_EQ(kernel.first, 0);
 }

@@ -5,6 +5,7 @@
 #include <llvm/Support/Regex.h>
 
 #include "translator/analysis/reachability.hpp"
+#include "translator/support/clang_names.hpp"
 #include "translator/support/cloning.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/errors.hpp"
@@ -48,6 +49,7 @@ void separateInlineFunctions(const llvm::Module& program, llvm::Module& library)
   for (llvm::Function& function : library) {
     const llvm::Function* own = program.getFunction(function.getName());
     if (!function.hasLinkOnceODRLinkage() || !own || own->isDeclarationForLinker()) continue;
+    if (function.getName() == clang_names::terminateCall) continue;  // Later passes know it by its name.
     function.setComdat(nullptr);
     function.setLinkage(llvm::GlobalValue::InternalLinkage);
   }
