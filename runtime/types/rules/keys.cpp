@@ -65,7 +65,8 @@ bool addKeyParts(const Member& key, std::vector<KeyPart>& parts) {
     return true;
   }
   parts.push_back({type.kind, key.offset(), type.size});
-  const bool isNumber = type.kind == Bool || type.kind == Signed || type.kind == Unsigned || type.kind == Float;
+  const bool isNumber = type.kind == Bool || type.kind == Signed || type.kind == Unsigned ||
+                        (type.kind == Float && type.size >= sizeof(float));
   return type.kind == Pointer || (isNumber && type.size <= sizeof(std::uint64_t));
 }
 
