@@ -89,7 +89,7 @@ Call::~Call() {
 }
 
 bool Call::offload(const Run& run) {
-  const Mode mode = currentMode();
+  const Mode mode = info_.isOther ? Mode::Host : currentMode();
   if (runtime::host::cooperation.inLaunch) {  // As on a device, a kernel's calls stay where the kernel is.
     extendShortcut(0);
     return false;

@@ -133,6 +133,15 @@ TEST(Stdpar, KeepsRangesOnAMirrorUntilTheHostNeedsThem) {
   applyToAll(numbers, rule);
   mirror.pull(numbers);
   EXPECT_EQ(numbers.back(), 31);
+
+  // Nor do algorithms with no device version see old elements, or write where a kernel would not look.
+  applyToAll(numbers, rule);
+  EXPECT_EQ(std::search_n(par, numbers.begin(), numbers.end(), 1, 41), numbers.end() - 1);
+  applyToAll(numbers, rule);
+  std::fill_n(par, numbers.begin(), numbers.size(), 7);
+  applyToAll(numbers, rule);
+  mirror.pull(numbers);
+  EXPECT_EQ(numbers.back(), 17);
 }
 
 TEST(Stdpar, InspectsACallWithoutRunningIt) {

@@ -32,6 +32,7 @@ struct CallInfo {
   std::uintptr_t function;  ///< Of any function pointers among them, which may differ in cost.
   std::size_t length;
   const char* obstacle;  ///< Why those types rule out a device; null if they do not.
+  bool isOther = false;  ///< The algorithm has no device version, so `RHIZOME_STDPAR` does not apply.
 };
 
 class SiteRecord;

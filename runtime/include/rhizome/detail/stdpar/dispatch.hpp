@@ -1,6 +1,8 @@
 // Sends a call of a standard parallel algorithm to a device or to libstdc++.
 #pragma once
 
+#include <memory>
+
 #include "rhizome/detail/stdpar/algorithms.hpp"
 #include "rhizome/detail/stdpar/call.hpp"
 #include "rhizome/detail/stdpar/host_algorithms.hpp"
@@ -36,6 +38,11 @@ Returns call(Policy /*policy*/, CallSite /*site*/, Arguments... arguments) {
   if constexpr (obstacleTo<Algorithm, Arguments...>() == nullptr)
     if (false) Algorithm::offloaded(Device::host(), stdpar::forDevice(arguments)...);
   return static_cast<Returns>(Algorithm::standard(stdpar::forHost(arguments)...));
+}
+
+template <class Policy, class Run>
+auto callOther(const char* /*name*/, Policy /*policy*/, CallSite /*site*/, Run run) {
+  return run();
 }
 
 #else
@@ -87,6 +94,27 @@ inline Returns call(Policy /*policy*/, CallSite site, Arguments... arguments) {
   return stdpar::decide<Algorithm, Returns, Policy>(shortcut, site, length, std::move(arguments)...);
 }
 
+/// For an algorithm that has no device version. `run` calls it with the given policy.
+template <class Policy, class Run>
+auto callOther(const char* name, Policy /*policy*/, CallSite site, Run run) {
+  static constinit char instance = 0;
+  Shortcut unused;
+  std::optional<Call> call;
+  if (currentOffload) {
+    const CallInfo info{name, {site.file, site.line}, &instance, 0, 0, "it has no device version", /*isOther=*/true};
+    call.emplace(info, unused).offload({});
+  }
+  return run(onHost<Policy>);
+}
+
 #endif
 
 }  // namespace rhizome::detail::stdpar
+
+#define RHIZOME_DETAIL_OVERLOAD(Policy, name, parameters, ...)                                       \
+  auto name(__pstl::execution::Policy policy, RHIZOME_DETAIL_LIST parameters, __rz::CallSite site) { \
+    return __rz::callOther("std::" #name, policy, site,                                              \
+                           [&](const auto&... host) { return std::name(host..., __VA_ARGS__); });    \
+  }
+#include "rhizome/detail/stdpar/other_overloads.hpp"
+#undef RHIZOME_DETAIL_OVERLOAD

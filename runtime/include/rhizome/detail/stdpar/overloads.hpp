@@ -94,4 +94,9 @@ struct Unique;
 #include "rhizome/detail/stdpar/policy_overloads.hpp"
 #undef RHIZOME_DETAIL_POLICY
 
+#define RHIZOME_DETAIL_OVERLOAD(Policy, name, parameters, ...) \
+  auto name(__pstl::execution::Policy, RHIZOME_DETAIL_LIST parameters, __rz::CallSite = __rz::CallSite::here());
+#include "rhizome/detail/stdpar/other_overloads.hpp"
+#undef RHIZOME_DETAIL_OVERLOAD
+
 #endif
