@@ -15,7 +15,15 @@ extern "C" {
 namespace rhizome::interposer {
 namespace {
 
-/// The hook is not told the form, but the header that AddressSanitizer puts before each block has it.
+/// Three bits of the header hold the logarithm of a quarter of it. Their largest value stands for all that are larger.
+std::size_t requestedAlignment(const void* block, unsigned code) {
+  constexpr unsigned largestCode = 7;
+  constexpr std::size_t pageBytes = 4096;
+  return std::size_t{1} << (code < largestCode ? code + 2 : std::countr_zero(addressOf(block) | pageBytes));
+}
+
+/// The hook is not told the form or the alignment, but the header that AddressSanitizer puts before each block has
+/// them.
 void noteForAddressSanitizer(const void* block, std::size_t size) {
   constexpr std::size_t headerBytes = 16;
   constexpr std::uint8_t allocatedState = 2;
@@ -23,7 +31,7 @@ void noteForAddressSanitizer(const void* block, std::size_t size) {
   const std::uint8_t* const header = static_cast<const std::uint8_t*>(block) - headerBytes;
   const unsigned type = header[1] % 4;
   if (header[0] == allocatedState && type != 0)
-    note(const_cast<void*>(block), size, forms[type - 1]);
+    withAlignment(note(const_cast<void*>(block), size, forms[type - 1]), requestedAlignment(block, header[1] / 16 % 8));
   else
     table.isAbandoned = true;
 }

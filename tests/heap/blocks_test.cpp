@@ -78,6 +78,15 @@ TEST(HeapBlocks, ComeFromEachCFunction) {
   EXPECT_EQ(reallocarray(nullptr, tooLarge, 16), nullptr);
 }
 
+TEST(HeapBlocks, HaveTheAlignmentThatWasAskedFor) {
+  for (const int bits : {5, 8, 12}) {
+    const std::align_val_t alignment{std::size_t{1} << bits};
+    void* const block = operator new(40, alignment);
+    EXPECT_EQ(heapBlockAt(addressOf(block)).value().alignmentBits, bits);
+    operator delete(block, alignment);
+  }
+}
+
 TEST(HeapBlocks, ComeFromEachOperator) {
   constexpr std::align_val_t wide{128};
   for (const std::size_t size : {3, 40, 1000}) {
