@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include "rhizome/compare.hpp"
+#include "runtime/compare/allocator_buffers.hpp"
 #include "runtime/compare/array_pairs.hpp"
 #include "runtime/compare/correspondence.hpp"
 #include "runtime/compare/matching.hpp"
@@ -15,6 +16,7 @@
 #include "runtime/traverse/traversal.hpp"
 #include "runtime/traverse/visited_set.hpp"
 #include "runtime/traverse/worklist.hpp"
+#include "runtime/types/allocators.hpp"
 #include "runtime/types/numbers.hpp"
 #include "runtime/types/symbols.hpp"
 
@@ -32,12 +34,21 @@ struct GraphState {
   Regions visited;
   VisitedSet visits{visited};
   PointeeCheck check;
+  AllocatorBuffers buffers{memory};
   Contents contents;  ///< Of the slot that is being compared.
 };
 
 /// Two containers that are keyed by address, and the expected region that holds the first.
 struct KeyedPair {
   const Rule* rule;
+  Address expected;
+  Address actual;
+  std::uint32_t region;
+};
+
+/// Two arrays of bytes that may be buffers of allocators.
+struct BufferPair {
+  const Plan* plan;
   Address expected;
   Address actual;
   std::uint32_t region;
@@ -59,6 +70,7 @@ class Comparer {
     do {
       while (const auto next = worklist_.pop()) visit(next->first, next->second);
     } while (pushArrays() || pushKeyedContainer());
+    compareBuffers();
     // What an interior pointer leads to was compared only if the graph holds it. A traversal throws if it does not.
     if (metInterior_ && plans_.isWhole()) arrays_.findArrays();
     if (mayShare_) reportSharing();
@@ -70,6 +82,8 @@ class Comparer {
 
   void visit(Region expected, Region actual) {
     if (!actual_.memory.admit(actual)) return;  // A pointer to what the kernel deleted.
+    expected_.buffers.note(expected);
+    actual_.buffers.note(actual);
     mayShare_ = mayShare_ || expected.isBorrowed();
     const bool isInterior = expected.ownership == Ownership::Interior;
     metInterior_ = metInterior_ || isInterior;
@@ -163,14 +177,27 @@ class Comparer {
         isStream)
       return compareFunctions(plan, expected, actual);
     for (const Subobject& part : plan.parts) {
-      if (part.isTransient || part.isBookkeeping) continue;
+      if (part.isTransient || (part.isBookkeeping && !isByteArray(*part.plan))) continue;
       const Address left = expected + part.offset;
       const Address right = actual + part.offset;
-      if (part.bitWidth == 0)
+      if (part.isBookkeeping)
+        buffers_.push_back({part.plan, left, right, current_});
+      else if (part.bitWidth == 0)
         compareElements(*part.plan, left, right, part.objectCount());
       else
         compareNumbers({part, expected_.memory.at(left, part.size())}, {part, actual_.memory.at(right, part.size())},
                        left, part.bitOffset);
+    }
+  }
+
+  void compareBuffers() {
+    for (const auto& [plan, expected, actual, region] : std::exchange(buffers_, {})) {
+      if (areSameBytes(expected, actual, plan->size) ||
+          expected_.buffers.isBuffer(AddressRange::of(expected, plan->size)) ||
+          actual_.buffers.isBuffer(AddressRange::of(actual, plan->size)))
+        continue;
+      current_ = region;
+      compareObject(*plan, expected, actual);
     }
   }
 
@@ -381,6 +408,7 @@ class Comparer {
   std::vector<Pairing> pairings_;
   std::vector<Pairing> displaced_;  ///< Equal strings, whose characters are inline on one side only.
   std::deque<KeyedPair> keyed_;
+  std::vector<BufferPair> buffers_;
   Correspondence places_;
   std::uint32_t current_ = 0;  ///< The region of `expected_.visited` that is being compared.
   bool mayShare_ = false;

@@ -2,6 +2,7 @@
 
 #include "runtime/mirror/fingerprints.hpp"
 #include "runtime/mirror/following.hpp"
+#include "runtime/mirror/pool_memory.hpp"
 #include "runtime/types/path.hpp"
 
 namespace rhizome::runtime::mirror {
@@ -10,15 +11,15 @@ namespace {
 /// Where no heap blocks are noted, a linked structure looks like a chain of variables.
 constexpr int deepestCapture = 8;
 
-/// Adds an object, or the small members of a large one.
-void addCapture(const Region& object, const std::string& name, std::vector<Capture>& found) {
+/// Adds an object, or the small members of a large one, or of one that holds a pool.
+void addCapture(const Region& object, const std::string& name, const PoolMemory& pools, std::vector<Capture>& found) {
   if (object.size() == 0) return;
-  if (object.size() <= largestVariable) return found.push_back({object, name});
+  if (object.size() <= largestVariable && !pools.isIn(object)) return found.push_back({object, name});
   if (object.count != 1) return;
   for (const Subobject& part : object.plan->parts)
     if (part.kind != Subobject::Kind::Elements)
       addCapture({.address = object.address + part.offset, .plan = part.plan}, joinPaths(name, std::string(part.name)),
-                 found);
+                 pools, found);
 }
 
 class CaptureFinder {
@@ -129,7 +130,7 @@ class CaptureFinder {
   void add(const Region& object, const std::string& name, int depth) {
     if (kernels_.meets(object.bytes()) || !added_.emplace(object.bytes(), object.plan).second) return;
     std::vector<Capture> members;
-    addCapture(object, name, members);
+    addCapture(object, name, pools_, members);
     const std::size_t first = found_.size();
     std::ranges::remove_copy_if(members, std::back_inserter(found_),
                                 [&](const Capture& member) { return hasObjectsInBytes(member.object); });
@@ -142,6 +143,7 @@ class CaptureFinder {
   const PlacedGraph& graph_;
   const Layout& layout_;
   bool isBatch_;
+  PoolMemory pools_{plans_, layout_.regions()};
   AddressRanges kernels_;
   std::set<std::pair<AddressRange, const Plan*>> added_;
   std::deque<Holder> holders_;
@@ -209,7 +211,7 @@ std::vector<Capture> findCaptures(MirrorState& state, const detail::MirroredKern
 
 std::vector<Capture> capturesInside(const Region& kernel) {
   std::vector<Capture> found;
-  addCapture(kernel, "", found);
+  addCapture(kernel, "", {}, found);
   return found;
 }
 

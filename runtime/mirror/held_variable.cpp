@@ -38,6 +38,26 @@ void addInlineParts(const MirrorView& view, std::vector<Region>& parts) {
     if (inner.ownership == Ownership::Inline && whole.bytes().contains(inner.bytes())) parts.push_back(inner);
 }
 
+std::vector<Region> pooledElementsOf(const Memory& memory, const Region& container) {
+  std::vector<Region> blocks = targetsOf(memory, container);
+  std::erase_if(blocks,
+                [](const Region& block) { return !block.hasAllocator || block.ownership != Ownership::Inline; });
+  return blocks;
+}
+
+/// Whether, on the device, these are pooled elements of a container that is a variable, as they are after a swap.
+bool isBlockOfVariable(MirrorState& state, AddressRange device) {
+  for (const Variable* variable : state.residents.variables.overlapping(allAddresses)) {
+    const std::uint64_t shift = state.residents.holding(variable->bytes)->shift();
+    for (const Value& link : linksOf(variable->region(state.plans()))) {
+      if (!link.plan->allocator || state.residents.unsent.meets(link.bytes.movedBy(shift))) continue;
+      for (const Region& block : pooledElementsOf(MirrorView(state), link.region(shift)))
+        if (block.bytes().contains(device)) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 std::vector<std::byte> HeldVariable::onDevice() const {
@@ -98,6 +118,7 @@ HostChange HeldVariable::follow(AddressRange bounds, Purpose purpose) {
       noteAgreement(link.bytes);
       change = std::max(change, HostChange::Reseated);
     } else if (purpose == Purpose::Use || hasLeftItsBlocks(link)) {
+      if (purpose == Purpose::Use) resendPooledBlocks(link);
       takeLink(link, Memory(), purpose);
       residents_.variables.refresh(link.bytes);
       change = HostChange::Shape;
@@ -281,6 +302,28 @@ bool HeldVariable::dropUnwritten(const Value& link, const std::optional<Region>&
   if (vacancy.losesResults()) return false;
   vacancy.apply();
   return true;
+}
+
+void HeldVariable::resendPooledBlocks(const Value& link) const {
+  if (!link.plan->allocator) return;
+  const auto plainBlocksOf = [&](const Memory& memory, const Region& container) {
+    const std::vector<Region> blocks = pooledElementsOf(memory, container);
+    if (std::ranges::any_of(blocks, [](const Region& block) { return block.isNode || !block.plan->isFlat(); }))
+      throw conflictAt(link, changedOnHost);
+    return blocks;
+  };
+  for (const Region& block : plainBlocksOf(MirrorView(state_), link.region(shift_)))
+    residents_.loosePooled.add(block.bytes());
+  for (const Region& block : plainBlocksOf(Memory(), link.region())) {
+    const Resident* const pool = residents_.holding(block.bytes());
+    if (!pool) continue;
+    const AddressRange device = block.bytes().movedBy(pool->shift());
+    if (!residents_.written.meets(device))
+      residents_.leaveToHost(device);
+    else if (!residents_.loosePooled.contains(device) && !isBlockOfVariable(state_, device))
+      throw conflictAt(link, changedOnHost);
+    residents_.loosePooled.remove(device);
+  }
 }
 
 void HeldVariable::takeLink(const Value& link, const Memory& now, Purpose purpose) const {

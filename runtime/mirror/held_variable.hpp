@@ -71,6 +71,9 @@ class HeldVariable {
   /// have results. Returns whether they will be.
   [[nodiscard]] bool dropUnwritten(const Value& link, const std::optional<Region>& resized) const;
 
+  /// A pool is held as a whole, so the blocks that the host has since taken from it look as if they had been sent.
+  /// Throws `Conflict` unless they are plain data, and either have no results or have only changed owners.
+  void resendPooledBlocks(const Value& link) const;
   /// `now` has the container's own bytes.
   void takeLink(const Value& link, const Memory& now, Purpose purpose) const;
 

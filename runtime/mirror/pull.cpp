@@ -8,6 +8,7 @@
 #include "runtime/mirror/following.hpp"
 #include "runtime/mirror/freed_blocks.hpp"
 #include "runtime/mirror/ownerless.hpp"
+#include "runtime/mirror/pool_memory.hpp"
 #include "runtime/mirror/pull_plan.hpp"
 #include "runtime/mirror/resident_roots.hpp"
 #include "runtime/mirror/upload.hpp"
@@ -53,7 +54,10 @@ class Puller {
   void run() {
     refuseDeviceObjectsInBytes(state_, device_, regions_);
     if (!residents_.variables.empty())
-      for (const Region& region : regions_) refuseRefilled(state_, region);
+      for (const Region& region : regions_) {
+        refuseRefilled(state_, region);
+        refuseBlockInVariable(region);
+      }
     reader_.relocate(regions_, [&](Address node) {
       const Resident* const resident = residents_.atDevice(node);
       return resident ? resident->rank : 0;
@@ -86,6 +90,15 @@ class Puller {
   }
 
  private:
+  void refuseBlockInVariable(const Region& block) const {
+    if (!block.hasAllocator || block.ownership != Ownership::Inline || block.plan->isFlat()) return;
+    const Resident* const home = residents_.atDevice(block.address);
+    if (!home || !home->isHeld()) return;
+    const Variable* const variable = residents_.variables.holding(block.bytes().movedBy(-home->shift()));
+    if (variable && variable->bytes.size() > block.size())
+      Paths(state_.plans(), device_, regions_).refuseHolder(block, CopyError(poolIsVariable));
+  }
+
   void checkResourceBlocks() const {
     for (const Region& region : regions_) {
       const KernelBlock* const block = region.resource != 0 ? device_.kernelBlockAt(region.address) : nullptr;

@@ -157,6 +157,8 @@ class ResidencyMap final : public AddressMap {
   AddressRanges hostOnly;  ///< Unsent, and never written by a pull.
   AddressRanges untyped;   ///< In residents that are not plain: sent as plain data, so no pointer there is translated.
   AddressRanges vacated;   ///< Left to the host because it changed the container there, which a push may send again.
+  /// The elements in pools that variables have given up, which another may yet turn out to have.
+  AddressRanges loosePooled;
   AddressRanges reseated;  ///< Containers that were given other blocks, since the launch cache last looked.
   AddressRanges storage;   ///< Kernels may use the bytes among them for objects with pointers.
   /// Changes when a launch can no longer rely on what an earlier one found.

@@ -27,6 +27,25 @@ bool isFreeListEntry(const Plan& plan) {
   return plan.size == sizeof(Address) && plan.parts.size() == 1 && plan.parts[0].plan->type->element == plan.typeId;
 }
 
+/// Whether the words of `block` could all be such entries. A pool has numbers between its links, or else zeros.
+bool mayBeAllLinks(AddressRange block) {
+  Probe probe;
+  std::uint64_t links = 0;
+  bool areAdjacent = false;
+  Address before = 0;
+  for (Address word = alignUp(block.start, sizeof(Address)); word + sizeof(Address) <= block.end;
+       word += sizeof(Address)) {
+    const Address value = load(hostBytes(word));
+    if (value != 0 && !probe.isReadable(value, sizeof(Address))) return false;
+    links += value != 0 ? 1 : 0;
+    areAdjacent = areAdjacent || (value != 0 && before != 0);
+    before = value;
+  }
+  return links == 0 || areAdjacent;
+}
+
+bool hasAllocator(const Slot& slot) { return slot.rule->plan() && slot.rule->plan()->allocator; }
+
 /// Whether the objects in `outer` have a pointer among the links that start at `address`.
 bool hasLinksAt(const Region* outer, Address address) {
   if (!outer || outer->plan->size == 0) return false;
@@ -130,17 +149,31 @@ bool InteriorPointers::endsMemberArray(const Region& pointer, const Region& oute
 
 /// A pool holds blocks of many types, so it is no array of the pointer's. Containers describe their own.
 bool InteriorPointers::resolveInPool(const Region& pointer, const std::optional<Allocation>& allocation) {
-  if (pooled_.empty() || pointer.plan->isFlat()) return false;
-  if (pooled_.contains(AddressRange::of(pointer.address, pointer.plan->size))) return true;
+  if (pointer.plan->isFlat()) return false;
+  if (!pooled_.empty() && pooled_.contains(AddressRange::of(pointer.address, pointer.plan->size))) return true;
+  if (!isFreeListEntry(*pointer.plan)) return false;
   const Region* outer = owned_.holding(pointer.address);
   if (!outer) outer = borrowed_.holding(pointer.address);
   const AddressRange pool = allocation ? AddressRange{allocation->start, allocation->end}
                             : outer    ? outer->bytes()
                                        : AddressRange();
-  if (!isFreeListEntry(*pointer.plan) || !pooled_.meets(pool)) return false;
+  if (!pooled_.meets(pool) && !isInIdlePool(pointer, outer, allocation)) return false;
   Region bytes = pointer;
   bytes.plan = &plans_.byte();
-  return resolve(bytes);
+  const std::size_t known = additions_.size();
+  const bool isResolved = resolve(bytes);
+  for (Region& added : std::span(additions_).subspan(known)) added.isBookkeeping = true;
+  return isResolved;
+}
+
+/// Whether `entry` lies in a pool in which no container has a block just now, and not in a real array of its type.
+bool InteriorPointers::isInIdlePool(const Region& entry, const Region* outer,
+                                    const std::optional<Allocation>& allocation) const {
+  if (!hasAllocators_) return false;
+  const Plans& whole = plans_.module().plans(nullptr);
+  if (outer && outer->plan->typeId != format::none && bytesAround(entry, whole.adopt(*outer))) return true;
+  if (outer && bytesAround(entry, *outer)) return true;
+  return allocation && !owned_.holding(entry.address) && !mayBeAllLinks({allocation->start, allocation->end});
 }
 
 bool InteriorPointers::resolveInDeclared(const Region& pointer, const std::optional<Allocation>& allocation) {
@@ -260,6 +293,7 @@ bool InteriorPointers::isNew(Address start, const Plan& plan, bool isConst) {
 void InteriorPointers::indexFound() {
   for (; indexedCount_ < found_.size(); ++indexedCount_) {
     const Region& region = found_[indexedCount_];
+    hasAllocators_ = hasAllocators_ || std::ranges::any_of(region.plan->slots, hasAllocator);
     if (region.isPooled)
       pooled_.add(region.bytes());
     else if (region.ownership != Ownership::Inline)

@@ -51,6 +51,8 @@ class InteriorPointers {
   [[nodiscard]] bool isInPooledBlock(Address address) const {
     return pooled_.contains(address) || pooled_.contains(address - 1);
   }
+  [[nodiscard]] bool isInIdlePool(const Region& entry, const Region* outer,
+                                  const std::optional<Allocation>& allocation) const;
   bool endsSharedArray(Address address);
   bool endsMemberArray(const Region& pointer, const Region& outer);
 
@@ -81,6 +83,7 @@ class InteriorPointers {
   RegionIndex owned_;
   RegionIndex borrowed_;
   AddressRanges pooled_;
+  bool hasAllocators_ = false;  ///< Some container has another than `std::allocator`.
   RegionIndex unusedBlocks_;
   RegionIndex unusedViews_;
   std::map<format::TypeId, RegionIndex> unusedArrays_;  ///< Of objects that hold pointers.

@@ -112,6 +112,19 @@ std::optional<Member> stateOfAllocator(const Member& container, const format::Ty
   return std::nullopt;
 }
 
+bool mayStartContainer(std::span<const format::Type> types, const format::Type& type) {
+  constexpr std::pair<std::string_view, std::size_t> arguments[] = {
+      {"std::vector", 1},       {"std::deque", 1},     {"std::list", 1},     {"std::forward_list", 1},
+      {"std::basic_string", 2}, {"std::_Rb_tree", 3},  {"std::_Rb_tree", 4}, {"std::_Hashtable", 2},
+      {"std::_Hashtable", 4},   {"std::_Hashtable", 5}};
+  for (const format::Type& container : types)
+    for (const auto& [name, index] : arguments)
+      if (container.libraryName == name && index < container.arguments.size() &&
+          templateOf(types[container.arguments[index].type].name) == templateOf(type.name))
+        return true;
+  return false;
+}
+
 std::optional<std::uint64_t> resourcePointerIn(const Member& allocator) {
   if (const std::optional<std::uint64_t> own = pointerInPolymorphicAllocator(allocator)) return own;
   if (allocator.type().libraryName != "std::scoped_allocator_adaptor") return std::nullopt;
@@ -119,13 +132,16 @@ std::optional<std::uint64_t> resourcePointerIn(const Member& allocator) {
   return pointerInPolymorphicAllocator(*outer);
 }
 
+bool isByteArray(const Plan& plan) {
+  if (plan.parts.empty()) return false;
+  const Plan& inner = *plan.parts[0].plan;
+  if (plan.type->libraryName == "std::array" && inner.type->kind == format::Kind::Array) return isByteArray(inner);
+  return plan.type->kind == format::Kind::Array && inner.size == 1;
+}
+
 void markBuffers(Plan& arena) {
-  for (Subobject& part : arena.parts) {
-    const Plan* array = part.plan;
-    if (array->type->libraryName == "std::array" && !array->parts.empty()) array = array->parts[0].plan;
-    if (array->type->kind == format::Kind::Array && !array->parts.empty() && array->parts[0].plan->size == 1)
-      part.isBookkeeping = true;
-  }
+  for (Subobject& part : arena.parts)
+    if (isByteArray(*part.plan)) part.isBookkeeping = true;
 }
 
 std::unique_ptr<Rule> withAllocator(std::unique_ptr<Rule> rule, const Allocator& allocator, const Plans& plans) {

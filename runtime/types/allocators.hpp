@@ -15,10 +15,16 @@ namespace rhizome::runtime {
 /// The part of `container` that is `allocator`, rebound to some type. Nothing if it has no state. Throws `CopyError`.
 std::optional<Member> stateOfAllocator(const Member& container, const format::Type& allocator);
 
+/// Whether `type` is the allocator, comparator or hash of some container, and so may lie at its start.
+bool mayStartContainer(std::span<const format::Type> types, const format::Type& type);
+
 /// As `Allocator::resourceAt`.
 std::optional<std::uint64_t> resourcePointerIn(const Member& allocator);
 
-/// Marks the arrays of bytes in an object that an allocator points to as bookkeeping.
+/// Whether it is an array, or a `std::array`, of bytes.
+bool isByteArray(const Plan& plan);
+
+/// Marks the arrays of bytes in an object that an allocator points to as bookkeeping, which they may be.
 void markBuffers(Plan& arena);
 
 /// The rule of the same container, but with another allocator.

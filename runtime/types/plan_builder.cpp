@@ -223,7 +223,9 @@ const Plan* PlanBuilder::fieldPlan(std::uint32_t index) {
   const format::Program* program = plans_.program();
   if (!program || field.role != Field::Role::Member || plan.isPlain()) return &plan;
   const format::FieldId id{plan_.typeId, index};
-  if (!type().libraryName.empty() || std::ranges::binary_search(program->usedFields, id)) {
+  // A mirror tells by a container's first byte whether it has been sent, so no member there may be left out.
+  if (!type().libraryName.empty() || std::ranges::binary_search(program->usedFields, id) ||
+      (field.offset == 0 && plan.type->hasTrivialDestructor && mayStartContainer(types(), type()))) {
     const bool isNeverIndexed = (isPointer || plan.type->kind == format::Kind::Reference) &&
                                 program->pointers.indexes(plan.type->element) && !program->pointers.indexes(id) &&
                                 !ruleForPointer(types(), *plan.type);

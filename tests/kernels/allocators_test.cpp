@@ -195,6 +195,54 @@ TEST_P(Allocators, OfEachResourceGetTheirBlocksBack) {
   EXPECT_EQ(counting.liveBytes, 0);
 }
 
+TEST_P(Allocators, MayBeIdleAndSmallEnoughForVariables) {
+  Arena arena{};
+  Pool pool;
+  std::list<long, From<long, Arena>> fresh(&arena);
+  std::list<long, From<long, Pool>> emptied({0x1008, 0x1048, 0x1088}, &pool);
+  emptied.clear();
+  const auto fill = [&] {
+    for (long value = 1; value < 5; ++value) {
+      fresh.push_back(value);
+      emptied.push_front(value);
+    }
+  };
+  launch(fill);
+  EXPECT_THAT(fresh, ::testing::ElementsAre(1, 2, 3, 4));
+  EXPECT_THAT(emptied, ::testing::ElementsAre(4, 3, 2, 1));
+  EXPECT_EQ(fresh.back() + emptied.back(), 5);
+}
+
+TEST(AllocatorsOnMirrors, FollowPlainElementsThatKernelsOnlyUse) {
+  const auto arena = std::make_unique<Arena>();
+  std::vector<int, From<int, Arena>> now(2, 1, arena.get());
+  std::vector<int, From<int, Arena>> next(2, 0, arena.get());
+  Mirror mirror(testDevice());
+  const auto step = [&] { next[1] = now.back() + 1; };
+  mirror.run(step);
+  now.swap(next);
+  mirror.run(step);
+  mirror.pull();
+  EXPECT_EQ(next[1], 3);
+  now.push_back(10);
+  mirror.run(step);
+  mirror.pull();
+  EXPECT_EQ(next[1], 11);
+}
+
+TEST(AllocatorCopies, DifferInBytesThatAreNoBuffer) {
+  struct WithArena {
+    Arena arena{};
+    std::list<long, From<long, Arena>> list{&arena};
+  } first, second;
+  first.arena.bytes[200] = 'x';
+  EXPECT_EQ(compare(first, second).differenceCount(), 1);
+  for (WithArena* one : {&first, &second}) one->list = {1, 2};
+  EXPECT_TRUE(IsClean(compare(first, second)));
+  for (WithArena* one : {&first, &second}) one->list.clear();
+  EXPECT_TRUE(IsClean(compare(first, second)));
+}
+
 TEST(AllocatorCopies, OfYourOwnGoOnAllocating) {
   Arena arena;
   Pool pool;

@@ -93,12 +93,28 @@ class GraphTypes {
   void visitAllocator(const format::Type& type) {
     const std::optional<unsigned> index = libstdcxx::allocatorArgument(type.libraryName);
     found_.hasArrayOwners |= index && !types_[type.arguments[*index].type].name.starts_with("std::allocator<");
+    if (index) visitStateOfAllocator(types_[type.arguments[*index].type]);
     if (type.libraryName == "std::pmr::polymorphic_allocator")
       for (const format::Field& resource : type.fields) reach(types_[resource.type].element);
     // The classes of control blocks, and of the user's resources, derive from standard ones.
     if (type.libraryName == "std::shared_ptr" || type.libraryName == "std::weak_ptr") visitControlBlocks();
     if (type.libraryName == "std::pmr::memory_resource")
       llvm::for_each(derived_.lookup(&type - types_.data()), [&](TypeId derived) { reach(derived); });
+  }
+
+  /// A container of nodes rebinds its allocator, so the kernel names the members of another type than this one.
+  void visitStateOfAllocator(const format::Type& allocator) {
+    if (!allocator.libraryName.empty()) return;
+    for (const format::Field& field : allocator.fields) {
+      const format::Type& member = types_[field.type];
+      if (field.role != format::Field::Role::Member)
+        visitStateOfAllocator(member);
+      else if (isPointer(member))
+        visitPointer(member,
+                     member.element == format::none || types_[member.element].size == 1 || isIndexed(member.element));
+      else
+        reach(field.type);
+    }
   }
 
   void visitControlBlocks() {
