@@ -39,7 +39,7 @@ TEST_F(StdparBuild, WarnsOfOptionalKernelsThatFailAtAnyStage) {
 }
 
 TEST_F(StdparBuild, CompilesAFileThatOnlyTheHostCompilerAccepts) {
-  write("main.cpp", "int main(int count, char**) { int zeros[count] = {0}; return zeros[0]; }");
+  write("main.cpp", "int main(int count, char**) { return __builtin_has_attribute(count, cold); }");
   EXPECT_THAT(outputOf("rhizome-translate --stdpar g++ $FLAGS main.cpp; ./a.out"),
               HasSubstr("main.cpp: warning: any parallel algorithms of this file stay on the host"));
 }

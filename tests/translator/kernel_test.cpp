@@ -165,7 +165,7 @@ TEST_F(Kernels, HostOnlyCodeBehindADispatcherBecomesAFault) {
         lineSevenOfKernelCpp);
   refuseHostOnlyCode(module(), {&function("entry")}, faults);
   EXPECT_THAT(text("save"), AllOf(HasSubstr("@rhizome.fault"), Not(HasSubstr("@open"))));
-  EXPECT_THAT(catalog.reasons.at(0).message, HasSubstr("'fopen' has no definition"));
+  EXPECT_THAT(catalog.reasons.at(0).message, HasSubstr("'open' needs files"));
 }
 
 }  // namespace

@@ -72,7 +72,7 @@ class RefusedFields {
 
   /// Empty unless `type` itself is refused.
   llvm::StringRef wayOutOf(const format::Type& type) const {
-    if (type.kind == Kind::Unsupported && type.size != 0) return "use float or double";
+    if (llvm::is_contained({"long double", "__float128", "__bf16"}, type.name)) return "use float or double";
     if (type.kind == Kind::Union && holdsPointer(type)) return "use std::variant";
     if (isStream(type)) return "keep the text in a std::string, and make the stream a local";
     return "";

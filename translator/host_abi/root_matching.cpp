@@ -102,13 +102,16 @@ class RootMatcher {
  private:
   /// They are if they leave a candidate to each root of one side. The host may have optimised some of ours away.
   bool areColumnsRight() const {
+    const auto keepsCandidate = [](const OwnRoot& root) {
+      return root.candidates.empty() || !root.candidatesByColumn.empty();
+    };
+    if (llvm::all_of(ours_, keepsCandidate)) return true;
     std::set<const HostRoot*> withoutColumn;
     for (const OwnRoot& root : ours_) withoutColumn.insert(root.candidates.begin(), root.candidates.end());
     for (const OwnRoot& root : ours_)
-      for (const HostRoot* host : root.candidatesByColumn) withoutColumn.erase(host);
-    return withoutColumn.empty() || llvm::all_of(ours_, [](const OwnRoot& root) {
-             return root.candidates.empty() || !root.candidatesByColumn.empty();
-           });
+      if (finder_.leadsToClosure(instances_[root.index].type))  // Any other type is in every column.
+        for (const HostRoot* host : root.candidatesByColumn) withoutColumn.erase(host);
+    return withoutColumn.empty();
   }
 
   void findCandidates(OwnRoot& own) {
