@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+find_package(TBB REQUIRED)
 find_library(RHIZOME_CLANG_LIBRARY NAMES clang-cpp libclang-cpp.so.19.1 PATHS "${LLVM_LIBRARY_DIR}" NO_DEFAULT_PATH REQUIRED)
 
 # Only these folders of LLVM's: libc++abi may have put a <cxxabi.h> beside them, which would hide libstdc++'s.
@@ -107,7 +108,8 @@ set_source_files_properties(link/interposer_objects.cpp PROPERTIES
 file(RELATIVE_PATH include_from_bin "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 target_compile_definitions(rhizome_driver PRIVATE RHIZOME_INCLUDE_FROM_BIN="${include_from_bin}")
 add_executable(rhizome-translate driver/main.cpp)
-target_link_libraries(rhizome-translate PRIVATE rhizome_driver CLI11::CLI11)
+# LLVM spends a fifth of its time in glibc's allocator, and less in oneTBB's.
+target_link_libraries(rhizome-translate PRIVATE rhizome_driver CLI11::CLI11 TBB::tbbmalloc_proxy)
 target_compile_options(rhizome-translate PRIVATE -O0)  # It only parses the command line, and CLI11 is slow to optimise.
 target_compile_definitions(rhizome-translate PRIVATE RHIZOME_VERSION="${PROJECT_VERSION}")
 # The generator expression keeps the path the same in every configuration: launchers name it before one is chosen.

@@ -190,7 +190,7 @@ TEST(LaunchLoop, GrowsTheScratchMemoryUntilItSufficesAndRemembersThat) {
   std::unique_lock lock(device.mutex());
   DeviceBuffer buffer(device, timer, DeviceBuffer::Lifetime::OneLaunch);
   UploadedInput input(buffer, 1024, {&upload, 1});
-  EXPECT_FALSE(launch(device, {kernel, compiled.code, 1, {}, 512, {}, {}}, input, lock, timer).fault.claimed);
+  EXPECT_FALSE(launch(device, {kernel, compiled.code, 1, {}, 512, {}, {}, {}}, input, lock, timer).fault.claimed);
   EXPECT_EQ(attempts, 2);
   EXPECT_EQ(compiled.scratchSizes.arenaBytes, 32U << 20);
 }
