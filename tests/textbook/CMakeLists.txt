@@ -10,7 +10,7 @@ foreach(program IN LISTS programs)
   string(APPEND sources "namespace ${name} {\n#include \"${program}\"\n}\n")
   string(APPEND entries " ENTRY(${name})")
   add_test(NAME Textbook.${name}
-    COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/compare.py" $<TARGET_FILE:textbook_programs> ${name})
+    COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/both_sides.py" $<TARGET_FILE:textbook_programs> ${name})
 endforeach()
 file(CONFIGURE OUTPUT programs.hpp CONTENT "${headers}${sources}#define EACH_PROGRAM(ENTRY)${entries}\n" @ONLY)
 target_include_directories(textbook_programs PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

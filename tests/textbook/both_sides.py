@@ -1,4 +1,4 @@
-"""compare.py RUNNER NAME: the program must print the same, and end the same, on the device as on the host."""
+"""both_sides.py RUNNER NAME: the program must print the same, and end the same, on the device as on the host."""
 import os
 import subprocess
 import sys
