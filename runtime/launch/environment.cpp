@@ -22,6 +22,15 @@ struct LaunchHistory {
 };
 constinit LaunchHistory launchHistory;
 
+/// Guarded by the mutex above.
+struct Spare {
+  std::array<std::uint32_t, format::RandomState::length + 1> state{};
+  unsigned users = 0;
+  unsigned seed = 0;
+  char* programsState = nullptr;
+};
+constinit Spare spareGenerator;
+
 /// The state of `rand` while it is swapped out. Its first word is five times the position plus the kind of generator.
 class BorrowedRandomState {
  public:
@@ -124,6 +133,19 @@ void HostEnvironment::commit(const format::Generators& end) {
     if (state.isUsualKind()) state.write(end.random);
   }
   if (end.rand48 != start_.generators.rand48) writeRand48State(end.rand48);
+}
+
+SpareRandomState::SpareRandomState() {
+  const std::scoped_lock lock(launchHistory.mutex);
+  Spare& spare = spareGenerator;
+  if (spare.users++ == 0)
+    spare.programsState =
+        initstate(++spare.seed * 0x9e3779b9U, reinterpret_cast<char*>(spare.state.data()), sizeof spare.state);
+}
+
+SpareRandomState::~SpareRandomState() {
+  const std::scoped_lock lock(launchHistory.mutex);
+  if (--spareGenerator.users == 0) setstate(spareGenerator.programsState);
 }
 
 void noteHostSeeding() {

@@ -25,6 +25,16 @@ class HostEnvironment {
   std::uint64_t number_ = 0;  ///< Among the launches since the host last seeded. 0 when there is nothing to undo.
 };
 
+/// While any of these lives, `rand` draws from a spare generator. NVIDIA's compiler calls it, which would otherwise
+/// move the program's own stream on.
+class SpareRandomState {
+ public:
+  SpareRandomState();
+  SpareRandomState(const SpareRandomState&) = delete;
+  SpareRandomState& operator=(const SpareRandomState&) = delete;
+  ~SpareRandomState();
+};
+
 /// The host has called `srand` or `srand48`, so the next launch draws what the first one after that seed did.
 void noteHostSeeding();
 

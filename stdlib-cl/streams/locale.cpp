@@ -74,7 +74,7 @@ using namespace rhizome::device;
 locale::locale() noexcept : _M_impl(asLocaleBody(hostLocale().global)) {}
 locale::locale(_Impl* body) noexcept : _M_impl(body) {}
 locale::locale(const locale& other) noexcept = default;
-locale::~locale() noexcept = default;
+locale::~locale() noexcept {}
 
 // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it copies a number.
 const locale& locale::operator=(const locale& other) noexcept {

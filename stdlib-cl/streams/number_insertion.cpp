@@ -126,12 +126,14 @@ ostream& ostream::operator<<(int value) {
 }
 
 // The other operators call this method.
+// NOLINTBEGIN(bugprone-macro-parentheses): it defines a function.
 #define RHIZOME_INSERT(Number, operation)                    \
   template <>                                                \
   template <>                                                \
   ostream& ostream::_M_insert(Number value) {                \
     return insertNumber(*this, Operation::operation, value); \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 RHIZOME_INSERT(bool, Bool)
 RHIZOME_INSERT(long, Long)

@@ -48,6 +48,7 @@ struct RHIZOME_KERNEL PrintsEverything {
     ios::sync_with_stdio(true);
     cin.tie(&cout);
     const int id = static_cast<int>(globalId());
+    // NOLINTNEXTLINE(performance-avoid-endl): it is tested.
     cout << id << ' ' << -7L << 8U << short{-9} << true << 1.0 / 3 << 2.5F << 0.75L << nullptr << name << endl;
     printf("%d,", id);
     cout << hex << showbase << uppercase << -1 << short{-1} << ' ' << setbase(8) << 64ULL << dec << boolalpha << false;

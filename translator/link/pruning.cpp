@@ -59,6 +59,7 @@ std::vector<bool> heldTargets(const format::Catalog& catalog) {
       isHeld[id] = catalog.targets[id].manager != format::none;
   };
   std::vector<format::TypeId> wholes;
+  wholes.reserve(catalog.statics.size());
   for (const format::Static& variable : catalog.statics) wholes.push_back(variable.thrownType);
   for (const format::Root& root : catalog.roots) {
     if (root.program == format::none) {

@@ -18,8 +18,10 @@ std::string replaceEvery(std::string text, llvm::StringRef pattern, llvm::String
 /// The position after the '>' that closes the '<' at `open`.
 std::size_t pastArguments(const std::string& name, std::size_t open) {
   int depth = 0;
-  for (std::size_t at = open; at < name.size(); ++at)
-    if ((depth += (name[at] == '<') - (name[at] == '>')) == 0) return at + 1;
+  for (std::size_t at = open; at < name.size(); ++at) {
+    depth += (name[at] == '<') - (name[at] == '>');
+    if (depth == 0) return at + 1;
+  }
   return name.size();
 }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "rhizome/errors.hpp"
+#include "runtime/launch/environment.hpp"
 #include "runtime/support/log.hpp"
 
 namespace rhizome::runtime::opencl {
@@ -40,6 +41,8 @@ cl::Kernel ProgramBuilder::build(const format::Program& program, const format::C
 
   const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}\n{}", info_.platform, info_.name, info_.version,
                                       info_.driverVersion, options, code.source);
+  std::optional<SpareRandomState> spare;
+  if (info_.platform.starts_with("NVIDIA")) spare.emplace();
   cl::Kernel kernel = loadKernel(key, code, options);
   logger().debug("{} {} for {} with {}", kernel() ? "loaded" : "building", program.name, info_.name, options);
   if (!kernel()) {
