@@ -67,8 +67,8 @@ void ConsoleFormat::applyTo(std::ostream& stream) const {
   stream.clear(state);
   try {
     stream.exceptions(exceptions);
-  } catch (
-      const std::ios::failure&) {  // NOLINT(bugprone-empty-catch): the mask is set, and the item has had its throw.
+  } catch (const std::ios::failure&) {  // NOLINT(bugprone-empty-catch)
+    // The mask is set, and the item has had its throw.
   }
 }
 

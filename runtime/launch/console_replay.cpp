@@ -1,7 +1,6 @@
 // Sorts a launch's records by work-item, and performs each on the host's stream.
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <utility>
 #include <vector>
 
@@ -17,8 +16,8 @@ using format::Operation;
 
 template <class Value>
 Value valueAtStart(std::string_view bytes) {
-  Value value;
-  std::memcpy(&value, bytes.data(), sizeof value);
+  Value value{};
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
 }
 
@@ -84,7 +83,7 @@ class Replay {
     if (record.operation == Operation::Flush)
       buffer->pubsync();
     else
-      buffer->sputn(text.data(), std::ssize(text));
+      buffer->sputn(text.data(), text.size());
   }
 
   static void onStream(std::ostream& stream, const format::Record& record, std::string_view text) {
@@ -92,7 +91,7 @@ class Replay {
     switch (record.operation) {
       case Operation::Flush: stream.flush(); return;
       case Operation::Byte: stream.put(static_cast<char>(value)); return;
-      case Operation::Bytes: stream.write(text.data(), std::ssize(text)); return;
+      case Operation::Bytes: stream.write(text.data(), text.size()); return;
       case Operation::Text: stream << text; return;
       case Operation::Character: stream << static_cast<char>(value); return;
       case Operation::Bool: stream << (value != 0); return;

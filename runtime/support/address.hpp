@@ -28,7 +28,7 @@ T load(const std::byte* from) {
 
 template <class T>
 void store(std::byte* to, T value) {
-  std::memcpy(to, &value, sizeof value);
+  std::memcpy(to, &value, sizeof(T));  // NOLINT(bugprone-sizeof-expression): it may be a pointer.
 }
 
 inline bool isZero(Address onHost, std::uint64_t size) {

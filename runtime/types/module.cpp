@@ -131,6 +131,7 @@ const Plans& Module::valuePlans() const {
 }
 
 const format::Program& Module::narrowed(const format::Program& program, const TargetSet& held) const {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a program lives as long as its module.
   if (program.targetUses.empty()) return program;
   TargetSet relevant;
   for (const format::TargetUse& use : program.targetUses)

@@ -137,6 +137,6 @@ bool ios_base::sync_with_stdio(bool isWanted) {
 }
 
 ios_base::Init::Init() = default;
-ios_base::Init::~Init() = default;
+ios_base::Init::~Init() {}
 
 }  // namespace std

@@ -165,6 +165,7 @@ TEST_P(Holders, AreCopiedMovedMadeAndDestroyedOnTheDevice) {
   EditOffers kernel = offersSharing(share);
   launch(kernel);
   std::vector<long> prices;
+  prices.reserve(kernel.offers.size());
   for (auto& [key, offer] : kernel.offers) prices.push_back(offer.price(offer));
   EXPECT_THAT(prices, ElementsAre(8, 50, 49, 50, 1));
   EXPECT_EQ(std::any_cast<std::string>(kernel.offers[3].note), std::string(40, 'a'));

@@ -53,7 +53,7 @@ std::string fileOf(CXCursor cursor) {
 std::string qualifiedName(CXCursor cursor) {
   const CXCursor scope = clang_getCursorSemanticParent(cursor);
   if (!clang_isDeclaration(clang_getCursorKind(scope))) return take(clang_getCursorSpelling(cursor));
-  const std::string outer = qualifiedName(scope);
+  std::string outer = qualifiedName(scope);
   if (clang_Cursor_isInlineNamespace(cursor) || clang_getCursorKind(cursor) == CXCursor_LinkageSpec) return outer;
   return (outer.empty() ? "" : outer + "::") + take(clang_getCursorSpelling(cursor));
 }
