@@ -94,6 +94,7 @@ struct alignas(granule) ThrownHeader {
   std::uint64_t destructor;
   std::uint64_t caughtAs;  ///< What the handler's parameter is bound to.
   std::uint32_t owners;    ///< Active handlers, throws in progress and `std::exception_ptr`s.
+  std::uint32_t position;  ///< Of the `throw`: an index into `Catalog::positions`.
 };
 
 }  // namespace rhizome::format

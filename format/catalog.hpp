@@ -30,10 +30,11 @@ struct Static {
   TypeId type = none;
   std::string bytes;         ///< Ready for the device: pointers in them are device addresses.
   TypeId thrownType = none;  ///< For the type_info of a type that the user's code throws.
+  bool isConstant = false;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(name, address, size, symbol, type, bytes, thrownType);
+    archive(name, address, size, symbol, type, bytes, thrownType, isConstant);
   }
 };
 
@@ -64,7 +65,8 @@ struct Reason {
 
   Kind kind = Kind::Fault;
   /// "{0}", "{1}" and "{2}" stand for `FaultRecord::values`, printed as signed numbers; "{0:u}" is unsigned, and
-  /// "{0:s}" the C string at that device address. No other brace is special.
+  /// "{0:s}" the C string at that device address. "{0:v}" names the value there, and "{0:b}" the block. "{0:l}" is
+  /// the line of a position, and "{0:i}" the work-item with that linear id. No other brace is special.
   std::string message;
   std::string exceptionType;
 
@@ -85,10 +87,12 @@ inline constexpr std::array<std::string_view, 15> libraryExceptions{
 struct Position {
   std::string file;
   std::uint32_t line = 0;
+  std::string function = {};
+  std::uint32_t caller = none;  ///< In a sanitized program: the position at which `function` was inlined.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(file, line);
+    archive(file, line, function, caller);
   }
 };
 
@@ -139,6 +143,9 @@ struct Program {
   Effects effects;
   Proof proof;
   bool fastMath = false;
+  /// It has one version, which needs shadow memory ("format/shadow.hpp"). Either all programs of a catalog are, or
+  /// none.
+  bool isSanitized = false;
   bool allocates =
       false;  ///< Or frees, beyond item heaps. It needs an arena, and a `BlockHeader` before each of the host's blocks.
   bool prints = false;
@@ -159,7 +166,7 @@ struct Program {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(refusal);
+    archive(refusal, isSanitized);
     archive(name, versions, effects, proof, fastMath, allocates, prints, hasBarriers, marksAtomics, statics, usedFields,
             pointers, guarded, derived, readsVtables, storageUse, addressKeyedTypes);
     archive(itemState);

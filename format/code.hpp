@@ -34,6 +34,7 @@ struct Argument {
     WorkingMemory,
     Environment,  ///< The device address of an `Environment` ("format/environment.hpp").
     Returned,     ///< The device address of `HeapHeader::returned`.
+    Shadow,       ///< Word `index` of the `ShadowLayout` ("format/shadow.hpp").
     Input,        ///< `Effects::inputs[index]`, which has `size` bytes.
   };
 
@@ -79,6 +80,19 @@ enum class Premise : std::uint8_t {
   NoFailure,  ///< Each of `Proof::failures` is empty.
 };
 
+/// A `RHIZOME_SHARED` variable in a group's block.
+struct SharedVariable {
+  std::string name;
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+  std::vector<std::uint64_t> strides;  ///< Of an array's dimensions, in bytes.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(name, offset, size, strides);
+  }
+};
+
 struct Code {
   Premise premise = Premise::None;
   std::string entry;  ///< The OpenCL kernel function.
@@ -101,6 +115,8 @@ struct Code {
   std::uint64_t sharedBytes = 0;  ///< Of OpenCL's local memory.
   /// What each group of a wave needs in the buffer, for shared variables whose address escapes.
   std::uint64_t groupBlockBytes = 0;
+  std::vector<SharedVariable> sharedVariables;  ///< Those, in sanitized code.
+  bool synchronizes = false;  ///< It is sanitized, and has barriers or atomic operations that order other accesses.
   bool mayFail = true;
   Switches switches = 0;  ///< Those that it has.
   /// If not 0, it cannot fail once these are all set.
@@ -111,7 +127,7 @@ struct Code {
   void serialize(Archive& archive) {
     archive(entry, source, arguments, needs, dimensions, stackBytes, growsStack, sharedBytes, groupBlockBytes, mayFail,
             premise, takesBufferTwice, barrierPrivateBytes, switches, safeSwitches, hasItemHeap, privateHeapBytes,
-            withBufferHeap);
+            withBufferHeap, sharedVariables, synchronizes);
   }
 };
 

@@ -1,7 +1,7 @@
 // The launch's one buffer, as the runtime lays it out and the device library sees it:
 //
 //   null zone | header | statics | the object graph | guarded ranges | marks | arena | printed output |
-//   working memory | environment | group blocks | stacks
+//   working memory | environment | group blocks | stacks | item heaps | shadow memory
 //
 // A device pointer is an offset from the start of the buffer, so null is 0.
 #pragma once
@@ -10,14 +10,18 @@
 
 namespace rhizome::format {
 
+/// Of a deeper stack, a fault keeps the outermost calls and the last one.
+inline constexpr std::uint32_t mostTracedCalls = 24;
+
 /// The first failure of a launch. Messages stay on the host.
 struct FaultRecord {
-  std::uint32_t claimed;   ///< Set by the item that fills in the rest.
-  std::uint32_t reason;    ///< An index into `Catalog::reasons`.
-  std::uint32_t position;  ///< An index into `Catalog::positions`.
-  std::uint32_t unused;
-  std::uint64_t item[3];    ///< The global id.
-  std::uint64_t values[3];  ///< What the reason's message refers to.
+  std::uint32_t claimed;                 ///< Set by the item that fills in the rest.
+  std::uint32_t reason;                  ///< An index into `Catalog::reasons`.
+  std::uint32_t position;                ///< An index into `Catalog::positions`.
+  std::uint32_t depth;                   ///< In a sanitized kernel: how many calls were under way.
+  std::uint64_t item[3];                 ///< The global id.
+  std::uint64_t values[3];               ///< What the reason's message refers to.
+  std::uint32_t calls[mostTracedCalls];  ///< Their positions, from the kernel on.
 };
 
 /// What was sent of memory whose extent the host does not know, such as an array on its stack.

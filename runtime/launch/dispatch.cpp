@@ -127,6 +127,7 @@ KernelArgument Dispatch::valueOf(const format::Argument& argument, const Wave& w
     case Kind::WorkingMemory: return {scratch_.workingAddress()};
     case Kind::Environment: return {scratch_.environmentAddress()};
     case Kind::Returned: return {format::headerAddress + offsetof(format::HeapHeader, returned)};
+    case Kind::Shadow:
     case Kind::Input: break;
   }
   const std::span inputs = variant_.derivedInputs.empty() ? request_.inputs : std::span(variant_.derivedInputs);

@@ -50,8 +50,9 @@ Range Range::inSteps(const detail::Steps& steps, std::optional<std::size_t> grou
   return range;
 }
 
-KernelFault::KernelFault(const std::string& message, std::string file, unsigned line, std::size_t workItem)
-    : Error(message), file_(std::move(file)), line_(line), workItem_(workItem) {}
+KernelFault::KernelFault(const std::string& message, std::string file, unsigned line, std::size_t workItem,
+                         std::vector<StackFrame> trace)
+    : Error(message), file_(std::move(file)), line_(line), workItem_(workItem), trace_(std::move(trace)) {}
 
 void detail::rejectNegativeSize(long long size) {
   throw DeviceError("the size of a range or group cannot be negative, but one is " + std::to_string(size));

@@ -154,6 +154,7 @@ Words addedFlags(const CompilerCommand& command, const HostCompiler& host) {
 Unit packUnit(ParsedSource parsed, const KernelOptions& options) {
   Unit unit = std::move(parsed.unit);
   unit.unchecked = options.unchecked;
+  unit.sanitize = options.sanitize;
   unit.fastMath = options.fastMath;
   unit.bitcode = toBitcode(*parsed.module);
   return unit;

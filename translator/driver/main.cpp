@@ -30,7 +30,7 @@ bool isSourceFile(const std::filesystem::path& word) {
 Words::const_iterator findCompiler(const Words& words) {
   const auto first = std::ranges::find_if_not(words, [](const std::string& word) {
     return word == "--unchecked" || word == "--fast-math" || word == "--explain" || word == "--stdpar" ||
-           word.starts_with("--launcher=");
+           word == "--sanitize" || word.starts_with("--launcher=");
   });
   return first == words.end() || first->starts_with("-") || isSourceFile(*first) ? words.end() : first;
 }
@@ -59,6 +59,7 @@ int translate(const Words& words) {
   app.add_flag("--explain", request.explain,
                "List each kernel's fields, features, layout and checks in loops, by line");
   app.add_flag("--unchecked", options.unchecked, "Drop the index, null and division checks");
+  app.add_flag("--sanitize", options.sanitize, "Check for overruns, uses of dead memory and races");
   app.add_flag("--fast-math", options.fastMath, "Let the driver fuse and approximate");
   app.add_flag("--stdpar", options.stdpar, "Let the standard's parallel algorithms run on a device");
   app.add_option("--launcher", launcher, "As --launcher=WORD, once for each word: run COMPILER through this");

@@ -79,6 +79,7 @@ struct Unit {
   std::vector<std::string> paddedVariables;  ///< Linker names.
   std::vector<ThreadLocal> threadLocals;
   bool unchecked = false;
+  bool sanitize = false;
   bool fastMath = false;
   std::string bitcode;
   std::string hostBitcode;  ///< See "translator/host_abi/host_code.hpp".
@@ -86,7 +87,7 @@ struct Unit {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(types, symbols, roots, layoutErrors, paddedVariables, unchecked, fastMath, bitcode, hostBitcode);
-    archive(threadLocals);
+    archive(threadLocals, sanitize);
     archive(targets, completions, firstOptionalType);
   }
 };

@@ -10,6 +10,7 @@
 #include "translator/support/clang_names.hpp"
 #include "translator/support/cloning.hpp"
 #include "translator/support/command_error.hpp"
+#include "translator/support/conventions.hpp"
 #include "translator/support/llvm.hpp"
 
 namespace rhizome::translator {
@@ -46,6 +47,7 @@ format::Catalog translateUnitsOnce(std::span<const Unit> units, LoweringReport& 
   llvm::LLVMContext context;
   llvm::Module module("program", context);
   for (const Unit& unit : units) linkInto(module, unit);
+  if (llvm::any_of(units, std::mem_fn(&Unit::sanitize))) markSanitized(module);
   tables.annotateTargets(module);
   catalog.binaryLiterals = binaryLiteralsOf(module);
   lowerKernels(module, tables.requests(), catalog, report);

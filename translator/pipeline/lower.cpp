@@ -107,6 +107,7 @@ class ProgramLowering {
     for (const KernelRequest& request : requests) jobs.push_back(&storage.emplace_back(program_, request));
 
     extract(jobs);
+    for (KernelJob* job : jobs) job->kernel.result.isSanitized = isSanitized(module_);
     runOnJobs(stages::analyze, jobs, &KernelJob::version);
     if (report_.wantsExplanations)
       forEachJob(jobs, [](KernelJob& job) { job.explanation.features = findFeatures(*job.version.kernelFunction); });

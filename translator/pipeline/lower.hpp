@@ -15,6 +15,7 @@ struct KernelOptions {
   bool unchecked = false;
   bool fastMath = false;
   bool stdpar = false;
+  bool sanitize = false;  ///< One file that asks for it sanitizes all kernels of its link.
 };
 
 struct KernelRequest {

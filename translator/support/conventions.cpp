@@ -15,6 +15,10 @@ std::optional<std::uint32_t> numberAfter(llvm::StringRef prefix, llvm::StringRef
 
 }  // namespace
 
+void markSanitized(llvm::Module& module) { module.addModuleFlag(llvm::Module::Max, sanitizeFlag, 1); }
+
+bool isSanitized(const llvm::Module& module) { return module.getModuleFlag(sanitizeFlag) != nullptr; }
+
 bool isLibrary(const llvm::Function& function) { return function.hasFnAttribute(libraryAttribute); }
 
 llvm::Function* findKernel(llvm::Module& module) {

@@ -64,6 +64,7 @@ inline constexpr llvm::StringLiteral threadLocalInitializerPrefix = "_ZTH";
 
 // Between passes.
 
+inline constexpr llvm::StringLiteral sanitizeFlag = "rhizome.sanitize";
 /// See "translator/support/fault_sites.hpp".
 inline constexpr llvm::StringLiteral faultName = "rhizome.fault";
 inline constexpr llvm::StringLiteral barrierName = "cl.barrier";
@@ -101,6 +102,10 @@ inline constexpr llvm::StringLiteral kernelAttribute = "rhizome-kernel";
 
 /// A pointer in the heap space is a 64-bit offset into the launch's buffer; the others are OpenCL's own pointers.
 enum AddressSpace : unsigned { heapSpace = 0, groupSpace = 3, privateSpace = 5 };
+
+/// The mark is a module flag, which each kernel's module inherits.
+void markSanitized(llvm::Module& module);
+bool isSanitized(const llvm::Module& module);
 
 bool isLibrary(const llvm::Function& function);
 

@@ -16,6 +16,7 @@
 #include "rhizome/range.hpp"
 #include "rhizome/report.hpp"
 #include "rhizome/stats.hpp"
+#include "rhizome/throw_site.hpp"
 #include "rhizome/transient.hpp"
 #include "rhizome/vector_types.hpp"
 #include "rhizome/verify.hpp"
