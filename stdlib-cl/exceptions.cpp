@@ -36,7 +36,8 @@ bool pointerMatches(const PointerTypeInfo& thrown, const PointerTypeInfo& wanted
 void discard(void* exception) { release(&thrownHeader(exception), BlockForm::Malloc); }
 
 void describe(void* exception, const void* type, Destructor destructor) {
-  thrownHeader(exception) = {reinterpret_cast<std::uint64_t>(type), reinterpret_cast<std::uint64_t>(destructor), 0, 0};
+  thrownHeader(exception) = {reinterpret_cast<std::uint64_t>(type), reinterpret_cast<std::uint64_t>(destructor), 0, 0,
+                             0};
 }
 
 [[gnu::noinline]] void disown(void* exception) noexcept {

@@ -103,8 +103,12 @@ static_assert(format::rowsPerSlice == 32);
 
 const format::Code& columnCode() {
   // Never destroyed: a launch may come from a static destructor.
-  static const auto& code = *new format::Code{
-      .entry = "deriveColumn", .source = columnSource, .arguments = {}, .needs = {}, .withBufferHeap = {}};
+  static const auto& code = *new format::Code{.entry = "deriveColumn",
+                                              .source = columnSource,
+                                              .arguments = {},
+                                              .needs = {},
+                                              .withBufferHeap = {},
+                                              .sharedVariables = {}};
   return code;
 }
 
