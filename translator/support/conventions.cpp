@@ -1,9 +1,8 @@
 // Reads and writes the attributes and metadata that conventions.hpp describes.
 #include "translator/support/conventions.hpp"
 
-#include <llvm/Demangle/Demangle.h>
-
 #include "translator/support/llvm.hpp"
+#include "translator/support/spelling.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -101,12 +100,6 @@ std::string positionText(const llvm::DILocation* location) {
   return llvm::formatv("{0}:{1}:{2}", location->getFilename(), location->getLine(), location->getColumn());
 }
 
-std::string sourceName(const llvm::Function& function) {
-  std::string symbol = function.getName().split('.').first.str();
-  llvm::ItaniumPartialDemangler demangler;
-  if (demangler.partialDemangle(symbol.c_str())) return symbol;
-  const std::unique_ptr<char, decltype(&std::free)> name(demangler.getFunctionName(nullptr, nullptr), &std::free);
-  return name ? name.get() : llvm::demangle(symbol);
-}
+std::string sourceName(const llvm::Function& function) { return demangledName(function.getName()); }
 
 }  // namespace rhizome::translator

@@ -84,8 +84,10 @@ std::string withStandardAliases(std::string name) {
   return replaceEvery(name, "std::basic_([a-z_]+)<wchar_t>", R"(std::w\1)");
 }
 
+std::string demangledName(llvm::StringRef symbol) { return Demangled(symbol).whole(); }
+
 std::string userSpelling(llvm::StringRef symbol) {
-  const std::string name = simplified(Demangled(symbol).whole());
+  const std::string name = simplified(demangledName(symbol));
   llvm::SmallVector<llvm::StringRef> parts;
   const llvm::Regex lambda(R"(^([^(]*)(\(.*)?::(\$_[0-9]+|'lambda[0-9]*'\(.*\))::operator\(\))");
   return lambda.match(name, &parts) ? "lambda in " + parts[1].str() : name;
@@ -98,6 +100,8 @@ std::string briefSpelling(llvm::StringRef symbol) {
   if (name.isConstructorOrDestructor()) return llvm::StringRef(scope).drop_back(2).str();
   return (scope == "::" ? "" : scope) + simplified(name.base());
 }
+
+bool isConstructorOrDestructor(llvm::StringRef symbol) { return Demangled(symbol).isConstructorOrDestructor(); }
 
 bool isDestructor(llvm::StringRef symbol) {
   const Demangled name(symbol);

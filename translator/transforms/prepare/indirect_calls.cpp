@@ -3,13 +3,13 @@
 #include "translator/transforms/prepare/indirect_calls.hpp"
 
 #include <llvm/Analysis/ConstantFolding.h>
-#include <llvm/Demangle/Demangle.h>
 
 #include "translator/analysis/vtables.hpp"
 #include "translator/support/clang_names.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/libstdcxx.hpp"
 #include "translator/support/rewriting.hpp"
+#include "translator/support/spelling.hpp"
 #include "translator/transforms/exceptions/type_infos.hpp"
 #include "translator/transforms/prepare/host_only_code.hpp"
 
@@ -40,13 +40,6 @@ const llvm::Metadata* testedClass(const llvm::Value& vtable) {
 const llvm::Value* signatureOf(const llvm::Function& function) {
   const llvm::MDNode* signature = function.getMetadata(llvm::LLVMContext::MD_kcfi_type);
   return signature ? llvm::mdconst::extract<llvm::ConstantInt>(signature->getOperand(0)) : nullptr;
-}
-
-/// No function pointer can hold a destructor, although Clang passes them to `__cxa_throw` and `__cxa_atexit`.
-bool isDestructor(const llvm::Function& function) {
-  const std::string symbol = function.getName().split('.').first.str();
-  llvm::ItaniumPartialDemangler demangler;
-  return !demangler.partialDemangle(symbol.c_str()) && demangler.isCtorOrDtor();
 }
 
 }  // namespace
@@ -120,8 +113,11 @@ std::set<std::uint64_t> Dispatchers::targetsOf(const Callee& callee) const {
   for (const auto& [id, numbered] : ids_)
     if (numbered.isPointedTo) targets.insert(id);
   std::erase_if(targets, [&](std::uint64_t id) {
-    const llvm::Value* signature = signatureOf(*ids_.at(id).function);
-    return isDestructor(*ids_.at(id).function) || (signature && callee.staticType && signature != callee.staticType);
+    const llvm::Function& function = *ids_.at(id).function;
+    // No function pointer can hold a destructor, although Clang passes them to `__cxa_throw` and `__cxa_atexit`.
+    if (isConstructorOrDestructor(function.getName())) return true;
+    const llvm::Value* signature = signatureOf(function);
+    return signature && callee.staticType && signature != callee.staticType;
   });
   return targets;
 }
