@@ -18,7 +18,7 @@ void addTargetsOfAllocator(const Plan* container, Address at, std::set<Address>&
 }  // namespace
 
 PoolMemory::PoolMemory(const Plans& plans, std::span<const Region> regions)
-    : whole_(&plans.module().plans(nullptr)), signs_(pooledBlocksIn(regions)) {
+    : whole_(&plans.module().plans(nullptr)), usedByAllocators_(pooledBlocksIn(regions)) {
   const auto hasAllocator = [](const Slot& slot) { return slot.rule->plan() && slot.rule->plan()->allocator; };
   std::set<Address> arenas;
   for (const Region& region : regions)
@@ -27,14 +27,15 @@ PoolMemory::PoolMemory(const Plans& plans, std::span<const Region> regions)
 
   for (const Region& arena : regions) {
     if (arena.ownership != Ownership::Pointee || !arenas.contains(arena.address)) continue;
-    signs_.add(arena.bytes());
-    forEachWordOffset(
-        arena, [&](std::uint64_t offset) { signs_.add(AddressRange::of(load(hostBytes(arena.address + offset)), 1)); });
+    usedByAllocators_.add(arena.bytes());
+    forEachWordOffset(arena, [&](std::uint64_t offset) {
+      usedByAllocators_.add(AddressRange::of(load(hostBytes(arena.address + offset)), 1));
+    });
   }
 }
 
 bool PoolMemory::isIn(const Region& objects) const {
-  if (objects.size() < sizeof(Address) || objects.plan->rule || !signs_.meets(objects.bytes())) return false;
+  if (objects.size() < sizeof(Address) || objects.plan->rule || !usedByAllocators_.meets(objects.bytes())) return false;
   if (objects.plan->size == 1 || isByteArray(*objects.plan)) return true;
   const Plan& plan = objects.plan->typeId == format::none ? *objects.plan : whole_->of(objects.plan->typeId);
   for (Address at = objects.address; at < objects.end(); at += plan.size)

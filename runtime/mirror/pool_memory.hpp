@@ -20,7 +20,7 @@ class PoolMemory {
   const Plans* whole_ = nullptr;
   /// The pooled blocks, the objects that allocators point to, and the first byte of what those point to. An array of
   /// bytes that meets any of these is taken for a pool.
-  AddressRanges signs_;
+  AddressRanges usedByAllocators_;
 };
 
 inline constexpr const char* poolIsVariable =

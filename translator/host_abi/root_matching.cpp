@@ -118,7 +118,7 @@ class RootMatcher {
     const OwnInstance& root = instances_[own.index];
     for (HostRoot& host : theirs_) {
       const llvm::DWARFDie type = host.instance->type;
-      if (host.isTaken || host.instance->variety != root.variety || !type) continue;
+      if (host.isTaken || host.instance->isCallable != root.isCallable || !type) continue;
       if (areDifferent(parsed_, root.type, type)) continue;
       const std::optional<ClosureFinder::Found> closures = finder_.find(root.type, type);
       if (!closures) continue;

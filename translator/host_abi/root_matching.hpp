@@ -8,18 +8,18 @@
 
 namespace rhizome::translator {
 
-/// An instance of a template, such as a root, that has a symbol and is about one type. `variety` tells two templates
-/// apart.
+/// An instance of a template, such as a root, that has a symbol and is about one type. Two templates are matched
+/// at a time: the roots of types and of kernels, or the managers of `std::any` and of `std::function`.
 struct OwnInstance {
   std::string symbol;
   format::TypeId type = format::none;
-  bool variety = false;
+  bool isCallable = false;  ///< Whether it is of the second: a kernel's root, or a `std::function`'s manager.
 };
 
 struct HostInstance {
   std::string symbol;
   llvm::DWARFDie type;
-  bool variety = false;
+  bool isCallable = false;
 };
 
 /// For each of `ours`, the one of `theirs` that it certainly is; null if there is none.

@@ -163,7 +163,7 @@ class ErrorList {
   void addErrorsIn(llvm::Function& function, llvm::function_ref<std::optional<Refusal>(llvm::Instruction&)> refusalAt) {
     const std::size_t before = lines_.size();
     for (llvm::Instruction& instruction : llvm::instructions(function))
-      if (const std::optional<Refusal> refusal = refusalAt(instruction); refusal && isNews(instruction, *refusal))
+      if (const std::optional<Refusal> refusal = refusalAt(instruction); refusal && recordIfNew(instruction, *refusal))
         add(instruction, *refusal);
     if (lines_.size() > before) lines_.back() += callNotes(&function, chains_);
   }
@@ -171,8 +171,9 @@ class ErrorList {
   std::string text() const { return llvm::join(lines_, "\n"); }
 
  private:
-  /// A destructor runs at a closing brace, and goes away with the object that has been reported.
-  bool isNews(const llvm::Instruction& use, const Refusal& refusal) {
+  /// Returns whether the error says anything new. A destructor runs at a closing brace, and goes away with the object
+  /// that has been reported.
+  bool recordIfNew(const llvm::Instruction& use, const Refusal& refusal) {
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&use);
     if (call && isDestructor(call->getCalledOperand()->getName()) && waysOut_.contains(refusal.wayOut)) return false;
     const std::string line = llvm::StringRef(positionText(use.getDebugLoc())).rsplit(':').first.str();
