@@ -1,8 +1,9 @@
 // What the translator offers the device library.
 //
 // A function labelled "cl.NAME" is an OpenCL built-in, and one labelled "arg.NAME" reads a kernel argument. One
-// defined as "support.NAME" is kept for the translator's late passes to call. A `thread_local` is the work-item's own.
-// A weak function gives way to the program's own of that name.
+// defined as "support.NAME" is kept for the translator's passes to call, or as "support.NAME.early" only for those
+// before the optimiser. A `thread_local` is the work-item's own. A weak function gives way to the program's own of that
+// name.
 #pragma once
 
 #include <cstddef>
@@ -22,6 +23,18 @@ std::size_t clGlobalSize(unsigned dimension) noexcept asm("cl.get_global_size");
 std::size_t clLocalId(unsigned dimension) noexcept asm("cl.get_local_id");
 std::size_t clLocalSize(unsigned dimension) noexcept asm("cl.get_local_size");
 std::size_t clGroupId(unsigned dimension) noexcept asm("cl.get_group_id");
+
+// OpenCL sees a launch rounded up to whole groups and cut into waves, so the figures that the user asked for arrive as
+// arguments.
+std::size_t globalSizeX() noexcept asm("arg.globalSizeX");
+std::size_t globalSizeY() noexcept asm("arg.globalSizeY");
+std::size_t globalSizeZ() noexcept asm("arg.globalSizeZ");
+std::size_t groupCountX() noexcept asm("arg.groupCountX");
+std::size_t groupCountY() noexcept asm("arg.groupCountY");
+std::size_t groupCountZ() noexcept asm("arg.groupCountZ");
+std::size_t firstGroupX() noexcept asm("arg.firstGroupX");
+std::size_t firstGroupY() noexcept asm("arg.firstGroupY");
+std::size_t firstGroupZ() noexcept asm("arg.firstGroupZ");
 
 /// `format::cpuSwitch`, which is a constant to the driver.
 bool isTunedForCpu() noexcept asm("arg.switch.62.isTunedForCpu");

@@ -16,7 +16,8 @@ const format::GuardedRange* guardedRangeAt(std::uint64_t address) {
 
 }  // namespace
 
-bool leavesRange(std::uint64_t base, std::uint64_t address, std::uint64_t size) noexcept asm("support.leavesRange");
+bool leavesRange(std::uint64_t base, std::uint64_t address, std::uint64_t size) noexcept
+    asm("support.leavesRange.early");
 
 /// Whether `size` bytes at `address`, which was computed from `base`, lie outside the range of `base`.
 bool leavesRange(std::uint64_t base, std::uint64_t address, std::uint64_t size) noexcept {

@@ -11,8 +11,6 @@ char* output() noexcept asm("arg.output");
 std::size_t outputBytes() noexcept asm("arg.outputBytes");
 /// It is in the header, but the points-to analysis can trace a write only through an argument.
 std::uint64_t* printedBytes() noexcept asm("arg.printedBytes");
-std::size_t rangeWidth() noexcept asm("arg.globalSizeX");
-std::size_t rangeHeight() noexcept asm("arg.globalSizeY");
 
 [[gnu::noinline]] char* appendRecord(format::Channel channel, format::Operation operation,
                                      std::uint64_t value) noexcept {
@@ -20,7 +18,7 @@ std::size_t rangeHeight() noexcept asm("arg.globalSizeY");
   const std::uint64_t size = format::recordBytes(operation, value);
   const std::uint64_t start = __atomic_fetch_add(printedBytes(), size, __ATOMIC_RELAXED);
   const bool fits = start + size <= outputBytes();
-  const std::uint64_t item = (clGlobalId(2) * rangeHeight() + clGlobalId(1)) * rangeWidth() + clGlobalId(0);
+  const std::uint64_t item = (clGlobalId(2) * globalSizeY() + clGlobalId(1)) * globalSizeX() + clGlobalId(0);
   const format::Record record{fits ? operation : format::Operation::End, channel, !hasPrinted, item, value};
   hasPrinted = true;
   if (start + sizeof record <= outputBytes()) *reinterpret_cast<format::Record*>(output() + start) = record;

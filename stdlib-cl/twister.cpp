@@ -36,12 +36,12 @@ template <class Engine>
 
 }  // namespace
 
-void renewWord32(void* engine) noexcept asm("support.renewWord32");
+void renewWord32(void* engine) noexcept asm("support.renewWord32.early");
 [[gnu::always_inline]] void renewWord32(void* engine) noexcept {
   renewNextWord(*static_cast<TwisterState<std::mt19937>*>(engine));
 }
 
-void renewWord64(void* engine) noexcept asm("support.renewWord64");
+void renewWord64(void* engine) noexcept asm("support.renewWord64.early");
 [[gnu::always_inline]] void renewWord64(void* engine) noexcept {
   renewNextWord(*static_cast<TwisterState<std::mt19937_64>*>(engine));
 }

@@ -1,18 +1,8 @@
-// A work-item's place in its launch. OpenCL sees a launch rounded up to whole groups and cut into waves, so the
-// figures that the user asked for arrive as arguments.
+// A work-item's place in its launch, and its stack.
 #include "stdlib-cl/device.hpp"
 
 namespace rhizome::device {
 
-std::size_t globalSizeX() noexcept asm("arg.globalSizeX");
-std::size_t globalSizeY() noexcept asm("arg.globalSizeY");
-std::size_t globalSizeZ() noexcept asm("arg.globalSizeZ");
-std::size_t groupCountX() noexcept asm("arg.groupCountX");
-std::size_t groupCountY() noexcept asm("arg.groupCountY");
-std::size_t groupCountZ() noexcept asm("arg.groupCountZ");
-std::size_t firstGroupX() noexcept asm("arg.firstGroupX");
-std::size_t firstGroupY() noexcept asm("arg.firstGroupY");
-std::size_t firstGroupZ() noexcept asm("arg.firstGroupZ");
 std::byte* stacks() noexcept asm("arg.stacks");
 std::size_t stackBytes() noexcept asm("arg.stackBytes");
 

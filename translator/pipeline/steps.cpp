@@ -227,10 +227,7 @@ void deriveCopies(PassState& state) {
 }
 
 void optimize(PassState& state) {
-  // Only earlier passes add calls of these, and they would take as long to optimise as a small kernel.
-  for (const llvm::StringRef name : {"support.renewWord32", "support.renewWord64", "support.leavesRange"})
-    if (llvm::Function* support = state.module->getFunction(name); support && support->use_empty())
-      support->eraseFromParent();
+  dropEarlySupport(*state.module);
   translator::optimize(*state.module);
   if (foldLongDoubleMaths(*state.module)) translator::optimize(*state.module);
 }

@@ -1,7 +1,7 @@
 ; The 32-bit engine is only drawn from. The kernel reads the state of the other.
 
-declare void @support.renewWord32(ptr)
-declare void @support.renewWord64(ptr)
+declare void @support.renewWord32.early(ptr)
+declare void @support.renewWord64.early(ptr)
 
 define internal void @_ZNSt23mersenne_twister_engineImLm32ELm624ELm397ELm31ELm2567483615ELm11ELm4294967295ELm7ELm2636928640ELm15ELm4022730752ELm18ELm1812433253EEclEv(ptr %hidden) {
   store i64 1, ptr %hidden
@@ -22,5 +22,5 @@ define i64 @kernel() {
   ret i64 %word
 }
 
-; CHECK: call void @support.renewWord32(ptr %hidden)
-; CHECK-NOT: call void @support.renewWord64
+; CHECK: call void @support.renewWord32.early(ptr %hidden)
+; CHECK-NOT: call void @support.renewWord64.early

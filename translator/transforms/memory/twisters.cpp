@@ -54,7 +54,7 @@ void renewTwistersLazily(llvm::Module& module) {
     llvm::Function* draw = module.getFunction(twister.drawSymbol());
     if (!draw || draw->isDeclaration() || !isStateHidden(*draw, twister)) continue;
     llvm::IRBuilder<> builder(&*draw->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-    llvm::Function& renew = supportFunction(module, "support.renewWord" + std::to_string(twister.wordBits));
+    llvm::Function& renew = supportFunction(module, "support.renewWord" + std::to_string(twister.wordBits) + ".early");
     builder.CreateCall(&renew, draw->getArg(0));
     for (llvm::Function& function : module)
       if (twister.seedsOrDraws(function.getName())) separatePosition(function, twister);

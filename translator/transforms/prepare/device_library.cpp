@@ -4,12 +4,11 @@
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/Regex.h>
 
-#include "translator/analysis/reachability.hpp"
-#include "translator/support/clang_names.hpp"
 #include "translator/support/cloning.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/support/libstdcxx.hpp"
+#include "translator/transforms/prepare/precedence.hpp"
 
 // Defined in device_library_bitcode.cpp.
 extern "C" const char rhizomeStdlibBegin[], rhizomeStdlibEnd[];
@@ -29,30 +28,6 @@ bool hasHostCopy(const llvm::GlobalVariable& variable) {
 bool isStandardStream(const llvm::GlobalVariable& variable) {
   return llvm::is_contained(libstdcxx::consoleSymbols, variable.getName()) ||
          llvm::is_contained(libstdcxx::fileSymbols, variable.getName());
-}
-
-/// The library instantiates whole class templates. Where the program has compiled the same header code, that copy is
-/// kept, since it has the front end's checks and metadata.
-void keepProgramsInstances(const llvm::Module& program, llvm::Module& library) {
-  for (llvm::Function& function : library) {
-    const llvm::Function* own = program.getFunction(function.getName());
-    const bool isInstance = function.hasWeakODRLinkage() || function.hasLinkOnceODRLinkage();
-    if (!isInstance || !own || !own->hasAvailableExternallyLinkage()) continue;
-    function.deleteBody();
-    function.setComdat(nullptr);
-  }
-}
-
-/// An inline function that both have compiled stays two functions, so that the program's keeps its checks and metadata,
-/// and the library's stays free of them.
-void separateInlineFunctions(const llvm::Module& program, llvm::Module& library) {
-  for (llvm::Function& function : library) {
-    const llvm::Function* own = program.getFunction(function.getName());
-    if (!function.hasLinkOnceODRLinkage() || !own || own->isDeclarationForLinker()) continue;
-    if (function.getName() == clang_names::terminateCall) continue;  // Later passes know it by its name.
-    function.setComdat(nullptr);
-    function.setLinkage(llvm::GlobalValue::InternalLinkage);
-  }
 }
 
 /// An error category or a memory resource, which the runtime pairs with the host's. It must have one address in all
@@ -80,18 +55,6 @@ void keepInstancesOutOfLine(llvm::Module& library) {
       function.addFnAttr(llvm::Attribute::NoInline);
 }
 
-/// Since C++26, `std::to_string` of a floating-point number calls `std::to_chars`, under the same symbol as before. The
-/// device library implements the older behaviour ("%f"), so it must not replace the newer one.
-void keepShortestToString(llvm::Module& program, llvm::Module& library) {
-  for (const char type : {'f', 'd', 'e'}) {
-    const std::string symbol = libstdcxx::toStringSymbol(type);
-    llvm::Function* own = program.getFunction(symbol);
-    llvm::Function* toChars = program.getFunction(libstdcxx::toCharsSymbol(type));
-    if (own && toChars && reachableFrom({own}).contains(toChars))
-      library.getFunction(symbol)->setLinkage(llvm::GlobalValue::InternalLinkage);
-  }
-}
-
 /// glibc names each function of <math.h> for the types of ISO/IEC TS 18661-3 too: `sinf32` is `sinf`.
 void resolveFloatAliases(llvm::Module& program, const llvm::Module& library) {
   const llvm::Regex alias("^([a-z_0-9]+)f(32|32x|64|64x)(_r)?$");
@@ -107,22 +70,6 @@ void resolveFloatAliases(llvm::Module& program, const llvm::Module& library) {
   }
 }
 
-/// Allocation, locks and the language's support work only as the library does them.
-bool isReplaceable(const llvm::Function& function) {
-  static const llvm::Regex fixed("^(_|rhizome|pthread_|free$)|alloc|memalign|\\.");
-  return function.hasWeakAnyLinkage() || (function.hasExternalLinkage() && !fixed.match(function.getName()));
-}
-
-/// A program may give a name of the C library's, such as `random`, `gamma` or `y1`, a meaning of its own.
-void keepProgramsDefinitions(const llvm::Module& program, llvm::Module& library) {
-  for (llvm::Function& function : library) {
-    const llvm::GlobalValue* own = program.getNamedValue(function.getName());
-    const bool isOwn = own && (!own->isDeclarationForLinker() || !llvm::isa<llvm::Function>(own));
-    if (isOwn && !function.isDeclaration() && isReplaceable(function))
-      function.setLinkage(llvm::GlobalValue::InternalLinkage);
-  }
-}
-
 }  // namespace
 
 void linkDeviceLibrary(llvm::Module& module) {
@@ -131,12 +78,9 @@ void linkDeviceLibrary(llvm::Module& module) {
   library->setTargetTriple(module.getTargetTriple());
   library->setDataLayout(module.getDataLayout());
   if (llvm::NamedMDNode* flags = library->getModuleFlagsMetadata()) library->eraseNamedMetadata(flags);
-  keepShortestToString(module, *library);
-  keepProgramsInstances(module, *library);
-  separateInlineFunctions(module, *library);
+  applyPrecedence(module, *library);
   keepInstancesOutOfLine(*library);
   resolveFloatAliases(module, *library);
-  keepProgramsDefinitions(module, *library);
 
   for (llvm::Function& function : *library) {
     if (!function.isDeclaration()) function.addFnAttr(libraryAttribute);
@@ -158,6 +102,11 @@ llvm::SmallVector<llvm::GlobalValue*> supportFunctions(llvm::Module& module) {
   for (llvm::Function& function : module)
     if (function.getName().starts_with(supportPrefix)) functions.push_back(&function);
   return functions;
+}
+
+void dropEarlySupport(llvm::Module& module) {
+  for (llvm::GlobalValue* function : supportFunctions(module))
+    if (function->getName().ends_with(".early") && function->use_empty()) function->eraseFromParent();
 }
 
 }  // namespace rhizome::translator

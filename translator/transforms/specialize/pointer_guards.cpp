@@ -42,7 +42,7 @@ class PointerGuards {
   PointerGuards(llvm::Function& function, FaultSites& faults)
       : function_(function),
         faults_(faults),
-        leavesRange_(supportFunction(*function.getParent(), "support.leavesRange")) {}
+        leavesRange_(supportFunction(*function.getParent(), "support.leavesRange.early")) {}
 
   void run() {
     for (llvm::Instruction* instruction : instructionsIn<llvm::Instruction>(function_)) visit(*instruction);
