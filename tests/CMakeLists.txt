@@ -28,6 +28,17 @@ function(add_kernel_tests name)
   rhizome_add_kernels(${name})
 endfunction()
 
+# add_test_suites(TARGET [FILTER_TO_EXCLUDE])
+#
+# Makes each GoogleTest suite one test, and so one process. PoCL takes half a second to load its library in each
+# process, and cases that ran side by side would both compile the kernels that they share.
+function(add_test_suites target)
+  set(script "${CMAKE_CURRENT_BINARY_DIR}/${target}_suites.cmake")
+  file(WRITE "${script}" "include([[${PROJECT_SOURCE_DIR}/tests/list_suites.cmake]])\n"
+    "list_suites(${target} [[${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${target}]] [[${ARGN}]])\n")
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${script}")
+endfunction()
+
 add_subdirectory(translator)
 add_subdirectory(emit)
 add_subdirectory(driver)

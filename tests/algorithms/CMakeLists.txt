@@ -4,7 +4,7 @@ add_kernel_tests(algorithm_tests ${sources})
 set_target_properties(algorithm_tests PROPERTIES UNITY_BUILD OFF)
 
 # The tiled kernels are refused on PoCL. Oclgrind runs each below, and on a GPU the tests on a mirror use them.
-gtest_discover_tests(algorithm_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER -*/Tiled:Huge.*)
+add_test_suites(algorithm_tests */Tiled:Huge.*)
 add_slow_test(Huge.RangesAreRight $<TARGET_FILE:algorithm_tests> --gtest_filter=Huge.*)
 set_tests_properties(Huge.RangesAreRight PROPERTIES RUN_SERIAL ON)
 

@@ -1,7 +1,7 @@
 # Kernels from source to result, on the device that RHIZOME_DEVICE names or else the best one.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_kernel_tests(kernel_tests ${sources})
-gtest_discover_tests(kernel_tests DISCOVERY_MODE PRE_TEST)
+add_test_suites(kernel_tests)
 
 # glibc gives threads the limit of the stack, or 2 MiB if there is none. PoCL's basic device has no threads of its own.
 set(with_stack sh -ec [[ulimit -s "$0" && exec "$@"]])

@@ -1,0 +1,17 @@
+# CTest calls this for each `add_test_suites`. Only a program that has been built can say which suites it has.
+function(list_suites name program excluded)
+  if(NOT EXISTS "${program}")
+    add_test(${name}_NOT_BUILT ${name}_NOT_BUILT)
+    return()
+  endif()
+  execute_process(COMMAND "${program}" --gtest_list_tests "--gtest_filter=-${excluded}"
+    OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "\n[A-Za-z0-9_/]+\\." suites "\n${listing}")
+  if(NOT suites)
+    message(FATAL_ERROR "${program} lists no tests")
+  endif()
+  foreach(suite IN LISTS suites)
+    string(REGEX REPLACE "[\n.]" "" suite "${suite}")
+    add_test(${name}.${suite} "${program}" "--gtest_filter=${suite}.*-${excluded}")
+  endforeach()
+endfunction()
