@@ -21,13 +21,15 @@ TEST_P(AlgorithmArguments, GetOneMessageThatSaysWhatIsWrong) {
       {"sort(device, ints, std::less<std::string>())", "comparison cannot be called"},
       {"reduce(device, ints, 0, std::negate())", "operation cannot be called"},
       {"inclusive_scan(rhizome::DeviceGroup{device}, ints, ints.begin())", "take a Device or a Mirror"}};
+  const std::string compiler = std::string(GetParam()) + " $FLAGS ";
+  write("headers.hpp", "#include <list>\n#include <rhizome/algorithm.hpp>\n");
+  outputOf(compiler + "-xc++-header headers.hpp -o headers.hpp.gch");  // They take most of the time.
   const std::string start =
-      "#include <list>\n#include <rhizome/algorithm.hpp>\n"
       "void f(rhizome::Device device, std::vector<int> ints, std::list<int> list, std::vector<bool> bits) { rhizome::";
   for (const auto& [call, message] : mistakes) {
     write("k.cpp", start + call + "; }");
     const std::string errors =
-        outputOf(std::string("! ") + GetParam() + " $FLAGS -fsyntax-only k.cpp 2>log; grep error: log");
+        outputOf("! " + compiler + "-include headers.hpp -fsyntax-only k.cpp 2>log; grep error: log");
     EXPECT_EQ(std::ranges::count(errors, '\n'), 1) << errors;
     EXPECT_THAT(errors, HasSubstr(message)) << call;
   }

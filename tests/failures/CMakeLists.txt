@@ -16,6 +16,8 @@ foreach(route mapped ring)
   set_tests_properties(Failures.OfLaunches.${route} PROPERTIES
     ENVIRONMENT "OPENCL_LAYERS=$<TARGET_FILE:faulty_layer>;RHIZOME_TRANSFERS=${route}")
 endforeach()
+# Side by side, both would compile the same kernels.
+set_tests_properties(Failures.OfLaunches.ring PROPERTIES DEPENDS Failures.OfLaunches.mapped)
 
 add_test(NAME Failures.OfPlatforms COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/platforms_test.py"
   $<TARGET_FILE:rhizome-devices> $<TARGET_FILE:faulty_platform>)

@@ -35,9 +35,10 @@ if(RHIZOME_SAMPLES)
   add_test(NAME Programs.rhizome-scaling COMMAND rhizome-scaling 1000)
 endif()
 
-add_test(NAME Csmith.FirstSeedsAgree
-  COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/tools/csmith/compare.py" --count 5
-          --build "${PROJECT_BINARY_DIR}" --compiler "${CMAKE_CXX_COMPILER}")
-add_test(NAME RandomKernels.FirstSeedsAgree
-  COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/tools/random_kernels/check.py" --count 31 --jobs 2
-          --build "${PROJECT_BINARY_DIR}" --compiler "${CMAKE_CXX_COMPILER}")
+set(toolchain --build "${PROJECT_BINARY_DIR}" --compiler "${CMAKE_CXX_COMPILER}")
+set(csmith Python3::Interpreter "${PROJECT_SOURCE_DIR}/tools/csmith/compare.py" ${toolchain})
+add_test(NAME Csmith.FirstSeedsAgree COMMAND ${csmith} --count 2)
+add_slow_test(Csmith.MoreSeedsAgree ${csmith} --count 5)
+set(random_kernels Python3::Interpreter "${PROJECT_SOURCE_DIR}/tools/random_kernels/check.py" ${toolchain} --jobs 2)
+add_test(NAME RandomKernels.SomeSeedsAgree COMMAND ${random_kernels} --first 17 --count 15)  # Seed 31 is a sequence.
+add_slow_test(RandomKernels.MoreSeedsAgree ${random_kernels} --count 31)

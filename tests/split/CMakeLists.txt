@@ -16,6 +16,8 @@ set_tests_properties(Split.OnTwoDevices Split.InPiecesOnTwoDevices Split.On2Rank
   PROPERTIES ENVIRONMENT "POCL_DEVICES=pthread basic")
 set_property(TEST Split.InPiecesOnTwoDevices Split.InPiecesOn3Ranks APPEND PROPERTY ENVIRONMENT
   OPENCL_LAYERS=$<TARGET_FILE:faulty_layer> FAULTY_LARGEST_BUFFER=16777216)
+# The first leaves its kernels in PoCL's cache. Otherwise every rank would compile them too.
+set_tests_properties(Split.On2Ranks Split.On3Ranks PROPERTIES DEPENDS Split.OnTwoDevices)
 add_slow_test(Huge.MessagesPassTwoGibibytes ${mpirun} 2 $<TARGET_FILE:split_tests> --cluster --gtest_filter=Huge.*)
 set_tests_properties(Huge.MessagesPassTwoGibibytes PROPERTIES RUN_SERIAL ON)
 

@@ -17,5 +17,6 @@ foreach(test IN LISTS tests)
   list(APPEND names ${name})
 endforeach()
 add_slow_test(Users.FetchContent ${run} packages_test.FetchContent)
-set_tests_properties(${names} Users.FetchContent PROPERTIES FIXTURES_REQUIRED installed
+add_slow_test(Users.PairsOfSettings ${run} packages_test.PairsOfSettings)
+set_tests_properties(${names} Users.FetchContent Users.PairsOfSettings PROPERTIES FIXTURES_REQUIRED installed
   WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" ENVIRONMENT "RHIZOME_PREFIX=${prefix};RHIZOME_BUILD=${PROJECT_BINARY_DIR}")

@@ -14,7 +14,13 @@ class FindPackage(Project):
 
 
 class Configurations(Project):
-    def test_every_pair_of_settings_with_kernels_in_libraries(self) -> None:
+    # Between them, these have each value of each setting.
+    SETTINGS = [
+        ("g++", "Release", 23, "Ninja", "SHARED"),
+        (CLANG, "Debug", 20, "Unix Makefiles", "STATIC"),
+    ]
+
+    def test_work_with_kernels_in_libraries(self) -> None:
         self.write("example.cpp", EXAMPLE.replace("int main()", '[[gnu::visibility("default")]] void example()'))
         self.write("main.cpp", "void example();\nint main() { example(); }\n")
         self.write("CMakeLists.txt", """
@@ -29,18 +35,22 @@ class Configurations(Project):
             target_link_libraries(between INTERFACE $<BUILD_INTERFACE:User::kernels>)
             add_executable(app main.cpp)
             target_link_libraries(app PRIVATE between)""")
-        for index, (compiler, kind, standard, generator, library) in enumerate([
-            ("g++", "Debug", 20, "Ninja", "STATIC"),
-            ("g++", "Debug", 20, "Unix Makefiles", "SHARED"),
-            ("g++", "Release", 23, "Ninja", "SHARED"),
-            (CLANG, "Debug", 23, "Unix Makefiles", "STATIC"),
-            (CLANG, "Release", 20, "Unix Makefiles", "STATIC"),
-            (CLANG, "Release", 23, "Ninja", "SHARED"),
-        ]):
+        for index, (compiler, kind, standard, generator, library) in enumerate(self.SETTINGS):
             with self.subTest(compiler=compiler, kind=kind, standard=standard, generator=generator, library=library):
                 self.shell(f"CXX={compiler} cmake -B {index} -G '{generator}' -DCMAKE_BUILD_TYPE={kind} "
                            f"-DCMAKE_CXX_STANDARD={standard} -DKIND={library}; cmake --build {index}")
                 self.check_example(f"{index}/app")
+
+
+class PairsOfSettings(Configurations):
+    SETTINGS = [
+        ("g++", "Debug", 20, "Ninja", "STATIC"),
+        ("g++", "Debug", 20, "Unix Makefiles", "SHARED"),
+        ("g++", "Release", 23, "Ninja", "SHARED"),
+        (CLANG, "Debug", 23, "Unix Makefiles", "STATIC"),
+        (CLANG, "Release", 20, "Unix Makefiles", "STATIC"),
+        (CLANG, "Release", 23, "Ninja", "SHARED"),
+    ]
 
 
 class Makefile(Project):

@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Rewrites a compile_commands.json so that folders with the same heavy headers are linted as one translation unit."""
+"""Rewrites a compile_commands.json so that folders with the same heavy headers are linted as one translation unit.
+
+Prints the files to lint, largest first, so that no core is left with a long one at the end.
+"""
 
 import json
 import re
@@ -17,6 +20,12 @@ def flags_of(entry: dict[str, str]) -> list[str]:
     return shlex.split(command.replace(" -isystem ", " -isystem"))
 
 
+def size_of(file: Path) -> int:
+    """With that of the sources that it includes, if it is a unity file."""
+    text = file.read_text(errors="replace")
+    return len(text) + sum(size_of(Path(part)) for part in re.findall(r'^#include "(/.*\.cpp)"', text, re.MULTILINE))
+
+
 def main() -> None:
     database = Path(sys.argv[1]).resolve()
     entries = json.loads(database.read_text())
@@ -28,6 +37,7 @@ def main() -> None:
         merged = {"directory": str(database.parent), "file": str(unit), "command": shlex.join([*flags, "-c", str(unit)])}
         entries = [merged, *(entry for entry in entries if entry not in members)]
     database.write_text(json.dumps(entries, indent=1))
+    print(*sorted({Path(entry["file"]) for entry in entries}, key=size_of, reverse=True), sep="\n")
 
 
 if __name__ == "__main__":
