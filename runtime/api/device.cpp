@@ -63,7 +63,7 @@ Stats Device::launchEach(const detail::AnyBatch& batch, const Options& options) 
       return backend_->run(batch.kernel, range, options).stats;
     } catch (const runtime::TooLarge&) {
       runtime::split::LocalWorkers workers({*this});
-      return runtime::split::Splitter(workers).runEach(batch, options);
+      return runtime::split::Splitter(workers).runEach(batch, options).stats;
     }
   });
 }

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "runtime/api/verify.hpp"
 #include "runtime/launch/backend.hpp"
 #include "runtime/launch/call_log.hpp"
 #include "runtime/launch/id_parameters.hpp"
@@ -17,12 +18,14 @@ struct DeviceGroup::State {
     for (const Device& device : devices) name += (name.empty() ? "" : " + ") + device.info().name;
   }
 
-  template <class Split>
-  Stats launch(const detail::AnyKernel& kernel, const Range& range, const Options& options, Split split) {
+  /// `batch` is null but for a `runEach`.
+  runtime::RunResult launch(const detail::AnyKernel& kernel, const Range& range, const Options& options,
+                            const detail::AnyBatch* batch = nullptr) {
     if (range.itemCount() == 0) return {};
     runtime::checkIdParameters(kernel, range);
-    return runtime::CallLog(name, *kernel.root, range).record([&] {
-      return splitter ? split(*splitter) : devices.front().backend().run(kernel, range, options).stats;
+    return runtime::CallLog(name, *kernel.root, range).recordRun([&] {
+      if (!splitter) return devices.front().backend().run(kernel, range, options);
+      return batch ? splitter->runEach(*batch, options) : splitter->run(kernel, range, options);
     });
   }
 
@@ -41,13 +44,17 @@ std::vector<double> DeviceGroup::shares() const {
 }
 
 Stats DeviceGroup::launch(const detail::AnyKernel& kernel, const Range& range, const Options& options) const {
-  return state_->launch(kernel, range, options,
-                        [&](runtime::split::Splitter& splitter) { return splitter.run(kernel, range, options); });
+  return state_->launch(kernel, range, options).stats;
 }
 
 Stats DeviceGroup::launchEach(const detail::AnyBatch& batch, const Options& options) const {
-  return state_->launch(batch.kernel, batch.size, options,
-                        [&](runtime::split::Splitter& splitter) { return splitter.runEach(batch, options); });
+  return state_->launch(batch.kernel, batch.size, options, &batch).stats;
+}
+
+Report DeviceGroup::verify(const detail::Verification& call) const {
+  runtime::requireVerifiable(devices().front());
+  return runtime::verifyLaunch(
+      call, [&] { return state_->launch(call.kernel, call.range, call.options, call.batch ? &*call.batch : nullptr); });
 }
 
 }  // namespace rhizome

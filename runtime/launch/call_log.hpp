@@ -6,6 +6,7 @@
 
 #include "rhizome/detail/roots.hpp"
 #include "rhizome/range.hpp"
+#include "runtime/launch/backend.hpp"
 #include "runtime/support/trace.hpp"
 
 namespace rhizome::runtime {
@@ -35,6 +36,15 @@ class CallLog {
       write(std::chrono::steady_clock::now(), nullptr, "the kernel threw");
       throw;
     }
+  }
+
+  /// The same for an action that returns a `RunResult`.
+  template <class Action>
+  RunResult recordRun(Action action) const {
+    RunResult result;
+    const Stats stats = record([&] { return (result = action()).stats; });
+    result.stats = stats;
+    return result;
   }
 
  private:

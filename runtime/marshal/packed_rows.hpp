@@ -22,9 +22,10 @@ inline Rows fewerRows(Rows refused, const PackingRefused& refusal) {
   return refused == Rows::Packed && !refusal.isOfAnyRows ? Rows::Simple : Rows::Apart;
 }
 
-/// Whether a kernel's graph may have packed rows at all. They are not searched for objects in byte storage.
+/// Whether a kernel's graph may have packed rows at all. They are not searched for objects in byte storage, and
+/// SANITIZE needs each block apart.
 inline bool allowsPackedRows(const format::Program& program) {
-  return !program.storageUse.readsHostBytes && !program.storageUse.writes();
+  return !program.isSanitized && !program.storageUse.readsHostBytes && !program.storageUse.writes();
 }
 
 /// Calls `visit` with the bytes of each pointer and selector of an object. Together they are its shape: while that is

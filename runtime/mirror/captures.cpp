@@ -281,7 +281,7 @@ void Captures::finish(bool hasKernelChanged) {
 /// They may now point to one another in any way.
 void Captures::holdAll() {
   for (Entry& entry : entries_)
-    if (entry.block) holdParameters(state_.residents, std::exchange(entry.block, std::nullopt)->resident());
+    if (entry.block) holdParameters(state_, std::exchange(entry.block, std::nullopt)->resident());
   for (const auto& [object, name] : found_) startFollowing(state_, object, name, /*isJustSent=*/true);
   ++state_.residents.generation;
 }

@@ -135,10 +135,10 @@ bool hasBorrowedRows(MirrorState& state, const PackedArray& array) {
   return !rows.empty() && !pointersInto(state, rows).empty();
 }
 
-void release(MirrorState& state, const OwnedBlocks& owned) {
+std::vector<AddressRange> release(MirrorState& state, const OwnedBlocks& owned) {
   withdrawShares(state, owned.shares);
   const std::vector<Resident*> residents = owned.residents.list();
-  if (residents.empty() && owned.kernelBlocks.empty() && owned.packed.empty()) return;
+  if (residents.empty() && owned.kernelBlocks.empty() && owned.packed.empty()) return {};
   AddressRanges targets;
   for (const Resident* resident : residents) addTarget(state, resident->onDevice(), targets);
   for (const AddressRange& block : owned.kernelBlocks) addTarget(state, block, targets);
@@ -147,6 +147,7 @@ void release(MirrorState& state, const OwnedBlocks& owned) {
   for (const auto& array : std::vector(state.residents.packed()))
     if (targets.meets(array->holder()) && std::ranges::count(owned.packed, array) == 0) state.residents.unpack(*array);
 
+  std::vector<AddressRange> unsent;
   for (const DevicePointer& pointer : pointersInto(state, targets, targets)) {
     if (targets.contains(pointer.word)) continue;
     const Resident* const source = state.residents.atDevice(pointer.word);
@@ -155,7 +156,8 @@ void release(MirrorState& state, const OwnedBlocks& owned) {
     const Address host = target ? pointer.value - target->shift() : pointer.value;
     const bool isHeld = source && source->isHeld();
     state.buffer.write(pointer.word, isHeld ? symbols.toDevice(Word::Kind::Object, host) : Address{0});
-    if (isHeld) state.residents.leaveToHost({pointer.slot, pointer.word + sizeof(Address)});
+    if (isHeld)
+      state.residents.leaveToHost(unsent.emplace_back(AddressRange{pointer.slot, pointer.word + sizeof(Address)}));
   }
   for (const auto& array : owned.packed) {
     // Zeros reach nothing.
@@ -167,6 +169,7 @@ void release(MirrorState& state, const OwnedBlocks& owned) {
   freeUnusedDenseRows(state);
   for (const AddressRange& block : owned.kernelBlocks) state.setState(block.start, format::BlockHeader::State::Freed);
   ++state.residents.generation;
+  return unsent;
 }
 
 void relocate(MirrorState& state, std::span<const Move> moves) {
@@ -206,7 +209,7 @@ void sweepExpired(MirrorState& state) {
     std::ranges::copy(owned.kernelBlocks, std::back_inserter(dead.kernelBlocks));
     withdrawShares(state, owned.shares);
   }
-  release(state, dead);
+  state.noteLostTargets(release(state, dead));
 }
 
 void forget(MirrorState& state, const Region& object) {

@@ -26,7 +26,8 @@ struct OwnedBlocks {
 bool hasBorrowedRows(MirrorState& state, const PackedArray& array);
 
 /// Removes them from the mirror. Other pointers to them count as unsent, so a launch that needs one takes the host's.
-void release(MirrorState& state, const OwnedBlocks& owned);
+/// Returns where those lie.
+std::vector<AddressRange> release(MirrorState& state, const OwnedBlocks& owned);
 
 struct Move {
   Resident* resident;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "runtime/mirror/dangling_pointers.hpp"
 #include "runtime/mirror/fingerprints.hpp"
 #include "runtime/mirror/handover.hpp"
 #include "runtime/mirror/mirror_view.hpp"
@@ -73,6 +74,7 @@ class Sweep {
 
   void run() {
     ResidencyMap& residents = state_.residents;
+    const std::vector<AddressRange> ended = state_.record ? endedOwnersOf(state_, freed_) : std::vector<AddressRange>();
     std::vector<Region> links;
     for (const HeldLink& owner : owners_)
       if (!hasOtherBlocks(state_, owner) || !keepsBlocks(owner)) links.push_back(owner.region);
@@ -86,7 +88,8 @@ class Sweep {
       // A kernel has handed it to another owner, for which a pull will make a new block.
       if (!vacancy.dropped.residents.contains(resident)) residents.setStatus(*resident, Resident::Status::Orphan);
     }
-    vacancy.apply();
+    state_.noteLostTargets(vacancy.apply());
+    for (const AddressRange& object : ended) residents.lostTargets.remove(object);
   }
 
  private:
@@ -149,6 +152,7 @@ AddressRanges memoryOf(MirrorState& state, const Region& object) {
 }  // namespace
 
 void sweepFreed(MirrorState& state) {
+  if (state.record) noteFreedResidents(state);
   const std::uint64_t frees = watchedFrees();
   const bool hasUnpacked = unpackIfRowsAreFreed(state);
   if (std::exchange(state.freesSeen, frees) == frees && !hasUnpacked) return;

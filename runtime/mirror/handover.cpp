@@ -74,7 +74,9 @@ bool takeFromVariable(MirrorState& state, const Resident& block) {
   if (!link || !link->plan->rule->rowForm().element) return false;
   const AddressRange device = link->bytes.movedBy(state.residents.holding(link->bytes)->shift());
   std::memset(state.buffer.edit(device), 0, device.size());
-  std::memset(state.residents.variables.holding(link->bytes)->seenAt(link->bytes.start), 0, device.size());
+  std::byte* const seen = state.residents.variables.holding(link->bytes)->seenAt(link->bytes.start);
+  std::memset(seen, 0, device.size());
+  if (state.record) state.record->note(link->bytes, seen);
   state.residents.reseated.add(device);
   return true;
 }
@@ -109,7 +111,7 @@ bool Vacancy::losesResults() const {
          std::ranges::any_of(dropped.packed, [&](const auto& array) { return written.meets(array->allocation); });
 }
 
-void Vacancy::apply() {
+std::vector<AddressRange> Vacancy::apply() {
   ResidencyMap& residents = state_.residents;
   std::ranges::sort(dropped.staying, {}, &Region::address);
   for (std::span<const Region> rest = dropped.staying; !rest.empty();) {
@@ -126,8 +128,10 @@ void Vacancy::apply() {
     residents.vacated.add(link.bytes());
     residents.written.remove(link.bytes());
   }
-  release(state_, dropped);
+  std::vector<AddressRange> unsent = release(state_, dropped);
+  std::ranges::transform(links_, std::back_inserter(unsent), &Region::bytes);
   ++residents.generation;
+  return unsent;
 }
 
 std::vector<HeldLink> heldLinksAt(MirrorState& state, const std::set<Address>& slots, std::vector<std::string>* paths) {

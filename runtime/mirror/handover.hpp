@@ -24,7 +24,8 @@ class Vacancy {
 
   /// Whether kernels may have written to a block that is to be dropped, although the host may still have it.
   [[nodiscard]] bool losesResults() const;
-  void apply();
+  /// Returns the pointers and containers that it has left unsent.
+  std::vector<AddressRange> apply();
 
   OwnedBlocks dropped;
 

@@ -236,6 +236,7 @@ bool HeldVariable::hasLeftItsBlocks(const Value& link) const {
 
 void HeldVariable::noteAgreement(AddressRange part) const {
   refreshFingerprint(home_, part);
+  if (state_.record) state_.record->note(part);
   if (home_.baseline) std::memcpy(home_.baselineAt(part.start), hostBytes(part.start), part.size());
 }
 

@@ -10,6 +10,7 @@
 #include "runtime/mirror/eviction.hpp"
 #include "runtime/mirror/following.hpp"
 #include "runtime/mirror/mirror_view.hpp"
+#include "runtime/mirror/unpushed_changes.hpp"
 
 namespace rhizome::runtime::mirror {
 namespace {
@@ -133,6 +134,22 @@ class ResidentInput final : public LaunchInput {
   bool needsArena_ = false;
 };
 
+/// A temporary closure that owns memory is held only for its launch.
+void forgetIfTemporary(MirrorState& state, const TypeHandle& kernel, const detail::MirroredKernel& call) {
+  if (call.isClosure && call.form == detail::MirroredKernel::Form::One && call.isTemporary)
+    forget(state, rootsOf(kernel.module->plans(nullptr), kernel.type, call.kernel.object).front());
+}
+
+/// If it throws `Conflict`, the launch has been given up, and the mirror is sound.
+void sanitizeHeldData(MirrorState& state, LaunchCache& cache, const CachedLaunch& cached,
+                      const detail::MirroredKernel& call) try {
+  refuseUnpushedChanges(state, cached);
+} catch (const Conflict&) {
+  if (cached.parameters->empty()) forgetIfTemporary(state, cached.handle, call);
+  cache.dropOutdated();
+  throw;
+}
+
 /// Nothing may be left for a later call to write to a closure, or to the variables that it refers to.
 void finishLaunch(MirrorState& state, CachedLaunch& cached, const detail::MirroredKernel& call) try {
   const bool isClosure = call.isClosure && call.form == detail::MirroredKernel::Form::One;
@@ -145,8 +162,7 @@ void finishLaunch(MirrorState& state, CachedLaunch& cached, const detail::Mirror
       returnToHost(state, object.bytes());
     }
   }
-  if (isClosure && wasHeld && call.isTemporary)
-    forget(state, rootsOf(cached.handle.module->plans(nullptr), cached.handle.type, call.kernel.object).front());
+  if (wasHeld) forgetIfTemporary(state, cached.handle, call);
 } catch (const Conflict& conflict) {
   throw GraphError(conflict.what());  // The kernel has run, so the mirror is not as it was.
 }
@@ -157,6 +173,7 @@ void launchResident(MirrorState& state, LaunchCache& cache, std::unique_lock<std
                     const detail::MirroredKernel& call, const Range& range, const Options& options) {
   PhaseTimer& timer = state.buffer.timer;
   CachedLaunch& cached = cache.prepare(call);
+  if (state.record) sanitizeHeldData(state, cache, cached, call);
   const format::Program& program = *cached.handle.program;
   const AccessSummary& accesses = cached.accesses->summary;
   if (accesses.hasNoOverlap && state.buffer.hasWaitingUploads())

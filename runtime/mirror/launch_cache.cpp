@@ -2,6 +2,7 @@
 
 #include "rhizome/errors.hpp"
 #include "runtime/mirror/algorithm_ranges.hpp"
+#include "runtime/mirror/dangling_pointers.hpp"
 #include "runtime/mirror/eviction.hpp"
 #include "runtime/mirror/following.hpp"
 #include "runtime/mirror/freed_blocks.hpp"
@@ -190,6 +191,7 @@ CachedLaunch& LaunchCache::add(const detail::MirroredKernel& call) {
   requireSameModule(state_, handle);
   if (state_.view.hasPlans()) sweepExpired(state_);
   makeRoomFor(call, handle);
+  if (state_.record) refuseDanglingPointers(state_, handle, call.kernel.object);
 
   std::vector<Capture> captures;
   const PlacedGraph placed = admitKernel(call, handle, captures);

@@ -33,10 +33,11 @@ std::vector<std::uint32_t> kernelRegions(Form form, std::span<const Region> regi
   return found;
 }
 
-void holdParameters(ResidencyMap& residents, Resident& object) {
-  residents.setStatus(object, Resident::Status::Held);
+void holdParameters(MirrorState& state, Resident& object) {
+  state.residents.setStatus(object, Resident::Status::Held);
   object.isFreedOnHost = nullptr;  // That was of an earlier object.
-  watchForFree(residents, object);
+  watchForFree(state.residents, object);
+  if (state.record) state.record->note(object.onHost());
 }
 
 Parameters::Parameters(MirrorState& state, const detail::MirroredKernel& call, const PlacedGraph& graph,
@@ -133,7 +134,7 @@ bool Parameters::holdIfChanged() {
                        kernel->size) == 0;
   };
   if (std::ranges::all_of(kernels, isUnchanged)) return false;
-  for (Resident* kernel : kernels) holdParameters(state_.residents, *kernel);
+  for (Resident* kernel : kernels) holdParameters(state_, *kernel);
   residents_.resize(firstOfUser_);
   ++state_.residents.generation;
   return true;

@@ -11,7 +11,7 @@ namespace rhizome::runtime::mirror {
 std::vector<std::uint32_t> kernelRegions(detail::MirroredKernel::Form form, std::span<const Region> regions);
 
 /// Makes a held object of one that was only parameters.
-void holdParameters(ResidencyMap& residents, Resident& object);
+void holdParameters(MirrorState& state, Resident& object);
 
 class Parameters {
  public:

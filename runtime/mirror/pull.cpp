@@ -69,8 +69,9 @@ class Puller {
     reader_.apply();
     for (const auto& [baseline, device] : baselines_)
       std::memcpy(baseline, state_.buffer.at(device.start), device.size());
-    reader_.swapPointers();
     state_.hasDelivered = true;
+    if (state_.record) record();
+    reader_.swapPointers();
 
     refreshVariables();
     refreshFingerprints();
@@ -122,6 +123,16 @@ class Puller {
                               return;
                             for (const AddressRange& part : links) wanted.add(part);
                           });
+  }
+
+  /// While the cache has the host's pointers. The host's own bytes may have changes that the device lacks.
+  void record() {
+    for (const KernelBlock& block : device_.kernelBlocks())
+      if (block.host != 0) state_.record->drop(AddressRange::of(block.host, block.size));
+    for (const HostCopy& copy : reader_.copies)
+      state_.record->note(AddressRange::of(copy.host, copy.device.size()), state_.buffer.at(copy.device.start));
+    for (const Download& array : reader_.direct)
+      state_.record->note(AddressRange::of(addressOf(array.bytes.data()), array.bytes.size()));
   }
 
   void refreshVariables() {

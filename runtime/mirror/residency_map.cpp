@@ -58,7 +58,7 @@ void ResidencyMap::erase(Resident& resident) {
 }
 
 void ResidencyMap::forgetRanges(AddressRange device) {
-  for (AddressRanges* set : {&written, &unsent, &hostOnly, &vacated, &untyped}) set->remove(device);
+  for (AddressRanges* set : {&written, &unsent, &hostOnly, &vacated, &untyped, &lostTargets}) set->remove(device);
 }
 
 void ResidencyMap::setStatus(Resident& resident, Resident::Status status) {
@@ -80,7 +80,7 @@ void ResidencyMap::setOwnership(Resident& resident, Ownership ownership) {
 }
 
 void ResidencyMap::merge(Resident& part, std::uint64_t distance) {
-  for (AddressRanges* set : {&written, &unsent, &hostOnly, &vacated, &untyped, &storage})
+  for (AddressRanges* set : {&written, &unsent, &hostOnly, &vacated, &untyped, &lostTargets, &storage})
     set->move(part.onDevice(), distance);
   const std::vector<Root> moved = roots_.values(part.onDevice());
   erase(part);
@@ -169,6 +169,7 @@ Address ResidencyMap::pointerAt(Address host) {
 void ResidencyMap::leaveToHost(AddressRange device) {
   unsent.add(device);
   hostOnly.add(device);
+  if (!lostTargets.empty()) lostTargets.remove(device);
 }
 
 /// The container may itself lie in memory that the host has freed, so the outermost is asked first.

@@ -32,6 +32,7 @@ struct Resident : Mapping {
   bool isArrayOfOwner = false;  ///< It is a container's array, whose address is the first word at `ownerSlot`.
   bool isLoose = false;         ///< The host has taken it from its owner, and has not shown the mirror the new one.
   bool hasNewLength = false;    ///< It is loose, and its new owner has more or fewer elements in it.
+  bool isStillFree = false;     ///< For SANITIZE: the host has freed it, and has no other block in its place.
   Status status = Status::Held;
   Address ownerSlot = 0;         ///< The host's container or `unique_ptr` that owns it; 0 if none does.
   Address formerSlot = 0;        ///< Of a loose block: where its owner was, for messages.
@@ -157,6 +158,8 @@ class ResidencyMap final : public AddressMap {
   AddressRanges hostOnly;  ///< Unsent, and never written by a pull.
   AddressRanges untyped;   ///< In residents that are not plain: sent as plain data, so no pointer there is translated.
   AddressRanges vacated;   ///< Left to the host because it changed the container there, which a push may send again.
+  /// For SANITIZE: pointers and containers whose blocks the host has freed, and that it has not pushed since.
+  AddressRanges lostTargets;
   /// The elements in pools that variables have given up, which another may yet turn out to have.
   AddressRanges loosePooled;
   AddressRanges reseated;  ///< Containers that were given other blocks, since the launch cache last looked.

@@ -148,7 +148,8 @@ class RootFinder final : private Tracer {
 
   void addEntry(Region region, const Resident& resident) {
     const AddressRange device = region.bytes().movedBy(resident.shift());
-    const bool isLeftOut = residents_.hostOnly.contains(device) && !residents_.vacated.meets(device);
+    const bool isLeftOut = residents_.hostOnly.contains(device) && !residents_.vacated.meets(device) &&
+                           !residents_.lostTargets.meets(device);
     if (resident.ownership == Ownership::Constant || isLeftOut) return;
     region.ownership = resident.ownership == Ownership::Shared && region.address == resident.host ? Ownership::Shared
                                                                                                   : Ownership::View;

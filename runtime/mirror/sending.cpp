@@ -107,6 +107,7 @@ class Sender final : private Writer {
       const AddressRange used = host.within(AddressRange::of(segment.address, segment.used));
       if (home.baseline && !used.empty()) std::memcpy(home.baselineAt(used.start), hostBytes(used.start), used.size());
       copySegment(layout_, index, host);
+      if (state_.record) record(host, used, shift);
       residents_.written.remove(part);
       residents_.vacated.remove(part);
       residents_.variables.refresh(used);
@@ -128,6 +129,17 @@ class Sender final : private Writer {
     needsRoot_[index] = hadRoot || residents_.unsent.inside(device) != missing || graph_.isNew[index];
   }
 
+  /// A launch takes the host's value of a pointer whose target was freed, but only a push makes that the recorded one.
+  void record(AddressRange host, AddressRange used, std::uint64_t shift) {
+    if (isPush_) residents_.lostTargets.remove(host.movedBy(shift));
+    for (const AddressRange& part : residents_.lostTargets.gaps(host.movedBy(shift))) {
+      state_.record->drop(part.movedBy(-shift));
+      state_.record->note(used.within(part.movedBy(-shift)));
+    }
+    for (const Variable* variable : residents_.variables.overlapping(host))
+      state_.record->note(used.within(variable->bytes));
+  }
+
   /// A new view may cover a part of an allocation that was sent only because another view lay in it.
   void refreshViews() {
     for (std::size_t index = 0; !isPush_ && index < layout_.regions().size(); ++index) {
@@ -143,6 +155,7 @@ class Sender final : private Writer {
       writeChanges(held, home->baselineAt(view.address), now.data(), now.size());
       std::ignore = state_.buffer.edit(device);
       std::ranges::copy(now, home->baselineAt(view.address));
+      if (state_.record) state_.record->note(view.bytes());
     }
   }
 

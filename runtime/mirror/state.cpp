@@ -57,6 +57,9 @@ Conflict::Conflict(const std::string& path, const char* reason)
 MirrorState::MirrorState(const std::shared_ptr<const Module>& module, DeviceContext& context)
     : device(context), view(module), buffer(context, endOfStatics(module->catalog())) {
   buffer.write(format::headerAddress, format::HeapHeader{});
+  if (std::ranges::none_of(module->catalog().programs, &format::Program::isSanitized)) return;
+  record.emplace();
+  noteEndingOwners();
 }
 
 format::BlockHeader MirrorState::headerOf(Address block) {
@@ -95,6 +98,13 @@ void MirrorState::vacate(const Resident& resident) {
     setState(resident.device, format::BlockHeader::State::Freed);
   else if (!resident.isStatic() && resident.hasHeader)
     buffer.free(resident.allocation);
+}
+
+void MirrorState::noteLostTargets(std::span<const AddressRange> slots) {
+  if (!record) return;
+  for (const AddressRange& slot : slots)
+    if (const Resident* const home = residents.atDevice(slot.start); home && home->isHeld())
+      residents.lostTargets.add(slot);
 }
 
 void requireSameModule(const MirrorState& state, const TypeHandle& handle) {

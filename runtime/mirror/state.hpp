@@ -3,6 +3,7 @@
 
 #include "rhizome/errors.hpp"
 #include "runtime/mirror/arenas.hpp"
+#include "runtime/mirror/host_record.hpp"
 #include "runtime/mirror/type_view.hpp"
 
 namespace rhizome::runtime::mirror {
@@ -18,6 +19,7 @@ inline constexpr const char* changedOnBothSides =
 class Conflict : public GraphError {
  public:
   explicit Conflict(const std::string& path, const char* reason = changedOnBothSides);
+  explicit Conflict(const GraphError& error) : GraphError(error) {}
 };
 
 /// A container that the host reallocated without the results that kernels had left in it.
@@ -43,6 +45,8 @@ struct MirrorState {
   void discardRows(PackedArray& array);
   /// Frees its space on the device, and leaves the residency map as it is.
   void vacate(const Resident& resident);
+  /// For SANITIZE: the host has freed what the pointers or containers in `slots`, on the device, led to.
+  void noteLostTargets(std::span<const AddressRange> slots);
 
   DeviceContext& device;
   TypeView view;
@@ -50,8 +54,9 @@ struct MirrorState {
   Arenas arenas{buffer};
   ResidencyMap residents;
   std::vector<StaleArray> staleArrays;
-  std::uint64_t freesSeen = 0;  ///< As `watchedFrees` was when the residents were last checked.
-  bool hasDelivered = false;    ///< The call under way is a pull, and has updated the host's objects.
+  std::optional<HostRecord> record;  ///< Only under SANITIZE.
+  std::uint64_t freesSeen = 0;       ///< As `watchedFrees` was when the residents were last checked.
+  bool hasDelivered = false;         ///< The call under way is a pull, and has updated the host's objects.
 };
 
 /// Statics and types are numbered within one executable or shared library. Throws `Error` for another's.

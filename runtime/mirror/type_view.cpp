@@ -16,10 +16,6 @@ bool unite(std::vector<T>& all, const std::vector<T>& more) {
   return all.size() != both.size();
 }
 
-bool isOwnedOnlyPart(const Plans& plans, const Plan& plan) {
-  return !plan.isPlain() && plan.typeId != format::none && &plan == &plans.ownedOnly().of(plan.typeId);
-}
-
 bool isChoice(const Plan& plan) {
   using Shape = Rule::Shape;
   return plan.rule && (plan.rule->shape() == Shape::Optional || plan.rule->shape() == Shape::Variant);
@@ -101,6 +97,7 @@ bool TypeView::include(const format::Program& program) {
   mayFree_ = mayFree_ || program.allocates;
   needsHeaders_ = needsHeaders_ || mayStorePointers(program);
   all_.readsVtables = all_.readsVtables || program.readsVtables;
+  all_.isSanitized = program.isSanitized;
   all_.storageUse.add(program.storageUse);
   format::PointerUses& pointers = all_.pointers;
   const format::PointerUses& more = program.pointers;
@@ -120,6 +117,10 @@ std::vector<Region> TypeView::rootsOf(const TypeHandle& kernel, const void* obje
   std::vector<Region> roots = runtime::rootsOf(module_->plans(kernel.program), kernel.type, object);
   for (Region& root : roots) root = plans().adopt(root);
   return roots;
+}
+
+bool isOwnedOnlyPart(const Plans& plans, const Plan& plan) {
+  return !plan.isPlain() && plan.typeId != format::none && &plan == &plans.ownedOnly().of(plan.typeId);
 }
 
 bool mayStorePointers(const format::Program& program) {

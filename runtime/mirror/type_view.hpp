@@ -41,6 +41,9 @@ class TypeView {
   bool needsHeaders_ = false;
 };
 
+/// Whether `plan` is that of a trivial member with pointers which the kernels of `plans` do not name.
+bool isOwnedOnlyPart(const Plans& plans, const Plan& plan);
+
 /// Whether a kernel may free memory, or write anything but numbers.
 bool mayStorePointers(const format::Program& program);
 

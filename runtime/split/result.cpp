@@ -28,6 +28,7 @@ Result::Result(std::shared_ptr<Snapshot> sent, const PartRequest& request, Delta
   addMarks(request);
   counts = std::move(reader.counts);
   freed = std::move(reader.allocations.freed);
+  unowned = std::move(reader.allocations.unowned);
   newBlocks.swap(reader.newBlocks);
   changesShape = reader.changesShape;
 }

@@ -36,6 +36,7 @@ class Result {
   // As in `Reader`.
   std::vector<CountChange> counts;
   std::vector<AllocationChanges::Entry> freed;
+  std::vector<AllocationChanges::Entry> unowned;
   Blocks newBlocks;  ///< Filled in already, though nothing points to them yet.
   bool changesShape = false;
 

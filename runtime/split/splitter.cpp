@@ -26,12 +26,15 @@ class SplitLaunch {
         timer_(timer),
         waiting_(workers.devices().size()) {}
 
-  /// Updates the host's objects, and returns each device's work.
-  std::vector<LoadBalancer::Timing> run(std::vector<Part> parts) && {
+  /// Updates the host's objects, fills in all of `result` but its `Stats`, and returns each device's work.
+  std::vector<LoadBalancer::Timing> run(std::vector<Part> parts, RunResult& result) && {
+    result.group = parts.front().portion.group;
+    result.environment = environment_.start();
     isAlone_ = parts.size() == 1;
     if (!parts.front().slice) skipOverwrittenUploads(*parts.front().snapshot, range_);
     for (Part& part : parts) waiting_[part.device].push_back(std::move(part));
     while (!std::ranges::all_of(waiting_, &std::deque<Part>::empty)) runRound();
+    result.allocations = allocationChanges();
     merge(results_);
     environment_.commit(generators_);
     printOutput(printed_);
@@ -77,6 +80,16 @@ class SplitLaunch {
       slices_.push_back(std::move(waiting_[device].front().slice));
       waiting_[device].pop_front();
     }
+  }
+
+  [[nodiscard]] AllocationChanges allocationChanges() const {
+    AllocationChanges all;
+    for (const auto& result : results_) {
+      std::ranges::copy(result->freed, std::back_inserter(all.freed));
+      std::ranges::copy(result->unowned, std::back_inserter(all.unowned));
+    }
+    std::ranges::sort(all.freed, {}, [](const AllocationChanges::Entry& entry) { return entry.block.address; });
+    return all;
   }
 
   /// Bytes add up, and a phase takes as long as its slowest device.
@@ -134,7 +147,7 @@ Splitter::Splitter(WorkerPool& workers) : workers_(workers), shares_(workers.dev
 }
 
 template <class Divide>
-Stats Splitter::launch(const detail::AnyKernel& kernel, const Range& range, const Options& options, Divide divide) {
+RunResult Splitter::launch(const detail::AnyKernel& kernel, const Range& range, const Options& options, Divide divide) {
   const TypeHandle handle = findType(kernel.root);
   PhaseTimer timer;
   std::unique_lock lock(mutex_);
@@ -142,12 +155,13 @@ Stats Splitter::launch(const detail::AnyKernel& kernel, const Range& range, cons
   const LoadBalancer known = balancer;
   lock.unlock();
 
+  RunResult result;
   std::vector<LoadBalancer::Timing> timings;
   withPackedRows(*handle.program, [&](Rows rows) {
     std::vector<Part> parts;
     GraphLock graphLock;
     graphLock.take([&] { return snapshotsOf(parts = divide(Partitioner{handle, workers_.devices(), known, rows})); });
-    timings = SplitLaunch(workers_, handle, range, options, timer).run(std::move(parts));
+    timings = SplitLaunch(workers_, handle, range, options, timer).run(std::move(parts), result);
   });
 
   lock.lock();
@@ -156,15 +170,16 @@ Stats Splitter::launch(const detail::AnyKernel& kernel, const Range& range, cons
   for (const LoadBalancer::Timing& timing : timings) items += static_cast<double>(timing.items);
   for (std::size_t device = 0; device < shares_.size(); ++device)
     shares_[device] = static_cast<double>(timings[device].items) / items;
-  return timer.finish();
+  result.stats = timer.finish();
+  return result;
 }
 
-Stats Splitter::run(const detail::AnyKernel& kernel, const Range& range, const Options& options) {
+RunResult Splitter::run(const detail::AnyKernel& kernel, const Range& range, const Options& options) {
   return launch(kernel, range, options,
                 [&](const Partitioner& partitioner) { return partitioner.ofRange(kernel.object, range); });
 }
 
-Stats Splitter::runEach(const detail::AnyBatch& batch, const Options& options) {
+RunResult Splitter::runEach(const detail::AnyBatch& batch, const Options& options) {
   return launch(batch.kernel, batch.size, options,
                 [&](const Partitioner& partitioner) { return partitioner.ofBatch(batch); });
 }

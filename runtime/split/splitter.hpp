@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 
+#include "runtime/launch/backend.hpp"
 #include "runtime/split/load_balancer.hpp"
 #include "runtime/split/worker_pool.hpp"
 
@@ -17,15 +18,15 @@ class Splitter {
   explicit Splitter(WorkerPool& workers);
 
   /// These take a range or a batch that is not empty, and fill in all of the `Stats` but the total.
-  Stats run(const detail::AnyKernel& kernel, const Range& range, const Options& options);
-  Stats runEach(const detail::AnyBatch& batch, const Options& options);
+  RunResult run(const detail::AnyKernel& kernel, const Range& range, const Options& options);
+  RunResult runEach(const detail::AnyBatch& batch, const Options& options);
 
   /// The fraction of the last launch's work-groups that each device ran.
   [[nodiscard]] std::vector<double> shares() const;
 
  private:
   template <class Divide>
-  Stats launch(const detail::AnyKernel& kernel, const Range& range, const Options& options, Divide divide);
+  RunResult launch(const detail::AnyKernel& kernel, const Range& range, const Options& options, Divide divide);
   LoadBalancer& balancerOf(const detail::Root* kernel);
 
   WorkerPool& workers_;

@@ -20,6 +20,7 @@ using format::HeapTable;
 
 constinit std::atomic<HeapTable*> offeredHeapTable;
 constinit std::atomic<std::uint64_t> watchedFreeCount;
+constinit std::atomic<bool> notesEndingOwners;
 
 HeapTable* trustedHeapTable() {
   HeapTable* const table = offeredHeapTable.load(std::memory_order_acquire);
@@ -233,6 +234,8 @@ class BlockWatches {
     if (!entry || entry.mapped().use_count() == 1) return;
     BlockWatch& freed = *entry.mapped();
     if (const std::optional<HeapBlock> next = recent.newSuccessorOf(freed)) follow(freed, *next);
+    freed.hasEndedWithOwner = notesEndingOwners && !freed.successor && freed.array.owner != 0 &&
+                              peekAddress(freed.array.owner) == start + freed.array.offset;
     freed.store(true);
     ++watchedFreeCount;
   }
@@ -334,6 +337,8 @@ Address peekAddress(Address address) noexcept {
   Address value = 0;
   return peek(address, std::as_writable_bytes(std::span(&value, 1))) ? value : 0;
 }
+
+void noteEndingOwners() noexcept { notesEndingOwners = true; }
 
 std::uint64_t watchedFrees() noexcept { return watchedFreeCount; }
 

@@ -43,7 +43,12 @@ struct BlockWatch : std::atomic<bool> {
   /// May be read once it is true: the block to which a container seems to have moved `array` just before. That was
   /// allocated last and has the same bytes or, for objects with pointers, is a recent one that has room for them.
   std::shared_ptr<BlockWatch> successor;
+  /// Likewise, after `noteEndingOwners`: its container still pointed to it and had no successor, as in a destructor.
+  bool hasEndedWithOwner = false;
 };
+
+/// From now on, sets `BlockWatch::hasEndedWithOwner`. That costs a system call for each watched array that is freed.
+void noteEndingOwners() noexcept;
 
 /// The result is true at once if no known block starts at `start`. An `array` replaces the one given earlier.
 std::shared_ptr<const BlockWatch> watchHeapBlock(Address start, const WatchedArray& array = {});

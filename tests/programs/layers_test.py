@@ -22,7 +22,8 @@ files = [path for path in runtime.rglob("*.?pp") if not path.is_relative_to(runt
 assert len(files) > 100
 for path in files:
     text, own = path.read_text(), layer_of(str(path.relative_to(runtime)))
+    linked = visible["api" if path.parent.name == "mpi" else own]  # That is a library, which links the whole runtime.
     for header in re.findall(r'#include "runtime/(.*)"', text):
-        assert layer_of(header) in visible[own], f"{path} includes {header}"
+        assert layer_of(header) in linked, f"{path} includes {header}"
     assert own == "backends/opencl" or "<CL/" not in text, f"{path} includes OpenCL"
     assert "dynamic_cast" not in text, f"{path} has a dynamic_cast"

@@ -22,6 +22,7 @@
 #include "runtime/backends/host/working_memory.hpp"
 #include "runtime/launch/environment.hpp"
 #include "runtime/support/extents.hpp"
+#include "runtime/support/log.hpp"
 #include "runtime/support/phase_timer.hpp"
 #include "runtime/support/text.hpp"
 
@@ -157,6 +158,15 @@ void runItems(const detail::AnyKernel& kernel, const Range& range, const Extent&
   runInTurn(kernel, [&](const detail::AnyKernel& inTurn) { runOnThreads(inTurn, range, group, options); });
 }
 
+void warnOnceOfMissingChecks(const format::Program& program) {
+  static std::atomic_flag hasWarned;
+  if (!program.isSanitized || hasWarned.test_and_set()) return;
+  logger().warn(
+      "{} was built with SANITIZE, but runs on the host, where Rhizome checks nothing; run it on an OpenCL device "
+      "(RHIZOME_DEVICE=cpu or gpu), or compile with -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined",
+      program.name);
+}
+
 DeviceInfo describeHost() {
   DeviceInfo info;
   info.name = info.selector = "host";
@@ -177,6 +187,7 @@ class HostBackend final : public detail::Backend {
   RunResult run(const detail::AnyKernel& kernel, const Range& range, const Options& options) override {
     const Extent group = range.group().value_or(Extent{1, 1, 1});
     const TypeHandle handle = lookUpType(kernel.root).value_or(TypeHandle());
+    if (handle.program) warnOnceOfMissingChecks(*handle.program);
     HostEnvironment host(handle.program ? handle.program->itemState : format::ItemStateUse());
     format::Environment environment = host.start();
     const auto time = timePhase("execute", [&] {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "rhizome/detail/verification.hpp"
 #include "rhizome/device.hpp"
 
 namespace rhizome {
@@ -36,10 +37,12 @@ class DeviceGroup {
   }
 
  private:
+  friend class detail::VerifyTarget;
   struct State;
 
   Stats launch(const detail::AnyKernel& kernel, const Range& range, const Options& options) const;
   Stats launchEach(const detail::AnyBatch& batch, const Options& options) const;
+  Report verify(const detail::Verification& call) const;
 
   std::shared_ptr<State> state_;
 };

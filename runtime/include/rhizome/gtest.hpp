@@ -15,7 +15,7 @@ inline ::testing::AssertionResult IsClean(const Report& report) {
 
 /// Whether `verify` finds no difference. The objects end with the device's result.
 template <class Kernel>
-::testing::AssertionResult MatchesHost(const Device& device, Kernel&& kernel, const Range& range = 1,
+::testing::AssertionResult MatchesHost(const detail::VerifyTarget& device, Kernel&& kernel, const Range& range = 1,
                                        const Tolerance& tolerance = {}, const Options& options = {}) {
   return IsClean(rhizome::verify(device, kernel, range, tolerance, options));
 }

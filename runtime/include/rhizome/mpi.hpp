@@ -51,6 +51,7 @@ class Cluster : public detail::Ranks {
 
   Stats launch(const detail::AnyKernel& kernel, const Range& range, const Options& options) override;
   std::vector<std::byte> fromRoot(const std::function<std::vector<std::byte>()>& make) override;
+  Report verify(const detail::Root& kernel, const std::function<detail::Verification()>& describe) override;
   Stats launchEach(const detail::Root& root, const std::function<detail::AnyBatch()>& batch, const Options& options);
 
   std::unique_ptr<State> state_;

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "rhizome/mpi.hpp"
+#include "runtime/api/verify.hpp"
 #include "runtime/launch/call_log.hpp"
 #include "runtime/launch/device_selection.hpp"
 #include "runtime/launch/id_parameters.hpp"
@@ -74,10 +75,10 @@ class Cluster::State {
 
   /// On rank 0.
   template <class Split>
-  Stats launch(const detail::Root& kernel, const Range& range, Split split) {
+  runtime::RunResult launch(const detail::Root& kernel, const Range& range, Split split) {
     if (range.itemCount() == 0) return {};
     range_ = range.size();
-    return runtime::CallLog(name_, kernel, range).record(split);
+    return runtime::CallLog(name_, kernel, range).recordRun(split);
   }
 
   Channel channel;
@@ -129,10 +130,13 @@ std::vector<double> Cluster::shares() const { return state_->shares; }
 
 Stats Cluster::launch(const detail::AnyKernel& kernel, const Range& range, const Options& options) {
   return state_->collectively(kernel.root, [&] {
-    return state_->launch(*kernel.root, range, [&] {
-      runtime::checkIdParameters(kernel, range);
-      return state_->splitter->run(kernel, range, options);
-    });
+    return state_
+        ->launch(*kernel.root, range,
+                 [&] {
+                   runtime::checkIdParameters(kernel, range);
+                   return state_->splitter->run(kernel, range, options);
+                 })
+        .stats;
   });
 }
 
@@ -154,8 +158,27 @@ Stats Cluster::launchEach(const detail::Root& root, const std::function<detail::
                           const Options& options) {
   return state_->collectively(&root, [&] {
     const detail::AnyBatch kernels = batch();
-    return state_->launch(root, kernels.size, [&] { return state_->splitter->runEach(kernels, options); });
+    return state_->launch(root, kernels.size, [&] { return state_->splitter->runEach(kernels, options); }).stats;
   });
+}
+
+Report Cluster::verify(const detail::Root& kernel, const std::function<detail::Verification()>& describe) {
+  Verdict verdict;
+  state_->collectively(&kernel, [&] {
+    const detail::Verification call = describe();
+    const auto split = [&] {
+      return call.batch ? state_->splitter->runEach(*call.batch, call.options)
+                        : state_->splitter->run(call.kernel, call.range, call.options);
+    };
+    const Report report = runtime::verifyLaunch(call, [&] { return state_->launch(kernel, call.range, split); });
+    verdict = {report.differences(), report.differenceCount(), report.largestUlps()};
+    return Stats();
+  });
+  if (rank() == 0)
+    state_->channel.send(Channel::everyone, EncodedMessage(std::as_const(verdict)).parts());
+  else
+    verdict = open<Verdict>(state_->channel.receive(Channel::everyone));
+  return {std::move(verdict.differences), verdict.count, verdict.largestUlps};
 }
 
 }  // namespace rhizome

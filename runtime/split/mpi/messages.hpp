@@ -9,6 +9,7 @@
 #include <cereal/types/optional.hpp>
 
 #include "format/encoding.hpp"
+#include "rhizome/report.hpp"
 #include "runtime/split/mpi/channel.hpp"
 #include "runtime/split/mpi/failure.hpp"
 
@@ -59,6 +60,15 @@ struct Notice {
   void serialize(auto& archive) { archive(stats, shares, failure, rangeOfThrown); }
 };
 
+/// The `Report` of a `verify`, which follows a `Notice` without a failure.
+struct Verdict {
+  std::vector<Difference> differences;
+  std::size_t count = 0;
+  std::uint64_t largestUlps = 0;
+
+  void serialize(auto& archive) { archive(differences, count, largestUlps); }
+};
+
 /// A message that is ready to send. Its parts may point into the `Reply` that it was made from.
 class EncodedMessage {
  public:
@@ -105,6 +115,10 @@ namespace cereal {
 void serialize(auto& archive, rhizome::Stats& stats) {
   archive(stats.bytesToDevice, stats.bytesFromDevice, stats.build, stats.serialize, stats.upload, stats.execute,
           stats.download, stats.deserialize, stats.total, stats.version, stats.derivedArrays, stats.provedChecks);
+}
+
+void serialize(auto& archive, rhizome::Difference& difference) {
+  archive(difference.path, difference.expected, difference.actual);
 }
 
 void serialize(auto& archive, rhizome::runtime::AddressRange& range) { archive(range.start, range.end); }
