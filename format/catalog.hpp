@@ -61,6 +61,7 @@ struct Reason {
     LibraryException,  ///< The host throws an `exceptionType`, one of `libraryExceptions`, with the message.
     OutOfRange,        ///< A pointer left a `GuardedRange`. The first value is an address in that range.
     HostOnly,          ///< A `KernelFault`, since an indirect call led to code that only the host can run.
+    Stopped,           ///< A loop of `Code::stoppable` found the stop flag raised, or had used up its turns.
   };
 
   Kind kind = Kind::Fault;

@@ -7,7 +7,7 @@
 
 namespace rhizome::format {
 
-/// One argument of an OpenCL kernel, after the buffer. All but `Input` are `ulong`.
+/// One argument of an OpenCL kernel, after the buffer. All but `StopFlag` and `Input` are `ulong`.
 struct Argument {
   enum class Kind : std::uint8_t {
     Self,           ///< The device address of the kernel object.
@@ -35,6 +35,8 @@ struct Argument {
     Environment,  ///< The device address of an `Environment` ("format/environment.hpp").
     Returned,     ///< The device address of `HeapHeader::returned`.
     Shadow,       ///< Word `index` of the `ShadowLayout` ("format/shadow.hpp").
+    StopFlag,     ///< A second buffer, whose first word the host sets to stop the kernel.
+    MostTurns,    ///< How many turns of loops each item may make.
     Input,        ///< `Effects::inputs[index]`, which has `size` bytes.
   };
 
@@ -118,6 +120,8 @@ struct Code {
   std::vector<SharedVariable> sharedVariables;  ///< Those, in sanitized code.
   bool synchronizes = false;  ///< It is sanitized, and has barriers or atomic operations that order other accesses.
   bool mayFail = true;
+  /// The one code that a launch with a timeout or a stop token runs instead. Empty unless a loop may be long.
+  std::vector<Code> stoppable = {};
   Switches switches = 0;  ///< Those that it has.
   /// If not 0, it cannot fail once these are all set.
   Switches safeSwitches = 0;
@@ -127,7 +131,7 @@ struct Code {
   void serialize(Archive& archive) {
     archive(entry, source, arguments, needs, dimensions, stackBytes, growsStack, sharedBytes, groupBlockBytes, mayFail,
             premise, takesBufferTwice, barrierPrivateBytes, switches, safeSwitches, hasItemHeap, privateHeapBytes,
-            withBufferHeap, sharedVariables, synchronizes);
+            withBufferHeap, stoppable, sharedVariables, synchronizes);
   }
 };
 

@@ -68,15 +68,24 @@ struct Mirror::State {
     });
   }
 
-  Stats launch(const detail::MirroredKernel& call, const Range& range, const Options& options) {
+  /// Sets `hasBegun` before it changes anything.
+  Stats launch(const detail::MirroredKernel& call, const Range& range, const Options& options, bool& hasBegun) {
+    runtime::Cancellation cancellation(options, runtime::nameOfKernel(*call.kernel.root));
+    cancellation.check();
+    std::unique_lock lock(mutex, std::defer_lock);
+    std::unique_lock<std::mutex> deviceLock;
+    if (context) {
+      cancellation.lock(lock);
+      deviceLock = std::unique_lock(context->mutex(), std::defer_lock);
+      cancellation.lock(deviceLock);
+    }
+    hasBegun = true;
     if (!context) return device.backend().run(call.kernel, range, options).stats;
-    const std::scoped_lock lock(mutex);
-    std::unique_lock deviceLock(context->mutex());
     if (!contents) contents.emplace(runtime::findType(call.kernel.root), *context);
     MirrorState& state = contents->state;
     state.buffer.startCall(Phase::Serialize);
     try {
-      launchResident(state, contents->cache, deviceLock, call, range, options);
+      launchResident(state, contents->cache, deviceLock, call, range, options, cancellation);
     } catch (const runtime::mirror::Conflict&) {
       state.buffer.device().finish();
       throw;
@@ -130,14 +139,15 @@ Stats Mirror::launch(const detail::MirroredKernel& call, const Range& range, con
   state_->requireSound();
   if (range.itemCount() == 0) return {};
   runtime::checkIdParameters(call.kernel, range);
+  bool hasBegun = false;
   try {
     return runtime::CallLog(device().info().name, *call.kernel.root, range).record([&] {
-      return state_->launch(call, range, options);
+      return state_->launch(call, range, options, hasBegun);
     });
   } catch (const runtime::mirror::Conflict&) {
     throw;
   } catch (...) {
-    state_->hasFailed = true;
+    if (hasBegun) state_->hasFailed = true;
     throw;
   }
 }

@@ -26,7 +26,8 @@ Report runtime::verifyLaunch(const detail::Verification& call, const std::functi
 
   // Another launch must not come between the clone and the comparison.
   const TypeHandle handle = findType(kernel.root);
-  GraphLock lock;
+  const Cancellation cancellation(call.options, handle.program->name);
+  GraphLock lock(cancellation);
   std::optional<Snapshot> snapshot;
   lock.take([&] { return std::vector{&snapshot.emplace(handle, kernel.object, Rows::Apart)}; });
   const TypeHandle narrowed{handle.module, handle.type, snapshot->plans().program()};

@@ -8,7 +8,18 @@
 
 namespace rhizome::runtime {
 
+std::string_view nameOfKernel(const detail::Root& kernel) {
+  const std::optional<TypeHandle> handle = lookUpType(&kernel);
+  if (!handle || !handle->program) return "a kernel";
+  return handle->program->name;
+}
+
 bool CallLog::isOn() { return isTracing() || logger().should_log(spdlog::level::info); }
+
+void CallLog::writeStart() const {
+  if (range_ && logger().should_log(spdlog::level::info))
+    logger().info("{}, {} items, starts on {}", title(), extentText(range_->size()), device_);
+}
 
 void CallLog::write(Instant end, const Stats* stats, const char* failure) const noexcept {
   try {
@@ -25,11 +36,6 @@ void CallLog::write(Instant end, const Stats* stats, const char* failure) const 
   }
 }
 
-/// The host can run a kernel that was never translated.
-std::string CallLog::title() const {
-  if (!kernel_) return call_;
-  const std::optional<TypeHandle> handle = lookUpType(kernel_);
-  return handle ? handle->program->name : "a kernel";
-}
+std::string CallLog::title() const { return kernel_ ? std::string(nameOfKernel(*kernel_)) : call_; }
 
 }  // namespace rhizome::runtime

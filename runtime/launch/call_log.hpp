@@ -11,6 +11,9 @@
 
 namespace rhizome::runtime {
 
+/// The host can run a kernel that was never translated, which has no name.
+std::string_view nameOfKernel(const detail::Root& kernel);
+
 class CallLog {
  public:
   CallLog(const std::string& device, const detail::Root& kernel, const Range& range)
@@ -23,6 +26,7 @@ class CallLog {
   /// Returns the `Stats` of `action`, with their total.
   template <class Action>
   Stats record(Action action) const {
+    writeStart();
     try {
       Stats stats = action();
       const Instant end = std::chrono::steady_clock::now();
@@ -48,6 +52,8 @@ class CallLog {
   }
 
  private:
+  /// Only for a launch, which may never end.
+  void writeStart() const;
   void write(Instant end, const Stats* stats, const char* failure) const noexcept;
   [[nodiscard]] std::string title() const;
 

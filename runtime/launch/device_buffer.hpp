@@ -35,6 +35,8 @@ class DeviceBuffer final : public BufferSource {
   void finish() {
     use([&](DeviceMemory& /*memory*/) { device_.finish(); });
   }
+  /// Lets it be destroyed without the device's mutex, since no other buffer will then get its memory.
+  void abandon() { isSound_ = false; }
   /// Starts an empty arena.
   void clearArena(Address arena, const format::ArenaHeader& header);
 

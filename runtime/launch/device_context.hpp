@@ -32,7 +32,20 @@ class DeviceMemory {
 struct KernelArgument {
   std::uint64_t value;
   std::uint64_t size = sizeof value;
+  bool isStopFlag = false;  ///< The device's `StopFlag` takes the place of the value.
 };
+
+/// A word on a device that the host can set while a kernel runs, and that the kernel then sees.
+class StopFlag {
+ public:
+  virtual ~StopFlag() = default;
+  virtual void raise() = 0;
+  /// No kernel may be running.
+  virtual void lower() = 0;
+};
+
+/// How far a wave has come. One that is being built has not started, since a CPU driver compiles for each group size.
+enum class Progress : std::uint8_t { Building, Running, Ended };
 
 /// One version of a kernel, built for one device.
 class CompiledKernel {
@@ -45,6 +58,8 @@ class CompiledKernel {
   /// Starts some groups. `arguments` are those after the buffer.
   virtual void enqueue(DeviceMemory& buffer, std::span<const KernelArgument> arguments, const Wave& wave,
                        const Extent& group, bool isFirstWave) = 0;
+  /// Of the last wave. It does not wait, and a wave that has failed has ended.
+  [[nodiscard]] virtual Progress progress() { return Progress::Ended; }
   /// From the start of the first wave to the end of the last, by the device's clock. The queue must have finished.
   [[nodiscard]] virtual std::chrono::nanoseconds duration() const = 0;
 
@@ -76,6 +91,8 @@ class DeviceContext : public detail::Backend {
   [[nodiscard]] virtual std::unique_ptr<DeviceMemory> allocate(std::uint64_t bytes) = 0;
   /// Whether later kernels have a `duration`. On a GPU the device's clock costs each command several microseconds.
   virtual void setTiming(bool /*isWanted*/) {}
+  /// Null unless a trial, which the first call makes, has shown that it works.
+  [[nodiscard]] virtual StopFlag* stopFlag() { return nullptr; }
   /// Waits for all that has been queued.
   virtual void finish() = 0;
 

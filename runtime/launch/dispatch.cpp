@@ -21,11 +21,12 @@ void passOnFailure(DeviceBuffer& buffer) {
 }  // namespace
 
 Dispatch::Dispatch(const LaunchRequest& request, const Variant& variant, CompiledKernel& compiled,
-                   const DeviceInfo& device, const ScratchLayout& scratch)
+                   const DeviceInfo& device, const ScratchLayout& scratch, Stopper& stopper)
     : request_(request),
       variant_(variant),
       compiled_(compiled),
       scratch_(scratch),
+      stopper_(stopper),
       stackBytes_(roundUp(scratch.sizes().stackBytes, format::stackAlignment)),
       itemHeapBytes_(scratch.hasGivenUpItemHeaps() ? 0 : scratch.sizes().itemHeapBytes) {
   const format::Program& program = *request.kernel.program;
@@ -46,7 +47,8 @@ Dispatch::Dispatch(const LaunchRequest& request, const Variant& variant, Compile
       groupsPerWave(device, compiled.code.groupBlockBytes + (stackBytes_ + itemHeapBytes_) * volume(group_),
                     device.maxAllocation - std::min(device.maxAllocation, scratch.waveAddress()));
   const auto add = [&](const Wave& box, std::uint64_t step) {
-    boxes_.push_back({Waves(box.groups, most, box.firstGroup), step});
+    boxes_.push_back(
+        {Waves(box.groups, std::min(most, stopper.mostGroupsPerWave(volume(group_))), box.firstGroup), step});
     mostGroups_ = std::max(mostGroups_, boxes_.back().waves.groupsInLargest());
   };
   if (request.portion)
@@ -79,25 +81,28 @@ bool Dispatch::doItemHeapsFit(const DeviceInfo& device) const {
          std::ranges::all_of(boxes_, hasFewWaves);
 }
 
-void Dispatch::start(DeviceBuffer& buffer) const {
+bool Dispatch::start(DeviceBuffer& buffer) const {
   std::size_t started = 0;
   const bool isInSteps = request_.range.steps() != nullptr;
   for (const auto& [waves, step] : boxes_) {
     for (std::size_t index = 0; index < waves.count(); ++index, ++started) {
+      if (started > 0 && stopper_.isDue()) return false;
       if (isInSteps && started > 0 && variant_.mayFail()) passOnFailure(buffer);
       // Asking drains the queue, so it is not done for a few waves, and then ever more rarely.
       if (!isInSteps && started >= 4 && std::has_single_bit(started) &&
           buffer.downloadValue<format::HeapHeader>(format::headerAddress).fault.claimed)
-        return;
+        return false;
       const Wave wave = waves[index];
       boost::container::small_vector<KernelArgument, 32> arguments;
       for (const format::Argument& argument : compiled_.code.arguments)
         arguments.push_back(valueOf(argument, wave, step));
       buffer.use([&](DeviceMemory& memory) {
         compiled_.enqueue(memory, {arguments.data(), arguments.size()}, wave, group_, started == 0);
+        stopper_.await(compiled_);
       });
     }
   }
+  return true;
 }
 
 KernelArgument Dispatch::valueOf(const format::Argument& argument, const Wave& wave, std::uint64_t step) const {
@@ -127,6 +132,8 @@ KernelArgument Dispatch::valueOf(const format::Argument& argument, const Wave& w
     case Kind::WorkingMemory: return {scratch_.workingAddress()};
     case Kind::Environment: return {scratch_.environmentAddress()};
     case Kind::Returned: return {format::headerAddress + offsetof(format::HeapHeader, returned)};
+    case Kind::StopFlag: return {.value = 0, .isStopFlag = true};
+    case Kind::MostTurns: return {stopper_.mostTurns()};
     case Kind::Shadow:
     case Kind::Input: break;
   }

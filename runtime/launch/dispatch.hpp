@@ -1,6 +1,7 @@
 // One attempt at a launch: its work-groups, where their stacks lie, the kernel's arguments, and the waves.
 #pragma once
 
+#include "runtime/launch/stopper.hpp"
 #include "runtime/launch/variant.hpp"
 
 namespace rhizome::runtime {
@@ -9,7 +10,7 @@ class Dispatch {
  public:
   /// Throws `DeviceError` if the device cannot run groups of the size that was asked for.
   Dispatch(const LaunchRequest& request, const Variant& variant, CompiledKernel& compiled, const DeviceInfo& device,
-           const ScratchLayout& scratch);
+           const ScratchLayout& scratch, Stopper& stopper);
 
   [[nodiscard]] const Extent& group() const { return group_; }
   /// The first address after the stacks and the item heaps.
@@ -17,8 +18,9 @@ class Dispatch {
   /// Whether the item heaps keep to the cap on allocations and to the buffer, and do not need too many waves.
   [[nodiscard]] bool doItemHeapsFit(const DeviceInfo& device) const;
 
-  /// Enqueues every item, or stops between waves once one has failed.
-  void start(DeviceBuffer& buffer) const;
+  /// Enqueues every item, or stops between waves once one has failed or the launch is cancelled. Returns
+  /// whether it enqueued all.
+  [[nodiscard]] bool start(DeviceBuffer& buffer) const;
 
  private:
   /// The whole range, a box of a split launch's part, or a step.
@@ -34,6 +36,7 @@ class Dispatch {
   const Variant& variant_;
   CompiledKernel& compiled_;
   const ScratchLayout& scratch_;
+  Stopper& stopper_;
   std::uint64_t stackBytes_;
   std::uint64_t lanes_ = 1;
   std::uint64_t itemHeapBytes_;

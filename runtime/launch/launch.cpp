@@ -4,6 +4,7 @@
 #include "runtime/launch/call_log.hpp"
 #include "runtime/launch/dispatch.hpp"
 #include "runtime/launch/fault.hpp"
+#include "runtime/launch/stopper.hpp"
 #include "runtime/launch/variant.hpp"
 #include "runtime/support/extents.hpp"
 
@@ -26,6 +27,7 @@ bool outgrowsGroupLimit(const CompiledKernel& compiled, const LaunchRequest& req
 /// Replaces `variant` with another if it turns out not to suit the launch.
 CompiledKernel& compileVariant(DeviceContext& device, const LaunchRequest& request, Variant& variant) {
   const auto compile = [&] {
+    if (request.cancellation && !variant.code->stoppable.empty()) variant.code = &variant.code->stoppable.front();
     tuneForDevice(variant, device.info());
     return &device.compile(request.kernel, *variant.code, variant.switches);
   };
@@ -55,17 +57,21 @@ format::Generators generatorsAfter(DeviceBuffer& buffer, Address environment, co
 }  // namespace
 
 Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInput& input,
-                  std::unique_lock<std::mutex>& deviceLock, PhaseTimer& timer) {
+                  std::unique_lock<std::mutex>& deviceLock, PhaseTimer& timer) try {
   const format::Program& program = *request.kernel.program;
   const detail::Steps* const steps = request.range.steps();
   // An algorithm returns no `Stats`, so only the log or a trace would show its time.
   const bool isTimed = !steps || CallLog::isOn();
+  Stopper stopper(device, request.cancellation);
   for (std::optional<ScratchSizes> grown;;) {
     Variant variant = chooseVariant(device, request, input, deviceLock, timer);
     CompiledKernel* compiled = nullptr;
-    whileBuilding(deviceLock, timer, [&] { compiled = &compileVariant(device, request, variant); });
+    whileBuilding(deviceLock, request, timer, [&] { compiled = &compileVariant(device, request, variant); });
     timer.stats.derivedArrays = std::ranges::count_if(variant.arrays, &LaunchArray::usesCopies);
     timer.stats.provedChecks = variant.provedChecks;
+
+    stopper.prepare(*variant.code);
+    if (stopper.hasBudget()) input.expectRewinds();
 
     device.setTiming(isTimed);
     ScratchLayout scratch(program, *variant.code, request.options, request.itemCount(),
@@ -73,28 +79,37 @@ Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInp
                           steps ? steps->workingBytes : 0, device.info().type);
     input.placeArena(scratch);
     if (scratch.sizes().itemHeapBytes != 0 &&
-        !Dispatch(request, variant, *compiled, device.info(), scratch).doItemHeapsFit(device.info()))
+        !Dispatch(request, variant, *compiled, device.info(), scratch, stopper).doItemHeapsFit(device.info()))
       scratch.giveUpItemHeaps();
-    const Dispatch dispatch(request, variant, *compiled, device.info(), scratch);
+    const Dispatch dispatch(request, variant, *compiled, device.info(), scratch, stopper);
     checkFits(program.name, dispatch.end(), device.info());
     DeviceBuffer& buffer = input.prepare(scratch, dispatch.end());
     sendEnvironment(buffer, scratch.environmentAddress(), request);
 
     timer.enter(Phase::Execute);
     buffer.copies().noteKernel(variant.arrays, input);
-    dispatch.start(buffer);
+    const bool isWhole = dispatch.start(buffer);
     const format::HeapHeader header = input.await(scratch, variant.mayFail());
     buffer.finish();
     if (isTimed) timer.stats.execute += compiled->duration();
     timer.enter(Phase::Deserialize);
 
     std::string passedCap;
-    if (!header.fault.claimed) {
+    std::string cancelled = stopper.verdict(header.fault, isWhole, request);
+    if (!cancelled.empty()) {
+      // Only what was printed is wanted.
+    } else if (!header.fault.claimed) {
       compiled->scratchSizes = scratch.sizes();
       if (steps)
         std::copy_n(std::as_bytes(std::span(&header.returned, 1)).begin(), steps->returned.size(),
                     steps->returned.begin());
-    } else if (const Fault fault(header.fault, request.kernel, request.range.size()); fault.isOutOfScratch()) {
+    } else if (const Fault fault(header.fault, request.kernel, request.range.size());
+               fault.kind() == format::Reason::Kind::Stopped) {
+      stopper.raiseBudget();
+      input.rewind(fault.kind());
+      grown = scratch.sizes();
+      continue;
+    } else if (fault.isOutOfScratch()) {
       compiled->hasFilledItemHeap |= fault.kind() == format::Reason::Kind::ItemHeapFull;
       if (!input.rewind(fault.kind())) passedCap = scratch.grow(fault.kind(), header.fault.values[0]).value_or("");
       grown = scratch.sizes();
@@ -114,13 +129,23 @@ Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInp
             scratch.resultArena(),
             dispatch.end(),
             dispatch.group(),
-            generatorsAfter(buffer, scratch.environmentAddress(), request)};
+            generatorsAfter(buffer, scratch.environmentAddress(), request),
+            std::move(cancelled)};
   }
+} catch (const Cancelled&) {
+  if (!deviceLock) input.abandon();
+  throw;
 }
 
-void whileBuilding(std::unique_lock<std::mutex>& deviceLock, PhaseTimer& timer, const std::function<void()>& build) {
+void takeDevice(std::unique_lock<std::mutex>& deviceLock, const LaunchRequest& request) {
+  request.cancellation ? request.cancellation->lock(deviceLock) : deviceLock.lock();
+}
+
+void whileBuilding(std::unique_lock<std::mutex>& deviceLock, const LaunchRequest& request, PhaseTimer& timer,
+                   const std::function<void()>& build) {
   if (deviceLock) deviceLock.unlock();
   timer.enter(Phase::Build);
+  const std::chrono::nanoseconds earlierBuilds = timer.stats.build;
   try {
     build();
   } catch (...) {
@@ -128,7 +153,8 @@ void whileBuilding(std::unique_lock<std::mutex>& deviceLock, PhaseTimer& timer, 
     throw;
   }
   timer.enter(Phase::Waiting);
-  deviceLock.lock();
+  if (request.cancellation) request.cancellation->postpone(timer.stats.build - earlierBuilds);
+  takeDevice(deviceLock, request);
   timer.enter(Phase::Upload);
 }
 

@@ -6,6 +6,7 @@
 #include "format/environment.hpp"
 #include "format/heap.hpp"
 #include "runtime/launch/device_buffer.hpp"
+#include "runtime/support/cancellation.hpp"
 
 namespace rhizome::runtime {
 
@@ -18,6 +19,7 @@ struct LaunchRequest {
   std::span<const std::uint64_t> inputs;  ///< The values of `format::Effects::inputs`.
   std::span<const AddressRange> arrays;   ///< As in `AccessSummary`.
   const format::Environment& environment;
+  Cancellation* cancellation = nullptr;  ///< Null unless it is possible.
   // Only for a part of a split launch.
   const Portion* portion = nullptr;
   AddressRange marked = {};  ///< Atomic operations there leave a mark (see "format/marks.hpp").
@@ -39,11 +41,15 @@ class LaunchInput : public KernelReach {
   [[nodiscard]] virtual Address end() const = 0;
   /// Lets an input whose arena outlives the launch put it in place of the scratch memory's own.
   virtual void placeArena(ScratchLayout& /*scratch*/) {}
+  /// Says that any attempt may have to be undone, whatever the kernel does.
+  virtual void expectRewinds() {}
+  /// Says that the launch has ended without the device's mutex.
+  virtual void abandon() {}
   /// Makes the buffer ready for an attempt that uses it up to `end`.
   virtual DeviceBuffer& prepare(const ScratchLayout& scratch, Address end) = 0;
   /// Waits for the attempt, and returns the buffer's header.
   virtual format::HeapHeader await(const ScratchLayout& scratch, bool mayFail) = 0;
-  /// Undoes an attempt that ran out of scratch memory. Returns whether the same sizes are worth another try.
+  /// Undoes an attempt that ran out of scratch memory or turns. Returns whether the same sizes are worth another try.
   virtual bool rewind(format::Reason::Kind /*lack*/) { return false; }
 };
 
@@ -60,6 +66,7 @@ class UploadedInput : public LaunchInput, private BufferSpace {
   DeviceBuffer& send() override;
   BufferSpace& space() override { return *this; }
   [[nodiscard]] Address end() const override { return end_; }
+  void abandon() override { buffer_.abandon(); }
   DeviceBuffer& prepare(const ScratchLayout& scratch, Address end) override;
   format::HeapHeader await(const ScratchLayout& /*scratch*/, bool /*mayFail*/) override {
     return buffer_.downloadValue<format::HeapHeader>(format::headerAddress);
@@ -91,14 +98,22 @@ struct Completion {
   Address end = 0;              ///< Of the part of the buffer in use.
   Extent group{};
   format::Generators generators{};  ///< As item 0 left them.
+  std::string cancelled = {};       ///< Set if it was stopped: the message of its `Cancelled`. No result is valid then.
+
+  [[nodiscard]] bool hasFailed() const { return fault.claimed && cancelled.empty(); }
 };
 
 /// `deviceLock` is on the device's mutex. It need not be held yet, is let go while the driver builds, and is held at
-/// the end. Throws `DeviceError`.
+/// the end. Throws `DeviceError`. Throws `Cancelled`, perhaps without the lock, if it is stopped before an attempt.
 Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInput& input,
                   std::unique_lock<std::mutex>& deviceLock, PhaseTimer& timer);
 
-/// Calls `build` with the device free for other threads, and takes it afterwards, even if that throws.
-void whileBuilding(std::unique_lock<std::mutex>& deviceLock, PhaseTimer& timer, const std::function<void()>& build);
+/// Throws `Cancelled` if the launch is stopped while it waits.
+void takeDevice(std::unique_lock<std::mutex>& deviceLock, const LaunchRequest& request);
+
+/// Calls `build` with the device free for other threads, and takes it afterwards, even if that throws. The time of the
+/// build does not count towards a timeout.
+void whileBuilding(std::unique_lock<std::mutex>& deviceLock, const LaunchRequest& request, PhaseTimer& timer,
+                   const std::function<void()>& build);
 
 }  // namespace rhizome::runtime

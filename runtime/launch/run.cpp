@@ -32,11 +32,11 @@ class SnapshotInput final : public UploadedInput {
 };
 
 RunResult runOnce(DeviceContext& device, const TypeHandle& kernel, void* object, const Range& range,
-                  const Options& options, Rows rows, PhaseTimer& timer) {
+                  const Options& options, Rows rows, Cancellation& cancellation, PhaseTimer& timer) {
   const format::Program& program = *kernel.program;
   timer.enter(Phase::Serialize);
   std::optional<Snapshot> snapshot;
-  GraphLock graphLock;
+  GraphLock graphLock(cancellation);
   graphLock.take([&] {
     checkFits(program.name, snapshot.emplace(kernel, object, rows).end(), device.info());
     return std::vector{&*snapshot};
@@ -52,11 +52,12 @@ RunResult runOnce(DeviceContext& device, const TypeHandle& kernel, void* object,
   DeviceBuffer buffer(device, timer, DeviceBuffer::Lifetime::OneLaunch);
   SnapshotInput input(buffer, *snapshot);
   HostEnvironment environment(program.itemState);
-  const Completion completion = launch(
-      device,
-      {kernel, code, range, options, snapshot->selfAddress(), accesses.inputs, accesses.arrays, environment.start()},
-      input, deviceLock, timer);
+  const Completion completion = launch(device,
+                                       {kernel, code, range, options, snapshot->selfAddress(), accesses.inputs,
+                                        accesses.arrays, environment.start(), cancellation.ifPossible()},
+                                       input, deviceLock, timer);
   HeldOutput::submit(completion.printed);
+  if (!completion.cancelled.empty()) throw Cancelled(completion.cancelled);
   if (completion.fault.claimed) raiseFault(completion, kernel, range, *snapshot, *input.results);
 
   Reader reader(*input.results);
@@ -71,9 +72,12 @@ RunResult runOnce(DeviceContext& device, const TypeHandle& kernel, void* object,
 RunResult DeviceContext::run(const detail::AnyKernel& kernel, const Range& range, const Options& options) {
   PhaseTimer timer;
   const TypeHandle handle = findType(kernel.root);
+  Cancellation cancellation(options, handle.program->name);
+  cancellation.check();
   RunResult result;
-  withPackedRows(*handle.program,
-                 [&](Rows rows) { result = runOnce(*this, handle, kernel.object, range, options, rows, timer); });
+  withPackedRows(*handle.program, [&](Rows rows) {
+    result = runOnce(*this, handle, kernel.object, range, options, rows, cancellation, timer);
+  });
   result.stats = timer.finish();
   return result;
 }

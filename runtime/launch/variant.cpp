@@ -83,7 +83,7 @@ class VariantChooser {
   Variant deriveCopies(std::unique_lock<std::mutex>& deviceLock) {
     const format::DerivedVersion& version = *program_.derived;
     timer_.enter(Phase::Waiting);
-    if (!deviceLock) deviceLock.lock();
+    if (!deviceLock) takeDevice(deviceLock, request_);
     timer_.enter(Phase::Upload);
     DeviceBuffer& buffer = input_.send();
     Variant variant{&version.code, 0, {request_.inputs.begin(), request_.inputs.end()}};
@@ -121,7 +121,7 @@ class VariantChooser {
     if (copies.areBuilt(array)) return true;
     if (!kernel_) {
       buffer.finish();
-      whileBuilding(deviceLock, timer_, [&] { kernel_.emplace(device_, request_.kernel); });
+      whileBuilding(deviceLock, request_, timer_, [&] { kernel_.emplace(device_, request_.kernel); });
     }
     // A core reads a row fastest where it is.
     return copies.build(array, *kernel_, input_.space(), /*interleavesRows=*/isGpu_ || isForced_);

@@ -128,7 +128,11 @@ void GraphLock::request(Ranges& set, Ranges wanted) {
 bool GraphLock::awaitGrant() {
   LockQueue& queue = lockQueue();
   std::unique_lock lock(queue.mutex);
-  queue.changed.wait(lock, [&] { return !isBlocked(); });
+  const auto isFree = [&] { return !isBlocked(); };
+  if (!cancellation_.isPossible())
+    queue.changed.wait(lock, isFree);
+  else
+    while (!queue.changed.wait_for(lock, std::chrono::milliseconds(1), isFree)) cancellation_.check();
   isGranted_ = true;
   return !std::exchange(isStale_, false);
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/support/address.hpp"
+#include "runtime/support/cancellation.hpp"
 
 namespace rhizome::runtime {
 
@@ -20,6 +21,8 @@ class GraphLock {
   using Ranges = std::vector<AddressRange>;
 
   GraphLock() = default;
+  /// `take` throws `Cancelled` if that falls due while it waits.
+  explicit GraphLock(const Cancellation& cancellation) : cancellation_(cancellation) {}
   GraphLock(const GraphLock&) = delete;
   GraphLock& operator=(const GraphLock&) = delete;
   ~GraphLock();
@@ -39,6 +42,7 @@ class GraphLock {
   bool awaitGrant();
   [[nodiscard]] bool isBlocked() const;
 
+  const Cancellation& cancellation_ = Cancellation::never();
   Ranges used_;
   Ranges written_;
   bool isQueued_ = false;

@@ -61,6 +61,8 @@ class ResidentInput final : public LaunchInput {
     scratch.useArenaAt(state_.arenas.address(), end());
   }
 
+  void expectRewinds() override { expectsRewinds_ = true; }
+
   DeviceBuffer& prepare(const ScratchLayout& scratch, Address end) override {
     buffer_.reserve(end);
     const std::span ranges = cached_.guardedRanges;
@@ -70,7 +72,7 @@ class ResidentInput final : public LaunchInput {
       buffer_.upload(Upload{guardsAddress(), std::as_bytes(ranges)});
     }
     if (program_.allocates) state_.arenas.setCap(request_.options.allocationBytes);
-    if (program_.allocates || program_.prints || inEitherVersion(&format::Code::growsStack) ||
+    if (expectsRewinds_ || program_.allocates || program_.prints || inEitherVersion(&format::Code::growsStack) ||
         inEitherVersion(&format::Code::hasItemHeap))
       save();
     if (!scratch.ownArena().empty()) buffer_.device().clearArena(scratch.arenaAddress(), scratch.arenaHeader());
@@ -132,6 +134,7 @@ class ResidentInput final : public LaunchInput {
   AddressRanges watched_;
   bool hasFreshArena_ = false;
   bool needsArena_ = false;
+  bool expectsRewinds_ = false;
 };
 
 /// A temporary closure that owns memory is held only for its launch.
@@ -170,7 +173,8 @@ void finishLaunch(MirrorState& state, CachedLaunch& cached, const detail::Mirror
 }  // namespace
 
 void launchResident(MirrorState& state, LaunchCache& cache, std::unique_lock<std::mutex>& deviceLock,
-                    const detail::MirroredKernel& call, const Range& range, const Options& options) {
+                    const detail::MirroredKernel& call, const Range& range, const Options& options,
+                    Cancellation& cancellation) {
   PhaseTimer& timer = state.buffer.timer;
   CachedLaunch& cached = cache.prepare(call);
   if (state.record) sanitizeHeldData(state, cache, cached, call);
@@ -189,11 +193,19 @@ void launchResident(MirrorState& state, LaunchCache& cache, std::unique_lock<std
   state.buffer.freeDroppedCopies();
 
   HostEnvironment environment(program.itemState);
-  const LaunchRequest request{cached.handle,      code, range, options, cached.self, accesses.inputs, accesses.arrays,
-                              environment.start()};
+  const LaunchRequest request{cached.handle,
+                              code,
+                              range,
+                              options,
+                              cached.self,
+                              accesses.inputs,
+                              accesses.arrays,
+                              environment.start(),
+                              cancellation.ifPossible()};
   ResidentInput input(state, cache, cached, request, std::move(watched));
   const Completion completion = launch(state.device, request, input, deviceLock, timer);
   printOutput({&completion.printed, 1});
+  if (!completion.cancelled.empty()) throw Cancelled(completion.cancelled);
   if (completion.fault.claimed) {
     const Fault fault(completion.fault, cached.handle, range.size());
     if (!completion.passedCap.empty()) throw fault.saying(completion.passedCap);

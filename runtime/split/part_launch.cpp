@@ -19,9 +19,11 @@ std::vector<AddressRange> rangesToCompare(const PartRequest& request, const Comp
 
 }  // namespace
 
-Delta launchPart(const Device& handle, const TypeHandle& kernel, const Task& task) {
+Delta launchPart(const Device& handle, const TypeHandle& kernel, const Task& task) try {
   const PartRequest& request = task.request;
   DeviceContext& device = *handle.backend().context();
+  Cancellation cancellation(request.options, kernel.program->name, task.isStopRequested);
+  cancellation.postpone(-request.elapsed);
   PhaseTimer timer(Phase::Build);
   timer.stats.version = request.version;
   const format::Code& code =
@@ -34,12 +36,19 @@ Delta launchPart(const Device& handle, const TypeHandle& kernel, const Task& tas
   UploadedInput input(buffer, request.end + alignUp(request.marked.size(), 256), task.uploads, {}, std::move(zeroed));
   const Range range(request.size[0], request.size[1], request.size[2]);
   Delta delta;
-  delta.completion = launch(device,
-                            {kernel, code, range, request.options, request.self, request.inputs, request.arrays,
-                             request.environment, &request.portion, request.marked, request.end, &request.hostStreams},
-                            input, deviceLock, timer);
-  recordDelta(buffer, rangesToCompare(request, delta.completion, buffer), task.uploads, delta);
+  delta.completion =
+      launch(device,
+             {kernel, code, range, request.options, request.self, request.inputs, request.arrays, request.environment,
+              cancellation.ifPossible(), &request.portion, request.marked, request.end, &request.hostStreams},
+             input, deviceLock, timer);
+  if (delta.completion.cancelled.empty())
+    recordDelta(buffer, rangesToCompare(request, delta.completion, buffer), task.uploads, delta);
   delta.stats = timer.finish();
+  return delta;
+} catch (const Cancelled& stop) {
+  // What the other parts have printed must not be lost.
+  Delta delta;
+  delta.completion.cancelled = stop.what();
   return delta;
 }
 

@@ -23,12 +23,14 @@ struct PartRequest {
   AddressRange marked{};             ///< Its start is a multiple of 8.
   format::HostStreamWords hostStreams{};
   format::Environment environment{};
+  std::chrono::nanoseconds elapsed{};  ///< Of the timeout.
 };
 
 /// A request, and the bytes that its device starts from.
 struct Task {
   PartRequest request;
   std::span<const Upload> uploads;
+  std::function<bool()> isStopRequested = {};  ///< In a process that lacks the stop token.
 };
 
 /// A device's buffer after its part, as the difference from the uploads, and from zeros where there were none.
@@ -39,7 +41,7 @@ struct Delta {
 };
 
 /// Runs a task on a device of this process, and touches none of the host's objects. A work-item's failure is in the
-/// result. Throws as `launch` does.
+/// result, and so is a stop. Otherwise it throws as `launch` does.
 Delta launchPart(const Device& handle, const TypeHandle& kernel, const Task& task);
 
 }  // namespace rhizome::runtime::split

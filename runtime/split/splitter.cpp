@@ -18,11 +18,12 @@ namespace {
 class SplitLaunch {
  public:
   SplitLaunch(WorkerPool& workers, const TypeHandle& handle, const Range& range, const Options& options,
-              PhaseTimer& timer)
+              Cancellation& cancellation, PhaseTimer& timer)
       : workers_(workers),
         handle_(handle),
         range_(range),
         options_(options),
+        cancellation_(cancellation),
         timer_(timer),
         waiting_(workers.devices().size()) {}
 
@@ -52,16 +53,24 @@ class SplitLaunch {
       part.snapshot->stageRows();
       tasks[device] = {requestFor(part, range_, options_, isAlone_), part.snapshot->uploads()};
       tasks[device].request.environment = environment_.start();
+      tasks[device].request.elapsed = cancellation_.elapsed();
       given[device] = &tasks[device];
     }
 
     timer_.enter(Phase::Waiting);
     std::vector<Delta> deltas = workers_.launch(handle_, given);
     timer_.enter(Phase::Deserialize);
+    const std::chrono::nanoseconds earlierBuilds = timer_.stats.build;
     count(given, deltas);
+    cancellation_.postpone(timer_.stats.build - earlierBuilds);
     for (Delta& delta : deltas) printed_.push_back(std::move(delta.completion.printed));
     for (std::size_t device = 0; device < deltas.size(); ++device)
-      if (deltas[device].completion.fault.claimed) raise(*waiting_[device].front().snapshot, deltas[device]);
+      if (deltas[device].completion.hasFailed()) raise(*waiting_[device].front().snapshot, deltas[device]);
+    for (const Delta& delta : deltas) {
+      if (delta.completion.cancelled.empty()) continue;
+      printOutput(printed_);
+      throw Cancelled(delta.completion.cancelled);
+    }
 
     // Only the part with item 0 can have changed the generators.
     for (std::size_t device = 0; device < deltas.size(); ++device)
@@ -120,6 +129,7 @@ class SplitLaunch {
   const TypeHandle& handle_;
   const Range& range_;
   const Options& options_;
+  Cancellation& cancellation_;
   PhaseTimer& timer_;
   std::vector<std::deque<Part>> waiting_;  ///< By device.
   std::vector<LoadBalancer::Timing> timings_ = std::vector<LoadBalancer::Timing>(waiting_.size());
@@ -150,6 +160,8 @@ template <class Divide>
 RunResult Splitter::launch(const detail::AnyKernel& kernel, const Range& range, const Options& options, Divide divide) {
   const TypeHandle handle = findType(kernel.root);
   PhaseTimer timer;
+  Cancellation cancellation(options, handle.program->name);
+  cancellation.check();
   std::unique_lock lock(mutex_);
   LoadBalancer& balancer = balancerOf(kernel.root);
   const LoadBalancer known = balancer;
@@ -159,9 +171,9 @@ RunResult Splitter::launch(const detail::AnyKernel& kernel, const Range& range, 
   std::vector<LoadBalancer::Timing> timings;
   withPackedRows(*handle.program, [&](Rows rows) {
     std::vector<Part> parts;
-    GraphLock graphLock;
+    GraphLock graphLock(cancellation);
     graphLock.take([&] { return snapshotsOf(parts = divide(Partitioner{handle, workers_.devices(), known, rows})); });
-    timings = SplitLaunch(workers_, handle, range, options, timer).run(std::move(parts), result);
+    timings = SplitLaunch(workers_, handle, range, options, cancellation, timer).run(std::move(parts), result);
   });
 
   lock.lock();

@@ -67,7 +67,7 @@ int printf(const char* pattern, ...) {
   return length;
 }
 
-std::size_t fwrite(const void* data, std::size_t size, std::size_t count, const File* file) {
+[[gnu::noinline]] std::size_t fwrite(const void* data, std::size_t size, std::size_t count, const File* file) {
   if (size * count == 0) return 0;
   __builtin_memcpy(appendRecord(channelOf(file), Operation::Bytes, size * count), data, size * count);
   return count;
@@ -78,7 +78,7 @@ int fputs(const char* text, const File* file) {
   return 1;
 }
 
-int puts(const char* text) {
+[[gnu::noinline]] int puts(const char* text) {
   const std::size_t length = std::strlen(text);
   char* line = appendRecord(Channel::Stdout, Operation::Bytes, length + 1);
   __builtin_memcpy(line, text, length);

@@ -70,7 +70,9 @@ class Insight(Project):
         self.assertEqual(self.shell("./app"), "")
         times = r": [\d.]+ \w+ to the device, .* back; [\d.]+ ms \(build [\d.]+, serialize .*, deserialize [\d.]+\)"
         lines = self.shell("RHIZOME_LOG=info RHIZOME_TRACE=trace-%p.json ./app").splitlines()
-        self.assertEqual(len(lines), 5, lines)
+        self.assertEqual(len(lines), 9, lines)
+        self.assertEqual([index for index, line in enumerate(lines) if ", starts on " in line], [0, 2, 5, 7])
+        lines = [line for line in lines if ", starts on " not in line]
         for line, pattern in zip(lines, [f"Gather, 2 items, on .+{times}", f"Gather, 2 items, on .+{times}",
                                          f"pull on .+{times}", f"Grow, 1 items?, on host{times}",
                                          "Gather, 3 items, on .+ failed: k.cpp:11: index 2"]):

@@ -47,6 +47,7 @@ struct SpaceSpelling {
 
 SpaceSpelling spellingOfSpace(unsigned space) {
   if (space == heapSpace) return {"global", "at"};
+  if (space == globalSpace) return {"global", "atGlobal"};
   return space == groupSpace ? SpaceSpelling{"local", "atLocal"} : SpaceSpelling{"private", "atPrivate"};
 }
 

@@ -24,6 +24,8 @@ constexpr const char* fixedFlags[] = {
     "-fsanitize=array-bounds,null,integer-divide-by-zero,kcfi",
     "-fno-sanitize-recover=array-bounds,null,integer-divide-by-zero", "-fno-sanitize-ignorelist", "-flto",
     "-fwhole-program-vtables", "-ffp-contract=off", "-fno-math-errno", "-fno-stack-protector",
+    // An endless loop must stay one, so that a timeout reports it. LLVM would drop it, or all that leads to it.
+    "-fno-finite-loops",
     // g++'s limits on constant evaluation are far higher than Clang's.
     "-fconstexpr-steps=1000000000", "-nostdinc", "-fsyntax-only", "-xc++"};
 

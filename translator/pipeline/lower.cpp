@@ -7,7 +7,8 @@
 //                                            +-- prove --+-- version without overlap
 //                                                        +-- eliminate -- without failure
 //
-// Each version then goes through optimize, legalize, place and emit.
+// Each version then goes through optimize, legalize, place and emit. If it has long loops, a copy of it goes from
+// legalize through poll, place and emit.
 #include "translator/pipeline/lower.hpp"
 
 #include <deque>
@@ -24,6 +25,7 @@
 #include "translator/support/errors.hpp"
 #include "translator/support/parallel.hpp"
 #include "translator/transforms/allocation/item_memory.hpp"
+#include "translator/transforms/faults/stop_polls.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -35,7 +37,11 @@ constexpr std::size_t kernelsPerBatch = 64;
 /// One kernel that is being lowered. LLVM is thread-safe only between contexts, so each has its own.
 struct KernelJob {
   KernelJob(ProgramState& program, const KernelRequest& request)
-      : kernel{request}, version{program, kernel}, inlined{program, kernel}, bufferHeap{program, kernel} {
+      : kernel{request},
+        version{program, kernel},
+        inlined{program, kernel},
+        bufferHeap{program, kernel},
+        stoppable{program, kernel} {
     kernel.result.name = request.name;
     kernel.result.fastMath = request.options.fastMath;
   }
@@ -45,6 +51,7 @@ struct KernelJob {
   PassState version;     ///< The version that is being made.
   PassState inlined;     ///< What all but the general version start from.
   PassState bufferHeap;  ///< `version` again, for when its private heap is too small.
+  PassState stoppable;   ///< `version` again, for a launch that may be stopped.
   Explanation explanation;
   std::vector<std::string> warnings;
 };
@@ -66,10 +73,13 @@ void runOnJobs(const Stage& stage, const KernelJobs& jobs, PassState KernelJob::
   runStage(stage, states);
 }
 
-void copyInlinedToVersion(KernelJob& job) {
-  job.version.adopt(llvm::CloneModule(*job.inlined.module));
-  job.version.code = job.inlined.code;
+void copyState(const PassState& from, PassState& to) {
+  to.adopt(llvm::CloneModule(*from.module));
+  to.code = from.code;
+  to.isDerived = from.isDerived;
 }
+
+void copyInlinedToVersion(KernelJob& job) { copyState(job.inlined, job.version); }
 
 format::Code takeLastVersion(KernelJob& job) {
   std::vector<format::Code>& versions = job.kernel.result.versions;
@@ -158,25 +168,37 @@ class ProgramLowering {
       if (report_.wantsExplanations && job->kernel.result.versions.empty())
         job->explanation.features.merge(findSorts(*job->version.kernelFunction));
     runOnJobs(stages::legalize, jobs, &KernelJob::version);
-    addBufferHeaps(jobs);
-    for (const Stage* stage : {&stages::place, &stages::emit}) runOnJobs(*stage, jobs, &KernelJob::version);
+    const KernelJobs looping = copyToStoppable(jobs);
+    placeAndEmit(jobs, &KernelJob::version);
+    runOnJobs(stages::poll, looping, &KernelJob::stoppable);
+    placeAndEmit(looping, &KernelJob::stoppable);
+    for (KernelJob* job : looping) job->version.code.stoppable.push_back(std::move(job->stoppable.code));
     for (KernelJob* job : jobs) {
       llvm::append_range(job->warnings, takeWarnings(*job->version.module));
       job->kernel.result.versions.push_back(std::move(job->version.code));
     }
   }
 
-  /// Gives each `version` that will have its item heap in private memory a copy that has it in the buffer.
-  static void addBufferHeaps(const KernelJobs& all) {
-    const KernelJobs jobs =
-        jobsWhere(all, [](const KernelJob& job) { return getsPrivateHeap(*job.version.kernelFunction); });
+  /// Returns the jobs whose `version` has long loops, and so now a copy.
+  static KernelJobs copyToStoppable(const KernelJobs& jobs) {
     forEachJob(jobs, [](KernelJob& job) {
-      job.bufferHeap.adopt(llvm::CloneModule(*job.version.module));
-      job.bufferHeap.code = job.version.code;
+      job.stoppable.ownedModule.reset();
+      if (hasLongLoops(*job.version.kernelFunction)) copyState(job.version, job.stoppable);
+    });
+    return jobsWhere(jobs, [](const KernelJob& job) { return job.stoppable.ownedModule != nullptr; });
+  }
+
+  /// Code that will have its item heap in private memory also gets a copy that has it in the buffer.
+  static void placeAndEmit(const KernelJobs& all, PassState KernelJob::* which) {
+    const KernelJobs jobs =
+        jobsWhere(all, [&](const KernelJob& job) { return getsPrivateHeap(*(job.*which).kernelFunction); });
+    forEachJob(jobs, [&](KernelJob& job) {
+      copyState(job.*which, job.bufferHeap);
       job.bufferHeap.kernelFunction->addFnAttr(bufferHeapAttribute);
     });
     for (const Stage* stage : {&stages::place, &stages::emit}) runOnJobs(*stage, jobs, &KernelJob::bufferHeap);
-    for (KernelJob* job : jobs) job->version.code.withBufferHeap.push_back(std::move(job->bufferHeap.code));
+    for (KernelJob* job : jobs) (job->*which).code.withBufferHeap.push_back(std::move(job->bufferHeap.code));
+    for (const Stage* stage : {&stages::place, &stages::emit}) runOnJobs(*stage, all, which);
   }
 
   void addGuardedVersion(const KernelJobs& all) const {

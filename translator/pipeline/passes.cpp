@@ -30,6 +30,7 @@
 #include "translator/transforms/exceptions/unwinding.hpp"
 #include "translator/transforms/faults/checks.hpp"
 #include "translator/transforms/faults/fault_positions.hpp"
+#include "translator/transforms/faults/stop_polls.hpp"
 #include "translator/transforms/finalize/inlining.hpp"
 #include "translator/transforms/finalize/value_names.hpp"
 #include "translator/transforms/memory/accumulators.hpp"
@@ -205,6 +206,11 @@ const Stage legalizeInstructions{"legalize-instructions", {
     {"refuse-unsupported", onModule<refuseUnsupported>},
 }};
 
+const Stage poll{"poll", {
+    {"poll-in-loops", onKernel<pollInLoops>, Serial},
+    {"lower-intrinsics", onFunctions<lowerIntrinsics>},
+}};
+
 const Stage place{"place", {
     {"place-item-memory", steps::placeItemMemory},
     {"guard-range", steps::guardRange},
@@ -229,14 +235,10 @@ const Stage emit{"emit", {
 // clang-format on
 
 llvm::ArrayRef<const Stage*> all() {
-  static constexpr std::array list{&prepare,  &prepareFunction,
-                                   &extract,  &analyze,
-                                   &localize, &inlining,
-                                   &guard,    &flatten,
-                                   &prove,    &eliminate,
-                                   &derive,   &optimize,
-                                   &legalize, &legalizeInstructions,
-                                   &place,    &emit};
+  static constexpr std::array list{
+      &prepare, &prepareFunction, &extract,   &analyze, &localize, &inlining, &guard,
+      &flatten, &prove,           &eliminate, &derive,  &optimize, &legalize, &legalizeInstructions,
+      &poll,    &place,           &emit};
   return list;
 }
 

@@ -26,6 +26,7 @@ extern const Stage derive;
 extern const Stage optimize;
 extern const Stage legalize;
 extern const Stage legalizeInstructions;  ///< Run by the pass "legalize-operations".
+extern const Stage poll;                  ///< Only for the version's stoppable copy.
 extern const Stage place;
 extern const Stage emit;
 

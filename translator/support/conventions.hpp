@@ -101,7 +101,7 @@ inline constexpr llvm::StringLiteral fieldOffsetsMetadata = "rhizome.offsets";
 inline constexpr llvm::StringLiteral kernelAttribute = "rhizome-kernel";
 
 /// A pointer in the heap space is a 64-bit offset into the launch's buffer; the others are OpenCL's own pointers.
-enum AddressSpace : unsigned { heapSpace = 0, groupSpace = 3, privateSpace = 5 };
+enum AddressSpace : unsigned { heapSpace = 0, globalSpace = 1, groupSpace = 3, privateSpace = 5 };
 
 /// The mark is a module flag, which each kernel's module inherits.
 void markSanitized(llvm::Module& module);

@@ -16,10 +16,12 @@
 
 #include "rhizome/errors.hpp"
 #include "rhizome/monitor.hpp"
+#include "runtime/backends/host/cancellable.hpp"
 #include "runtime/backends/host/group.hpp"
 #include "runtime/backends/host/item.hpp"
 #include "runtime/backends/host/printing.hpp"
 #include "runtime/backends/host/working_memory.hpp"
+#include "runtime/launch/call_log.hpp"
 #include "runtime/launch/environment.hpp"
 #include "runtime/support/extents.hpp"
 #include "runtime/support/log.hpp"
@@ -104,7 +106,8 @@ void runLinear(const detail::AnyKernel& kernel, const Extent& size, std::size_t 
   }
 }
 
-void runGroups(const detail::AnyKernel& kernel, const Range& range, const Options& options) {
+void runGroups(const detail::AnyKernel& kernel, const Range& range, const Options& options,
+               const Cancellation& cancellation) {
   const Extent& group = *range.group();
   if (volume(group) > largestGroup)
     throw DeviceError(fmt::format("a work-group of {} has {} items, but the host allows at most {}", extentText(group),
@@ -112,7 +115,7 @@ void runGroups(const detail::AnyKernel& kernel, const Range& range, const Option
 
   // Frames are larger here than on a device, and pages that a fiber does not touch cost nothing.
   const std::size_t stackBytes = std::clamp<std::size_t>(options.stackBytes, 1 << 20, 64 << 20);
-  tbb::enumerable_thread_specific<GroupRunner> runners(kernel, range, stackBytes);
+  tbb::enumerable_thread_specific<GroupRunner> runners(kernel, range, stackBytes, std::cref(cancellation));
   const auto runAll = [&] {
     tbb::parallel_for(IndexRange(0, range.itemCount() / volume(group)), [&](const IndexRange& groups) {
       GroupRunner& runner = runners.local();
@@ -144,9 +147,12 @@ void runSteps(const detail::AnyKernel& kernel, const Range& range, const Extent&
   }
 }
 
-void runOnThreads(const detail::AnyKernel& kernel, const Range& range, const Extent& group, const Options& options) {
+void runOnThreads(const detail::AnyKernel& plain, const Range& range, const Extent& group, const Options& options) {
+  const Cancellation cancellation(options, nameOfKernel(*plain.root));
+  CancellableKernel cancellable(plain, cancellation);
+  const detail::AnyKernel kernel = cancellable.any();
   if (range.steps()) return runSteps(kernel, range, group);
-  if (range.group()) return runGroups(kernel, range, options);
+  if (range.group()) return runGroups(kernel, range, options, cancellation);
   tbb::parallel_for(IndexRange(0, range.itemCount()), [&](const IndexRange& items) {
     const LaunchScope scope(range.size(), group);
     runLinear(kernel, range.size(), items.begin(), items.end());

@@ -46,8 +46,13 @@ void switchTo(boost::context::fiber& fiber) {
 
 constinit thread_local Cooperation cooperation;
 
-GroupRunner::GroupRunner(const detail::AnyKernel& kernel, const Range& range, std::size_t stackBytes)
-    : kernel_(kernel), size_(range.size()), shape_(*range.group()), stackBytes_(stackBytes) {}
+GroupRunner::GroupRunner(const detail::AnyKernel& kernel, const Range& range, std::size_t stackBytes,
+                         const Cancellation& cancellation)
+    : kernel_(kernel),
+      size_(range.size()),
+      shape_(*range.group()),
+      stackBytes_(stackBytes),
+      cancellation_(cancellation) {}
 
 void GroupRunner::run(std::size_t group) {
   origin_ = positionAt(group, groupsCovering(size_, shape_));
@@ -67,6 +72,8 @@ void GroupRunner::wait(detail::Site site) {
   if (current_ != 0 && !cooperates_) std::rethrow_exception(mismatch(site, 0));
   const Item::Pause pause;
   const WaitingFormats formats;
+  if (!failure_ && current_ == 0 && cancellation_.isDue())
+    failure_ = std::make_exception_ptr(Cancelled(cancellation_.message()));
   if (!failure_ && current_ == 0) {
     cooperates_ = true;
     bringOthersTo(site);

@@ -9,18 +9,20 @@
 #include "rhizome/detail/launch.hpp"
 #include "rhizome/group.hpp"
 #include "rhizome/range.hpp"
+#include "runtime/support/cancellation.hpp"
 
 namespace rhizome::runtime::host {
 
 /// A group's first item runs on the thread's own stack, and the others become fibers only if it comes to a barrier.
 class GroupRunner {
  public:
-  GroupRunner(const detail::AnyKernel& kernel, const Range& range, std::size_t stackBytes);
+  GroupRunner(const detail::AnyKernel& kernel, const Range& range, std::size_t stackBytes,
+              const Cancellation& cancellation);
 
   /// Runs the group with this linear index. If an item fails, those that wait at a barrier are unwound.
   void run(std::size_t group);
 
-  /// The current item has come to a barrier.
+  /// The current item has come to a barrier, which is also where a group can be stopped.
   void wait(detail::Site site);
 
  private:
@@ -42,6 +44,7 @@ class GroupRunner {
   Extent size_;
   Extent shape_;
   std::size_t stackBytes_;
+  const Cancellation& cancellation_;
 
   Extent origin_{};
   std::size_t current_ = 0;

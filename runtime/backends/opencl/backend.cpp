@@ -3,6 +3,7 @@
 #include <map>
 
 #include "runtime/backends/opencl/program_builder.hpp"
+#include "runtime/backends/opencl/stop_flag.hpp"
 #include "runtime/backends/opencl/thread_stacks.hpp"
 #include "runtime/backends/opencl/transfer_engine.hpp"
 #include "runtime/launch/device_context.hpp"
@@ -51,10 +52,12 @@ class OpenclMemory final : public DeviceMemory {
 
 class OpenclKernel final : public CompiledKernel {
  public:
-  OpenclKernel(const DeviceInfo& device, Queue& queue, TypeHandle handle, const format::Code& built, cl::Kernel kernel)
+  OpenclKernel(const DeviceInfo& device, Queue& queue, OpenclStopFlag& stopFlag, TypeHandle handle,
+               const format::Code& built, cl::Kernel kernel)
       : CompiledKernel(built, kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(queue.device())),
         device_(device),
         queue_(queue),
+        stopFlag_(stopFlag),
         handle_(std::move(handle)),
         kernel_(std::move(kernel)) {}
 
@@ -70,10 +73,19 @@ class OpenclKernel final : public CompiledKernel {
     onDriver(device_, [&] {
       cl_uint place = 0;
       while (place < (code.takesBufferTwice ? 2U : 1U)) kernel_.setArg(place++, OpenclMemory::bufferOf(buffer));
-      for (const KernelArgument& argument : arguments) kernel_.setArg(place++, argument.size, &argument.value);
+      for (const KernelArgument& argument : arguments) {
+        if (argument.isStopFlag)
+          kernel_.setArg(place++, stopFlag_.buffer());
+        else
+          kernel_.setArg(place++, argument.size, &argument.value);
+      }
       lastWave_ = queue_.run(kernel_, itemsOf(wave.firstGroup), itemsOf(wave.groups), itemsOf({1, 1, 1}));
       if (isFirstWave) firstWave_ = lastWave_;
     });
+  }
+
+  [[nodiscard]] Progress progress() override {
+    return onDriver(device_, [&] { return stopFlag_.progressOf(lastWave_); });
   }
 
   [[nodiscard]] std::chrono::nanoseconds duration() const override {
@@ -86,6 +98,7 @@ class OpenclKernel final : public CompiledKernel {
  private:
   const DeviceInfo& device_;
   Queue& queue_;
+  OpenclStopFlag& stopFlag_;
   TypeHandle handle_;  ///< Keeps `code` alive, and so its address from being used for another program.
   cl::Kernel kernel_;
   cl::Event firstWave_;
@@ -104,7 +117,8 @@ class OpenclContext final : public DeviceContext {
     lock.lock();
     if (entry.kernel) return *entry.kernel;
     onDriver(info(), [&] {
-      entry.kernel.emplace(info(), engine_.queue(), kernel, code, builder_.build(*kernel.program, code, switches));
+      entry.kernel.emplace(info(), engine_.queue(), stopFlag_, kernel, code,
+                           builder_.build(*kernel.program, code, switches));
     });
     return *entry.kernel;
   }
@@ -115,6 +129,10 @@ class OpenclContext final : public DeviceContext {
 
   void setTiming(bool isWanted) override {
     onDriver(info(), [&] { engine_.queue().setProfiling(isWanted); });
+  }
+
+  [[nodiscard]] StopFlag* stopFlag() override {
+    return onDriver(info(), [&] { return stopFlag_.works(); }) ? &stopFlag_ : nullptr;
   }
 
   void finish() override {
@@ -130,6 +148,7 @@ class OpenclContext final : public DeviceContext {
   cl::Context context_;
   ProgramBuilder builder_;
   TransferEngine engine_;
+  OpenclStopFlag stopFlag_{engine_.queue(), builder_, info()};
   std::mutex listing_;
   std::map<std::pair<const format::Code*, format::Switches>, Entry> kernels_;
 };

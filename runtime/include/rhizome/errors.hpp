@@ -25,6 +25,12 @@ class GraphError : public Error {
   using Error::Error;
 };
 
+/// The launch was stopped by `Options::timeout` or `Options::stop`.
+class Cancelled : public Error {
+ public:
+  using Error::Error;
+};
+
 /// A function of the user's, and the line that it had reached.
 struct StackFrame {
   std::string function;

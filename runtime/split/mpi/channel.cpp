@@ -13,6 +13,8 @@ namespace {
 
 /// MPI counts in `int`.
 constexpr std::size_t chunkBytes = 64 << 20;
+/// Messages have the tag 0.
+constexpr int signalTag = 1;
 
 bool isRunning() {
   int hasStarted = 0;
@@ -97,6 +99,28 @@ Message Channel::receive(int from) {
   }
   if (failure) std::rethrow_exception(failure);
   return message;
+}
+
+bool Channel::hasMessage(int from) const {
+  int hasArrived = 0;
+  MPI_Iprobe(from, 0, communicator_, &hasArrived, MPI_STATUS_IGNORE);
+  return hasArrived != 0;
+}
+
+Channel::Signal::Signal(const Channel& channel) {
+  MPI_Irecv(nullptr, 0, MPI_BYTE, 0, signalTag, channel.communicator_, &request_);
+}
+
+Channel::Signal::~Signal() { MPI_Wait(&request_, MPI_STATUS_IGNORE); }
+
+bool Channel::Signal::hasCome() {
+  int isDone = 0;
+  MPI_Test(&request_, &isDone, MPI_STATUS_IGNORE);
+  return isDone != 0;
+}
+
+void Channel::signalOthers() const {
+  for (int rank = 1; rank < size_; ++rank) MPI_Send(nullptr, 0, MPI_BYTE, rank, signalTag, communicator_);
 }
 
 void Channel::transfer(int peer, bool isSending, void* bytes, std::size_t size) {

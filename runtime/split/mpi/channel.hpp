@@ -49,6 +49,24 @@ class Channel {
   void send(int to, std::span<const Bytes> parts);
   /// If there is no memory for the message, it is still drained, so that its sender goes on, before this throws.
   Message receive(int from);
+  /// Whether a message from `from` has begun to arrive.
+  [[nodiscard]] bool hasMessage(int from) const;
+
+  /// An empty message from rank 0, which may overtake the others. The destructor waits for it.
+  class Signal {
+   public:
+    explicit Signal(const Channel& channel);
+    Signal(const Signal&) = delete;
+    Signal& operator=(const Signal&) = delete;
+    ~Signal();
+
+    [[nodiscard]] bool hasCome();
+
+   private:
+    MPI_Request request_ = MPI_REQUEST_NULL;
+  };
+  /// On rank 0. Every other rank must expect one.
+  void signalOthers() const;
 
  private:
   /// Sends or receives at most `chunkBytes`.

@@ -63,7 +63,7 @@ class Cluster::State {
     std::optional<runtime::split::Delta> failedPart = workers_ ? workers_->takeFailedPart() : std::nullopt;
     if (failedPart && !notice.failure->isPortable()) notice.rangeOfThrown = range_;
 
-    channel.broadcast(Round::None);
+    channel.broadcast(Round());
     channel.send(Channel::everyone, EncodedMessage(std::as_const(notice)).parts());
     if (notice.rangeOfThrown) {
       Reply reply{*std::move(failedPart), {}, {}};

@@ -18,6 +18,7 @@ std::exception_ptr rebuilt(const Failure& failure) {
   const auto& [type, message, file, line, workItem] = failure;
   if (type == "rhizome::KernelFault") return std::make_exception_ptr(KernelFault(message, file, line, workItem));
   if (type == "rhizome::GraphError") return std::make_exception_ptr(GraphError(message));
+  if (type == "rhizome::Cancelled") return std::make_exception_ptr(Cancelled(message));
   if (type == "rhizome::Error") return std::make_exception_ptr(Error(message));
   if (type == "rhizome::DeviceError") return std::make_exception_ptr(DeviceError(message));
   return libraryException(type, message);

@@ -1,5 +1,5 @@
 // The messages between ranks. A call goes in rounds. In each, rank 0 broadcasts a `Round`, sends each rank an
-// `Assignment` and the uploads, and gets a `Reply`. After `Round::None`, it broadcasts the outcome as a `Notice`.
+// `Assignment` and the uploads, and gets a `Reply`. After the last, it broadcasts the outcome as a `Notice`.
 //
 // The encoded fields are a message's first part. Large runs of bytes follow as parts of their own, uncopied.
 #pragma once
@@ -15,7 +15,13 @@
 
 namespace rhizome::runtime::mpi {
 
-enum class Round : std::uint8_t { None, WithSameUploads, WithOwnUploads };
+struct Round {
+  enum class Kind : std::uint8_t { None, WithSameUploads, WithOwnUploads };
+
+  Kind kind = Kind::None;
+  /// If so, rank 0 sends each rank one `Channel::Signal`: when its token asks for a stop, or else after the replies.
+  bool hasStopToken = false;
+};
 
 /// What rank 0 needs to know of a rank's device, or why it has none.
 struct Introduction {
@@ -46,7 +52,7 @@ struct Reply {
   void serialize(auto& archive) {
     Completion& completion = delta.completion;
     archive(cereal::binary_data(&completion.fault, sizeof completion.fault), completion.passedCap, completion.printed,
-            completion.arena, completion.end, delta.stats, runAddresses, failure);
+            completion.arena, completion.end, delta.stats, runAddresses, failure, completion.cancelled);
     archive(cereal::binary_data(&completion.generators, sizeof completion.generators));
   }
 };
@@ -128,6 +134,7 @@ void serialize(auto& archive, rhizome::runtime::split::PartRequest& request) {
   archive(request.version, request.isGuarded, request.size, request.portion.group, request.portion.boxes,
           request.options.allocationBytes, request.options.stackBytes, request.self, request.inputs, request.arrays,
           request.end, request.zeroed, request.wanted, request.marked, request.hostStreams);
+  archive(request.options.timeout, request.elapsed);
   archive(binary_data(&request.environment, sizeof request.environment));
 }
 

@@ -19,7 +19,7 @@ class RankWorkers final : public split::WorkerPool {
   std::optional<split::Delta> takeFailedPart() { return std::exchange(failedPart_, std::nullopt); }
 
  private:
-  void assign(const TypeHandle& handle, std::span<const split::Task* const> tasks);
+  void assign(const TypeHandle& handle, std::span<const split::Task* const> tasks, bool hasStopToken);
 
   Channel& channel_;
   Device own_;

@@ -30,10 +30,17 @@ class BarrierPlanner {
       llvm::SplitBlock(barrier->getParent(), barrier);
       waiting_.insert(barrier->getParent());
     }
-    Blocks alive = waiting_;
+    Blocks alive;
+    const auto addPredecessors = [&] {
+      for (std::size_t next = 0; next < alive.size(); ++next)
+        alive.insert(llvm::pred_begin(alive[next]), llvm::pred_end(alive[next]));
+    };
     for (llvm::ReturnInst* end : ends) alive.insert(end->getParent());
-    for (std::size_t next = 0; next < alive.size(); ++next)
-      alive.insert(llvm::pred_begin(alive[next]), llvm::pred_end(alive[next]));
+    addPredecessors();
+    doomed_ = waiting_;
+    doomed_.set_subtract(alive);
+    alive.set_union(waiting_);
+    addPredecessors();
     for (llvm::BasicBlock* block : alive)
       for (const auto [edge, successor] : llvm::enumerate(llvm::successors(block)))
         if (!alive.contains(successor)) failures_.push_back({block, static_cast<unsigned>(edge)});
@@ -51,7 +58,10 @@ class BarrierPlanner {
     }
     postDominators_.recalculate(kernel_);
     loops_.analyze(llvm::DominatorTree(kernel_));
-    const bool isPossible = llvm::all_of(failures_, [&](Failure& failure) { return findWait(failure); });
+    // Post-dominators say nothing of the order of barriers in a loop that only a failure ends.
+    const bool isPossible =
+        llvm::none_of(doomed_, [&](const llvm::BasicBlock* block) { return loops_.getLoopFor(block); }) &&
+        llvm::all_of(failures_, [&](Failure& failure) { return findWait(failure); });
     for (const auto& [failure, block] : llvm::zip(failures_, cut))
       failure.from->getTerminator()->setSuccessor(failure.edge, block);
     return isPossible ? std::optional(failures_) : std::nullopt;
@@ -89,6 +99,7 @@ class BarrierPlanner {
 
   llvm::Function& kernel_;
   Blocks waiting_;  ///< Each starts with a barrier.
+  Blocks doomed_;   ///< Those from which no path leads to a normal return.
   std::vector<Failure> failures_;
   llvm::PostDominatorTree postDominators_;
   llvm::LoopInfo loops_;

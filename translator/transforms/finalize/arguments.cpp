@@ -31,6 +31,8 @@ format::Argument describeArgument(const llvm::Function& reader) {
                                            {"workingMemory", Kind::WorkingMemory},
                                            {"returned", Kind::Returned},
                                            {"environment", Kind::Environment},
+                                           {"stopFlag", Kind::StopFlag},
+                                           {"mostTurns", Kind::MostTurns},
                                            {"groupBlocks", Kind::GroupBlocks},
                                            {"stacks", Kind::Stacks},
                                            {"lanes", Kind::Lanes},
