@@ -64,6 +64,15 @@ struct GroupClocks {
   std::array<std::uint32_t, 2> acquired;
 };
 
+/// How the translator describes an access to the device library.
+enum AccessFlag : std::uint32_t {
+  writeAccess = 1,
+  atomicAccess = 2,
+  copyAccess = 4,  ///< A write whose value is given by its address.
+};
+/// The bits from here on hold the alignment that the access needs, less one.
+inline constexpr unsigned accessAlignmentShift = 3;
+
 /// The kernel's argument `arg.shadowN` is word N of this.
 struct ShadowLayout {
   std::uint64_t blocks;
@@ -80,6 +89,8 @@ struct ShadowLayout {
   std::uint64_t itemBits;
   std::uint64_t localBits;
   std::uint64_t timeBits;
+  /// The number of the first group. Each step of a launch numbers its groups after those of the step before.
+  std::uint64_t firstGroup;
 };
 
 }  // namespace rhizome::format

@@ -3,8 +3,6 @@
 
 namespace rhizome::device {
 
-format::ArenaHeader* sharedArena() noexcept asm("arg.arena");
-
 [[gnu::noinline]] void* allocate(std::size_t size, BlockForm form, std::size_t alignment, BlockScope scope) noexcept {
   if (scope == BlockScope::Item) return allocateForItem(size, alignment);
   return allocateIn(*sharedArena(), size, form, alignment);

@@ -10,6 +10,8 @@ namespace rhizome::device {
 using BlockForm = format::BlockHeader::Form;
 using format::BlockScope;
 
+format::ArenaHeader* sharedArena() noexcept asm("arg.arena");
+
 // In all of these, `alignment` is 0 unless the block is over-aligned. None returns null: a full heap is a fault, after
 // which the host tries again with a larger one.
 

@@ -11,9 +11,11 @@
 
 #include "format/heap.hpp"
 
-/// Ends the work-item with a `KernelFault`. `message` is a literal, in which "{0}" and "{1}" stand for the values.
-extern "C" [[noreturn]] void rhizomeFault(const char* message, std::uint64_t first = 0,
-                                          std::uint64_t second = 0) noexcept;
+/// Ends the work-item with a `KernelFault`. `message` is a literal, as in `format::Reason`.
+extern "C" [[noreturn]] void rhizomeFault(const char* message, std::uint64_t first = 0, std::uint64_t second = 0,
+                                          std::uint64_t third = 0) noexcept;
+/// The position of the user's call that led here: an index into `Catalog::positions`.
+extern "C" std::uint32_t rhizomeCallPosition() noexcept;
 
 namespace rhizome::device {
 
@@ -38,6 +40,9 @@ std::size_t firstGroupZ() noexcept asm("arg.firstGroupZ");
 
 /// `format::cpuSwitch`, which is a constant to the driver.
 bool isTunedForCpu() noexcept asm("arg.switch.62.isTunedForCpu");
+
+/// A constant, once the library is linked.
+bool isSanitized() noexcept asm("rhizome.isSanitized");
 
 inline format::HeapHeader& header() { return *reinterpret_cast<format::HeapHeader*>(format::headerAddress); }
 

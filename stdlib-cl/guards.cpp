@@ -20,7 +20,8 @@ bool leavesRange(std::uint64_t base, std::uint64_t address, std::uint64_t size) 
     asm("support.leavesRange.early");
 
 /// Whether `size` bytes at `address`, which was computed from `base`, lie outside the range of `base`.
-bool leavesRange(std::uint64_t base, std::uint64_t address, std::uint64_t size) noexcept {
+[[clang::disable_sanitizer_instrumentation]] bool leavesRange(std::uint64_t base, std::uint64_t address,
+                                                              std::uint64_t size) noexcept {
   const format::GuardedRange* const range = guardedRangeAt(base);
   return range && (address < range->start || address > range->end || size > range->end - address);
 }

@@ -50,8 +50,22 @@ std::uint32_t attempt(pthread_mutex_t* mutex) {
   return 0;
 }
 
+// One reader's unlocking orders nothing for the next reader. So the sanitizer is shown a release of another word, which
+// stays 0 and which only writers acquire.
+
 std::uint32_t attemptToWrite(pthread_rwlock_t* lock) {
-  return lastRead() == reinterpret_cast<std::uintptr_t>(lock) ? me() : attemptAlone(wordOf(lock));
+  const std::uint32_t holder = lastRead() == reinterpret_cast<std::uintptr_t>(lock) ? me() : attemptAlone(wordOf(lock));
+  return isSanitized() && holder == 0 ? __atomic_load_n(&lock->__data.__pad3, __ATOMIC_ACQUIRE) : holder;
+}
+
+[[gnu::noinline, clang::disable_sanitizer_instrumentation]] void removeReaderUnseen(pthread_rwlock_t* lock) {
+  __atomic_fetch_sub(&wordOf(lock), 1, __ATOMIC_RELEASE);
+}
+
+void removeReader(pthread_rwlock_t* lock) {
+  if (!isSanitized()) return static_cast<void>(__atomic_fetch_sub(&wordOf(lock), 1, __ATOMIC_RELEASE));
+  __atomic_store_n(&lock->__data.__pad3, 0, __ATOMIC_RELEASE);
+  removeReaderUnseen(lock);
 }
 
 /// Another reader's success does not make it fail.
@@ -205,7 +219,7 @@ int pthread_rwlock_unlock(pthread_rwlock_t* rwlock) noexcept {
   if (holder == 0 || (holder & itemBit) != 0)
     unlock(wordOf(rwlock));
   else
-    __atomic_fetch_sub(&wordOf(rwlock), 1, __ATOMIC_RELEASE);
+    removeReader(rwlock);
   if (lastRead() == reinterpret_cast<std::uintptr_t>(rwlock)) lastRead() = 0;
   endHold();
   return 0;

@@ -42,7 +42,9 @@ void operator delete[](void* block, align_val_t to, const nothrow_t&) noexcept {
 }
 
 /// Not inlined, so that a block whose header is read cannot become a local, which has none.
-[[gnu::noinline]] static size_t sizeOfBlock(void* block) { return rhizome::device::headerOf(block).size; }
+[[gnu::noinline, clang::disable_sanitizer_instrumentation]] static size_t sizeOfBlock(void* block) {
+  return rhizome::device::headerOf(block).size;
+}
 
 extern "C" {
 

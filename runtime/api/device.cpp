@@ -71,7 +71,10 @@ Stats Device::launchEach(const detail::AnyBatch& batch, const Options& options) 
 std::future<Stats> Device::launchAsync(const detail::AnyKernel& kernel, std::shared_ptr<const void> owner,
                                        const Range& range, const Options& options) const {
   return std::async(std::launch::async,
-                    [=, *this, owner = std::move(owner)] { return launch(kernel, range, options); });
+                    [=, *this, owner = std::move(owner), callers = runtime::LastThrow::ofThisThread()] {
+                      runtime::LastThrow::ofThisThread() = callers;
+                      return launch(kernel, range, options);
+                    });
 }
 
 std::vector<std::string_view> detail::openclVersions(const AnyKernel& kernel) {

@@ -7,6 +7,7 @@
 #include "rhizome/detail/roots.hpp"
 #include "rhizome/range.hpp"
 #include "runtime/launch/backend.hpp"
+#include "runtime/launch/last_throw.hpp"
 #include "runtime/support/trace.hpp"
 
 namespace rhizome::runtime {
@@ -17,7 +18,9 @@ std::string_view nameOfKernel(const detail::Root& kernel);
 class CallLog {
  public:
   CallLog(const std::string& device, const detail::Root& kernel, const Range& range)
-      : device_(device), kernel_(&kernel), range_(&range) {}
+      : device_(device), kernel_(&kernel), range_(&range) {
+    LastThrow::clear();
+  }
   CallLog(const std::string& device, const char* call) : device_(device), call_(call) {}
 
   /// Whether calls are logged or traced.

@@ -43,12 +43,18 @@ Dispatch::Dispatch(const LaunchRequest& request, const Variant& variant, Compile
   constexpr std::uint64_t mostLanes = 32;
   if ((variant.switches & Variant::cpu) == 0) itemHeapLanes_ = std::min(mostLanes, std::bit_floor(volume(group_)));
 
-  const std::size_t most =
-      groupsPerWave(device, compiled.code.groupBlockBytes + (stackBytes_ + itemHeapBytes_) * volume(group_),
-                    device.maxAllocation - std::min(device.maxAllocation, scratch.waveAddress()));
+  std::uint64_t groupBytes = compiled.code.groupBlockBytes + (stackBytes_ + itemHeapBytes_) * volume(group_);
+  std::uint64_t room = device.maxAllocation - std::min(device.maxAllocation, scratch.waveAddress());
+  if (program.isSanitized) {
+    // Only the checks need most of this memory, so it is kept to the size of the data, or to what fills the device.
+    constexpr std::uint64_t itemsPerUnit = 512;
+    groupBytes += compiled.code.groupBlockBytes * format::cellBytesPerByte;
+    const std::uint64_t filling = groupBytes * divideRoundingUp(device.computeUnits * itemsPerUnit, volume(group_));
+    room = std::min(room / 4, std::max({filling, scratch.waveAddress(), std::uint64_t{8} << 20}));
+  }
+  const std::size_t most = std::min(groupsPerWave(device, groupBytes, room), stopper.mostGroupsPerWave(volume(group_)));
   const auto add = [&](const Wave& box, std::uint64_t step) {
-    boxes_.push_back(
-        {Waves(box.groups, std::min(most, stopper.mostGroupsPerWave(volume(group_))), box.firstGroup), step});
+    boxes_.push_back({Waves(box.groups, most, box.firstGroup), step, request.range.steps() ? boxes_.size() : 0});
     mostGroups_ = std::max(mostGroups_, boxes_.back().waves.groupsInLargest());
   };
   if (request.portion)
@@ -68,7 +74,14 @@ Address Dispatch::itemHeapsAddress() const {
                              : roundUp(stacksEnd, std::max(itemHeapLanes_ * format::itemWordBytes, format::granule));
 }
 
+void Dispatch::addShadowMemory() {
+  const Address start = end();
+  shadow_.emplace(request_, compiled_.code, scratch_,
+                  ShadowMemory::Groups{volume(group_), volume(groupCount_), mostGroups_}, start);
+}
+
 Address Dispatch::end() const {
+  if (shadow_) return shadow_->end();
   return itemHeapsAddress() + roundUp(mostGroups_ * volume(group_), itemHeapLanes_) * itemHeapBytes_;
 }
 
@@ -84,7 +97,8 @@ bool Dispatch::doItemHeapsFit(const DeviceInfo& device) const {
 bool Dispatch::start(DeviceBuffer& buffer) const {
   std::size_t started = 0;
   const bool isInSteps = request_.range.steps() != nullptr;
-  for (const auto& [waves, step] : boxes_) {
+  for (const Box& box : boxes_) {
+    const Waves& waves = box.waves;
     for (std::size_t index = 0; index < waves.count(); ++index, ++started) {
       if (started > 0 && stopper_.isDue()) return false;
       if (isInSteps && started > 0 && variant_.mayFail()) passOnFailure(buffer);
@@ -95,8 +109,9 @@ bool Dispatch::start(DeviceBuffer& buffer) const {
       const Wave wave = waves[index];
       boost::container::small_vector<KernelArgument, 32> arguments;
       for (const format::Argument& argument : compiled_.code.arguments)
-        arguments.push_back(valueOf(argument, wave, step));
+        arguments.push_back(valueOf(argument, wave, box));
       buffer.use([&](DeviceMemory& memory) {
+        if (shadow_) started == 0 ? shadow_->initialize(memory) : shadow_->startWave(memory, isInSteps && index == 0);
         compiled_.enqueue(memory, {arguments.data(), arguments.size()}, wave, group_, started == 0);
         stopper_.await(compiled_);
       });
@@ -105,7 +120,7 @@ bool Dispatch::start(DeviceBuffer& buffer) const {
   return true;
 }
 
-KernelArgument Dispatch::valueOf(const format::Argument& argument, const Wave& wave, std::uint64_t step) const {
+KernelArgument Dispatch::valueOf(const format::Argument& argument, const Wave& wave, const Box& box) const {
   using Kind = format::Argument::Kind;
   switch (argument.kind) {
     case Kind::Self: return {request_.self};
@@ -128,13 +143,13 @@ KernelArgument Dispatch::valueOf(const format::Argument& argument, const Wave& w
     case Kind::MarkedStart: return {request_.marked.start};
     case Kind::MarkedBytes: return {request_.marked.size()};
     case Kind::Marks: return {request_.marksAddress};
-    case Kind::Step: return {step};
+    case Kind::Step: return {box.step};
     case Kind::WorkingMemory: return {scratch_.workingAddress()};
     case Kind::Environment: return {scratch_.environmentAddress()};
     case Kind::Returned: return {format::headerAddress + offsetof(format::HeapHeader, returned)};
     case Kind::StopFlag: return {.value = 0, .isStopFlag = true};
     case Kind::MostTurns: return {stopper_.mostTurns()};
-    case Kind::Shadow:
+    case Kind::Shadow: return {shadow_.value().argument(argument.index, box.stepsBefore)};
     case Kind::Input: break;
   }
   const std::span inputs = variant_.derivedInputs.empty() ? request_.inputs : std::span(variant_.derivedInputs);

@@ -1,6 +1,7 @@
 // One attempt at a launch: its work-groups, where their stacks lie, the kernel's arguments, and the waves.
 #pragma once
 
+#include "runtime/launch/shadow_memory.hpp"
 #include "runtime/launch/stopper.hpp"
 #include "runtime/launch/variant.hpp"
 
@@ -13,7 +14,8 @@ class Dispatch {
            const ScratchLayout& scratch, Stopper& stopper);
 
   [[nodiscard]] const Extent& group() const { return group_; }
-  /// The first address after the stacks and the item heaps.
+  void addShadowMemory();
+  /// The first address after the stacks, the item heaps and the shadow memory.
   [[nodiscard]] Address end() const;
   /// Whether the item heaps keep to the cap on allocations and to the buffer, and do not need too many waves.
   [[nodiscard]] bool doItemHeapsFit(const DeviceInfo& device) const;
@@ -27,10 +29,11 @@ class Dispatch {
   struct Box {
     Waves waves;
     std::uint64_t step;
+    std::uint64_t stepsBefore;
   };
 
   [[nodiscard]] Address itemHeapsAddress() const;
-  [[nodiscard]] KernelArgument valueOf(const format::Argument& argument, const Wave& wave, std::uint64_t step) const;
+  [[nodiscard]] KernelArgument valueOf(const format::Argument& argument, const Wave& wave, const Box& box) const;
 
   const LaunchRequest& request_;
   const Variant& variant_;
@@ -47,6 +50,7 @@ class Dispatch {
   std::size_t mostGroups_ = 0;  ///< In one wave.
   Address stacksAddress_ = 0;
   format::HostStreamWords hostStreams_{};
+  std::optional<ShadowMemory> shadow_;
 };
 
 }  // namespace rhizome::runtime

@@ -4,8 +4,10 @@
 #include "format/heap.hpp"
 #include "rhizome/errors.hpp"
 #include "rhizome/range.hpp"
+#include "runtime/launch/launch.hpp"
 #include "runtime/marshal/device_view.hpp"
 #include "runtime/types/module.hpp"
+#include "runtime/types/path.hpp"
 
 namespace rhizome::runtime {
 
@@ -26,14 +28,18 @@ class Fault {
 
   /// With the user's line and the work-item.
   [[nodiscard]] KernelFault saying(std::string_view message) const;
-  /// Names the pointer that leads into the guarded range at a device address; empty for the kernel object.
-  using PathTo = std::function<std::optional<std::string>(Address)>;
+  /// Names what the graph has at a device address: empty for the kernel object, and nothing if it is not known.
+  using PathTo = std::function<std::optional<std::string>(Address, PathEnd)>;
   /// Throws the kernel's own exception, a `GraphError` if a pointer left its guarded range, or else a `KernelFault`.
-  /// The buffer ends at `end`.
-  [[noreturn]] void raise(const DeviceView& device, Address end, const PathTo& pathTo) const;
+  [[noreturn]] void raise(const DeviceView& device, const Completion& completion, const PathTo& pathTo) const;
 
  private:
   [[noreturn]] void raiseOutOfRange(const std::optional<std::string>& path) const;
+  [[noreturn]] void raiseThrown(const DeviceView& device, Address end) const;
+  [[noreturn]] void rethrow(const std::exception_ptr& exception) const;
+  [[nodiscard]] std::string message(const DeviceView& device, const Completion& completion, const PathTo& pathTo) const;
+  [[nodiscard]] std::vector<StackFrame> trace() const;
+  [[nodiscard]] std::size_t workItem() const;
   [[nodiscard]] const format::Reason& reason() const { return catalog_.reasons[record_.reason]; }
 
   format::FaultRecord record_;

@@ -81,7 +81,8 @@ Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInp
     if (scratch.sizes().itemHeapBytes != 0 &&
         !Dispatch(request, variant, *compiled, device.info(), scratch, stopper).doItemHeapsFit(device.info()))
       scratch.giveUpItemHeaps();
-    const Dispatch dispatch(request, variant, *compiled, device.info(), scratch, stopper);
+    Dispatch dispatch(request, variant, *compiled, device.info(), scratch, stopper);
+    if (program.isSanitized) dispatch.addShadowMemory();
     checkFits(program.name, dispatch.end(), device.info());
     DeviceBuffer& buffer = input.prepare(scratch, dispatch.end());
     sendEnvironment(buffer, scratch.environmentAddress(), request);
@@ -130,6 +131,7 @@ Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInp
             dispatch.end(),
             dispatch.group(),
             generatorsAfter(buffer, scratch.environmentAddress(), request),
+            scratch.waveAddress(),
             std::move(cancelled)};
   }
 } catch (const Cancelled&) {

@@ -6,6 +6,7 @@
 #include "format/environment.hpp"
 #include "format/heap.hpp"
 #include "runtime/launch/device_buffer.hpp"
+#include "runtime/launch/known_blocks.hpp"
 #include "runtime/support/cancellation.hpp"
 
 namespace rhizome::runtime {
@@ -18,6 +19,7 @@ struct LaunchRequest {
   Address self;                           ///< The kernel object, on the device.
   std::span<const std::uint64_t> inputs;  ///< The values of `format::Effects::inputs`.
   std::span<const AddressRange> arrays;   ///< As in `AccessSummary`.
+  std::span<const KnownBlock> blocks;     ///< For a sanitized kernel.
   const format::Environment& environment;
   Cancellation* cancellation = nullptr;  ///< Null unless it is possible.
   // Only for a part of a split launch.
@@ -98,7 +100,8 @@ struct Completion {
   Address end = 0;              ///< Of the part of the buffer in use.
   Extent group{};
   format::Generators generators{};  ///< As item 0 left them.
-  std::string cancelled = {};       ///< Set if it was stopped: the message of its `Cancelled`. No result is valid then.
+  Address groupBlocks = 0;
+  std::string cancelled = {};  ///< Set if it was stopped: the message of its `Cancelled`. No result is valid then.
 
   [[nodiscard]] bool hasFailed() const { return fault.claimed && cancelled.empty(); }
 };

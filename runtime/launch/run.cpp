@@ -52,9 +52,10 @@ RunResult runOnce(DeviceContext& device, const TypeHandle& kernel, void* object,
   DeviceBuffer buffer(device, timer, DeviceBuffer::Lifetime::OneLaunch);
   SnapshotInput input(buffer, *snapshot);
   HostEnvironment environment(program.itemState);
+  const std::vector<KnownBlock> blocks = knownBlocksOf(*snapshot);
   const Completion completion = launch(device,
                                        {kernel, code, range, options, snapshot->selfAddress(), accesses.inputs,
-                                        accesses.arrays, environment.start(), cancellation.ifPossible()},
+                                        accesses.arrays, blocks, environment.start(), cancellation.ifPossible()},
                                        input, deviceLock, timer);
   HeldOutput::submit(completion.printed);
   if (!completion.cancelled.empty()) throw Cancelled(completion.cancelled);
@@ -122,7 +123,7 @@ void raiseFault(const Completion& completion, const TypeHandle& kernel, const Ra
   const Fault fault(completion.fault, kernel, range.size());
   if (!completion.passedCap.empty()) throw fault.saying(completion.passedCap);
   if (fault.kind() == format::Reason::Kind::Exception) results.complete();
-  fault.raise(results, completion.end, std::bind_front(&Snapshot::pathToGuarded, &snapshot));
+  fault.raise(results, completion, std::bind_front(&Snapshot::pathTo, &snapshot));
 }
 
 }  // namespace rhizome::runtime

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "format/environment.hpp"
+#include "format/shadow.hpp"
 #include "rhizome/errors.hpp"
 #include "runtime/support/extents.hpp"
 #include "runtime/support/text.hpp"
@@ -24,6 +25,11 @@ bool enlarge(std::uint64_t& size, std::uint64_t wanted, std::uint64_t most) {
   return true;
 }
 
+/// In the block map, a block also has the granule after its end.
+std::uint64_t withEndGranule(std::uint64_t bytes, const format::Program& program) {
+  return program.isSanitized && bytes != 0 ? bytes + format::granule : bytes;
+}
+
 }  // namespace
 
 ScratchLayout::ScratchLayout(const format::Program& program, const format::Code& code, const Options& options,
@@ -34,7 +40,7 @@ ScratchLayout::ScratchLayout(const format::Program& program, const format::Code&
       items_(items),
       contendingItems_(device == DeviceType::Cpu ? std::min(items, mostItemsOnCpu) : items),
       space_(space),
-      workingBytes_(roundUp(workingBytes, partAlignment)) {
+      workingBytes_(roundUp(withEndGranule(workingBytes, program), partAlignment)) {
   constexpr std::uint64_t leastGrowth = 2048;
   sizes_.arenaBytes = earlier.arenaBytes;
   if (program.allocates) sizeArena();
@@ -69,10 +75,12 @@ format::ArenaHeader ScratchLayout::arenaHeader() const {
 
 AddressRange ScratchLayout::ownArena() const {
   const bool hasOwn = (program_.allocates || hasGivenUpItemHeaps_) && arenaElsewhere_ == 0;
-  return AddressRange::of(space_.start, hasOwn ? roundUp(arenaHeader().totalBytes(), partAlignment) : 0);
+  return AddressRange::of(space_.start,
+                          hasOwn ? roundUp(withEndGranule(arenaHeader().totalBytes(), program_), partAlignment) : 0);
 }
 
-void ScratchLayout::useArenaAt(Address arena, Address start) {
+void ScratchLayout::useArenaAt(Address arena, Address start, AddressRange all) {
+  allArenas_ = all;
   arenaElsewhere_ = arena;
   space_.start = start;
 }
@@ -85,7 +93,9 @@ Address ScratchLayout::waveAddress() const {
 }
 
 std::uint64_t ScratchLayout::largestPart() const {
-  return space_.empty() || space_.size() < workingBytes_ ? 0 : (space_.size() - workingBytes_) / 8 * 7;
+  const std::uint64_t part =
+      space_.empty() || space_.size() < workingBytes_ ? 0 : (space_.size() - workingBytes_) / 8 * 7;
+  return program_.isSanitized ? part / (2 * format::cellBytesPerByte) : part;  // The graph has cells too.
 }
 
 std::optional<std::string> ScratchLayout::grow(format::Reason::Kind lack, std::uint64_t wanted) {

@@ -40,8 +40,11 @@ class ScratchLayout {
   /// The same, unless it holds only blocks that stay with their items.
   [[nodiscard]] AddressRange resultArena() const { return program_.allocates ? ownArena() : AddressRange{}; }
   [[nodiscard]] format::ArenaHeader arenaHeader() const;
-  /// For an arena that outlives the launch. The rest of the scratch memory then lies from `start` on.
-  void useArenaAt(Address arena, Address start);
+  /// For an arena that outlives the launch. The rest of the scratch memory then lies from `start` on. `all` spans it
+  /// and the earlier arenas, whose freed blocks it may give out again.
+  void useArenaAt(Address arena, Address start, AddressRange all);
+  /// Where the blocks lie that a kernel allocates and that may not stay with their work-item.
+  [[nodiscard]] AddressRange sharedArenas() const { return arenaElsewhere_ != 0 ? allArenas_ : resultArena(); }
   [[nodiscard]] Address outputAddress() const { return ownArena().end; }
   /// For a launch in steps.
   [[nodiscard]] Address workingAddress() const;
@@ -66,6 +69,7 @@ class ScratchLayout {
   std::uint64_t workingBytes_;
   ScratchSizes sizes_;
   Address arenaElsewhere_ = 0;
+  AddressRange allArenas_;
   bool hasGivenUpItemHeaps_ = false;
 };
 

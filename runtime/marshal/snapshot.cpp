@@ -4,7 +4,6 @@
 #include "runtime/marshal/kernel_block.hpp"
 #include "runtime/support/parallel.hpp"
 #include "runtime/types/key_order.hpp"
-#include "runtime/types/path.hpp"
 
 namespace rhizome::runtime {
 namespace {
@@ -42,7 +41,7 @@ Snapshot::Snapshot(const TypeHandle& kernel, void* object, ViewedGraph found)
     : module_(kernel.module),
       plans_(found.plans),
       graph_(std::move(found.graph)),
-      placement_(module_->catalog(), layout(), graph_.packed, kernel.program->allocates),
+      placement_(module_->catalog(), layout(), graph_.packed, kernel.program->allocates || kernel.program->isSanitized),
       self_(addressOf(object) + shiftOf(layout().segmentOf(0))) {
   if (kernel.program->guarded) guardedRanges_ = placement_.guardedRanges(graph_.unbounded);
 }
@@ -53,14 +52,10 @@ Address Snapshot::deviceAddressOf(std::size_t region) const {
 
 Address Snapshot::end() const { return alignUp(placement_.end() + std::span(guardedRanges_).size_bytes(), 256); }
 
-std::string Snapshot::pathToGuarded(Address device) const {
+std::optional<std::string> Snapshot::pathTo(Address device, PathEnd wanted) const {
   const std::uint32_t segment = placement_.find(device);
-  if (segment == format::none) return "";
-  const std::span<const Region> all = layout().regions();
-  const std::span<const std::uint32_t> regions = layout().regionsOf(segment);
-  const auto indexed = std::ranges::find_if(regions, [&](std::uint32_t one) { return all[one].isIndexed; });
-  const Region& region = all[indexed == regions.end() ? regions.front() : *indexed];
-  return region.parent == format::none ? "" : Paths(plans_, Memory(), all).to(region.parent, region.from).text();
+  if (segment == format::none) return std::nullopt;
+  return Paths(plans_, Memory(), layout().regions()).find(device - shiftOf(segment), wanted);
 }
 
 void Snapshot::stage() {

@@ -10,6 +10,7 @@
 #include "runtime/marshal/graph_layout.hpp"
 #include "runtime/marshal/placement.hpp"
 #include "runtime/marshal/writer.hpp"
+#include "runtime/types/path.hpp"
 
 namespace rhizome::runtime {
 
@@ -32,8 +33,8 @@ class Snapshot final : private Writer, private SegmentGraph {
 
   /// Whether the launch must run `Program::guarded`.
   [[nodiscard]] bool isGuarded() const { return !guardedRanges_.empty(); }
-  /// Names the pointer that leads into the guarded range at a device address; empty for the kernel object.
-  [[nodiscard]] std::string pathToGuarded(Address device) const;
+  /// Names what is at a device address; empty for the kernel object, and nothing outside the graph.
+  [[nodiscard]] std::optional<std::string> pathTo(Address device, PathEnd wanted) const;
 
   /// Copies the small segments with their pointers relocated, and works out what the kernel will do. The rest of the
   /// class needs this first. Throws `GraphError`.

@@ -9,6 +9,11 @@ bool Arenas::contains(Address address) const {
                              [&](const Arena& arena) { return arena.allocation.contains({address, address}); });
 }
 
+AddressRange Arenas::span() const {
+  const auto [lowest, highest] = std::ranges::minmax(arenas_, {}, &Arena::address);
+  return {lowest.address, highest.allocation.end};
+}
+
 void Arenas::open(std::uint64_t bytes, std::uint64_t most, std::uint64_t items, const ResidencyMap& residents) {
   std::uint64_t liveBytes = 0;
   std::erase_if(arenas_, [&](const Arena& arena) {

@@ -16,6 +16,8 @@ class Arenas {
   /// Of the newest, from which kernels allocate.
   [[nodiscard]] Address address() const { return arenas_.back().address; }
   [[nodiscard]] bool contains(Address address) const;
+  /// From the start of the lowest to the end of the highest.
+  [[nodiscard]] AddressRange span() const;
 
   /// Gives up the arenas in which nothing lives, and starts one of at least `bytes`, unless that would pass `most`.
   void open(std::uint64_t bytes, std::uint64_t most, std::uint64_t items, const ResidencyMap& residents);

@@ -9,6 +9,7 @@
 #include "runtime/launch/version.hpp"
 #include "runtime/mirror/eviction.hpp"
 #include "runtime/mirror/following.hpp"
+#include "runtime/mirror/known_blocks.hpp"
 #include "runtime/mirror/mirror_view.hpp"
 #include "runtime/mirror/unpushed_changes.hpp"
 
@@ -58,7 +59,7 @@ class ResidentInput final : public LaunchInput {
       state_.arenas.open(bytes, std::max(bytes, left / 2), scratch.contendingItems(), state_.residents);
       hasFreshArena_ = true;
     }
-    scratch.useArenaAt(state_.arenas.address(), end());
+    scratch.useArenaAt(state_.arenas.address(), end(), state_.arenas.span());
   }
 
   void expectRewinds() override { expectsRewinds_ = true; }
@@ -117,7 +118,8 @@ class ResidentInput final : public LaunchInput {
   }
 
   [[nodiscard]] bool isUntraced() const { return program_.allocates || cached_.accesses->summary.writes.isAnywhere; }
-  [[nodiscard]] Address guardsAddress() const { return alignUp(buffer_.top(), 256); }
+  /// In the block map, the last block also has the granule after its end.
+  [[nodiscard]] Address guardsAddress() const { return alignUp(buffer_.top() + (program_.isSanitized ? 1 : 0), 256); }
 
   void save() {
     AddressRanges parts = cached_.writes();
@@ -193,6 +195,7 @@ void launchResident(MirrorState& state, LaunchCache& cache, std::unique_lock<std
   state.buffer.freeDroppedCopies();
 
   HostEnvironment environment(program.itemState);
+  const std::vector<KnownBlock> blocks = knownBlocksOf(state, cached);
   const LaunchRequest request{cached.handle,
                               code,
                               range,
@@ -200,6 +203,7 @@ void launchResident(MirrorState& state, LaunchCache& cache, std::unique_lock<std
                               cached.self,
                               accesses.inputs,
                               accesses.arrays,
+                              blocks,
                               environment.start(),
                               cancellation.ifPossible()};
   ResidentInput input(state, cache, cached, request, std::move(watched));
@@ -210,7 +214,7 @@ void launchResident(MirrorState& state, LaunchCache& cache, std::unique_lock<std
     const Fault fault(completion.fault, cached.handle, range.size());
     if (!completion.passedCap.empty()) throw fault.saying(completion.passedCap);
     state.buffer.invalidate(allAddresses);
-    fault.raise(MirrorView(state), completion.end, std::bind_front(&ReachableGraph::pathTo, &*cached.graph));
+    fault.raise(MirrorView(state), completion, std::bind_front(&ReachableGraph::pathTo, &*cached.graph));
   }
   if (!completion.printed.empty()) ResidentInput::clearHeader(state.buffer);
   environment.commit(completion.generators);

@@ -2,7 +2,6 @@
 
 #include "runtime/mirror/mirror_view.hpp"
 #include "runtime/types/key_order.hpp"
-#include "runtime/types/path.hpp"
 
 namespace rhizome::runtime::mirror {
 
@@ -15,6 +14,8 @@ ReachableGraph::ReachableGraph(MirrorState& state, Packing& packing, const TypeH
     if (root.ownership == Ownership::Constant && root.count != 0) segments_.push_back({root.bytes(), {}});
   }
   std::erase_if(roots, [](const Region& root) { return root.ownership == Ownership::Constant; });
+
+  roots_ = roots;
 
   MirrorView device(state);
   const Regions regions = device.traverse(roots, std::bind_front(&Packing::relyOnIntact, &packing)).regions;
@@ -45,6 +46,8 @@ void ReachableGraph::listSegments(const MirrorView& device, std::span<const Regi
     Segment& segment = segments_.emplace_back(segmentAround(region.address));
     reached.insert(segment.bytes.start, 0);
     segment.isPlain = region.plan->isFlat();
+    if (region.ownership == Ownership::Storage && region.limit() == segment.bytes.end)
+      segment.spareBytes = region.spare;
     segment.isConst = region.isConst || region.ownership == Ownership::Inline;
     if (const PackedArray* const array = region.isPacked ? residents.packedAtDevice(region.address) : nullptr)
       addRows(*array);
@@ -75,6 +78,7 @@ void ReachableGraph::listSegments(const MirrorView& device, std::span<const Regi
     Segment& merged = segments_[count - 1];
     merged.isPlain = merged.isPlain && next.isPlain;
     merged.isConst = merged.isConst && next.isConst;
+    merged.spareBytes = std::min(merged.spareBytes, next.spareBytes);
   }
   segments_.resize(count);
 }
@@ -127,9 +131,19 @@ bool ReachableGraph::mayReach(AddressRange part) const {
   return !isComplete_ || (next != segments_.end() && next->bytes.start < part.end);
 }
 
-std::optional<std::string> ReachableGraph::pathTo(Address guarded) const {
-  const auto found = guardedPaths_.find(state_.residents.atDevice(guarded)->device);
-  return found == guardedPaths_.end() ? std::nullopt : std::optional(found->second);
+std::optional<std::string> ReachableGraph::pathTo(Address address, PathEnd wanted) const try {
+  const Resident* const resident = state_.residents.atDevice(address);
+  if (resident && wanted == PathEnd::Holder && guardedPaths_.contains(resident->device))
+    return guardedPaths_.at(resident->device);
+  MirrorView device(state_);
+  return Paths(state_.plans(), device, device.traverse(roots_, {}).regions).find(address, wanted);
+} catch (const GraphError&) {
+  return std::nullopt;  // The kernel stopped half-way through a change.
+}
+
+std::uint64_t ReachableGraph::spareBytesOf(Address block) const {
+  const std::optional<Span> found = segmentAt(block);
+  return found && found->address == block ? segments_[found->segment].spareBytes : 0;
 }
 
 void ReachableGraph::noteWritable() {

@@ -5,6 +5,7 @@
 #include "runtime/marshal/access_summary.hpp"
 #include "runtime/mirror/mirror_view.hpp"
 #include "runtime/mirror/packing.hpp"
+#include "runtime/types/path.hpp"
 
 namespace rhizome::runtime::mirror {
 
@@ -22,9 +23,11 @@ class ReachableGraph final : private SegmentGraph {
   [[nodiscard]] const AddressRanges& shape() const { return shape_; }
   /// What its indexed pointers lead into and may leave.
   [[nodiscard]] const std::vector<format::GuardedRange>& guardedRanges() const { return guardedRanges_; }
-  /// Names the pointer that led into a guarded range when the kernel's graph was traversed; empty for the kernel
-  /// object.
-  [[nodiscard]] std::optional<std::string> pathTo(Address guarded) const;
+  /// After a fault: names what is at an address. It is empty for the kernel object, and nothing if the kernel has left
+  /// no way there.
+  [[nodiscard]] std::optional<std::string> pathTo(Address address, PathEnd wanted) const;
+  /// The capacity beyond the elements of the container's block that starts at `block`.
+  [[nodiscard]] std::uint64_t spareBytesOf(Address block) const;
 
   /// How many blocks another traversal would have to look at.
   [[nodiscard]] std::size_t blockCount() const { return segments_.size() + packedElements_; }
@@ -45,6 +48,7 @@ class ReachableGraph final : private SegmentGraph {
     bool isPlain = true;
     bool isConst = true;
     Address container = 0;  ///< Of packed rows that are the nodes of one.
+    std::uint64_t spareBytes = 0;
   };
   struct Reading {
     AddressRange bytes;
@@ -66,6 +70,7 @@ class ReachableGraph final : private SegmentGraph {
   MirrorState& state_;
   const format::Program& program_;
   Address self_;
+  std::vector<Region> roots_;
   std::map<Address, std::string> guardedPaths_;        ///< Of the first few ranges, by their starts.
   std::vector<Segment> segments_;                      ///< By rising address.
   std::vector<std::pair<Address, Address>> pointers_;  ///< Where each is, and its anchor; sorted.

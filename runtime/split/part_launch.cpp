@@ -36,11 +36,11 @@ Delta launchPart(const Device& handle, const TypeHandle& kernel, const Task& tas
   UploadedInput input(buffer, request.end + alignUp(request.marked.size(), 256), task.uploads, {}, std::move(zeroed));
   const Range range(request.size[0], request.size[1], request.size[2]);
   Delta delta;
-  delta.completion =
-      launch(device,
-             {kernel, code, range, request.options, request.self, request.inputs, request.arrays, request.environment,
-              cancellation.ifPossible(), &request.portion, request.marked, request.end, &request.hostStreams},
-             input, deviceLock, timer);
+  delta.completion = launch(device,
+                            {kernel, code, range, request.options, request.self, request.inputs, request.arrays,
+                             request.blocks, request.environment, cancellation.ifPossible(), &request.portion,
+                             request.marked, request.end, &request.hostStreams},
+                            input, deviceLock, timer);
   if (delta.completion.cancelled.empty())
     recordDelta(buffer, rangesToCompare(request, delta.completion, buffer), task.uploads, delta);
   delta.stats = timer.finish();

@@ -17,6 +17,7 @@ struct PartRequest {
   Address self = 0;
   std::vector<std::uint64_t> inputs;
   std::vector<AddressRange> arrays;
+  std::vector<KnownBlock> blocks;
   Address end = 0;                   ///< Of the graph. The marks follow it.
   std::vector<AddressRange> zeroed;  ///< What is not uploaded, because the launch as a whole overwrites it.
   std::vector<AddressRange> wanted;  ///< What may change, by rising address.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "format/shadow.hpp"
 #include "rhizome/errors.hpp"
 #include "runtime/launch/console.hpp"
 #include "runtime/launch/version.hpp"
@@ -80,9 +81,12 @@ class Slicer {
     return part;
   }
 
-  /// Marks may take as much again as the graph, and allocations or stacks need some of what is left.
+  /// Marks may take as much again as the graph, and shadow memory many times that. And allocations or stacks need some
+  /// of what is left.
   [[nodiscard]] std::size_t piecesFor(const Part& part, std::size_t first) const {
-    const std::uint64_t most = partitioner_.devices[part.device].maxAllocation / (program_.marksAtomics ? 2 : 1);
+    const std::uint64_t shareOfGraph =
+        (program_.marksAtomics ? 2 : 1) * (program_.isSanitized ? 2 * format::cellBytesPerByte : 1);
+    const std::uint64_t most = partitioner_.devices[part.device].maxAllocation / shareOfGraph;
     const std::uint64_t eighths = program_.allocates ? 4 : 7;
     const std::uint64_t needed = part.snapshot->end();
     if (needed <= most / 8 * eighths) return 1;
@@ -152,6 +156,7 @@ PartRequest requestFor(const Part& part, const Range& range, const Options& opti
           snapshot.selfAddress(),
           snapshot.accesses().inputs,
           snapshot.accesses().arrays,
+          knownBlocksOf(snapshot),
           snapshot.end(),
           {snapshot.skipped().begin(), snapshot.skipped().end()},
           std::move(wanted),

@@ -141,6 +141,23 @@ Expression Paths::to(std::uint32_t region, Address address, unsigned bit) const 
   return path;
 }
 
+std::optional<std::string> Paths::find(Address address, PathEnd wanted) const {
+  // The best region truly holds the address. For a holder, it is then one that a kernel indexes, or the largest.
+  const auto rankOf = [&](const Region& region) {
+    const bool isHolder = wanted == PathEnd::Holder;
+    return std::tuple(region.address <= address && address <= region.limit(), address < region.end(),
+                      isHolder && region.isIndexed, !region.isBorrowed(), region.size());
+  };
+  const auto best = std::ranges::max_element(regions_, {}, rankOf);
+  if (best == regions_.end() || !std::get<0>(rankOf(*best))) return std::nullopt;
+  const std::uint32_t index = best - regions_.begin();
+  if (wanted == PathEnd::Value && address < best->end()) return to(index, address).text();
+  if (best->parent != format::none) return to(best->parent, best->from).text();
+  Expression root;
+  enterRoot(root, {index, best->address});
+  return root.text();
+}
+
 void Paths::refuse(std::uint32_t region, Address address, const CopyError& error) const {
   throwRefusal(to(region, address).text(), error);
 }

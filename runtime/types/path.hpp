@@ -2,6 +2,7 @@
 // region to its parent; the text is made when something is reported.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 
@@ -41,6 +42,12 @@ struct ArrayName {
 /// The "first" or "second" of the pair in a map's node, with its offset in the node.
 Subobject partOfNode(const Plan& node, std::string_view name);
 
+/// Where a path to some address ends.
+enum class PathEnd : std::uint8_t {
+  Value,   ///< At the innermost value there.
+  Holder,  ///< At the pointer, container or variable whose memory that is.
+};
+
 class Paths {
  public:
   Paths(const Plans& plans, const Memory& memory, std::span<const Region> regions,
@@ -49,6 +56,8 @@ class Paths {
 
   /// The innermost value at `address` in a region. `bit` tells bit-fields apart.
   [[nodiscard]] Expression to(std::uint32_t region, Address address, unsigned bit = 0) const;
+  /// Searches all regions for `address`, which may be the end of one. Nothing if none has it.
+  [[nodiscard]] std::optional<std::string> find(Address address, PathEnd wanted) const;
   /// Throws the `GraphError` for what lies at `address` in a region.
   [[noreturn]] void refuse(std::uint32_t region, Address address, const CopyError& error) const;
   /// The same for the pointer or container that reached `held`. `held` itself need not be among the regions.

@@ -6,7 +6,7 @@
 namespace rhizome::translator {
 namespace {
 
-void passCopy(llvm::CallInst& call, unsigned index) {
+void passCopy(llvm::CallBase& call, unsigned index) {
   const llvm::DataLayout& layout = call.getDataLayout();
   llvm::Type* type = call.getParamByValType(index);
   llvm::IRBuilder<> builder(&*call.getFunction()->getEntryBlock().begin());
@@ -18,14 +18,14 @@ void passCopy(llvm::CallInst& call, unsigned index) {
                        layout.getTypeAllocSize(type));
   call.setArgOperand(index, copy);
   call.removeParamAttr(index, llvm::Attribute::ByVal);
-  call.setTailCall(false);
+  if (auto* plain = llvm::dyn_cast<llvm::CallInst>(&call)) plain->setTailCall(false);
 }
 
 }  // namespace
 
 void copyByValueArguments(llvm::Module& module) {
   for (llvm::Function& function : module)
-    for (llvm::CallInst* call : instructionsIn<llvm::CallInst>(function))
+    for (llvm::CallBase* call : instructionsIn<llvm::CallBase>(function))
       for (unsigned index = 0; index < call->arg_size(); ++index)
         if (call->isByValArgument(index)) passCopy(*call, index);
 

@@ -8,7 +8,8 @@
 //                                                        +-- eliminate -- without failure
 //
 // Each version then goes through optimize, legalize, place and emit. If it has long loops, a copy of it goes from
-// legalize through poll, place and emit.
+// legalize through poll, place and emit. A sanitized kernel has only the first two versions, both made from the inlined
+// copy, and they go through sanitize first.
 #include "translator/pipeline/lower.hpp"
 
 #include <deque>
@@ -44,6 +45,7 @@ struct KernelJob {
         stoppable{program, kernel} {
     kernel.result.name = request.name;
     kernel.result.fastMath = request.options.fastMath;
+    kernel.result.isSanitized = request.options.sanitize;
   }
 
   llvm::LLVMContext context;
@@ -117,7 +119,6 @@ class ProgramLowering {
     for (const KernelRequest& request : requests) jobs.push_back(&storage.emplace_back(program_, request));
 
     extract(jobs);
-    for (KernelJob* job : jobs) job->kernel.result.isSanitized = isSanitized(module_);
     runOnJobs(stages::analyze, jobs, &KernelJob::version);
     if (report_.wantsExplanations)
       forEachJob(jobs, [](KernelJob& job) { job.explanation.features = findFeatures(*job.version.kernelFunction); });
@@ -126,9 +127,12 @@ class ProgramLowering {
     runOnJobs(stages::inlining, jobs, &KernelJob::inlined);
     if (report_.wantsExplanations) forEachJob(jobs, [&](KernelJob& job) { startExplanation(job); });
 
+    if (isSanitized(module_)) forEachJob(jobs, copyInlinedToVersion);
     addVersion(jobs);
     addGuardedVersion(jobs);
-    addFasterVersions(jobs);
+    // A sanitized kernel has no faster version, but its effects tell which memory cannot have races.
+    runOnJobs(stages::flatten, jobs, &KernelJob::inlined);
+    if (!isSanitized(module_)) addFasterVersions(jobs);
 
     for (KernelJob* job : jobs) {
       warn(job->warnings);
@@ -160,6 +164,7 @@ class ProgramLowering {
 
   /// Takes each job's `version` to OpenCL C, and appends that to its kernel's versions.
   void addVersion(const KernelJobs& jobs, bool isExplained = true) const {
+    if (isSanitized(module_)) runOnJobs(stages::sanitize, jobs, &KernelJob::version);
     runOnJobs(stages::optimize, jobs, &KernelJob::version);
     if (report_.wantsExplanations && isExplained)
       for (KernelJob* job : jobs)
@@ -212,7 +217,6 @@ class ProgramLowering {
   }
 
   void addFasterVersions(KernelJobs jobs) const {
-    runOnJobs(stages::flatten, jobs, &KernelJob::inlined);
     jobs = jobsWhere(jobs, [](const KernelJob& job) { return job.kernel.result.effects.isKnown; });
     addDerivedVersion(jobs);
 
@@ -254,6 +258,10 @@ void lowerKernels(llvm::Module& module, std::span<const KernelRequest> requests,
                   LoweringReport& report) {
   ProgramLowering lowering(module, catalog, report);
   std::vector<KernelRequest> all(requests.begin(), requests.end());
+  for (KernelRequest& request : all) {
+    request.options.sanitize = isSanitized(module);
+    request.options.unchecked &= !request.options.sanitize;
+  }
   lowering.prepare(all);
   for (llvm::MutableArrayRef rest(all); !rest.empty();) {
     const llvm::MutableArrayRef<KernelRequest> batch = rest.take_front(kernelsPerBatch);

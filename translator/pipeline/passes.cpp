@@ -50,6 +50,11 @@
 #include "translator/transforms/prepare/thread_locals.hpp"
 #include "translator/transforms/prepare/variable_names.hpp"
 #include "translator/transforms/prepare/variadics.hpp"
+#include "translator/transforms/sanitize/access_checks.hpp"
+#include "translator/transforms/sanitize/call_stack.hpp"
+#include "translator/transforms/sanitize/heap_blocks.hpp"
+#include "translator/transforms/sanitize/library.hpp"
+#include "translator/transforms/sanitize/undefined_behaviour.hpp"
 #include "translator/transforms/specialize/check_hoisting.hpp"
 #include "translator/transforms/specialize/check_switches.hpp"
 #include "translator/transforms/specialize/counted_loops.hpp"
@@ -76,6 +81,8 @@ void onFunctions(PassState& state) {
   steps::forEachFunction(state, [&](llvm::Function& function) { steps::apply(transform, function, state); });
 }
 
+bool isSanitizing(const PassState& state) { return isSanitized(*state.module); }
+
 bool isUnchecked(const PassState& state) { return state.kernel.request.options.unchecked; }
 
 bool isFasterVersion(const PassState& state) { return state.code.premise != format::Premise::None; }
@@ -85,6 +92,7 @@ bool isFasterVersion(const PassState& state) { return state.code.premise != form
 // clang-format off
 const Stage prepare{"prepare", {
     {"link-device-library", onModule<linkDeviceLibrary>},
+    {"select-sanitizer", onModule<selectSanitizer>},
     {"define-type-infos", onModule<defineMissingTypeInfos>},
     {"prepare-thread-locals", onModule<prepareThreadLocals>},
     {"drop-host-details", onModule<dropHostDetails>},
@@ -107,6 +115,8 @@ const Stage prepare{"prepare", {
 
 const Stage prepareFunction{"prepare-function", {
     {"record-variable-names", onFunctions<recordVariableNames>},
+    {"define-undefined", onFunctions<defineUndefinedBehaviour>, Serial, isSanitizing},
+    {"keep-mistakes", onFunctions<keepMistakes>, Parallel, isSanitizing},
     {"promote-locals", steps::promoteLocals},
     {"lower-simd", onFunctions<lowerSimd>},
     {"lower-checks", onFunctions<lowerChecks>, Serial},
@@ -132,6 +142,7 @@ const Stage analyze{"analyze", {
     {"drop-checks", onModule<dropChecks>, Parallel, isUnchecked},
     {"inline-locking-code", onModule<inlineLockingCode>},
     {"mark-convergent", onModule<markConvergent>},
+    {"keep-mistakes", onFunctions<keepMistakes>, Parallel, isSanitizing},
 }};
 
 const Stage localize{"localize", {
@@ -164,6 +175,16 @@ const Stage derive{"derive", {
     {"derive-copies", steps::deriveCopies},
 }, /*isVerified=*/true};
 
+const Stage sanitize{"sanitize", {
+    {"copy-by-value-arguments", onModule<copyByValueArguments>},
+    {"lower-item-variables", onKernel<lowerItemVariables>},
+    {"track-heap-blocks", onKernel<trackHeapBlocks>},
+    {"check-accesses", onKernel<checkAccesses>, Serial},
+    {"track-ordering", steps::trackOrdering},
+    {"track-calls", onKernel<trackCalls>, Serial},
+    {"seal-sanitizer", onModule<sealSanitizer>},
+}, /*isVerified=*/true};
+
 const Stage optimize{"optimize", {
     {"llvm-o2", steps::optimize},
     {"promote-to-registers", steps::promoteToRegisters},
@@ -177,6 +198,7 @@ const Stage optimize{"optimize", {
 }, /*isVerified=*/true};
 
 const Stage legalize{"legalize", {
+    {"bind-sanitizer", onModule<bindSanitizer>, Parallel, isSanitizing},
     {"mark-atomics", onModule<markAtomics>},
     {"lower-exceptions", onModule<lowerExceptions>},
     {"shape-critical-sections", onModule<shapeCriticalSections>, Serial},
@@ -235,10 +257,10 @@ const Stage emit{"emit", {
 // clang-format on
 
 llvm::ArrayRef<const Stage*> all() {
-  static constexpr std::array list{
-      &prepare, &prepareFunction, &extract,   &analyze, &localize, &inlining, &guard,
-      &flatten, &prove,           &eliminate, &derive,  &optimize, &legalize, &legalizeInstructions,
-      &poll,    &place,           &emit};
+  static constexpr std::array list{&prepare,  &prepareFunction, &extract,  &analyze,  &localize,
+                                   &inlining, &guard,           &flatten,  &prove,    &eliminate,
+                                   &derive,   &sanitize,        &optimize, &legalize, &legalizeInstructions,
+                                   &poll,     &place,           &emit};
   return list;
 }
 

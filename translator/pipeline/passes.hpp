@@ -23,6 +23,7 @@ extern const Stage eliminate;
 extern const Stage derive;
 
 // For each version.
+extern const Stage sanitize;
 extern const Stage optimize;
 extern const Stage legalize;
 extern const Stage legalizeInstructions;  ///< Run by the pass "legalize-operations".

@@ -42,6 +42,7 @@
 #include "translator/transforms/prepare/host_only_code.hpp"
 #include "translator/transforms/prepare/kernel_module.hpp"
 #include "translator/transforms/prepare/streams.hpp"
+#include "translator/transforms/sanitize/ordering.hpp"
 #include "translator/transforms/specialize/check_elimination.hpp"
 #include "translator/transforms/specialize/check_switches.hpp"
 #include "translator/transforms/specialize/no_overlap.hpp"
@@ -111,7 +112,7 @@ void prepareReachable(PassState& state) {
 }
 
 void promoteLocals(PassState& state) {
-  forEachFunction(state, [](llvm::Function& function) { runLlvmPasses(function, "sroa,lower-expect"); });
+  forEachFunction(state, [](llvm::Function& function) { runLlvmPasses(function, "promote,lower-expect"); });
 }
 
 void lowerIndirectCalls(PassState& state) {
@@ -226,6 +227,8 @@ void deriveCopies(PassState& state) {
   if (state.isDerived) result.derived = std::move(version);
 }
 
+void trackOrdering(PassState& state) { state.code.synchronizes = translator::trackOrdering(*state.kernelFunction); }
+
 void optimize(PassState& state) {
   dropEarlySupport(*state.module);
   translator::optimize(*state.module);
@@ -270,9 +273,10 @@ void lowerBarrierExits(PassState& state) {
 }
 
 void placeSharedVariables(PassState& state) {
-  const SharedSizes sizes = translator::placeSharedVariables(*state.kernelFunction);
+  SharedSizes sizes = translator::placeSharedVariables(*state.kernelFunction);
   state.code.sharedBytes = sizes.localBytes;
   state.code.groupBlockBytes = sizes.blockBytes;
+  state.code.sharedVariables = std::move(sizes.checked);
 }
 
 void placeLocals(PassState& state) {

@@ -56,6 +56,9 @@ void eliminateChecks(PassState& state);
 /// Records the derived version's arrays, and marks and records what its checks need, unless no array would gain.
 void deriveCopies(PassState& state);
 
+/// Records whether the kernel's clocks can tick.
+void trackOrdering(PassState& state);
+
 /// LLVM's -O2. Leaves no vectors that the source did not have.
 void optimize(PassState& state);
 /// Expects optimised code. Promotes item blocks and unrolls loops over locals, and if it did either, optimises again.

@@ -67,17 +67,31 @@ llvm::CallInst* FaultSites::guard(llvm::Instruction& instruction, llvm::Value* c
   return replace(*llvm::SplitBlockAndInsertIfThen(condition, &instruction, true), reason, values);
 }
 
-llvm::ConstantInt* FaultSites::position(llvm::Module& module, const llvm::DILocation* location) {
-  llvm::IRBuilder<> constants(module.getContext());
+std::uint32_t FaultSites::indexOf(const llvm::DILocation* location, bool hasCallers) {
   location = innermostIn(userFiles_, location);
-  if (!location) return constants.getInt32(format::none);
-
+  if (!location) return format::none;
+  const llvm::DISubprogram& function = *location->getScope()->getSubprogram();
   // Code that the compiler wrote, or merged from several lines, has line 0.
-  const unsigned line = location->getLine() ? location->getLine() : location->getScope()->getSubprogram()->getLine();
-  const std::string file = location->getFilename().str();
-  const auto [entry, isNew] = positions_.try_emplace({file, line}, catalog_.positions.size());
-  if (isNew) catalog_.positions.push_back({file, line});
-  return constants.getInt32(entry->second);
+  const format::Position position{
+      .file = location->getFilename().str(),
+      .line = location->getLine() ? location->getLine() : function.getLine(),
+      .function = (function.getLinkageName().empty() ? function.getName() : function.getLinkageName()).str(),
+      .caller = hasCallers ? indexOf(location->getInlinedAt(), hasCallers) : format::none};
+  const auto [entry, isNew] = positions_.try_emplace({position.file, position.line, position.function, position.caller},
+                                                     catalog_.positions.size());
+  if (isNew) catalog_.positions.push_back(position);
+  return entry->second;
+}
+
+llvm::ConstantInt* FaultSites::position(llvm::Module& module, const llvm::DILocation* location) {
+  return llvm::IRBuilder<>(module.getContext()).getInt32(indexOf(location, isSanitized(module)));
+}
+
+void FaultSites::addInlinedCallers(llvm::CallBase& site) {
+  const auto* before = llvm::dyn_cast<llvm::ConstantInt>(site.getArgOperand(faultPositionOperand));
+  if (before &&
+      (before->getZExtValue() == format::none || before->getZExtValue() == indexOf(site.getDebugLoc(), false)))
+    site.setArgOperand(faultPositionOperand, position(*site.getModule(), site.getDebugLoc()));
 }
 
 bool FaultSites::isOfKind(const llvm::CallBase& site, format::Reason::Kind kind) const {
@@ -87,7 +101,11 @@ bool FaultSites::isOfKind(const llvm::CallBase& site, format::Reason::Kind kind)
 }
 
 void FaultSites::addUserCode(const llvm::Function& function) {
-  if (const llvm::DISubprogram* source = function.getSubprogram()) userFiles_.insert(source->getFilename());
+  llvm::DISubprogram* source = function.getSubprogram();
+  if (!source) return;
+  userFiles_.insert(source->getFilename());
+  // Line tables have only the unqualified name, and they outlive a function that is inlined.
+  source->replaceLinkageName(llvm::MDString::get(function.getContext(), sourceName(function)));
 }
 
 format::Reason hostOnlyReason(const llvm::Twine& message) {

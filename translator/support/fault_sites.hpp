@@ -31,8 +31,11 @@ class FaultSites {
   void record(llvm::IRBuilderBase& builder, const format::Reason& reason, llvm::Value* position);
 
   /// The index of the innermost user's line among `location` and the calls that it was inlined at; `format::none` if
-  /// there is none.
+  /// there is none. In a sanitized module, it names the other calls too.
   llvm::ConstantInt* position(llvm::Module& module, const llvm::DILocation* location);
+
+  /// Renews the position of a site that has been inlined since it was made.
+  void addInlinedCallers(llvm::CallBase& site);
 
   /// Whether `site` has one reason, and that is of `kind`.
   bool isOfKind(const llvm::CallBase& site, format::Reason::Kind kind) const;
@@ -43,10 +46,11 @@ class FaultSites {
 
  private:
   std::uint32_t numberOf(const format::Reason& reason);
+  std::uint32_t indexOf(const llvm::DILocation* location, bool hasCallers);
 
   format::Catalog& catalog_;
   std::map<std::pair<format::Reason::Kind, std::string>, std::uint32_t> reasons_;
-  std::map<std::pair<std::string, unsigned>, std::uint32_t> positions_;
+  std::map<std::tuple<std::string, unsigned, std::string, std::uint32_t>, std::uint32_t> positions_;
   llvm::StringSet<> userFiles_;
 };
 

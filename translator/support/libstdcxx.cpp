@@ -78,7 +78,7 @@ bool isControlBlock(llvm::StringRef libraryName) { return libraryName.starts_wit
 
 bool isControlBlockWithDeleter(llvm::StringRef libraryName) { return libraryName == "std::_Sp_counted_deleter"; }
 
-std::string toStringSymbol(char type) { return std::string("_ZNSt7__cxx119to_stringE") + type; }
+std::string toStringSymbol(char type) { return ("_ZNSt7__cxx119to_stringE" + llvm::Twine(type)).str(); }
 
 std::string toCharsSymbol(char type) { return std::string("_ZSt8to_charsPcS_") + type; }
 

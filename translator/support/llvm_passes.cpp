@@ -7,6 +7,7 @@
 
 #include "translator/support/errors.hpp"
 #include "translator/support/llvm.hpp"
+#include "translator/support/local_uses.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -20,6 +21,13 @@ llvm::PipelineTuningOptions tuning() {
   return options;
 }
 
+/// Adds "promote" to the names of passes.
+bool parsePromotion(llvm::StringRef name, llvm::FunctionPassManager& passes,
+                    llvm::ArrayRef<llvm::PassBuilder::PipelineElement> /*inner*/) {
+  if (name == "promote") passes.addPass(PromoteLocals());
+  return name == "promote";
+}
+
 class PassRunner {
  public:
   PassRunner() : builder_(nullptr, tuning()) {
@@ -27,6 +35,7 @@ class PassRunner {
     llvm::TargetLibraryInfoImpl library;
     library.disableAllFunctions();
     functions_.registerPass([&] { return llvm::TargetLibraryAnalysis(library); });
+    builder_.registerPipelineParsingCallback(parsePromotion);
     builder_.registerModuleAnalyses(modules_);
     builder_.registerCGSCCAnalyses(callGraph_);
     builder_.registerFunctionAnalyses(functions_);
@@ -43,8 +52,8 @@ class PassRunner {
         // First, because inlining loses that a returned reference is not null.
         "function(early-cse,instsimplify,simplifycfg)");
     llvm::ModuleInlinerWrapperPass inliner(llvm::getInlineParams(tuning().InlinerThreshold));
-    inliner.getPM().addPass(llvm::createCGSCCToFunctionPassAdaptor(parse<llvm::FunctionPassManager>(
-        "sroa<modify-cfg>,early-cse<memssa>,instsimplify,simplifycfg,sroa<modify-cfg>,early-cse")));
+    inliner.getPM().addPass(llvm::createCGSCCToFunctionPassAdaptor(
+        parse<llvm::FunctionPassManager>("promote,early-cse<memssa>,instsimplify,simplifycfg,promote,early-cse")));
     modules_.invalidate(module, inliner.run(module, modules_));
     run(module, "globaldce");
   }

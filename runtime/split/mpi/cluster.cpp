@@ -50,6 +50,7 @@ class Cluster::State {
   template <class Lead>
   Stats collectively(const detail::Root* kernel, Lead lead) {
     checkThreadLevel();
+    if (kernel) runtime::LastThrow::clear();
     if (channel.rank() != 0) return follow(kernel);
     Notice notice;
     std::exception_ptr exception;

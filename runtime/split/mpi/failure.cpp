@@ -6,6 +6,7 @@
 
 #include "rhizome/errors.hpp"
 #include "runtime/launch/fault.hpp"
+#include "runtime/launch/last_throw.hpp"
 #include "runtime/marshal/thrown.hpp"
 #include "runtime/split/delta.hpp"
 #include "runtime/types/symbols.hpp"
@@ -15,8 +16,8 @@ namespace {
 
 /// Null for a type that only its own bytes can rebuild.
 std::exception_ptr rebuilt(const Failure& failure) {
-  const auto& [type, message, file, line, workItem] = failure;
-  if (type == "rhizome::KernelFault") return std::make_exception_ptr(KernelFault(message, file, line, workItem));
+  const auto& [type, message, file, line, workItem, trace, throwSite] = failure;
+  if (type == "rhizome::KernelFault") return std::make_exception_ptr(KernelFault(message, file, line, workItem, trace));
   if (type == "rhizome::GraphError") return std::make_exception_ptr(GraphError(message));
   if (type == "rhizome::Cancelled") return std::make_exception_ptr(Cancelled(message));
   if (type == "rhizome::Error") return std::make_exception_ptr(Error(message));
@@ -52,11 +53,11 @@ Failure Failure::current() {
   try {
     throw;
   } catch (const KernelFault& fault) {
-    return {type, fault.what(), fault.file(), fault.line(), fault.workItem()};
+    return {type, fault.what(), fault.file(), fault.line(), fault.workItem(), fault.trace()};
   } catch (const DeviceError& error) {
     return {"rhizome::DeviceError", error.what(), {}};
   } catch (const std::exception& error) {
-    return {type, error.what(), {}};
+    return {.type = type, .message = error.what(), .file = {}, .throwSite = lastThrow()};
   } catch (...) {
     return {type, "a '" + type + "' was thrown", {}};
   }
@@ -65,6 +66,7 @@ Failure Failure::current() {
 bool Failure::isPortable() const { return rebuilt(*this) != nullptr; }
 
 void Failure::raise() const {
+  if (throwSite) LastThrow::note("the kernel", *throwSite);
   if (const std::exception_ptr exception = rebuilt(*this)) std::rethrow_exception(exception);
   throw Error(message);
 }
@@ -80,7 +82,7 @@ void raiseThrown(const TypeHandle& handle, const split::Delta& delta, const Exte
   cache.setEnd(completion.end);
   ArenaOnlyView device(handle.module->plans(handle.program), cache);
   if (!completion.arena.empty()) device.addArena(completion.arena.start);
-  Fault(completion.fault, handle, size).raise(device, completion.end, [](Address) { return std::nullopt; });
+  Fault(completion.fault, handle, size).raise(device, completion, [](Address, PathEnd) { return std::nullopt; });
 }
 
 }  // namespace rhizome::runtime::mpi

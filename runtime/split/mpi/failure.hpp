@@ -4,6 +4,7 @@
 #include <exception>
 #include <string>
 
+#include "rhizome/throw_site.hpp"
 #include "runtime/split/part_request.hpp"
 #include "runtime/types/module.hpp"
 
@@ -12,9 +13,11 @@ namespace rhizome::runtime::mpi {
 struct Failure {
   std::string type;  ///< As C++ names it.
   std::string message;
-  std::string file;  ///< These three are a `KernelFault`'s.
+  std::string file;  ///< These four are a `KernelFault`'s.
   unsigned line = 0;
   std::size_t workItem = 0;
+  std::vector<StackFrame> trace = {};
+  std::optional<ThrowSite> throwSite = {};  ///< For an exception of the kernel's own.
 
   /// Of the exception that is being handled.
   static Failure current();
@@ -22,7 +25,7 @@ struct Failure {
   [[nodiscard]] bool isPortable() const;
   [[noreturn]] void raise() const;
 
-  void serialize(auto& archive) { archive(type, message, file, line, workItem); }
+  void serialize(auto& archive) { archive(type, message, file, line, workItem, trace, throwSite); }
 };
 
 /// Throws the kernel's own exception from the delta of the part that threw it, on a rank that lacks the host's objects.

@@ -52,7 +52,8 @@ struct Reply {
   void serialize(auto& archive) {
     Completion& completion = delta.completion;
     archive(cereal::binary_data(&completion.fault, sizeof completion.fault), completion.passedCap, completion.printed,
-            completion.arena, completion.end, delta.stats, runAddresses, failure, completion.cancelled);
+            completion.arena, completion.end, completion.groupBlocks, delta.stats, runAddresses, failure,
+            completion.cancelled);
     archive(cereal::binary_data(&completion.generators, sizeof completion.generators));
   }
 };
@@ -127,13 +128,16 @@ void serialize(auto& archive, rhizome::Difference& difference) {
   archive(difference.path, difference.expected, difference.actual);
 }
 
+void serialize(auto& archive, rhizome::StackFrame& frame) { archive(frame.function, frame.file, frame.line); }
+void serialize(auto& archive, rhizome::ThrowSite& site) { archive(site.workItem, site.file, site.line, site.trace); }
 void serialize(auto& archive, rhizome::runtime::AddressRange& range) { archive(range.start, range.end); }
+void serialize(auto& archive, rhizome::runtime::KnownBlock& block) { archive(block.bytes, block.use); }
 void serialize(auto& archive, rhizome::runtime::Wave& box) { archive(box.firstGroup, box.groups); }
 
 void serialize(auto& archive, rhizome::runtime::split::PartRequest& request) {
   archive(request.version, request.isGuarded, request.size, request.portion.group, request.portion.boxes,
           request.options.allocationBytes, request.options.stackBytes, request.self, request.inputs, request.arrays,
-          request.end, request.zeroed, request.wanted, request.marked, request.hostStreams);
+          request.blocks, request.end, request.zeroed, request.wanted, request.marked, request.hostStreams);
   archive(request.options.timeout, request.elapsed);
   archive(binary_data(&request.environment, sizeof request.environment));
 }

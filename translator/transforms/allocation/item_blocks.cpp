@@ -130,7 +130,7 @@ void inlineAllocations(llvm::Function& kernel) {
     }
     if (changed.empty()) return;
     for (llvm::Function* function : changed)
-      runLlvmPasses(*function, "sroa<modify-cfg>,early-cse<memssa>,instsimplify,simplifycfg,sroa<modify-cfg>");
+      runLlvmPasses(*function, "promote,early-cse<memssa>,instsimplify,simplifycfg,promote");
     runLlvmPasses(module, "globaldce");
   }
 }

@@ -42,7 +42,8 @@ bool hasItemHeap(llvm::Function& kernel) {
 
 /// Around a barrier, a CPU would have to keep a copy for each item of the group.
 bool mayBePrivate(const llvm::Function& kernel) {
-  return !kernel.hasFnAttribute(bufferHeapAttribute) && callsOf(kernel.getParent()->getFunction(barrierName)).empty();
+  return !kernel.hasFnAttribute(bufferHeapAttribute) && !isSanitized(*kernel.getParent()) &&
+         callsOf(kernel.getParent()->getFunction(barrierName)).empty();
 }
 
 /// The index of the address among an instruction's operands.
@@ -67,12 +68,13 @@ llvm::BasicBlock::iterator startOf(llvm::Function& kernel) {
 
 void placeInBuffer(llvm::Function& kernel) {
   llvm::Module& module = *kernel.getParent();
+  llvm::IRBuilder<>(&*startOf(kernel)).CreateCall(&supportFunction(module, "support.startBufferHeap"));
+  if (isSanitized(module)) return;  // Its heaps lie under their real addresses.
   const FunctionSet functions = functionsOutsideArena(kernel);
   llvm::Function& bufferAddress = supportFunction(module, "support.bufferAddress");
   for (llvm::Instruction* access : accessesToRewrite(functions, ItemPointers(functions, {})))
     access->setOperand(addressOperand(*access),
                        llvm::IRBuilder<>(access).CreateCall(&bufferAddress, &addressOf(*access)));
-  llvm::IRBuilder<>(&*startOf(kernel)).CreateCall(&supportFunction(module, "support.startBufferHeap"));
 }
 
 /// A private heap that is full is always a fault. Without the arena behind it, its functions are short.

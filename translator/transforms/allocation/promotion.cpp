@@ -169,7 +169,7 @@ bool promoteItemBlocks(llvm::Module& module) {
   PromotionBudget budget{.bytes = callsOf(module.getFunction(barrierName)).empty() ? 2048U : 256U};
   FunctionSet allocating;
   for (llvm::CallBase* block : callsOf(module, AllocatorEntry::AllocateForItem))
-    allocating.insert(block->getFunction());
+    if (!isSanitized(module)) allocating.insert(block->getFunction());  // Its blocks must keep their bounds.
   const bool hasWork = !allocating.empty() || module.getFunction(deferredTestName);
   for (llvm::Function* function : allocating) {
     if (callersOf({function}).contains(function)) continue;  // Its locals would count against `Options::stackBytes`.

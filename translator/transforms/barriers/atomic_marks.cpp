@@ -37,7 +37,7 @@ bool isInternalToLaunch(const llvm::Value* object) {
 void markAtomics(llvm::Module& module) {
   llvm::Function& markAtomic = supportFunction(module, "support.markAtomic");
   for (llvm::Function& function : module) {
-    if (isAllocator(function)) continue;
+    if (isAllocator(function) || function.hasFnAttribute(llvm::Attribute::DisableSanitizerInstrumentation)) continue;
     for (llvm::Instruction* atomic : instructionsIn<llvm::Instruction>(function)) {
       if (!atomic->isAtomic() || llvm::isa<llvm::FenceInst>(atomic)) continue;
       const MemoryAccess access = memoryAccessesOf(*atomic).front();

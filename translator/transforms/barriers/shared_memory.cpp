@@ -3,11 +3,13 @@
 
 #include <llvm/IR/ReplaceConstant.h>
 
+#include "format/arena.hpp"
 #include "format/heap.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/rewriting.hpp"
 #include "translator/transforms/barriers/convergence.hpp"
 #include "translator/transforms/memory/address_spaces.hpp"
+#include "translator/transforms/memory/statics.hpp"
 
 namespace rhizome::translator {
 namespace {
@@ -17,6 +19,18 @@ std::uint64_t appendTo(std::uint64_t& used, const llvm::GlobalVariable& variable
   const llvm::DataLayout& layout = variable.getDataLayout();
   const std::uint64_t offset = llvm::alignTo(used, layout.getPreferredAlign(&variable));
   used = offset + layout.getTypeAllocSize(variable.getValueType());
+  return offset;
+}
+
+/// The same for a variable that the sanitizer must tell from its neighbours, and name.
+std::uint64_t appendChecked(SharedSizes& sizes, const llvm::GlobalVariable& variable) {
+  const std::uint64_t offset = appendTo(sizes.blockBytes, variable);
+  const std::string name = nameOfStatic(variable);
+  format::SharedVariable& described = sizes.checked.emplace_back(
+      format::SharedVariable{name.substr(name.rfind(':') + 1), offset, sizes.blockBytes - offset, {}});
+  for (llvm::Type* type = variable.getValueType(); type->isArrayTy(); type = type->getArrayElementType())
+    described.strides.push_back(variable.getDataLayout().getTypeAllocSize(type->getArrayElementType()));
+  sizes.blockBytes = llvm::alignTo(sizes.blockBytes + 1, format::granule);
   return offset;
 }
 
@@ -40,7 +54,7 @@ SharedSizes placeSharedVariables(llvm::Function& kernel) {
     if (confined.contains(value))
       appendTo(sizes.localBytes, variable);
     else
-      offsets[value] = appendTo(sizes.blockBytes, variable);
+      offsets[value] = isSanitized(module) ? appendChecked(sizes, variable) : appendTo(sizes.blockBytes, variable);
   }
   if (offsets.empty()) return sizes;
 

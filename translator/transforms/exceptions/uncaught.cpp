@@ -51,6 +51,12 @@ std::string messageFrom(llvm::StringRef pattern) {
   return message;
 }
 
+/// The position of the user's call, if `propagateFaultPositions` has made `call` pass it on.
+llvm::Value* positionPassedBy(const llvm::CallBase& call) {
+  const bool isPassed = call.arg_size() > 0 && call.getArgOperand(call.arg_size() - 1)->getType()->isIntegerTy(32);
+  return isPassed ? call.getArgOperand(call.arg_size() - 1) : nullptr;
+}
+
 /// If `thrower` is one of libstdc++'s throw helpers, turns its calls into faults from which the host constructs the
 /// exception.
 void leaveToHost(llvm::Function& thrower, FaultSites& faults) {
@@ -70,7 +76,10 @@ void leaveToHost(llvm::Function& thrower, FaultSites& faults) {
             builder.CreateLoad(builder.getInt64Ty(),
                                builder.CreateConstInBoundsGEP1_64(builder.getInt64Ty(), call.getArgOperand(1), index)));
     }
-    faults.replace(call, {format::Reason::Kind::LibraryException, messageFrom(pattern), helper->exceptionType}, values);
+    llvm::Value* position = positionPassedBy(call);
+    llvm::CallInst* fault = faults.replace(
+        call, {format::Reason::Kind::LibraryException, messageFrom(pattern), helper->exceptionType}, values);
+    if (position) fault->setArgOperand(faultPositionOperand, position);
   }
 }
 

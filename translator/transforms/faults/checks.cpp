@@ -143,7 +143,8 @@ void lowerFailure(llvm::CallBase& call, FaultSites& faults) {
   } else if (name == "llvm.trap" || name == "llvm.debugtrap") {
     faults.replace(call, faultReason("a trap instruction was reached"));
   } else if (name == "rhizomeFault") {
-    faults.replace(call, faultReason(textArgument(call, 0)), {call.getArgOperand(1), call.getArgOperand(2)});
+    faults.replace(call, faultReason(textArgument(call, 0)),
+                   llvm::SmallVector<llvm::Value*>(llvm::drop_begin(call.args())));
   } else if (name == "rhizomeArenaFull") {
     faults.replace(call, {format::Reason::Kind::ArenaFull, "the arena is full", ""}, call.getArgOperand(0));
   } else if (name == "rhizomeItemHeapFull") {

@@ -14,8 +14,9 @@ void propagateFaultPositions(llvm::Module& module, FaultSites& faults) {
     return isLibrary(function) && !function.use_empty();  // Nobody calls an entry, or a support function, yet.
   };
 
+  llvm::Function* query = module.getFunction(callPositionName);
   FunctionSet carriers;
-  for (llvm::Function* function : callersOf({fault}, takesPosition))
+  for (llvm::Function* function : callersOf({fault, query}, takesPosition))
     carriers.insert(appendParameter(*function, llvm::Type::getInt32Ty(module.getContext()), "position", positionOf));
 
   for (llvm::Function* carrier : carriers) {
@@ -25,6 +26,12 @@ void propagateFaultPositions(llvm::Module& module, FaultSites& faults) {
       if (callee == fault) call->setArgOperand(faultPositionOperand, position);
       if (carriers.contains(callee)) call->setArgOperand(call->arg_size() - 1, position);
     }
+  }
+  for (llvm::CallBase* call : callsOf(query)) {
+    llvm::Function* caller = call->getFunction();
+    call->replaceAllUsesWith(carriers.contains(caller) ? caller->getArg(caller->arg_size() - 1)
+                                                       : static_cast<llvm::Value*>(positionOf(*call)));
+    call->eraseFromParent();
   }
 }
 

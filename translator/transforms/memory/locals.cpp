@@ -45,6 +45,8 @@ class StackLayout {
     if (!started_.insert(&function).second) throw InternalError("recursion has not been lowered");
     std::uint64_t end = 0;
     for (llvm::CallBase* call : callsOf(&function)) end = std::max(end, frameEnd(*call->getFunction()));
+    // Where frames overlap, a pointer to a local that has ended might find another function's.
+    if (isSanitized(*function.getParent())) end = highest_;
 
     for (llvm::AllocaInst* local : instructionsIn<llvm::AllocaInst>(function)) {
       if (local->getAddressSpace() == privateSpace) continue;
@@ -53,6 +55,7 @@ class StackLayout {
       end = offset + slack + std::max<std::uint64_t>(sizeOfLocal(*local), 1);
       moveToStack(*local, offset);
     }
+    highest_ = std::max(highest_, end);
     return ends_[&function] = end;
   }
 
@@ -107,6 +110,7 @@ class StackLayout {
   }
 
   llvm::Function& kernel_;
+  std::uint64_t highest_ = 0;
   llvm::DenseMap<llvm::Function*, std::uint64_t> ends_;
   llvm::SmallPtrSet<llvm::Function*, 16> started_;
   llvm::DenseMap<llvm::Function*, llvm::Instruction*> stacks_;

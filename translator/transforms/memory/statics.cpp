@@ -97,7 +97,8 @@ std::uint32_t StaticLayout::indexOf(llvm::GlobalVariable& variable) {
                               .symbol = hostSymbolId(catalog_, variable),
                               .type = isCopiedFromHost(variable) ? typeIdOf(catalog_, variable) : format::none,
                               .bytes = {},
-                              .thrownType = isThrown ? typeIdOf(catalog_, variable) : format::none});
+                              .thrownType = isThrown ? typeIdOf(catalog_, variable) : format::none,
+                              .isConstant = variable.isConstant()});
   return index;
 }
 
