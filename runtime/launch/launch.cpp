@@ -84,6 +84,7 @@ Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInp
     Dispatch dispatch(request, variant, *compiled, device.info(), scratch, stopper);
     if (program.isSanitized) dispatch.addShadowMemory();
     checkFits(program.name, dispatch.end(), device.info());
+    timer.stats.deviceBytes = dispatch.end();
     DeviceBuffer& buffer = input.prepare(scratch, dispatch.end());
     sendEnvironment(buffer, scratch.environmentAddress(), request);
 

@@ -107,6 +107,14 @@ class Slicer {
 
 }  // namespace
 
+Part Partitioner::whole(void* kernel, const Range& range) const {
+  const Extent group = commonGroup(*this, range);
+  return {0,
+          {group, {{{}, groupsCovering(range.size(), group)}}},
+          nullptr,
+          std::make_shared<Snapshot>(handle, kernel, rows)};
+}
+
 std::vector<Part> Partitioner::ofRange(void* kernel, const Range& range) const {
   const Extent group = commonGroup(*this, range);
   const auto snapshot = std::make_shared<Snapshot>(handle, kernel, rows);

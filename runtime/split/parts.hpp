@@ -23,6 +23,8 @@ struct Partitioner {
   const LoadBalancer& balancer;
   Rows rows;
 
+  /// All items, for the first device.
+  [[nodiscard]] Part whole(void* kernel, const Range& range) const;
   /// Each device gets the whole graph.
   [[nodiscard]] std::vector<Part> ofRange(void* kernel, const Range& range) const;
   /// Each gets its own kernels and what they reach, in as many pieces as its buffer needs.

@@ -9,6 +9,7 @@
 #include "runtime/split/delta.hpp"
 #include "runtime/split/merge.hpp"
 #include "runtime/split/parts.hpp"
+#include "runtime/support/log.hpp"
 #include "runtime/support/parallel.hpp"
 
 namespace rhizome::runtime::split {
@@ -42,10 +43,23 @@ class SplitLaunch {
     return std::move(timings_);
   }
 
- private:
-  void runRound() {
-    timer_.enter(Phase::Serialize);
+  /// Runs a part that is the whole launch, only to learn whether it fails. Returns false if it lacks the memory.
+  bool rehearse(Part whole) && try {
+    isAlone_ = true;
+    waiting_.front().push_back(std::move(whole));
     std::vector<Task> tasks(waiting_.size());
+    std::vector<Delta> deltas = launchRound(tasks);
+    if (!deltas.front().completion.passedCap.empty()) return false;
+    raiseFailures(deltas);
+    return true;
+  } catch (const DeviceError&) {
+    return false;  // Any other cause will show again in the real launch.
+  }
+
+ private:
+  /// Fills in the `tasks` of the devices that have a part waiting.
+  std::vector<Delta> launchRound(std::vector<Task>& tasks) {
+    timer_.enter(Phase::Serialize);
     std::vector<const Task*> given(waiting_.size());
     for (std::size_t device = 0; device < waiting_.size(); ++device) {
       if (waiting_[device].empty()) continue;
@@ -63,6 +77,10 @@ class SplitLaunch {
     const std::chrono::nanoseconds earlierBuilds = timer_.stats.build;
     count(given, deltas);
     cancellation_.postpone(timer_.stats.build - earlierBuilds);
+    return deltas;
+  }
+
+  void raiseFailures(std::vector<Delta>& deltas) {
     for (Delta& delta : deltas) printed_.push_back(std::move(delta.completion.printed));
     for (std::size_t device = 0; device < deltas.size(); ++device)
       if (deltas[device].completion.hasFailed()) raise(*waiting_[device].front().snapshot, deltas[device]);
@@ -71,20 +89,27 @@ class SplitLaunch {
       printOutput(printed_);
       throw Cancelled(delta.completion.cancelled);
     }
+  }
+
+  void runRound() {
+    std::vector<Task> tasks(waiting_.size());
+    std::vector<Delta> deltas = launchRound(tasks);
+    raiseFailures(deltas);
+    const auto hasRun = [&](std::size_t device) { return !waiting_[device].empty(); };
 
     // Only the part with item 0 can have changed the generators.
     for (std::size_t device = 0; device < deltas.size(); ++device)
-      if (given[device] && deltas[device].completion.generators != environment_.start().generators)
+      if (hasRun(device) && deltas[device].completion.generators != environment_.start().generators)
         generators_ = deltas[device].completion.generators;
 
     ResultList round(deltas.size());
     inParallel(deltas.size(), [&](std::uint64_t device) {
-      if (given[device])
+      if (hasRun(device))
         round[device] = std::make_unique<Result>(waiting_[device].front().snapshot, tasks[device].request,
                                                  std::move(deltas[device]));
     });
     for (std::size_t device = 0; device < round.size(); ++device) {
-      if (!given[device]) continue;
+      if (!hasRun(device)) continue;
       results_.push_back(std::move(round[device]));
       slices_.push_back(std::move(waiting_[device].front().slice));
       waiting_[device].pop_front();
@@ -111,7 +136,7 @@ class SplitLaunch {
       if (!tasks[device]) continue;
       stats.bytesToDevice += deltas[device].stats.bytesToDevice;
       stats.bytesFromDevice += deltas[device].stats.bytesFromDevice;
-      for (const auto choice : {&Stats::version, &Stats::derivedArrays, &Stats::provedChecks})
+      for (const auto choice : {&Stats::version, &Stats::derivedArrays, &Stats::provedChecks, &Stats::deviceBytes})
         stats.*choice = std::max(stats.*choice, deltas[device].stats.*choice);
       timings_[device].items += tasks[device]->request.portion.itemCount();
       timings_[device].time += deltas[device].stats.execute;
@@ -169,11 +194,19 @@ RunResult Splitter::launch(const detail::AnyKernel& kernel, const Range& range, 
 
   RunResult result;
   std::vector<LoadBalancer::Timing> timings;
+  const auto newLaunch = [&] { return SplitLaunch(workers_, handle, range, options, cancellation, timer); };
   withPackedRows(*handle.program, [&](Rows rows) {
     std::vector<Part> parts;
     GraphLock graphLock(cancellation);
-    graphLock.take([&] { return snapshotsOf(parts = divide(Partitioner{handle, workers_.devices(), known, rows})); });
-    timings = SplitLaunch(workers_, handle, range, options, cancellation, timer).run(std::move(parts), result);
+    const Partitioner partitioner{handle, workers_.devices(), known, rows};
+    graphLock.take([&] { return snapshotsOf(parts = divide(partitioner)); });
+    // A part has shadow memory of its own, so only a launch of all items on one device finds every race.
+    const bool mayMissRaces = handle.program->isSanitized && parts.size() > 1 &&
+                              !newLaunch().rehearse(partitioner.whole(kernel.object, range));
+    timings = newLaunch().run(std::move(parts), result);
+    if (mayMissRaces)
+      logger().warn("{} does not fit on one device, so SANITIZE finds no races between its parts",
+                    handle.program->name);
   });
 
   lock.lock();

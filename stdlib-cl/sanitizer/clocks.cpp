@@ -83,7 +83,7 @@ void acquireTime(std::uint32_t released) {
 
 }  // namespace
 
-Moment now() noexcept { return {itemNumber, time}; }
+Moment now() noexcept { return {itemNumber, ownTime}; }
 
 bool happensBefore(Moment earlier) noexcept {
   if (earlier.group() < firstGroupNumber() || earlier.time == lastTime()) return true;

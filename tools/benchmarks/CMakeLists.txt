@@ -9,16 +9,17 @@ add_library(command_lines STATIC command_lines.cpp)
 target_compile_options(command_lines PRIVATE -O0)
 target_link_libraries(command_lines PRIVATE CLI11::CLI11)
 
-# The same kernels twice. Each shared library has a catalog of its own, and hides all but its list.
+# The same kernels three times. Each shared library has a catalog of its own, and hides all but its list.
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cpp)
-foreach(variant checked unchecked)
+foreach(variant checked unchecked sanitized)
   add_library(benchmark_${variant} SHARED ${kernels})
   set_target_properties(benchmark_${variant} PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD_BATCH_SIZE 0)
   target_compile_definitions(benchmark_${variant} PRIVATE KERNEL_LIST=${variant}Kernels)
 endforeach()
 rhizome_add_kernels(benchmark_checked)
 rhizome_add_kernels(benchmark_unchecked UNCHECKED)
-set_target_properties(benchmark_unchecked PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # Linted once is enough.
+rhizome_add_kernels(benchmark_sanitized SANITIZE)
+set_target_properties(benchmark_unchecked benchmark_sanitized PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # Linted once is enough.
 
 file(GLOB objects CONFIGURE_DEPENDS objects/*.cpp)
 add_library(benchmark_objects SHARED ${objects})
@@ -40,8 +41,8 @@ file(GLOB harness CONFIGURE_DEPENDS harness/*.cpp peers/*.cpp)
 add_library(benchmark_harness STATIC ${harness})
 set_target_properties(benchmark_harness PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(benchmark_harness PUBLIC Rhizome::runtime
-  PRIVATE benchmark_checked benchmark_unchecked benchmark_objects benchmark_plain benchmark_stdpar Boost::headers
-          cereal::cereal command_lines fmt::fmt OpenCL::OpenCL TBB::tbb ${CMAKE_DL_LIBS})
+  PRIVATE benchmark_checked benchmark_unchecked benchmark_sanitized benchmark_objects benchmark_plain benchmark_stdpar
+          Boost::headers cereal::cereal command_lines fmt::fmt OpenCL::OpenCL TBB::tbb ${CMAKE_DL_LIBS})
 target_compile_options(benchmark_harness PRIVATE -ffp-contract=off)
 target_compile_definitions(benchmark_harness PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
   TRANSLATOR="$<TARGET_FILE:rhizome-translate>" HOST_COMPILER="${CMAKE_CXX_COMPILER}")

@@ -77,8 +77,9 @@ struct NamedJob {
   Job (*prepare)(Scale);
 };
 
-/// The folder `kernels`, from the two libraries that it is built into.
+/// The folder `kernels`, from the three libraries that it is built into.
 [[gnu::visibility("default")]] std::span<const NamedJob> checkedKernels();
 [[gnu::visibility("default")]] std::span<const NamedJob> uncheckedKernels();
+[[gnu::visibility("default")]] std::span<const NamedJob> sanitizedKernels();
 
 }  // namespace rhizome::benchmark

@@ -48,7 +48,7 @@ def run_program(program: Path, graphs: int, simulates: bool) -> Outcome:
 def check(toolchain: Toolchain, options: argparse.Namespace, seeds: range) -> Outcome:
     name = f"kernels_{seeds[0]}_{seeds[-1]}"
     try:
-        program = toolchain.build(name, program_source(seeds))
+        program = toolchain.build(name, program_source(seeds, options.sanitize))
     except subprocess.CalledProcessError as error:
         return Outcome(f"{name} FAILED to build:\n{error.stderr}", False, Counter({"programs did not build": 1}))
     if options.build_only:
@@ -66,6 +66,7 @@ def parse_options() -> tuple[argparse.Namespace, Rhizome]:
     parser.add_argument("--build", type=Path, default=ROOT / "build-release", help="a build folder or install prefix")
     parser.add_argument("--compiler", default="g++", help="the host compiler (default: g++)")
     parser.add_argument("--oclgrind", action="store_true", help="run on Oclgrind, which finds invalid accesses")
+    parser.add_argument("--sanitize", action="store_true", help="build with SANITIZE, and plant mistakes for it")
     parser.add_argument("--keep", type=Path, help="a folder for the programs, their sources and the runtime library")
     parser.add_argument("--build-only", action="store_true", help="do not run the programs; needs --keep")
     options = parser.parse_args()
@@ -90,7 +91,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(options.jobs) as pool:
         output = options.keep.resolve() if options.keep else Path(folder)
         output.mkdir(parents=True, exist_ok=True)
-        toolchain = Toolchain(rhizome, options.compiler, Path(folder), output)
+        toolchain = Toolchain(rhizome, options.compiler, options.sanitize, Path(folder), output)
         try:
             list(pool.map(toolchain.compile_harness, HARNESS))
         except subprocess.CalledProcessError as error:

@@ -45,9 +45,37 @@ class Judge {
       return report(tally_.failed, backward, "FAILED", "the generator has made a kernel whose items race");
     for (const Way way : {Way::Run, Way::Mirror, Way::Group})
       for (const bool isForced : {false, true}) tryVersions(way, isForced);
+    if (kernel_.hasPlanted)
+      for (const Way way : {Way::Run, Way::Mirror, Way::Group})
+        for (const bool makesMistake : {false, true}) tryPlanted(way, makesMistake);
   }
 
  private:
+  void tryPlanted(Way way, bool makesMistake) {
+    Trial trial{
+        .graphSeed = graphSeed(), .way = way, .group = &group_, .usesPlanted = true, .makesMistake = makesMistake};
+    kernel_.perform(trial);
+    const auto [kind, line, length] = trial.mistake;
+    try {
+      if (trial.error) std::rethrow_exception(trial.error);
+      if (makesMistake) report(tally_.missed[kind], trial, "MISSED", mistakeKinds[kind].name);
+    } catch (const rhizome::KernelFault& fault) {
+      // Either access of a race may be the second.
+      const std::string_view message = fault.what();
+      const bool hasLine = fault.line() == line || message.find(":" + std::to_string(line) + " ") != message.npos;
+      if (!makesMistake || !hasLine)
+        report(tally_.failed, trial, "FAILED", fault.what());
+      else if (message.find(mistakeKinds[kind].message) == message.npos)
+        report(tally_.misnamed[kind], trial, "misnamed", fault.what());
+      else
+        ++tally_.found[kind];
+    } catch (const std::exception& error) {
+      report(tally_.failed, trial, "FAILED", error.what());
+    }
+  }
+
+  [[nodiscard]] std::uint64_t graphSeed() const { return kernel_.seed * 1'000'003 + graph_; }
+
   void tryVersions(Way way, bool isForced) {
     isForced ? setenv(specializeVariable, "always", 1) : unsetenv(specializeVariable);
     const std::size_t slowestVersion = isForced ? 1 : 0;  // Version 0 is never specialized.
@@ -64,8 +92,7 @@ class Judge {
   }
 
   Trial perform(Way way, int launchCount = Trial().launchCount) const {
-    Trial trial{
-        .graphSeed = kernel_.seed * 1'000'003 + graph_, .way = way, .group = &group_, .launchCount = launchCount};
+    Trial trial{.graphSeed = graphSeed(), .way = way, .group = &group_, .launchCount = launchCount};
     kernel_.perform(trial);
     return trial;
   }

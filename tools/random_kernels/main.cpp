@@ -52,10 +52,15 @@ void print(const Tally& tally, std::size_t kernelCount) {
   std::printf(
       "total: %zu kernels, %zu trials agreed, %zu differed, %zu failed, %zu crashed, %zu refused, "
       "%zu graphs skipped, %zu ran version 0, %zu ran version 1, %zu ran version 2, "
-      "%zu faulted rightly, %zu launches used derived copies, %zu launches dropped checks\n",
+      "%zu faulted rightly, %zu launches used derived copies, %zu launches dropped checks",
       kernelCount, tally.agreed, tally.differed, tally.failed, tally.crashed, tally.refused, tally.skippedGraphs,
       tally.byVersion[0], tally.byVersion[1], tally.byVersion[2], tally.faulted, tally.derivedLaunches,
       tally.provedLaunches);
+  for (std::size_t kind = 0; kind < mistakeKinds.size(); ++kind)
+    for (const auto& [counts, outcome] :
+         {std::pair(tally.found, "found"), {tally.misnamed, "found under another name"}, {tally.missed, "missed"}})
+      if (counts[kind] != 0) std::printf(", %zu %s %s", counts[kind], mistakeKinds[kind].name, outcome);
+  std::puts("");
 }
 
 int supervise(const std::vector<Case>& kernels, std::size_t graphCount) {

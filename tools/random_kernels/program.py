@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from random import Random
 
 from choices import Operand, choose_element, choose_operands
+from mistakes import mistaken_source
 from sequences.source import sequence_source
 from statements import Body
 
 PROGRAM = """\
 #include "helpers.hpp"
+#include "mistake.hpp"
 #include "sequences/sequence.hpp"
-#include "trial.hpp"
 
 namespace random_kernels {{
 {kernels}
@@ -39,11 +40,13 @@ struct RHIZOME_KERNEL Kernel : BuiltKernel<T> {{
     {body}
   }}
 }};
-
+{mistaken}
 void perform(Trial& trial) {{
   static const Operand operands[] = {{
       {operands}}};
-  random_kernels::perform<Kernel, T>({{operands, {{operand0Array, operand1Array, operand2Array}}, {constant}}}, trial);
+  const Recipe<T> recipe{{operands, {{operand0Array, operand1Array, operand2Array}}, {constant}}};
+  {perform_mistake}
+  random_kernels::perform<Kernel, T>(recipe, trial);
 }}
 
 }}  // namespace kernel{seed}
@@ -75,7 +78,7 @@ def constant(random: Random, element: str, variables: list[str]) -> str:
     return "table"
 
 
-def kernel_source(seed: int) -> str:
+def kernel_source(seed: int, plants: bool) -> str:
     random = Random(seed)
     element = choose_element(random)
     operands = choose_operands(random, element)
@@ -100,6 +103,8 @@ def kernel_source(seed: int) -> str:
         body="\n    ".join(Body(random, element, operands).lines()),
         operands=",\n      ".join(map(describe, operands)),
         constant=constant_span,
+        mistaken=mistaken_source(seed) if plants else "",
+        perform_mistake="if (trial.usesPlanted) return performMistake<planted::Mistaken>(recipe, trial);" if plants else "",
     )
 
 
@@ -108,7 +113,7 @@ def is_sequence(seed: int) -> bool:
     return (seed - 1) % 40 >= 30
 
 
-def program_source(seeds: Sequence[int]) -> str:
-    cases = ", ".join(f"{{{seed}, kernel{seed}::perform}}" for seed in seeds)
-    sources = (sequence_source(seed) if is_sequence(seed) else kernel_source(seed) for seed in seeds)
+def program_source(seeds: Sequence[int], plants: bool) -> str:
+    cases = ", ".join(f"{{{seed}, kernel{seed}::perform, {int(plants and not is_sequence(seed))}}}" for seed in seeds)
+    sources = (sequence_source(seed) if is_sequence(seed) else kernel_source(seed, plants) for seed in seeds)
     return PROGRAM.format(kernels="".join(sources), cases=cases)

@@ -39,11 +39,14 @@ class Body:
     def type_of(self, index: int) -> str:
         return "ConstPointer" if self.operands[index].holder.is_const else "Pointer"
 
+    def kept_pointer(self, index: int) -> str:
+        return f"kept[i * {len(self.operands)} + {index}]"
+
     def travel(self, index: int, source: str, type_: str, lines: list[str], routes: list[str]) -> str:
         """Passes `source` along a few routes, and returns an expression for where it ends."""
         for _ in range(self.random.choice([0, 0, 1, 1, 1, 2])):
             route = self.random.choice(words.COSTLY_ROUTES if self.random.random() < 0.06 else routes)
-            to, kept = next(self.names), f"kept[i * {len(self.operands)} + {index}]"
+            to, kept = next(self.names), self.kept_pointer(index)
             lines.append(route.format(source=source, to=to, type=type_, temporary=next(self.names), kept=kept))
             source = to
         return source

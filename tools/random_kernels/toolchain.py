@@ -30,8 +30,8 @@ class Rhizome:
 class Toolchain:
     """Programs find the runtime beside themselves, so their folder may be carried to another machine."""
 
-    def __init__(self, rhizome: Rhizome, compiler: str, objects: Path, output: Path) -> None:
-        self.command = [str(rhizome.translator), compiler]
+    def __init__(self, rhizome: Rhizome, compiler: str, sanitizes: bool, objects: Path, output: Path) -> None:
+        self.command = [str(rhizome.translator), *(["--sanitize"] if sanitizes else []), compiler]
         self.rhizome = rhizome
         self.objects = objects
         self.output = output

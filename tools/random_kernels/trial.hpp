@@ -12,11 +12,31 @@ namespace random_kernels {
 /// The first two are plain loops, which use nothing of Rhizome's.
 enum class Way : std::uint8_t { Forward, Backward, Run, Mirror, Group };
 
+struct Mistake {
+  /// The names are also those in "mistakes.py".
+  enum Kind : std::uint8_t {
+    HeapOverrun,
+    GlobalOverrun,
+    LocalOverrun,
+    AllocationOverrun,
+    UseAfterFree,
+    UseAfterReturn,
+    GlobalRace,
+    SharedRace
+  };
+
+  Kind kind;
+  unsigned line;
+  std::size_t arrayLength;
+};
+
 struct Trial {
   std::uint64_t graphSeed = 0;
   Way way = Way::Forward;
   const rhizome::DeviceGroup* group = nullptr;  ///< `Run` and `Mirror` use its first device.
-  int launchCount = 2;  ///< The second starts from what the first has left. A sequence ignores it.
+  int launchCount = 2;       ///< The second starts from what the first has left. A sequence ignores it.
+  bool usesPlanted = false;  ///< It runs the kernel's copy that can make a mistake.
+  bool makesMistake = false;
 
   int finishedCount = 0;    ///< The launches whose results have reached the host.
   std::size_t version = 0;  ///< The fastest that has run.
@@ -25,6 +45,7 @@ struct Trial {
   std::map<std::size_t, std::string> faults = {};  ///< For a plain loop: the items that have failed, and why.
   std::exception_ptr error = nullptr;
   Observation observation = {};
+  Mistake mistake = {};
 
   void note(const rhizome::Stats& launch) {
     version = std::max(version, launch.version);
@@ -36,6 +57,7 @@ struct Trial {
 struct Case {
   std::uint64_t seed;
   void (*perform)(Trial& trial);
+  bool hasPlanted;
 };
 
 /// The generated file defines this.

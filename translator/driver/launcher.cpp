@@ -21,7 +21,7 @@ int buildProgram(const CompilerCommand& command, const KernelOptions& options, b
     objects.push_back(folder.file(std::to_string(objects.size()) + ".o"));
     if (const int failure = compileSource(command, source, objects.back(), options)) return failure;
   }
-  return linkProgram(command, objects, explains);
+  return linkProgram(command, objects, {explains, options.sanitize});
 }
 
 int buildObjects(const CompilerCommand& command, const KernelOptions& options) {

@@ -57,11 +57,11 @@ bool hashTranslator(llvm::BLAKE3& hash) {
 
 }  // namespace
 
-LinkCache::LinkCache(llvm::StringRef units, bool explains) {
+LinkCache::LinkCache(llvm::StringRef units, LinkOptions options) {
   llvm::SmallString<128> path;
   llvm::BLAKE3 hash;
   if (!llvm::sys::path::cache_directory(path) || !llvm::sys::path::is_absolute(path) || !hashTranslator(hash)) return;
-  hash.update(bytesOfValue(explains));
+  hash.update(bytesOfValue(options));
   hash.update(units);
   // `llvm::pruneCache` manages only the files with this prefix.
   llvm::sys::path::append(path, "rhizome-translate", "llvmcache-" + llvm::toHex(hash.final(), /*LowerCase=*/true));

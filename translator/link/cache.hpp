@@ -13,6 +13,11 @@
 
 namespace rhizome::translator {
 
+struct LinkOptions {
+  bool explains;   ///< Each kernel is described on the standard error.
+  bool sanitizes;  ///< Even if no unit was compiled with `--sanitize`.
+};
+
 struct LinkTranslation {
   std::string glueObject;
   std::string messages;  ///< Warnings and explanations, which each link prints.
@@ -24,7 +29,7 @@ struct LinkTranslation {
 class LinkCache {
  public:
   /// `units` are the program's encoded units.
-  LinkCache(llvm::StringRef units, bool explains);
+  LinkCache(llvm::StringRef units, LinkOptions options);
 
   std::optional<LinkTranslation> load() const;
 

@@ -41,18 +41,18 @@ LinkTranslation translateUnits(std::span<const Unit> units, bool explains) {
   return translation;
 }
 
-LinkTranslation cachedTranslation(const HostObject& trial, std::span<const Unit> units, bool explains) {
-  if (!printAfterName().empty()) return translateUnits(units, explains);
-  const LinkCache cache(trial.unitBytes(), explains);
+LinkTranslation cachedTranslation(const HostObject& trial, std::span<const Unit> units, LinkOptions options) {
+  if (!printAfterName().empty()) return translateUnits(units, options.explains);
+  const LinkCache cache(trial.unitBytes(), options);
   if (std::optional<LinkTranslation> found = cache.load()) return std::move(*found);
-  LinkTranslation translation = translateUnits(units, explains);
+  LinkTranslation translation = translateUnits(units, options.explains);
   cache.store(translation);
   return translation;
 }
 
 }  // namespace
 
-int linkProgram(const CompilerCommand& command, const Words& objects, bool explains) {
+int linkProgram(const CompilerCommand& command, const Words& objects, LinkOptions options) {
   const TemporaryFolder folder;
   const std::string output = command.output.empty() ? "a.out" : command.output;
   const std::string inputs = responseFile(joined(objects, command.otherInputs), folder);
@@ -63,11 +63,12 @@ int linkProgram(const CompilerCommand& command, const Words& objects, bool expla
     return outcome.status;
   }
   const HostObject trialProgram(folder.file("trial"));
-  const std::vector<Unit> units = trialProgram.units(output);
+  std::vector<Unit> units = trialProgram.units(output);
+  for (Unit& unit : units) unit.sanitize |= options.sanitizes;
   Words arguments{inputs, "-o", output};
   bool interposes = false;
   if (llvm::any_of(units, [](const Unit& unit) { return !unit.roots.empty(); })) {
-    const LinkTranslation translation = cachedTranslation(trialProgram, units, explains);
+    const LinkTranslation translation = cachedTranslation(trialProgram, units, options);
     llvm::errs() << translation.messages;
     writeFile(folder.file("glue.o"), translation.glueObject);
     arguments.insert(arguments.begin(), folder.file("glue.o"));

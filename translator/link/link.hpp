@@ -3,11 +3,12 @@
 #pragma once
 
 #include "translator/host_abi/command.hpp"
+#include "translator/link/cache.hpp"
 
 namespace rhizome::translator {
 
-/// Links `objects` and the command's other inputs. With `explains`, describes each kernel on the standard error.
-/// Returns the linker's exit status. Throws `UserError` if a kernel cannot be translated.
-int linkProgram(const CompilerCommand& command, const Words& objects, bool explains);
+/// Links `objects` and the command's other inputs. Returns the linker's exit status. Throws `UserError` if a kernel
+/// cannot be translated.
+int linkProgram(const CompilerCommand& command, const Words& objects, LinkOptions options);
 
 }  // namespace rhizome::translator

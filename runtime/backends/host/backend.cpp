@@ -20,6 +20,7 @@
 #include "runtime/backends/host/group.hpp"
 #include "runtime/backends/host/item.hpp"
 #include "runtime/backends/host/printing.hpp"
+#include "runtime/backends/host/throwers.hpp"
 #include "runtime/backends/host/working_memory.hpp"
 #include "runtime/launch/call_log.hpp"
 #include "runtime/launch/environment.hpp"
@@ -197,8 +198,10 @@ class HostBackend final : public detail::Backend {
     HostEnvironment host(handle.program ? handle.program->itemState : format::ItemStateUse());
     format::Environment environment = host.start();
     const auto time = timePhase("execute", [&] {
-      withItemState(kernel, handle, environment,
-                    [&](const detail::AnyKernel& withState) { runItems(withState, range, group, options); });
+      Throwers(kernel, range).during([&](const detail::AnyKernel& watched) {
+        withItemState(watched, handle, environment,
+                      [&](const detail::AnyKernel& withState) { runItems(withState, range, group, options); });
+      });
     });
     host.commit(environment.generators);
     return {{.execute = time}, group};

@@ -23,6 +23,8 @@ struct Stats {
   // How a large launch specialized that version.
   std::size_t derivedArrays = 0;  ///< For how many arrays it chose a layout, or found the range of values.
   std::size_t provedChecks = 0;   ///< How many different checks it dropped one by one.
+
+  std::size_t deviceBytes = 0;  ///< Of a device's memory in use, with stacks, heaps and what SANITIZE adds.
 };
 
 /// One line, without a newline.

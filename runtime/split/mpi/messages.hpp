@@ -121,7 +121,8 @@ namespace cereal {
 
 void serialize(auto& archive, rhizome::Stats& stats) {
   archive(stats.bytesToDevice, stats.bytesFromDevice, stats.build, stats.serialize, stats.upload, stats.execute,
-          stats.download, stats.deserialize, stats.total, stats.version, stats.derivedArrays, stats.provedChecks);
+          stats.download, stats.deserialize, stats.total, stats.version, stats.derivedArrays, stats.provedChecks,
+          stats.deviceBytes);
 }
 
 void serialize(auto& archive, rhizome::Difference& difference) {

@@ -40,6 +40,9 @@ std::vector<Part> allParts() {
   for (std::size_t index = 0; index < checkedKernels().size(); ++index)
     parts.push_back({checkedKernels()[index].name, "kernels", std::bind_front(&KernelTimes::measure, kernels, index),
                      std::bind_front(&KernelTimes::summarize, kernels)});
+  for (std::size_t index = 0; index < checkedKernels().size(); ++index)
+    parts.push_back({fmt::format("sanitized-{}", checkedKernels()[index].name), "sanitizer",
+                     std::bind_front(sanitizerCost, index)});
   const auto objects = std::make_shared<ObjectTimes>();
   for (const NamedObjectJob& named : objectKernels())
     parts.push_back({named.name, "objects", std::bind_front(&ObjectTimes::measure, objects, named),

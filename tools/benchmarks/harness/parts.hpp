@@ -24,6 +24,9 @@ void standardPrograms(const Setup& setup, Table& table);
 void extraMemory(const Setup& setup, Table& table);
 void launchOverhead(const Setup& setup, Table& table);
 
+/// Of the kernel at `index` of `checkedKernels()`.
+void sanitizerCost(std::size_t index, const Setup& setup, Table& table);
+
 void mirrorCalls(const Setup& setup, Table& table);
 
 void graphRoundTrip(const Setup& setup, Table& table);
