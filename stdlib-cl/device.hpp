@@ -15,7 +15,7 @@
 extern "C" [[noreturn]] void rhizomeFault(const char* message, std::uint64_t first = 0, std::uint64_t second = 0,
                                           std::uint64_t third = 0) noexcept;
 /// The position of the user's call that led here: an index into `Catalog::positions`.
-extern "C" std::uint32_t rhizomeCallPosition() noexcept;
+std::uint32_t callPosition() noexcept asm("rhizome.callPosition");
 
 namespace rhizome::device {
 

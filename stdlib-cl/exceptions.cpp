@@ -37,7 +37,7 @@ void discard(void* exception) { release(&thrownHeader(exception), BlockForm::Mal
 
 void describe(void* exception, const void* type, Destructor destructor) {
   thrownHeader(exception) = {reinterpret_cast<std::uint64_t>(type), reinterpret_cast<std::uint64_t>(destructor), 0, 0,
-                             rhizomeCallPosition()};
+                             callPosition()};
 }
 
 [[gnu::noinline]] void disown(void* exception) noexcept {

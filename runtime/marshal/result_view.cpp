@@ -19,7 +19,7 @@ ResultView::ResultView(const Snapshot& snapshot, BufferSource& buffer, AddressRa
       arena_(arena),
       cache_(buffer) {
   // Most launches look only at staged segments, and a smaller cache is more likely to be in the pool.
-  const bool looksFurther = !arena.empty() || plans().program()->storageUse.writes();
+  const bool looksFurther = !arena.empty() || placement_.headerBytes() != 0 || plans().program()->storageUse.writes();
   cache_.setEnd(looksFurther ? std::max(arena.end, snapshot.end()) : placement_.stagedEnd());
 
   std::vector<AddressRange> wanted{AddressRange::of(format::headerAddress, sizeof(format::HeapHeader))};

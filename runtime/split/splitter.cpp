@@ -199,10 +199,15 @@ RunResult Splitter::launch(const detail::AnyKernel& kernel, const Range& range, 
     std::vector<Part> parts;
     GraphLock graphLock(cancellation);
     const Partitioner partitioner{handle, workers_.devices(), known, rows};
-    graphLock.take([&] { return snapshotsOf(parts = divide(partitioner)); });
     // A part has shadow memory of its own, so only a launch of all items on one device finds every race.
-    const bool mayMissRaces = handle.program->isSanitized && parts.size() > 1 &&
-                              !newLaunch().rehearse(partitioner.whole(kernel.object, range));
+    Part whole;
+    graphLock.take([&] {
+      std::vector<Snapshot*> snapshots = snapshotsOf(parts = divide(partitioner));
+      whole = handle.program->isSanitized && parts.size() > 1 ? partitioner.whole(kernel.object, range) : Part();
+      if (whole.snapshot) snapshots.push_back(whole.snapshot.get());
+      return snapshots;
+    });
+    const bool mayMissRaces = whole.snapshot && !newLaunch().rehearse(std::move(whole));
     timings = newLaunch().run(std::move(parts), result);
     if (mayMissRaces)
       logger().warn("{} does not fit on one device, so SANITIZE finds no races between its parts",

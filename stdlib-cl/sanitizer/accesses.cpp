@@ -34,6 +34,12 @@ Block blockToAccess(Address base, Address address) {
   return block.holds(base, 0) || base < format::headerAddress ? block : blockAt(address);
 }
 
+[[noreturn]] void failOutsideLocal(std::uint64_t offset, std::uint64_t size, std::uint32_t declaration,
+                                   std::uint32_t flags) {
+  FAIL_ON_ACCESS(flags, "at byte {0} overruns the {1:u} bytes of the local that was declared at {2:l}", offset, size,
+                 declaration);
+}
+
 [[noreturn, gnu::noinline]] void failOnAccess(Address base, Address address, std::uint64_t size, std::uint32_t flags,
                                               std::uint32_t position) {
   blame(position);
@@ -50,7 +56,7 @@ Block blockToAccess(Address base, Address address) {
   if (!block.holds(address, size)) {
     // The first byte that is outside.
     const std::uint64_t offset = block.holds(address, 0) ? block.size : address - block.start;
-    if (kind == Kind::Local) failInLocal(offset, block.size, headerAt(block.start).granules, flags, position);
+    if (kind == Kind::Local) failOutsideLocal(offset, block.size, headerAt(block.start).granules, flags);
     if (kind == Kind::SharedBlock || kind == Kind::ItemBlock)
       FAIL_ON_ACCESS(flags, "at byte {0} overruns a block of {1:u} bytes that the kernel allocated", offset,
                      block.size);
@@ -102,8 +108,7 @@ void checkAccess(Address base, Address address, std::uint64_t size, std::uint32_
 [[gnu::noinline]] void failInLocal(std::uint64_t offset, std::uint64_t size, std::uint32_t declaration,
                                    std::uint32_t flags, std::uint32_t position) noexcept {
   blame(position);
-  FAIL_ON_ACCESS(flags, "at byte {0} overruns the {1:u} bytes of the local that was declared at {2:l}", offset, size,
-                 declaration);
+  failOutsideLocal(offset, size, declaration, flags);
 }
 
 }  // namespace rhizome::device::sanitizer

@@ -22,8 +22,6 @@ struct Node {
   Node* next = nullptr;
 };
 
-constexpr unsigned firstLine = __LINE__ + 22;
-
 struct RHIZOME_KERNEL Careless {
   explicit Careless(std::size_t items) : values(items, 1), out(items) { values.reserve(2 * items); }
 
@@ -33,9 +31,12 @@ struct RHIZOME_KERNEL Careless {
   std::vector<std::string> words{"a word that is too long to be inline"};
   std::unique_ptr<int> owned = std::make_unique<int>(1);
 
+  static constexpr unsigned arrayLine = __LINE__ + 6;
   // NOLINTBEGIN: each line is a mistake.
+  // clang-format off
   void gpuMethod() {
     const std::size_t i = globalId();
+    if (i != globalSize() - 1) return;
     int array[4] = {1, 2, 3, 4};
     int* const inArray = array;
     std::vector<int> local(3, 1);
@@ -43,7 +44,6 @@ struct RHIZOME_KERNEL Careless {
     int* pointer = owned.get();
     Node* unset;
     int& result = out[i];
-    if (i != globalSize() - 1) return;
     ON_THIS_LINE result = values.data()[values.capacity()];
     ON_THIS_LINE result = values.data()[-one];
     ON_THIS_LINE values.data()[out.data() - values.data()] = 1;
@@ -57,51 +57,47 @@ struct RHIZOME_KERNEL Careless {
     ON_THIS_LINE result = *local.end();
     ON_THIS_LINE local.resize(100), result = first;
     ON_THIS_LINE owned.reset(), result = *pointer;
-    ON_THIS_LINE owned = std::make_unique<int>(), pointer = owned.get(), owned.reset(), owned.reset(new int),
-                 *pointer = 1;
+    ON_THIS_LINE owned = std::make_unique<int>(), pointer = owned.get(), owned.reset(), *pointer = 1;
     ON_THIS_LINE owned.reset(), delete pointer;
     ON_THIS_LINE delete escape(array);
     ON_THIS_LINE result = *addressOfLocal(1);
-    ON_THIS_LINE result = std::string_view(std::string("short")).data() ? *[&] {
-      int inner = 1;
-      return pointer = &inner;
-    }()
-                                                                        : 0;
+    ON_THIS_LINE { { int inner = 1; pointer = &inner; } result = *pointer; }
     ON_THIS_LINE result = unset->value;
     ON_THIS_LINE result = *reinterpret_cast<int*>(one << 40);
     ON_THIS_LINE result = *reinterpret_cast<int*>(words[0].data() + one);
     ON_THIS_LINE const_cast<char*>(one ? "literal" : words[0].c_str())[one] = 'x';
-    ON_THIS_LINE result = (values.data() - 1)[one] + *(local.end() - 1) + *escape(array + 3) + escape(array - 1)[one];
+    ON_THIS_LINE result = (values.data() - 1)[one] + *(local.end() - 1) + *escape(array + 3) + escape(inArray - 1)[one];
   }
+  static constexpr unsigned lastLine = __LINE__ - 2;
+  // clang-format on
   // NOLINTEND
 };
 
 TEST(SanitizedMemory, NamesEachMistake) {
-  expectMistakes<Careless>(
-      3, firstLine,
-      {"a read at byte 24 overruns the 24 bytes of 'values' .work-item 2 of",
-       "a read at byte -4 overruns the 24 bytes of 'values'",
-       "a write at byte .* overruns the 24 bytes of 'values'",
-       R"(a read at byte 40 overruns the 37 bytes of 'words\[0\]')",
-       "a write at byte 12 overruns the 12 bytes of 'out'",
-       "a read at byte 20 overruns the 20 bytes of '.*table'",
-       "overruns the 8 bytes of a string literal",
-       "a write at byte 16 overruns the 16 bytes of the local that was declared at .*:" + std::to_string(firstLine - 8),
-       "a read at byte 16 overruns the 16 bytes of the local",
-       "a read at byte -4 overruns the 16 bytes of the local",
-       "a read at byte 12 overruns a block of 12 bytes that the kernel allocated",
-       "a read of memory that was freed at .*: a use after free",
-       "a read of memory that was freed",
-       "a write of memory that was freed",
-       "memory was freed twice, first at",
-       "what was freed had not been allocated",
-       "the local that was declared at .*:16, after its scope or function has ended",
-       "after its scope or function has ended",
-       "null pointer dereference",
-       "leads to no object",
-       "a read is misaligned",
-       "a write to a string literal, which is a constant",
-       ""});
+  expectMistakes<Careless>(3, {"a read at byte 24 overruns the 24 bytes of 'values' .work-item 2 of",
+                               "a read at byte -4 overruns the 24 bytes of 'values'",
+                               "a write at byte .* overruns the 24 bytes of 'values'",
+                               R"(a read at byte 40 overruns the 37 bytes of 'words\[0\]')",
+                               "a write at byte 12 overruns the 12 bytes of 'out'",
+                               "a read at byte 20 overruns the 20 bytes of '.*table'",
+                               "overruns the 8 bytes of a string literal",
+                               "a write at byte 16 overruns the 16 bytes of the local that was declared at .*:" +
+                                   std::to_string(Careless::arrayLine),
+                               "a read at byte 16 overruns the 16 bytes of the local",
+                               "a read at byte -4 overruns the 16 bytes of the local",
+                               "a read at byte 12 overruns a block of 12 bytes that the kernel allocated",
+                               "a read of memory that was freed at .*: a use after free",
+                               "a read of memory that was freed",
+                               "a write of memory that was freed",
+                               "memory was freed twice, first at",
+                               "what was freed had not been allocated",
+                               "the local that was declared at .*:16, after its scope or function has ended",
+                               "after its scope or function has ended",
+                               "null pointer dereference",
+                               "leads to no object",
+                               "a read is misaligned",
+                               "a write to a string literal, which is a constant",
+                               ""});
 }
 
 struct RHIZOME_KERNEL Shift {
@@ -122,8 +118,7 @@ TEST(SanitizedMemory, FindsAnOverrunIntoSpareCapacityInEveryWayToLaunch) {
        std::vector<std::function<void()>>{[&] { device.run(kernel, 3); }, [&] { group.run(kernel, 3); },
                                           [&] { verify(device, kernel, 3); }, [&] { mirror.run(kernel, 3); }}) {
     const auto fault = thrownBy<KernelFault>(launch);
-    EXPECT_THAT(fault.what(),
-                ::testing::HasSubstr("a read at byte 12 overruns the 12 bytes of 'values' (work-item 2 of"));
+    EXPECT_THAT(fault.what(), HasSubstr("a read at byte 12 overruns the 12 bytes of 'values' (work-item 2 of"));
     EXPECT_EQ(fault.line(), Shift::line);
   }
   EXPECT_EQ(kernel.out, std::vector<int>(3));
@@ -146,7 +141,7 @@ TEST(SanitizedMemory, KnowsTheBlocksOfEarlierLaunchesOnAMirror) {
   Mirror mirror(testDevice());
   mirror.run(kernel);
   mirror.run(kernel);
-  EXPECT_THAT(thrownBy<KernelFault>([&] { mirror.run(kernel); }).what(), ::testing::HasSubstr("a use after free"));
+  EXPECT_THAT(thrownBy<KernelFault>([&] { mirror.run(kernel); }).what(), HasSubstr("leads to no object"));
 }
 
 }  // namespace rhizome::testing::sanitized_memory

@@ -12,13 +12,14 @@
 
 namespace rhizome::testing {
 
-/// For each line from `firstLine` on, expects a fault there that matches a pattern, or none if the pattern is empty.
+/// For each line up to `Kernel::lastLine`, expects a fault there that matches a pattern, or none if that is empty.
 template <class Kernel>
-void expectMistakes(const Range& range, unsigned firstLine, const std::vector<std::string>& patterns) {
+void expectMistakes(const Range& range, const std::vector<std::string>& patterns) {
   const Device device = testDevice();
+  unsigned line = Kernel::lastLine - patterns.size();
   for (const std::string& pattern : patterns) {
     Kernel kernel(range.itemCount());
-    kernel.line = firstLine++;
+    kernel.line = ++line;
     SCOPED_TRACE("line " + std::to_string(kernel.line) + ", " + std::to_string(range.itemCount()) + " items");
     try {
       device.run(kernel, range);

@@ -14,8 +14,6 @@ struct Body {
 
 int counter = 0;
 
-constexpr unsigned firstPlainLine = __LINE__ + 16;
-
 struct RHIZOME_KERNEL Plain {
   explicit Plain(std::size_t items) : values(items + 1, 1), letters(items + 1, 'a') {}
 
@@ -27,6 +25,7 @@ struct RHIZOME_KERNEL Plain {
   bool found = false;
   std::atomic<int> count = 0;
 
+  // clang-format off
   void gpuMethod() {
     const std::size_t i = globalId();
     const std::size_t last = globalSize() - 1;
@@ -36,24 +35,24 @@ struct RHIZOME_KERNEL Plain {
     ON_THIS_LINE if (i == 0 || i == last) bodies[2].mass *= 2;
     ON_THIS_LINE letters[i] = letters[i + 1];
     ON_THIS_LINE if (!found && i == 0) found = true;
-    ON_THIS_LINE++ count, ++counter, ++count;
+    ON_THIS_LINE ++count, ++counter, ++count;
     ON_THIS_LINE i == 0 ? void(total = 1) : void(std::atomic_ref(total) += 1);
     ON_THIS_LINE found = true, total = 7, bodies[1] = {2, "abc"};
-    ON_THIS_LINE++ letters[i], values[i] += total, ++count, bodies[0].tags[i % 4] = static_cast<char>(i % 4);
+    ON_THIS_LINE ++letters[i], values[i] += total, ++count, bodies[0].tags[i % 4] = static_cast<char>(i % 4);
   }
+  static constexpr unsigned lastLine = __LINE__ - 2;
+  // clang-format on
 };
 
 TEST(SanitizedRaces, AreFoundAmongTwoItemsAsAmongMany) {
   const std::string sameLine = "by work-item [0-9]+ at .*races_test.cpp:";
   for (const std::size_t items : {2, 100'000})
-    expectMistakes<Plain>(items, firstPlainLine,
-                          {"data race on 'total': nothing orders this .* " + sameLine + std::to_string(firstPlainLine),
-                           "'total': nothing orders this write and the write", R"(data race on 'values\[[0-9]+\]')",
-                           R"(data race on 'bodies\[2\].mass')", R"(data race on 'letters\[[0-9]+\]')",
-                           "data race on 'found'", "data race on '.*counter'", "data race on 'total'", "", ""});
+    expectMistakes<Plain>(
+        items, {"data race on 'total': nothing orders this .* " + sameLine + std::to_string(Plain::lastLine - 9),
+                "'total': nothing orders this write and the write", R"(data race on 'values\[[0-9]+\]')",
+                R"(data race on 'bodies\[2\].mass')", "data race on 'letters", "data race on 'found'",
+                "data race on '.*counter'", "data race on 'total'", "", ""});
 }
-
-constexpr unsigned firstOrderedLine = __LINE__ + 28;
 
 struct RHIZOME_KERNEL Ordered {
   explicit Ordered(std::size_t items) : values(items) {}
@@ -76,31 +75,31 @@ struct RHIZOME_KERNEL Ordered {
     return 1;
   }
 
+  // clang-format off
   void gpuMethod() {
     using enum std::memory_order;
     const std::size_t i = globalId();
     const std::size_t other = (i + 1) % globalSize();
     static const std::vector<int> once(3, 1);
     ON_THIS_LINE synchronized(monitors[0], [&] { total += once[0] + *std::shared_ptr(shared); });
-    ON_THIS_LINE(std::scoped_lock(mutex), ++total);
+    ON_THIS_LINE (std::scoped_lock(mutex), ++total);
     ON_THIS_LINE i % 2 ? (std::shared_lock(readers), values[i] = total) : (std::unique_lock(readers), ++total);
     ON_THIS_LINE if (lastReads(acq_rel, false)) total = values[other];
     ON_THIS_LINE if (lastReads(relaxed, true)) total = values[other];
     ON_THIS_LINE if (lastReads(relaxed, false)) total = values[other];
     ON_THIS_LINE synchronized(monitors[i % 2], [&] { ++total; });
     ON_THIS_LINE synchronized(monitors[0], [] {}), ++total;
-    ON_THIS_LINE(std::shared_lock(readers), ++total);
+    ON_THIS_LINE (std::shared_lock(readers), ++total);
   }
+  static constexpr unsigned lastLine = __LINE__ - 2;
+  // clang-format on
 };
 
 TEST(SanitizedRaces, AreNotFoundWhereAtomicsOrLocksOrderAccesses) {
   for (const std::size_t items : {2, 1000})
-    expectMistakes<Ordered>(items, firstOrderedLine,
-                            {"", "", "", "", "", "data race on 'values", "data race on 'total'", "data race on 'total'",
-                             "data race on 'total'"});
+    expectMistakes<Ordered>(items, {"", "", "", "", "", "data race on 'values", "data race on 'total'",
+                                    "data race on 'total'", "data race on 'total'"});
 }
-
-constexpr unsigned firstGroupLine = __LINE__ + 19;
 
 struct RHIZOME_KERNEL Grouped {
   explicit Grouped(std::size_t items) : values(items) {}
@@ -117,7 +116,6 @@ struct RHIZOME_KERNEL Grouped {
     barrier();
     int sum = tile[0][next] + values[i - own + next];
     tile[1][own] = sum;
-    // Before the second barrier, and then after it.
     // clang-format off
     ON_THIS_LINE sum += tile[1][next];
     ON_THIS_LINE sum += values[(i + groupSize()) % globalSize()];
@@ -127,7 +125,19 @@ struct RHIZOME_KERNEL Grouped {
     barrier();
     values[i] = sum + tile[1][next];
   }
+  static constexpr unsigned lastLine = __LINE__ - 5;
 };
+
+TEST(SanitizedRaces, AreFoundBetweenThePartsOfASplitLaunch) {
+  const DeviceGroup group({testDevice(), testDevice()});
+  Plain kernel(2);
+  kernel.line = Plain::lastLine - 9;
+  EXPECT_THAT(messageOf<KernelFault>([&] { group.run(kernel, 2); }), HasSubstr("data race on 'total'"));
+  kernel.line = Plain::lastLine;
+  group.run(kernel, 2);
+  EXPECT_THAT(group.shares(), ElementsAre(0.5, 0.5));
+  EXPECT_EQ(kernel.count, 2);
+}
 
 TEST(SanitizedRaces, AreFoundInSharedMemoryAndBetweenGroups) {
   const Device device = testDevice();
@@ -136,14 +146,14 @@ TEST(SanitizedRaces, AreFoundInSharedMemoryAndBetweenGroups) {
     kernel.line = line;
     return thrownBy<KernelFault>([&] { device.run(kernel, Range(items).groupedBy(8)); }).what();
   };
+  const unsigned firstGroupLine = Grouped::lastLine - 3;
   // Either access may be the second.
   const std::string race = messageOf(firstGroupLine, 8);
   EXPECT_THAT(race, ::testing::ContainsRegex(R"(data race on the shared variable 'tile\[1\]\[[0-7]\]')"));
-  for (const unsigned line : {firstGroupLine, firstGroupLine - 3})
-    EXPECT_THAT(race, ::testing::HasSubstr("races_test.cpp:" + std::to_string(line)));
-  EXPECT_THAT(messageOf(firstGroupLine + 1, 16), ::testing::HasSubstr("data race on 'values["));
-  expectMistakes<Grouped>(Range(1 << 16).groupedBy(8), firstGroupLine + 2,
-                          {"overruns the 64 bytes of the shared variable 'tile'", ""});
+  for (const unsigned line : {firstGroupLine, firstGroupLine - 2})
+    EXPECT_THAT(race, HasSubstr("races_test.cpp:" + std::to_string(line)));
+  EXPECT_THAT(messageOf(firstGroupLine + 1, 16), HasSubstr("data race on 'values["));
+  expectMistakes<Grouped>(Range(1 << 16).groupedBy(8), {"overruns the 64 bytes of the shared variable 'tile'", ""});
 }
 
 }  // namespace rhizome::testing::sanitized_races

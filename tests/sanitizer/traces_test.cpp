@@ -50,8 +50,8 @@ TEST(Traces, LeadFromTheKernelToTheFault) {
     ASSERT_EQ(namesIn(fault.trace()), calls) << fault.what();
     EXPECT_EQ(fault.trace()[1].line, kernel.line);
     EXPECT_EQ(fault.trace().back(), (StackFrame{"rhizome::testing::traced::inner", __FILE__, helpersLine}));
-    EXPECT_THAT(fault.what(), ::testing::HasSubstr("\n  called from rhizome::testing::traced::outer at " __FILE__ ":" +
-                                                   std::to_string(helpersLine + 1)));
+    EXPECT_THAT(fault.what(), HasSubstr("\n  called from rhizome::testing::traced::outer at " __FILE__ ":" +
+                                        std::to_string(helpersLine + 1)));
     EXPECT_EQ(lastThrow(), std::nullopt);
   }
 }

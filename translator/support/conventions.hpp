@@ -68,7 +68,7 @@ inline constexpr llvm::StringLiteral sanitizeFlag = "rhizome.sanitize";
 /// See "translator/support/fault_sites.hpp".
 inline constexpr llvm::StringLiteral faultName = "rhizome.fault";
 /// In the device library, it yields the position of the user's call.
-inline constexpr llvm::StringLiteral callPositionName = "rhizomeCallPosition";
+inline constexpr llvm::StringLiteral callPositionName = "rhizome.callPosition";
 inline constexpr llvm::StringLiteral barrierName = "cl.barrier";
 /// Function attribute: a switch over the functions that an indirect call may mean.
 inline constexpr llvm::StringLiteral dispatcherAttribute = "rhizome-dispatcher";

@@ -63,7 +63,7 @@ void keepMistakes(llvm::Function& function) {
   // The kernel object, which an entry takes and a kernel reads, is the one pointer that is always right.
   if (!sourceName(function).starts_with("rhizome::detail::enter<")) dropPromises(function);
   for (llvm::CallBase* call : instructionsIn<llvm::CallBase>(function))
-    if (calleeName(*call) != "arg.self") dropPromises(*call);
+    if (calleeName(*call) != "arg.self" && !llvm::isa<llvm::MemIntrinsic>(call)) dropPromises(*call);
 }
 
 }  // namespace rhizome::translator
