@@ -68,10 +68,11 @@ struct GroupClocks {
 enum AccessFlag : std::uint32_t {
   writeAccess = 1,
   atomicAccess = 2,
-  copyAccess = 4,  ///< A write whose value is given by its address.
+  copyAccess = 4,    ///< A write whose value is given by its address.
+  updateAccess = 8,  ///< A write that stands for a read before it too, so that no value excuses it.
 };
 /// The bits from here on hold the alignment that the access needs, less one.
-inline constexpr unsigned accessAlignmentShift = 3;
+inline constexpr unsigned accessAlignmentShift = 4;
 
 /// The kernel's argument `arg.shadowN` is word N of this.
 struct ShadowLayout {

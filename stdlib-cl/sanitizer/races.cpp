@@ -12,9 +12,11 @@ using format::shadowWordBytes;
 /// How little would be lost by overwriting a cell, from most to least.
 enum class Spare : std::uint8_t { No, Write, UnorderedRead, ReadInOwnPlace, OrderedRead, Empty, Superseded };
 
-bool conflicts(Cell other, Cell own) {
+bool hasValue(std::uint32_t flags) { return (flags & (format::updateAccess | freeAccess)) == 0; }
+
+bool conflicts(Cell other, Cell own, std::uint32_t flags) {
   if (other.bytesSharedWith(own) == 0 || !(other.isWrite() || own.isWrite())) return false;
-  return !(other.isAtomic() && own.isAtomic()) && !other.hasSameEffect(own);
+  return !(other.isAtomic() && own.isAtomic()) && !(hasValue(flags) && other.hasSameEffect(own));
 }
 
 [[noreturn, gnu::noinline]] void failOnRace(Address word, Cell other, Cell own, std::uint32_t flags,
@@ -93,6 +95,10 @@ class CellChoice {
 
 [[gnu::always_inline]] void checkWord(format::WordCells& cells, Address word, Cell own, std::uint32_t flags,
                                       std::uint32_t position, bool isToRecord) {
+  if (std::uint64_t empty = 0;
+      isToRecord && cells[0] == 0 &&
+      __atomic_compare_exchange_n(&cells[0], &empty, own.bits(), false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    return;
   constexpr unsigned mostAttempts = 8;  // Endless retries would take quadratic time on a word that all items use.
 #pragma nounroll
   for (unsigned attempt = 0;; ++attempt) {
@@ -105,7 +111,7 @@ class CellChoice {
         break;
       }
       const bool isOrdered = other.hasSameItem(own) || happensBefore(other.moment());
-      if (!isOrdered && conflicts(other, own)) failOnRace(word, other, own, flags, position);
+      if (!isOrdered && conflicts(other, own, flags)) failOnRace(word, other, own, flags, position);
       choice.add(index, other, isOrdered);
     }
     if (!isToRecord || attempt == mostAttempts || !choice.isWorthRecording()) return;
@@ -117,7 +123,7 @@ class CellChoice {
 /// The bytes from `first` up to `last` of the word that starts `offset` bytes into an access, in their places.
 std::uint32_t writtenValue(std::uint64_t offset, unsigned first, unsigned last, std::uint32_t flags,
                            std::uint64_t value) {
-  if ((flags & freeAccess) != 0) return ~now().item;
+  if (!hasValue(flags)) return ~now().item;
   if ((flags & (format::writeAccess | format::atomicAccess)) != format::writeAccess) return 0;
   std::uint32_t word = 0;
   if ((flags & format::copyAccess) == 0) {

@@ -31,6 +31,8 @@ foreach(name IN LISTS programs)
 endforeach()
 
 if(RHIZOME_SAMPLES)
+  find_package(PNG REQUIRED)
+  find_package(TBB REQUIRED)
   get_directory_property(samples DIRECTORY "${PROJECT_SOURCE_DIR}/samples" BUILDSYSTEM_TARGETS)
   list(FILTER samples INCLUDE REGEX "^sample-")
   foreach(sample IN LISTS samples)

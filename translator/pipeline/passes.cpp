@@ -54,6 +54,7 @@
 #include "translator/transforms/sanitize/call_stack.hpp"
 #include "translator/transforms/sanitize/heap_blocks.hpp"
 #include "translator/transforms/sanitize/library.hpp"
+#include "translator/transforms/sanitize/repeated_checks.hpp"
 #include "translator/transforms/sanitize/undefined_behaviour.hpp"
 #include "translator/transforms/specialize/check_hoisting.hpp"
 #include "translator/transforms/specialize/check_switches.hpp"
@@ -182,6 +183,7 @@ const Stage sanitize{"sanitize", {
     {"check-accesses", onKernel<checkAccesses>, Serial},
     {"track-ordering", steps::trackOrdering},
     {"track-calls", onKernel<trackCalls>, Serial},
+    {"skip-repeated-checks", onFunctions<skipRepeatedChecks>},
     {"seal-sanitizer", onModule<sealSanitizer>},
 }, /*isVerified=*/true};
 

@@ -4,9 +4,11 @@
 #include <llvm/IR/MDBuilder.h>
 
 #include "format/shadow.hpp"
+#include "translator/analysis/barrier_intervals.hpp"
 #include "translator/analysis/memory_access.hpp"
 #include "translator/support/base_pointers.hpp"
 #include "translator/support/local_uses.hpp"
+#include "translator/transforms/barriers/convergence.hpp"
 #include "translator/transforms/sanitize/library.hpp"
 #include "translator/transforms/sanitize/locals.hpp"
 
@@ -22,6 +24,7 @@ struct CheckedAccess {
   llvm::Value* address;
   llvm::Value* size;
   bool isWrite;
+  bool isUpdate = false;
 
   /// What a device needs. Wider accesses are split into words, and those of several elements into bytes if need be.
   [[nodiscard]] std::uint64_t alignment() const {
@@ -40,8 +43,8 @@ struct CheckedAccess {
   }
 
   [[nodiscard]] std::uint32_t flags() const {
-    return (isWrite ? format::writeAccess : 0U) | (instruction->isAtomic() ? format::atomicAccess : 0U) |
-           (alignment() - 1) << format::accessAlignmentShift;
+    return (isWrite ? format::writeAccess : 0U) | (isUpdate ? format::updateAccess : 0U) |
+           (instruction->isAtomic() ? format::atomicAccess : 0U) | (alignment() - 1) << format::accessAlignmentShift;
   }
 };
 
@@ -59,6 +62,23 @@ bool readsConstant(const CheckedAccess& access) {
   const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(access.base);
   return variable && variable->isConstant() && variable->hasInitializer() && !access.isWrite &&
          isWithin(access, variable->getDataLayout().getTypeAllocSize(variable->getValueType()));
+}
+
+/// If `write` completes the likes of `x += 1`, the check of that read serves both. Returns whether it does.
+bool joinsEarlierRead(const CheckedAccess& write, std::vector<CheckedAccess>& accesses) {
+  const auto* store = llvm::dyn_cast<llvm::StoreInst>(write.instruction);
+  if (!store || store->isAtomic() || !store->getDebugLoc()) return false;
+  const llvm::Instruction* earlier = store->getPrevNode();
+  while (earlier && !earlier->mayHaveSideEffects() && !earlier->isAtomic() &&
+         llvm::getLoadStorePointerOperand(earlier) != write.address)
+    earlier = earlier->getPrevNode();
+  const auto* load = llvm::dyn_cast_or_null<llvm::LoadInst>(earlier);
+  if (!load || !load->isSimple() || load->getType() != store->getValueOperand()->getType() || !load->getDebugLoc() ||
+      load->getDebugLoc().getLine() != store->getDebugLoc().getLine())
+    return false;
+  for (CheckedAccess& read : llvm::reverse(accesses))
+    if (read.instruction == load) return read.isWrite = read.isUpdate = true;
+  return false;
 }
 
 void addAccessesOf(llvm::Function& function, std::vector<CheckedAccess>& accesses) {
@@ -79,7 +99,7 @@ void addAccessesOf(llvm::Function& function, std::vector<CheckedAccess>& accesse
       if (isInternalPointer(*address)) continue;
       llvm::Value* size = bulk ? bulk->getLength() : llvm::IRBuilder<>(instruction).getInt64(bytes);
       const CheckedAccess access{instruction, baseOf(address), address, size, isWrite};
-      if (!readsConstant(access)) accesses.push_back(access);
+      if (!readsConstant(access) && !joinsEarlierRead(access, accesses)) accesses.push_back(access);
     }
   }
 }
@@ -130,16 +150,52 @@ llvm::Value* writtenBy(llvm::Instruction& write, llvm::IRBuilderBase& builder) {
   return copy;
 }
 
-void checkInMap(const CheckedAccess& access, bool hasQuickTest, FaultSites& faults) {
+/// Memory that is known to be alive and free of writers, so that a read inside it needs no other check.
+struct SafeExtent {
+  llvm::Value* start;
+  llvm::Value* size;
+};
+
+class SafeExtents {
+ public:
+  SafeExtents(llvm::Function& kernel, llvm::ArrayRef<CheckedAccess> accesses)
+      : asksMap_(static_cast<std::size_t>(llvm::count_if(accesses, isPlainRead)) <= mostQuickTests) {
+    for (llvm::GlobalVariable* variable : sharedVariables(*kernel.getParent())) {
+      variable->removeDeadConstantUsers();
+      onlyRead_[variable] = whereOnlyRead(*variable, kernel);
+    }
+  }
+
+  std::optional<SafeExtent> of(const CheckedAccess& access, llvm::IRBuilderBase& builder) const {
+    if (!isPlainRead(access)) return std::nullopt;
+    if (const auto shared = onlyRead_.find(access.base); shared != onlyRead_.end()) {
+      if (!shared->second.contains(access.instruction)) return std::nullopt;
+      llvm::Type* type = llvm::cast<llvm::GlobalVariable>(access.base)->getValueType();
+      return SafeExtent{builder.CreatePtrToInt(access.base, builder.getInt64Ty()),
+                        builder.getInt64(access.instruction->getDataLayout().getTypeAllocSize(type))};
+    }
+    if (!asksMap_) return std::nullopt;
+    llvm::Value* extent = callSanitizer(builder, "readOnlyExtent", access.base, SanitizerEffects::None);
+    return SafeExtent{builder.CreateExtractValue(extent, 0), builder.CreateExtractValue(extent, 1)};
+  }
+
+ private:
+  static bool isPlainRead(const CheckedAccess& access) {
+    return !access.isWrite && !access.instruction->isAtomic() && !llvm::isa<llvm::AllocaInst>(access.base);
+  }
+
+  bool asksMap_;
+  llvm::DenseMap<const llvm::Value*, llvm::DenseSet<const llvm::Instruction*>> onlyRead_;  ///< By shared variable.
+};
+
+void checkInMap(const CheckedAccess& access, const SafeExtents& extents, FaultSites& faults) {
   llvm::Instruction& instruction = *access.instruction;
   llvm::IRBuilder<> builder(&instruction);
   llvm::Value* position = faults.position(*instruction.getModule(), instruction.getDebugLoc());
-  llvm::Value* value =
-      access.isWrite && !instruction.isAtomic() ? writtenBy(instruction, builder) : builder.getInt64(0);
-  if (hasQuickTest) {
-    llvm::Value* extent = callSanitizer(builder, "readOnlyExtent", access.base, SanitizerEffects::None);
-    llvm::Value* leaves =
-        measure(builder, access, builder.CreateExtractValue(extent, 0), builder.CreateExtractValue(extent, 1)).second;
+  llvm::Value* value = access.isWrite && !access.isUpdate && !instruction.isAtomic() ? writtenBy(instruction, builder)
+                                                                                     : builder.getInt64(0);
+  if (const std::optional<SafeExtent> safe = extents.of(access, builder)) {
+    llvm::Value* leaves = measure(builder, access, safe->start, safe->size).second;
     llvm::Value* skew =
         builder.CreateAnd(builder.CreatePtrToInt(access.address, builder.getInt64Ty()), access.alignment() - 1);
     enterRarely(builder, builder.CreateOr(leaves, builder.CreateIsNotNull(skew)), /*isLast=*/false);
@@ -165,15 +221,12 @@ void checkAccesses(llvm::Function& kernel, FaultSites& faults) {
       element->setNoWrapFlags(llvm::GEPNoWrapFlags::none());
   }
 
-  const auto mayBeReadOnly = [](const CheckedAccess& access) {
-    return !access.isWrite && !access.instruction->isAtomic() && !llvm::isa<llvm::AllocaInst>(access.base);
-  };
-  const bool hasQuickTests = static_cast<std::size_t>(llvm::count_if(accesses, mayBeReadOnly)) <= mostQuickTests;
+  const SafeExtents extents(kernel, accesses);
   for (const CheckedAccess& access : accesses) {
     if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(access.base); local && !mapped.contains(local))
       checkInLocal(access, *local, faults);
     else
-      checkInMap(access, hasQuickTests && mayBeReadOnly(access), faults);
+      checkInMap(access, extents, faults);
   }
   for (llvm::AllocaInst* local : mapped) mapLocal(*local, faults);
 }

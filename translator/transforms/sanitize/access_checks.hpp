@@ -1,6 +1,7 @@
 // Checks each access of memory for overruns, dead memory and races. How depends on its base pointer:
 //
 //   a local that stays in its function    against that local's size
+//   a shared variable that is only read   against its size
 //   any other                             by "stdlib-cl/sanitizer", unless it is a read within a read-only block
 #pragma once
 
