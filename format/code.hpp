@@ -34,7 +34,7 @@ struct Argument {
     WorkingMemory,
     Environment,  ///< The device address of an `Environment` ("format/environment.hpp").
     Returned,     ///< The device address of `HeapHeader::returned`.
-    Shadow,       ///< Word `index` of the `ShadowLayout` ("format/shadow.hpp").
+    Shadow,       ///< The address of the `ShadowLayout` ("format/shadow.hpp").
     StopFlag,     ///< A second buffer, whose first word the host sets to stop the kernel.
     MostTurns,    ///< How many turns of loops each item may make.
     Input,        ///< `Effects::inputs[index]`, which has `size` bytes.

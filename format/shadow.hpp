@@ -1,6 +1,6 @@
 // The shadow memory of a sanitized launch, which follows all else in the buffer:
 //
-//   block table | block map | clocks | access cells
+//   layout | block table | block map | clocks | access cells
 //
 // The map says which block each granule of the buffer belongs to, which finds overruns and uses of dead memory. The
 // cells remember recent accesses of each word that several work-items may write, which finds races.
@@ -74,7 +74,7 @@ enum AccessFlag : std::uint32_t {
 /// The bits from here on hold the alignment that the access needs, less one.
 inline constexpr unsigned accessAlignmentShift = 4;
 
-/// The kernel's argument `arg.shadowN` is word N of this.
+/// The kernel's argument `arg.shadow` points to it.
 struct ShadowLayout {
   std::uint64_t blocks;
   std::uint64_t map;
@@ -92,6 +92,8 @@ struct ShadowLayout {
   std::uint64_t timeBits;
   /// The number of the first group. Each step of a launch numbers its groups after those of the step before.
   std::uint64_t firstGroup;
+  // These turn a work-item's number into its id.
+  std::array<std::uint64_t, 3> globalSize, groupSize, groupCount;
 };
 
 }  // namespace rhizome::format

@@ -76,8 +76,7 @@ Address Dispatch::itemHeapsAddress() const {
 
 void Dispatch::addShadowMemory() {
   const Address start = end();
-  shadow_.emplace(request_, compiled_.code, scratch_,
-                  ShadowMemory::Groups{volume(group_), volume(groupCount_), mostGroups_}, start);
+  shadow_.emplace(request_, compiled_.code, scratch_, ShadowMemory::Groups{group_, groupCount_, mostGroups_}, start);
 }
 
 Address Dispatch::end() const {
@@ -109,9 +108,10 @@ bool Dispatch::start(DeviceBuffer& buffer) const {
       const Wave wave = waves[index];
       boost::container::small_vector<KernelArgument, 32> arguments;
       for (const format::Argument& argument : compiled_.code.arguments)
-        arguments.push_back(valueOf(argument, wave, box));
+        arguments.push_back(valueOf(argument, wave, box.step));
       buffer.use([&](DeviceMemory& memory) {
-        if (shadow_) started == 0 ? shadow_->initialize(memory) : shadow_->startWave(memory, isInSteps && index == 0);
+        if (shadow_) started == 0 ? shadow_->initialize(memory) : shadow_->startWave(memory);
+        if (shadow_ && index == 0 && box.stepsBefore != 0) shadow_->startStep(memory, box.stepsBefore);
         compiled_.enqueue(memory, {arguments.data(), arguments.size()}, wave, group_, started == 0);
         stopper_.await(compiled_);
       });
@@ -120,7 +120,7 @@ bool Dispatch::start(DeviceBuffer& buffer) const {
   return true;
 }
 
-KernelArgument Dispatch::valueOf(const format::Argument& argument, const Wave& wave, const Box& box) const {
+KernelArgument Dispatch::valueOf(const format::Argument& argument, const Wave& wave, std::uint64_t step) const {
   using Kind = format::Argument::Kind;
   switch (argument.kind) {
     case Kind::Self: return {request_.self};
@@ -143,13 +143,13 @@ KernelArgument Dispatch::valueOf(const format::Argument& argument, const Wave& w
     case Kind::MarkedStart: return {request_.marked.start};
     case Kind::MarkedBytes: return {request_.marked.size()};
     case Kind::Marks: return {request_.marksAddress};
-    case Kind::Step: return {box.step};
+    case Kind::Step: return {step};
     case Kind::WorkingMemory: return {scratch_.workingAddress()};
     case Kind::Environment: return {scratch_.environmentAddress()};
     case Kind::Returned: return {format::headerAddress + offsetof(format::HeapHeader, returned)};
     case Kind::StopFlag: return {.value = 0, .isStopFlag = true};
     case Kind::MostTurns: return {stopper_.mostTurns()};
-    case Kind::Shadow: return {shadow_.value().argument(argument.index, box.stepsBefore)};
+    case Kind::Shadow: return {shadow_.value().layoutAddress()};
     case Kind::Input: break;
   }
   const std::span inputs = variant_.derivedInputs.empty() ? request_.inputs : std::span(variant_.derivedInputs);

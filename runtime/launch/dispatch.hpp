@@ -33,7 +33,7 @@ class Dispatch {
   };
 
   [[nodiscard]] Address itemHeapsAddress() const;
-  [[nodiscard]] KernelArgument valueOf(const format::Argument& argument, const Wave& wave, const Box& box) const;
+  [[nodiscard]] KernelArgument valueOf(const format::Argument& argument, const Wave& wave, std::uint64_t step) const;
 
   const LaunchRequest& request_;
   const Variant& variant_;

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "rhizome/detail/steps.hpp"
+#include "runtime/support/extents.hpp"
 
 namespace rhizome::runtime {
 namespace {
@@ -36,6 +37,10 @@ ShadowMemory::ShadowMemory(const LaunchRequest& request, const format::Code& cod
     return end_ - bytes;
   };
   layout_.mappedBytes = alignUp(start + 1, granule);
+  layout_.globalSize = request.range.size();
+  layout_.groupSize = groups.size;
+  layout_.groupCount = groups.count;
+  layoutAddress_ = take(sizeof layout_);
   layout_.blocks = take(blocks_.size() * sizeof(format::ShadowBlock));
   layout_.map = take(layout_.mappedBytes / granule * sizeof(MapEntry));
 
@@ -90,8 +95,8 @@ void ShadowMemory::chooseCellFields(const LaunchRequest& request, const format::
   constexpr std::int64_t mostTimeBits = 24;
   const std::uint64_t steps = request.range.steps() ? request.range.steps()->list.size() : 1;
   layout_.positionBits = std::bit_width(request.kernel.module->catalog().positions.size());
-  layout_.localBits = std::bit_width(groups_.items - 1);
-  layout_.itemBits = layout_.localBits + std::bit_width(steps * groups_.count);
+  layout_.localBits = std::bit_width(volume(groups_.size) - 1);
+  layout_.itemBits = layout_.localBits + std::bit_width(steps * volume(groups_.count));
   const auto left = static_cast<std::int64_t>(format::freeCellBits - layout_.positionBits - layout_.itemBits);
   if (left <= usualHashBits)
     throw DeviceError(fmt::format("a launch of {} items is too large for SANITIZE; try {} on fewer",
@@ -99,16 +104,17 @@ void ShadowMemory::chooseCellFields(const LaunchRequest& request, const format::
   layout_.timeBits = code.synchronizes ? std::min(left - usualHashBits, mostTimeBits) : 1;
 }
 
-std::uint64_t ShadowMemory::argument(std::uint64_t index, std::uint64_t step) const {
+void ShadowMemory::sendLayout(DeviceMemory& buffer, std::uint64_t stepsBefore) const {
   format::ShadowLayout layout = layout_;
-  layout.firstGroup = step * groups_.count;
-  return std::bit_cast<std::array<std::uint64_t, sizeof layout / sizeof(std::uint64_t)>>(layout).at(index);
+  layout.firstGroup = stepsBefore * volume(groups_.count);
+  buffer.upload(std::array{Upload{layoutAddress_, std::as_bytes(std::span(&layout, 1))}}, {});
 }
 
 void ShadowMemory::initialize(DeviceMemory& buffer) const {
   buffer.zero({layout_.map, cells_.end});
   buffer.upload(std::array{Upload{layout_.blocks, std::as_bytes(std::span(table_))}}, {});
   sendMap(buffer);
+  sendLayout(buffer, 0);
 }
 
 /// Sends runs of entries, and leaves out the long gaps, such as arenas.
@@ -132,8 +138,12 @@ void ShadowMemory::sendMap(DeviceMemory& buffer) const {
   }
 }
 
-void ShadowMemory::startWave(DeviceMemory& buffer, bool isNewStep) const {
-  if (isNewStep && !clocks_.empty()) buffer.zero(clocks_);
+void ShadowMemory::startStep(DeviceMemory& buffer, std::uint64_t stepsBefore) const {
+  if (!clocks_.empty()) buffer.zero(clocks_);
+  sendLayout(buffer, stepsBefore);
+}
+
+void ShadowMemory::startWave(DeviceMemory& buffer) const {
   if (groupCells_ < cells_.end) buffer.zero({groupCells_, cells_.end});
 }
 

@@ -10,8 +10,8 @@ class ShadowMemory {
  public:
   /// How a `Dispatch` has arranged the work-groups.
   struct Groups {
-    std::uint64_t items;   ///< In each.
-    std::uint64_t count;   ///< In the whole range.
+    Extent size;
+    Extent count;          ///< In the whole range.
     std::uint64_t inWave;  ///< At most.
   };
 
@@ -20,23 +20,26 @@ class ShadowMemory {
                const Groups& groups, Address start);
 
   [[nodiscard]] Address end() const { return end_; }
-  /// Word `index` of the `format::ShadowLayout` for the step that comes `step`th.
-  [[nodiscard]] std::uint64_t argument(std::uint64_t index, std::uint64_t step) const;
+  [[nodiscard]] Address layoutAddress() const { return layoutAddress_; }
 
   /// Its transfers are not the user's data, so `Stats` leaves them out.
   void initialize(DeviceMemory& buffer) const;
   /// Before each later wave, whose groups take over the shared variables of the last.
-  void startWave(DeviceMemory& buffer, bool isNewStep) const;
+  void startWave(DeviceMemory& buffer) const;
+  /// Before the first wave of each later step.
+  void startStep(DeviceMemory& buffer, std::uint64_t stepsBefore) const;
 
  private:
   void listBlocks(const LaunchRequest& request, const format::Code& code, const ScratchLayout& scratch);
   void chooseCellFields(const LaunchRequest& request, const format::Code& code);
+  void sendLayout(DeviceMemory& buffer, std::uint64_t stepsBefore) const;
   void sendMap(DeviceMemory& buffer) const;
 
   Groups groups_;
   std::vector<KnownBlock> blocks_;  ///< By rising address, so the shared variables come last.
   std::vector<format::ShadowBlock> table_;
   format::ShadowLayout layout_{};
+  Address layoutAddress_ = 0;
   AddressRange clocks_;
   AddressRange cells_;  ///< Of `blocks_`. A kernel clears those of the arena as it allocates.
   Address groupCells_ = 0;

@@ -29,7 +29,7 @@ using Kind = MapEntry::Kind;
 bool isAligned(Address address, std::uint32_t flags) { return (address & flags >> format::accessAlignmentShift) == 0; }
 
 /// Programs do form pointers just outside an array, as for indices that start at 1. Such a base says nothing.
-Block blockToAccess(Address base, Address address) {
+[[gnu::always_inline]] Block blockToAccess(Address base, Address address) {
   const Block block = blockAt(base);
   return block.holds(base, 0) || base < format::headerAddress ? block : blockAt(address);
 }
@@ -40,8 +40,8 @@ Block blockToAccess(Address base, Address address) {
                  declaration);
 }
 
-[[noreturn, gnu::noinline]] void failOnAccess(Address base, Address address, std::uint64_t size, std::uint32_t flags,
-                                              std::uint32_t position) {
+[[noreturn, gnu::noinline, gnu::flatten]] void failOnAccess(Address base, Address address, std::uint64_t size,
+                                                            std::uint32_t flags, std::uint32_t position) {
   blame(position);
   Block block = blockToAccess(base, address);
   if (block.entry.kind() == Kind::None) block = blockAt(base);
@@ -70,7 +70,7 @@ Block blockToAccess(Address base, Address address) {
 
 }  // namespace
 
-Block blockAt(Address address) noexcept {
+[[gnu::always_inline]] Block blockAt(Address address) noexcept {
   const MapEntry entry = entryAt(address);
   const Kind kind = entry.kind();
   if (kind == Kind::ReadOnly || kind == Kind::Writable) {
@@ -81,8 +81,8 @@ Block blockAt(Address address) noexcept {
   const Address start = (address / format::granule - entry.value()) * format::granule;
   const std::uint64_t size = headerAt(start).size;
   // An exception may have skipped the end of a local, whose header another frame has overwritten since.
-  if (size > mappedBytes() - start) return {};
-  return {entry, start, size, kind == Kind::SharedBlock ? arenaCells() + start * format::cellBytesPerByte : 0};
+  if (size > layout().mappedBytes - start) return {};
+  return {entry, start, size, kind == Kind::SharedBlock ? layout().arenaCells + start * format::cellBytesPerByte : 0};
 }
 
 /// The block of `base`, if nothing writes that; else nothing. A read inside it needs no other check. The answer is the

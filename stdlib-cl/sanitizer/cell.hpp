@@ -20,7 +20,7 @@ class Cell {
     const Moment moment = now();
     const std::uint32_t hash = value * goldenRatio >> (32 - std::min<std::uint64_t>(positionShift() - hashShift, 32));
     return Cell(moment.item << itemShift() | std::uint64_t{moment.time} << timeShift() |
-                (position & maskOf(positionBits())) << positionShift() | std::uint64_t{hash} << hashShift |
+                (position & maskOf(layout().positionBits)) << positionShift() | std::uint64_t{hash} << hashShift |
                 (flags & kindMask) << kindShift | bytes);
   }
 
@@ -30,10 +30,10 @@ class Cell {
   [[nodiscard]] bool isAtomic() const { return (kind() & format::atomicAccess) != 0; }
   [[nodiscard]] std::uint32_t kind() const { return bits_ >> kindShift & kindMask; }
   [[nodiscard]] Moment moment() const {
-    return {bits_ >> itemShift(), static_cast<std::uint32_t>(bits_ >> timeShift() & maskOf(timeBits()))};
+    return {bits_ >> itemShift(), static_cast<std::uint32_t>(bits_ >> timeShift() & maskOf(layout().timeBits))};
   }
   /// `noPosition` becomes a number past the last position.
-  [[nodiscard]] std::uint32_t position() const { return bits_ >> positionShift() & maskOf(positionBits()); }
+  [[nodiscard]] std::uint32_t position() const { return bits_ >> positionShift() & maskOf(layout().positionBits); }
 
   [[nodiscard]] unsigned firstByte() const { return __builtin_ctz(bits_); }
   [[nodiscard]] std::uint32_t bytesSharedWith(Cell other) const { return bits_ & other.bits_ & bytesMask; }
@@ -53,9 +53,9 @@ class Cell {
   static constexpr std::uint32_t goldenRatio = 0x9E3779B1;  // For Fibonacci hashing.
 
   static std::uint64_t maskOf(std::uint64_t width) { return (std::uint64_t{1} << width) - 1; }
-  static std::uint64_t itemShift() { return 64 - itemBits(); }
-  static std::uint64_t timeShift() { return itemShift() - timeBits(); }
-  static std::uint64_t positionShift() { return timeShift() - positionBits(); }
+  static std::uint64_t itemShift() { return 64 - layout().itemBits; }
+  static std::uint64_t timeShift() { return itemShift() - layout().timeBits; }
+  static std::uint64_t positionShift() { return timeShift() - layout().positionBits; }
 
   std::uint64_t bits_;
 };

@@ -10,9 +10,6 @@ namespace rhizome {
 // "stdlib-cl/work_item.cpp" defines these.
 std::size_t localId(unsigned dimension) noexcept;
 std::size_t groupId(unsigned dimension) noexcept;
-std::size_t globalSize(unsigned dimension) noexcept;
-std::size_t groupSize(unsigned dimension) noexcept;
-std::size_t groupCount(unsigned dimension) noexcept;
 
 }  // namespace rhizome
 
@@ -41,7 +38,7 @@ thread_local std::uint32_t fenceTime;     ///< Of its last release fence.
 thread_local std::uint32_t barrierParity;
 
 /// A clock stops here. An access at this time counts as ordered.
-std::uint32_t lastTime() { return (std::uint64_t{1} << timeBits()) - 1; }
+std::uint32_t lastTime() { return (std::uint64_t{1} << layout().timeBits) - 1; }
 
 void tick() { ownTime += ownTime < lastTime() ? 1 : 0; }
 
@@ -52,10 +49,15 @@ void advance(std::uint32_t& clock, std::uint32_t least) {
   if (read(clock) < least) __atomic_fetch_max(&clock, least, __ATOMIC_RELAXED);
 }
 
-std::uint32_t& clockOfItem(std::uint64_t item) { return itemClocks()[item & (clockCount() - 1)]; }
-format::GroupClocks& clocksOfGroup(std::uint64_t group) { return groupClocks()[group & (clockCount() - 1)]; }
+std::uint32_t& clockOfItem(std::uint64_t item) {
+  return reinterpret_cast<std::uint32_t*>(layout().itemClocks)[item & (layout().clockCount - 1)];
+}
+format::GroupClocks& clocksOfGroup(std::uint64_t group) {
+  return reinterpret_cast<format::GroupClocks*>(layout().groupClocks)[group & (layout().clockCount - 1)];
+}
 std::uint32_t& clockOfWord(Address address) {
-  return atomicClocks()[address / format::shadowWordBytes & (clockCount() - 1)];
+  return reinterpret_cast<std::uint32_t*>(
+      layout().atomicClocks)[address / format::shadowWordBytes & (layout().clockCount - 1)];
 }
 
 // An atomic object has at most two words.
@@ -86,31 +88,33 @@ void acquireTime(std::uint32_t released) {
 Moment now() noexcept { return {itemNumber, ownTime}; }
 
 bool happensBefore(Moment earlier) noexcept {
-  if (earlier.group() < firstGroupNumber() || earlier.time == lastTime()) return true;
+  if (earlier.group() < layout().firstGroup || earlier.time == lastTime()) return true;
   if (earlier.time < barrierTime && earlier.group() == now().group()) return true;
   return earlier.time < acquiredTime && (earlier.time < read(clockOfItem(earlier.item)) ||
                                          earlier.time < read(clocksOfGroup(earlier.group()).released));
 }
 
 std::uint64_t linearIdOf(std::uint64_t item) noexcept {
-  std::uint64_t group = (item >> localBits()) - firstGroupNumber();
-  std::uint64_t local = item & ((std::uint64_t{1} << localBits()) - 1);
+  std::uint64_t group = (item >> layout().localBits) - layout().firstGroup;
+  std::uint64_t local = item & ((std::uint64_t{1} << layout().localBits) - 1);
   std::uint64_t id = 0;
   std::uint64_t stride = 1;
 #pragma unroll
   for (unsigned dimension = 0; dimension < 3; ++dimension) {
-    id += (group % groupCount(dimension) * groupSize(dimension) + local % groupSize(dimension)) * stride;
-    group /= groupCount(dimension);
-    local /= groupSize(dimension);
-    stride *= globalSize(dimension);
+    id += (group % layout().groupCount[dimension] * layout().groupSize[dimension] +
+           local % layout().groupSize[dimension]) *
+          stride;
+    group /= layout().groupCount[dimension];
+    local /= layout().groupSize[dimension];
+    stride *= layout().globalSize[dimension];
   }
   return id;
 }
 
 void startClock() noexcept {
-  const std::uint64_t group = (groupId(2) * groupCount(1) + groupId(1)) * groupCount(0) + groupId(0);
-  const std::uint64_t local = (localId(2) * groupSize(1) + localId(1)) * groupSize(0) + localId(0);
-  itemNumber = (firstGroupNumber() + group) << localBits() | local;
+  const std::uint64_t group = (groupId(2) * layout().groupCount[1] + groupId(1)) * layout().groupCount[0] + groupId(0);
+  const std::uint64_t local = (localId(2) * layout().groupSize[1] + localId(1)) * layout().groupSize[0] + localId(0);
+  itemNumber = (layout().firstGroup + group) << layout().localBits | local;
 }
 
 void release(Address address, std::uint64_t size) noexcept {

@@ -12,7 +12,7 @@ struct Moment {
   std::uint64_t item;
   std::uint32_t time;
 
-  [[nodiscard]] std::uint64_t group() const { return item >> localBits(); }
+  [[nodiscard]] std::uint64_t group() const { return item >> layout().localBits; }
 };
 
 Moment now() noexcept;

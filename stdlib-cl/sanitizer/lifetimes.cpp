@@ -94,7 +94,7 @@ void endLocal(Address start, std::uint64_t size, std::uint32_t declaration) noex
 
 void beginSharedBlock(Address start) noexcept {
   const std::uint64_t size = headerAt(start).size;
-  auto* const cells = reinterpret_cast<format::WordCells*>(arenaCells() + start * format::cellBytesPerByte);
+  auto* const cells = reinterpret_cast<format::WordCells*>(layout().arenaCells + start * format::cellBytesPerByte);
 #pragma nounroll
   for (std::uint64_t word = 0; word * format::shadowWordBytes < size; ++word) cells[word] = {};
   markAlive(start, size, Kind::SharedBlock);

@@ -19,8 +19,8 @@ bool conflicts(Cell other, Cell own, std::uint32_t flags) {
   return !(other.isAtomic() && own.isAtomic()) && !(hasValue(flags) && other.hasSameEffect(own));
 }
 
-[[noreturn, gnu::noinline]] void failOnRace(Address word, Cell other, Cell own, std::uint32_t flags,
-                                            std::uint32_t position) {
+[[noreturn, gnu::noinline, gnu::flatten]] void failOnRace(Address word, Cell other, Cell own, std::uint32_t flags,
+                                                          std::uint32_t position) {
   blame(position);
   const Address address = word + std::countr_zero(other.bytesSharedWith(own));
   const std::uint64_t item = linearIdOf(other.moment().item);
@@ -43,7 +43,6 @@ class CellChoice {
 
   void add(unsigned index, Cell other, bool isOrdered) {
     const bool isAlike = other.hasSameEffect(own_) && other.covers(own_);
-    hasOthers_ |= !other.hasSameItem(own_);
     if (isAlike && other.hasSameMoment(own_)) witnesses_ = enoughWitnesses;
     if (isOrdered && other.kind() == own_.kind() && own_.covers(other)) return offer(index, other, Spare::Superseded);
     if (other.isWrite() && (isOrdered || !isAlike)) return offer(index, other, Spare::Write);
@@ -78,9 +77,6 @@ class CellChoice {
                                        __ATOMIC_RELAXED);
   }
 
-  /// Otherwise any item that comes at the same time wants the same cell, and the loser looks again.
-  [[nodiscard]] bool mayMissOthers() const { return hasOthers_ || spare_ != Spare::Empty; }
-
  private:
   static constexpr unsigned enoughWitnesses = 2;
 
@@ -90,33 +86,48 @@ class CellChoice {
   Spare spare_ = Spare::No;
   unsigned witnesses_ = 0;
   std::uint64_t firstGroup_ = 0;
-  bool hasOthers_ = false;
 };
+
+Cell read(const volatile std::uint64_t& cell) { return Cell(cell); }
+
+bool takeIfEmpty(std::uint64_t& cell, Cell own) {
+  std::uint64_t empty = 0;
+  return cell == 0 && __atomic_compare_exchange_n(&cell, &empty, own.bits(), false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+
+/// Whether no other cell has any of its bytes. Of two items that record at once, at least one sees the other.
+bool isAlone(const format::WordCells& cells, Cell own) {
+  std::uint64_t others = 0;
+#pragma unroll
+  for (unsigned step = 1; step < shadowWordBytes; ++step)
+    others |= read(cells[(own.firstByte() + step) % cells.size()]).bits();
+  return own.bytesSharedWith(Cell(others)) == 0;
+}
 
 [[gnu::always_inline]] void checkWord(format::WordCells& cells, Address word, Cell own, std::uint32_t flags,
                                       std::uint32_t position, bool isToRecord) {
-  if (std::uint64_t empty = 0;
-      isToRecord && cells[0] == 0 &&
-      __atomic_compare_exchange_n(&cells[0], &empty, own.bits(), false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-    return;
+  if (isToRecord && takeIfEmpty(cells[own.firstByte()], own)) {
+    if (isAlone(cells, own)) return;
+    isToRecord = false;
+  }
   constexpr unsigned mostAttempts = 8;  // Endless retries would take quadratic time on a word that all items use.
 #pragma nounroll
   for (unsigned attempt = 0;; ++attempt) {
     CellChoice choice(own);
 #pragma nounroll
     for (unsigned index = 0; index < cells.size(); ++index) {
-      const Cell other(static_cast<volatile std::uint64_t&>(cells[index]));
-      if (other.isEmpty()) {  // Cells are taken in order.
+      const Cell other = read(cells[index]);
+      if (other.isEmpty()) {
         choice.offer(index, other, Spare::Empty);
-        break;
+        continue;
       }
       const bool isOrdered = other.hasSameItem(own) || happensBefore(other.moment());
       if (!isOrdered && conflicts(other, own, flags)) failOnRace(word, other, own, flags, position);
       choice.add(index, other, isOrdered);
     }
     if (!isToRecord || attempt == mostAttempts || !choice.isWorthRecording()) return;
+    // It looks again in any case, for those who came at the same time.
     isToRecord = !choice.record(cells);
-    if (!isToRecord && !choice.mayMissOthers()) return;
   }
 }
 

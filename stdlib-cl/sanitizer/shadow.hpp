@@ -16,23 +16,14 @@ using Address = std::uint64_t;
 
 inline constexpr std::uint32_t noPosition = ~std::uint32_t{0};
 
-// The members of `format::ShadowLayout`, in order.
-const format::ShadowBlock* blockTable() noexcept asm("arg.shadow0");
-MapEntry* blockMap() noexcept asm("arg.shadow1");
-std::uint64_t mappedBytes() noexcept asm("arg.shadow2");
-Address arenaCells() noexcept asm("arg.shadow3");
-std::uint32_t* atomicClocks() noexcept asm("arg.shadow4");
-std::uint32_t* itemClocks() noexcept asm("arg.shadow5");
-format::GroupClocks* groupClocks() noexcept asm("arg.shadow6");
-std::uint64_t clockCount() noexcept asm("arg.shadow7");
-std::uint64_t positionBits() noexcept asm("arg.shadow8");
-std::uint64_t itemBits() noexcept asm("arg.shadow9");
-std::uint64_t localBits() noexcept asm("arg.shadow10");
-std::uint64_t timeBits() noexcept asm("arg.shadow11");
-std::uint64_t firstGroupNumber() noexcept asm("arg.shadow12");
+const format::ShadowLayout* layoutAddress() noexcept asm("arg.shadow");
+
+inline const format::ShadowLayout& layout() { return *layoutAddress(); }
+inline const format::ShadowBlock* blockTable() { return reinterpret_cast<const format::ShadowBlock*>(layout().blocks); }
+inline MapEntry* blockMap() { return reinterpret_cast<MapEntry*>(layout().map); }
 
 inline MapEntry entryAt(Address address) {
-  return address < mappedBytes() ? blockMap()[address / format::granule] : MapEntry{};
+  return address < layout().mappedBytes ? blockMap()[address / format::granule] : MapEntry{};
 }
 
 inline format::BlockHeader& headerAt(Address start) { return reinterpret_cast<format::BlockHeader*>(start)[-1]; }

@@ -1,6 +1,8 @@
 // A mistake that "mistakes.py" has planted in a copy of a kernel.
 #pragma once
 
+#include <rhizome/rhizome.hpp>
+
 #include "trial.hpp"
 
 namespace random_kernels {

@@ -41,7 +41,8 @@ class LongLoopFinder {
   /// Returns the turns that a call makes outside long loops.
   std::uint64_t visit(llvm::Function& function) {
     if (function.isDeclaration()) return 0;
-    if (textWriters_.contains(&function)) return mostShortTurns;
+    if (textWriters_.contains(&function) || function.hasFnAttribute(llvm::Attribute::DisableSanitizerInstrumentation))
+      return mostShortTurns;
     if (const auto known = turnsOfCalls_.find(&function); known != turnsOfCalls_.end()) return known->second;
     llvm::DenseMap<const llvm::BasicBlock*, std::uint64_t> turnsOfBlocks;
     std::uint64_t turns = 0;

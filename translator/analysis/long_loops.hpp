@@ -16,7 +16,7 @@ using LongLoops = llvm::MapVector<llvm::Function*, llvm::SmallVector<LongLoop>>;
 
 /// Expects no recursion. Lists each cycle that `kernel` reaches, unless it provably ends within a few hundred turns.
 /// It leaves out the library's loops that fill in printed text, which end, and would leave garbage if they were cut
-/// off.
+/// off; and the sanitizer's.
 LongLoops findLongLoops(llvm::Function& kernel);
 
 }  // namespace rhizome::translator
