@@ -90,9 +90,13 @@ class CellChoice {
 
 Cell read(const volatile std::uint64_t& cell) { return Cell(cell); }
 
-bool takeIfEmpty(std::uint64_t& cell, Cell own) {
-  std::uint64_t empty = 0;
-  return cell == 0 && __atomic_compare_exchange_n(&cell, &empty, own.bits(), false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+/// Takes a cell that is empty, or has an earlier access like this one by the same item.
+bool takeIfFree(std::uint64_t& cell, Cell own) {
+  std::uint64_t seen = cell;
+  const Cell earlier(seen);
+  const bool isFree =
+      earlier.isEmpty() || (earlier.hasSameItem(own) && earlier.kind() == own.kind() && own.covers(earlier));
+  return isFree && __atomic_compare_exchange_n(&cell, &seen, own.bits(), false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
 /// Whether no other cell has any of its bytes. Of two items that record at once, at least one sees the other.
@@ -106,7 +110,7 @@ bool isAlone(const format::WordCells& cells, Cell own) {
 
 [[gnu::always_inline]] void checkWord(format::WordCells& cells, Address word, Cell own, std::uint32_t flags,
                                       std::uint32_t position, bool isToRecord) {
-  if (isToRecord && takeIfEmpty(cells[own.firstByte()], own)) {
+  if (isToRecord && takeIfFree(cells[own.firstByte()], own)) {
     if (isAlone(cells, own)) return;
     isToRecord = false;
   }

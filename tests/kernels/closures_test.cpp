@@ -8,6 +8,7 @@
 
 #include "tests/kernels/every_way.hpp"
 #include "tests/kernels/on_both.hpp"
+#include "tests/kernels/optimized.hpp"
 
 namespace rhizome::testing::closures {
 
@@ -169,19 +170,19 @@ TEST(ClosureVersions, AreThoseOfAClass) {
   std::vector<float> x(width * height, 1);
   std::vector<float> y(x.size());
   float a = 2;
-  EXPECT_EQ(testDevice().run([&](std::size_t i) { y[i] += a * x[i]; }, y.size()).version, 2U);
+  EXPECT_THAT(testDevice().run([&](std::size_t i) { y[i] += a * x[i]; }, y.size()).version, IfOptimized(2U));
   const auto stencil = [&](std::size_t column, std::size_t row) {
     if (column == 0 || row == 0 || column + 1 >= width || row + 1 >= height) return;
     const std::size_t i = row * width + column;
     y[i] = x[i - 1] + x[i + 1] + x[i - width] + x[i + width];
   };
-  EXPECT_EQ(testDevice().run(stencil, Range(width, height)).version, 2U);
+  EXPECT_THAT(testDevice().run(stencil, Range(width, height)).version, IfOptimized(2U));
   EXPECT_EQ(y[width + 1], 4);
 
   const auto copier = [](std::vector<float>& to, const std::vector<float>& from) {
     return [&](int i) { to[i] = from[i]; };
   };
-  EXPECT_EQ(testDevice().run(copier(y, x), 8).version, 2U);
+  EXPECT_THAT(testDevice().run(copier(y, x), 8).version, IfOptimized(2U));
   EXPECT_EQ(testDevice().run(copier(y, y), 8).version, 0U);
 }
 

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "tests/kernels/every_way.hpp"
+#include "tests/kernels/optimized.hpp"
 
 namespace rhizome::testing {
 namespace {
@@ -13,6 +14,7 @@ namespace {
 /// What `action` writes to the standard output and error, and the format that it leaves in `std::cout`.
 template <class Action>
 std::array<std::string, 3> consoleAfter(Action action) {
+  Device::host().run(SanitizerProbe());  // Its one warning under SANITIZE is no part of the text.
   std::ios saved(nullptr);
   saved.copyfmt(std::cout);
   std::cout.precision(4);

@@ -4,7 +4,7 @@
 #include <rhizome/device_group.hpp>
 #include <vector>
 
-#include "tests/kernels/on_device.hpp"
+#include "tests/kernels/optimized.hpp"
 #include "tests/support/environment.hpp"
 
 namespace rhizome::testing::derived_copies {
@@ -57,8 +57,8 @@ TEST(DerivedCopies, AreBuiltAtTheSecondLaunchAndSharedByKernels) {
   EXPECT_EQ(mirror.run(world.move(), count).derivedArrays, 0U);
   EXPECT_EQ(mirror.run(world.accelerate(), count).derivedArrays, 0U);
   for (int round = 0; round < 3; ++round) {
-    EXPECT_EQ(mirror.run(world.move(), count).derivedArrays, 1U);
-    EXPECT_EQ(mirror.run(world.accelerate(), count).derivedArrays, 1U);
+    EXPECT_THAT(mirror.run(world.move(), count).derivedArrays, IfOptimized(1U));
+    EXPECT_THAT(mirror.run(world.accelerate(), count).derivedArrays, IfOptimized(1U));
   }
   EXPECT_EQ(mirror.run(world.move(), count - 1).derivedArrays, 0U);
   const ScopedVariable never("RHIZOME_SPECIALIZE", "never");
@@ -69,7 +69,7 @@ TEST(DerivedCopies, AreGivenUpWhileEachLaunchIsPulled) {
   World world;
   Mirror mirror(testDevice());
   mirror.run(world.move(), count);
-  EXPECT_EQ(mirror.run(world.move(), count).derivedArrays, 1U);
+  EXPECT_THAT(mirror.run(world.move(), count).derivedArrays, IfOptimized(1U));
   for (int round = 0; round < 8; ++round) {
     mirror.pull(world.particles);
     const Stats stats = mirror.run(world.move(), count);
@@ -83,7 +83,7 @@ TEST(DerivedCopies, ServeEachPartOfASplitLaunch) {
   const ScopedVariable always("RHIZOME_SPECIALIZE", "always");
   World world, expected;
   const DeviceGroup group({testDevice(), testDevice()});
-  EXPECT_EQ(group.run(world.move(), count).derivedArrays, 1U);
+  EXPECT_THAT(group.run(world.move(), count).derivedArrays, IfOptimized(1U));
   Device::host().run(expected.move(), count);
   EXPECT_TRUE(compare(world, expected).ok());
 }
@@ -131,7 +131,7 @@ void takeRandomSteps(unsigned seed) {
     }
   }
   mirror.pull();
-  EXPECT_GT(derivedArrays, 50U);
+  EXPECT_THAT(derivedArrays, IfOptimized(::testing::Gt(50U)));
   EXPECT_TRUE(compare(world, expected).ok());
 }
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "tests/kernels/every_way.hpp"
+#include "tests/kernels/optimized.hpp"
 #include "tests/support/environment.hpp"
 
 namespace rhizome::testing::item_blocks {
@@ -70,7 +71,7 @@ TEST(ItemBlocks, OfConstantSizeNeedNoHeap) {
   EXPECT_TRUE(computesLikeHost<constantSizes>(lengthsUpTo(40)));
   EXPECT_FALSE(mentions<Each<constantSizes>>("itemMemory"));
   EXPECT_FALSE(mentions<Each<constantSizes>>("stack"));
-  EXPECT_FALSE(needsArena<Each<constantSizes>>());
+  EXPECT_THAT(needsArena<Each<constantSizes>>(), IfOptimized(false));
 }
 
 std::uint64_t growVector(int item, int length) {
@@ -85,9 +86,9 @@ class ItemHeaps : public EveryWay {};
 INSTANTIATE_TEST_SUITE_P(, ItemHeaps, allWays, nameOfWay);
 
 TEST_P(ItemHeaps, GrowFromPrivateMemoryToTheBufferAndTheArena) {
-  EXPECT_FALSE(needsArena<Each<growVector>>());
+  EXPECT_THAT(needsArena<Each<growVector>>(), IfOptimized(false));
   std::vector<int> skewed(20'000, 3);
-  skewed[777] = 1'500'000;
+  skewed[777] = isSanitized() ? 30'000 : 1'500'000;  // One item of a GPU would check for minutes.
   for (const std::vector<int>& lengths : {lengthsUpTo(40), lengthsUpTo(3000), skewed}) {
     Each<growVector> kernel(lengths), expected(lengths);
     launch(kernel, lengths.size());
@@ -143,7 +144,7 @@ TEST(ItemBlocks, AreReused) {
   Each<churn> kernel({1'000'000});
   testDevice().run(kernel, 1, {.allocationBytes = 1 << 14});
   EXPECT_EQ(kernel.results[0], churn(0, 1'000'000));
-  EXPECT_FALSE(needsArena<Each<churn>>());
+  EXPECT_THAT(needsArena<Each<churn>>(), IfOptimized(false));
 }
 
 std::uint64_t strings(int item, int length) {
@@ -195,12 +196,12 @@ std::uint64_t recursion(int item, int length) { return digestOf(pathTo(item + le
 
 TEST(ItemBlocks, HoldStringsNodesAndResultsOfRecursion) {
   EXPECT_TRUE(computesLikeHost<strings>(lengthsUpTo(900)));
-  EXPECT_FALSE(needsArena<Each<strings>>());
-  EXPECT_GT(openclVersions<Each<strings>>().size(), 1U) << "Its writes should be traced.";
+  EXPECT_THAT(needsArena<Each<strings>>(), IfOptimized(false));
+  EXPECT_THAT(openclVersions<Each<strings>>().size(), IfOptimized(::testing::Gt(1U))) << "Its writes should be traced.";
   EXPECT_TRUE(computesLikeHost<nodes>(lengthsUpTo(150)));
-  EXPECT_FALSE(needsArena<Each<nodes>>());
+  EXPECT_THAT(needsArena<Each<nodes>>(), IfOptimized(false));
   EXPECT_TRUE(computesLikeHost<recursion>(lengthsUpTo(300)));
-  EXPECT_FALSE(needsArena<Each<recursion>>());
+  EXPECT_THAT(needsArena<Each<recursion>>(), IfOptimized(false));
   EXPECT_TRUE(computesLikeHost<otherForms>(lengthsUpTo(60)));
 }
 
@@ -259,7 +260,7 @@ TEST(ItemBlocks, LieBesideBlocksThatEscape) {
   LocalAndMember kernel{std::vector<std::vector<int>>(40, {1, 2}), {}};
   for (int item = 0; item < 40; ++item) kernel.owned.push_back(std::make_unique<int>(item));
   EXPECT_TRUE(RunsLikeHost(kernel, 40));
-  EXPECT_TRUE(mentions<LocalAndMember>("itemMemory"));
+  EXPECT_THAT(mentions<LocalAndMember>("itemMemory"), IfOptimized(true));
   EXPECT_TRUE(needsArena<LocalAndMember>());
 }
 

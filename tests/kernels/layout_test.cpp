@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "tests/kernels/on_device.hpp"
+#include "tests/kernels/optimized.hpp"
 #include "tests/support/environment.hpp"
 
 namespace rhizome::testing::layout {
@@ -18,7 +18,7 @@ class Layout : public ::testing::Test {
   template <class Kernel>
   static void expectLikeHost(Kernel& kernel, const Range& range, std::size_t derivedArrays) {
     EXPECT_TRUE(RunsLikeHost(kernel, range));
-    EXPECT_EQ(testDevice().run(kernel, range).derivedArrays, derivedArrays);
+    EXPECT_THAT(testDevice().run(kernel, range).derivedArrays, IfOptimized(derivedArrays));
   }
 
  private:
@@ -96,7 +96,7 @@ TEST_F(Layout, LeavesAnArrayWholeIfItsLastElementIsCutShort) {
 TEST_F(Layout, FollowsAPointerThatAClosureCapturesByReference) {
   std::vector<Body> bodies = someBodies(10);
   Body* first = bodies.data();
-  EXPECT_EQ(testDevice().run([&](std::size_t i) { first[i].mass *= 2; }, 10).derivedArrays, 1U);
+  EXPECT_THAT(testDevice().run([&](std::size_t i) { first[i].mass *= 2; }, 10).derivedArrays, IfOptimized(1U));
   EXPECT_EQ(bodies.back().mass, 20);
 }
 
@@ -270,7 +270,7 @@ TEST_F(Layout, DropsTheChecksOfIndicesWhoseRangeFitsAndKeepsTheOthers) {
   const std::size_t all = testDevice().run(kernel, 2).provedChecks;
   EXPECT_THAT(kernel.y, ElementsAre(101, 10));
   kernel.columns.push_back(3);  // Never read.
-  EXPECT_EQ(testDevice().run(kernel, 2).provedChecks, all - 1);
+  EXPECT_THAT(testDevice().run(kernel, 2).provedChecks, IfOptimized(all - 1));
   for (const int bad : {3, -1}) {
     kernel.columns = {0, 2, bad};
     EXPECT_THAT([&] { testDevice().run(kernel, 2); }, ::testing::ThrowsMessage<KernelFault>(HasSubstr("for size 3")));
@@ -288,7 +288,8 @@ struct RHIZOME_KERNEL Squares {
 TEST_F(Layout, DropsChecksOneByOneWithoutDerivingAnything) {
   Squares kernel{{1, 2, 3, 4, 5, 6}, std::vector<float>(8)};
   const Stats stats = testDevice().run(kernel, 8);
-  EXPECT_THAT(std::tuple(stats.version, stats.derivedArrays, stats.provedChecks), ::testing::FieldsAre(1, 0, 1));
+  EXPECT_THAT(std::tuple(stats.version, stats.derivedArrays, stats.provedChecks),
+              IfOptimized(::testing::FieldsAre(1, 0, 1)));
   EXPECT_THAT(kernel.out, ElementsAre(1, 2, 5, 2, 2, 3, 6, 3));
   kernel.table.pop_back();
   EXPECT_THAT([&] { testDevice().run(kernel, 8); },

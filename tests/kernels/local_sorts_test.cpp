@@ -8,7 +8,7 @@
 #include <random>
 #include <vector>
 
-#include "tests/kernels/on_device.hpp"
+#include "tests/kernels/optimized.hpp"
 #include "tests/support/environment.hpp"
 
 namespace rhizome::testing::local_sorts {
@@ -64,18 +64,19 @@ const auto isInRegisters = AllOf(Not(HasSubstr("atPrivate")), Not(HasSubstr("sta
 TEST(LocalSorts, OfNumbersUseANetwork) {
   expectSameBits<float, 9, std::less<>>();
   const ScopedVariable asOnGpu("RHIZOME_SPECIALIZE", "always");
-  EXPECT_THAT((expectSameBits<float, 9, std::less<>>()), AllOf(isInRegisters, HasSubstr(" max(")));
-  EXPECT_THAT((expectSameBits<double, 5, std::greater<double>>()), isInRegisters);
-  EXPECT_THAT((expectSameBits<signed char, 32, std::less<>>()), isInRegisters);
-  EXPECT_THAT((expectSameBits<float, 25, std::less<>>()), AllOf(Not(HasSubstr("stack")), HasSubstr(" max(")));
+  EXPECT_THAT((expectSameBits<float, 9, std::less<>>()), IfOptimized(AllOf(isInRegisters, HasSubstr(" max("))));
+  EXPECT_THAT((expectSameBits<double, 5, std::greater<double>>()), IfOptimized(isInRegisters));
+  EXPECT_THAT((expectSameBits<signed char, 32, std::less<>>()), IfOptimized(isInRegisters));
+  EXPECT_THAT((expectSameBits<float, 25, std::less<>>()),
+              IfOptimized(AllOf(Not(HasSubstr("stack")), HasSubstr(" max("))));
 }
 
 TEST(LocalSorts, WithAnyComparatorAreUnrolled) {
-  EXPECT_THAT((expectSameBits<float, 16, ByWholePart>()), isInRegisters);
+  EXPECT_THAT((expectSameBits<float, 16, ByWholePart>()), IfOptimized(isInRegisters));
 }
 
 TEST(LocalSorts, OfAnyLengthNeedNoStack) {
-  EXPECT_THAT((expectSameBits<float, 16, std::less<float>, false>()), Not(HasSubstr("stack")));
+  EXPECT_THAT((expectSameBits<float, 16, std::less<float>, false>()), IfOptimized(Not(HasSubstr("stack"))));
   EXPECT_THAT((expectSameBits<unsigned, 24, std::greater<>, false>()), Not(HasSubstr("stack")));
   EXPECT_THAT((expectSameBits<float, 200, ByWholePart, false>()), Not(HasSubstr("stack")));
 }

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "tests/kernels/on_device.hpp"
+#include "tests/kernels/optimized.hpp"
 
 namespace rhizome::testing::mirrored {
 
@@ -279,7 +279,7 @@ TEST(Mirrors, SendChangedNumbersOnlyToAVersionThatReadsThem) {
   std::vector<int> values(8);
   const auto add = [&](int amount) { return mirror.run([&values, amount](std::size_t i) { values[i] += amount; }, 8); };
   add(1);
-  EXPECT_EQ(add(20).bytesToDevice, 0U);
+  EXPECT_THAT(add(20).bytesToDevice, IfOptimized(0U));
   setenv("RHIZOME_MAX_VERSION", "0", 1);
   EXPECT_GT(add(20).bytesToDevice, 0U);
   unsetenv("RHIZOME_MAX_VERSION");

@@ -8,6 +8,7 @@
 
 #include "tests/kernels/every_way.hpp"
 #include "tests/kernels/forest.hpp"
+#include "tests/kernels/optimized.hpp"
 
 namespace rhizome::testing::packed_graphs {
 
@@ -41,7 +42,7 @@ TEST_P(PackedGraphs, HaveNoHeadersOrGaps) {
   Look kernel;
   for (int key = 0; key < many; ++key) kernel.table[key] = key;
   const std::size_t objects = 16 * many + 8 * kernel.table.bucket_count() + sizeof(Branch) * 2 * many;
-  EXPECT_LT(launch(kernel).bytesToDevice, objects + 4096);
+  EXPECT_THAT(launch(kernel).bytesToDevice, IfOptimized(::testing::Lt(objects + 4096)));
   EXPECT_EQ(kernel.found, 75);
 }
 
@@ -57,7 +58,7 @@ struct RHIZOME_KERNEL MeasureRows {
 TEST_P(PackedGraphs, HaveEqualRowsAtEqualDistances) {
   MeasureRows kernel;
   launch(kernel, many - 1);
-  EXPECT_THAT(kernel.distances, ::testing::Each(24));
+  EXPECT_THAT(kernel.distances, IfOptimized(::testing::Each(24)));
 }
 
 /// Neither has a long array.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tests/kernels/every_way.hpp"
+#include "tests/kernels/optimized.hpp"
 
 namespace rhizome::testing::packed {
 
@@ -141,8 +142,8 @@ struct RHIZOME_KERNEL Collide {
 
 TEST(PackedRowsInGroups, NameThePlaceOfAConflict) {
   Collide kernel;
-  EXPECT_THAT(thrownBy<GraphError>([&] { DeviceGroup({testDevice(), testDevice()}).run(kernel, 2); }).what(),
-              HasSubstr("rows[7][1]"));
+  EXPECT_THAT(messageOf<Error>([&] { DeviceGroup({testDevice(), testDevice()}).run(kernel, 2); }),
+              AllOf(HasSubstr("rows[7][1]"), HasSubstr(isSanitized() ? "data race" : "cannot merge")));
 }
 
 TEST(PackedRowsInMirrors, AgreeWithTheHostOverRandomCalls) {

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "tests/kernels/every_way.hpp"
+#include "tests/kernels/optimized.hpp"
 
 namespace rhizome::testing::skipped {
 
@@ -28,7 +29,7 @@ TEST(SkippedUploads, LeaveTheHostAloneAfterAFault) {
 
 TEST(SkippedUploads, AreOverwrittenAgainAfterRunningOutOfScratch) {
   Overwrite kernel;
-  EXPECT_LT(testDevice().run(kernel, items).bytesToDevice, items * sizeof(int) / 2);
+  EXPECT_THAT(testDevice().run(kernel, items).bytesToDevice, IfOptimized(::testing::Lt(items * sizeof(int) / 2)));
   EXPECT_EQ(std::ranges::count(kernel.out, 1), items);
   EXPECT_EQ(kernel.depths[1], 20'000);
 }
@@ -44,7 +45,7 @@ INSTANTIATE_TEST_SUITE_P(, Overwriting, allWays, nameOfWay);
 TEST_P(Overwriting, SendsOnlyWhatTheKernelLeaves) {
   Fill expected, actual;
   Device::host().run(expected, items);
-  EXPECT_LT(launch(actual, items).bytesToDevice, items);
+  EXPECT_THAT(launch(actual, items).bytesToDevice, IfOptimized(::testing::Lt(items)));
   EXPECT_EQ(actual.out, expected.out);
 }
 

@@ -2,7 +2,7 @@
 #include <rhizome/device_group.hpp>
 #include <vector>
 
-#include "tests/kernels/on_device.hpp"
+#include "tests/kernels/optimized.hpp"
 
 namespace rhizome::testing::split_rows {
 
@@ -18,7 +18,7 @@ struct RHIZOME_KERNEL Firsts {
 TEST(SplitRows, AreSentOnceToEachDevice) {
   Firsts kernel;
   const std::size_t toOne = DeviceGroup({testDevice()}).run(kernel, count).bytesToDevice;
-  EXPECT_EQ(DeviceGroup({testDevice(), testDevice()}).run(kernel, count).bytesToDevice, 2 * toOne);
+  EXPECT_THAT(DeviceGroup({testDevice(), testDevice()}).run(kernel, count).bytesToDevice, IfOptimized(2 * toOne));
   EXPECT_THAT(kernel.firsts, ::testing::Each(14));
 }
 

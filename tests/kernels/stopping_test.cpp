@@ -5,7 +5,7 @@
 #include <ranges>
 #include <thread>
 
-#include "tests/kernels/on_device.hpp"
+#include "tests/kernels/optimized.hpp"
 #include "tests/support/environment.hpp"
 
 namespace rhizome::testing {
@@ -226,12 +226,13 @@ TEST(Stopping, EndsEveryLaunchOnADevice) {
 
 TEST(Stopping, EndsAHugeRangeOfShortItems) {
   for (const Device& device : {testDevice(), Device::host()}) {
+    const std::size_t items = std::size_t{1} << (isSanitized() ? 31 : 50);  // That has fewer bits for an item's number.
     std::size_t found = 0;
     const auto search = [&](std::size_t item) {
       if (item * item % 1'000'003 == 1'000'003 + found) found = item;
     };
-    EXPECT_THROW(device.run(search, std::size_t{1} << 50, {.timeout = 20ms}), Cancelled);
-    EXPECT_THAT(messageByToken([&](const Options& options) { device.run(search, std::size_t{1} << 50, options); }),
+    EXPECT_THROW(device.run(search, items, {.timeout = 20ms}), Cancelled);
+    EXPECT_THAT(messageByToken([&](const Options& options) { device.run(search, items, options); }),
                 HasSubstr("stop token"));
   }
 }

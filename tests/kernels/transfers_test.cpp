@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tests/kernels/on_device.hpp"
+#include "tests/kernels/optimized.hpp"
 
 namespace rhizome::testing::transfers {
 
@@ -31,7 +31,7 @@ struct RHIZOME_KERNEL Paint {
 TEST(Transfers, SkipWhatIsOverwrittenUnreadAndFetchOnlyWhatIsWritten) {
   Paint kernel;
   const Stats stats = testDevice().run(kernel, Range(side, side));
-  EXPECT_LT(stats.bytesToDevice, items * sizeof(int) + slack);
+  EXPECT_THAT(stats.bytesToDevice, IfOptimized(::testing::Lt(items * sizeof(int) + slack)));
   EXPECT_LT(stats.bytesFromDevice, items * sizeof(Pair) + slack);
   EXPECT_EQ(std::ranges::count(kernel.pixels, Pair{3, 1}), items);
 }

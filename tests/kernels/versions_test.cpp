@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "tests/kernels/on_device.hpp"
+#include "tests/kernels/optimized.hpp"
 
 namespace rhizome::testing::versions {
 
@@ -22,7 +22,7 @@ std::string fastest() {
 
 std::string firstLoopOf(const std::string& source) {
   const std::size_t start = source.find("do {");
-  return source.substr(start, source.find("} while", start) - start);
+  return start == std::string::npos ? "" : source.substr(start, source.find("} while", start) - start);
 }
 
 struct RHIZOME_KERNEL Accumulate {
@@ -36,14 +36,14 @@ struct RHIZOME_KERNEL Accumulate {
 
 TEST(Versions, TakeFieldsByValueAndKeepASumInARegister) {
   const std::string source = fastest<Accumulate>();
-  EXPECT_THAT(source, AllOf(HasSubstr("int count"), HasSubstr("restrict readOnly"), Not(HasSubstr("self")),
-                            Not(HasSubstr("recordFault"))));
-  EXPECT_THAT(firstLoopOf(source), AllOf(HasSubstr("in(Int, terms)"), Not(HasSubstr("at("))));
+  EXPECT_THAT(source, IfOptimized(AllOf(HasSubstr("int count"), HasSubstr("restrict readOnly"), Not(HasSubstr("self")),
+                                        Not(HasSubstr("recordFault")))));
+  EXPECT_THAT(firstLoopOf(source), IfOptimized(AllOf(HasSubstr("in(Int, terms)"), Not(HasSubstr("at(")))));
 }
 
 TEST(Versions, AreGeneralForSpansThatOverlap) {
   std::vector<int> values{1, 2, 3}, apart{0};
-  EXPECT_EQ(testDevice().run(Accumulate{values, apart, 3}).version, Proven);
+  EXPECT_THAT(testDevice().run(Accumulate{values, apart, 3}).version, IfOptimized(Proven));
   EXPECT_THAT(apart, ElementsAre(6));
   EXPECT_EQ(testDevice().run(Accumulate{values, std::span(values).last(1), 3}).version, General);
   EXPECT_THAT(values, ElementsAre(1, 2, 12));
@@ -62,7 +62,7 @@ TEST(Versions, KeepTheCheckOfAnIndexThatOverruns) {
   EXPECT_THAT(thrownBy<KernelFault>([&] { testDevice().run(Accumulate{terms, sums, 4}); }).what(),
               HasSubstr("index 3 is out of range for size 3"));
   EXPECT_EQ(thrownBy<KernelFault>([&] { testDevice().run(Accumulate{terms, sums, 3}, 2); }).workItem(), 1U);
-  EXPECT_EQ(testDevice().run(Accumulate{{}, {}, 0}, 5).version, Proven);
+  EXPECT_THAT(testDevice().run(Accumulate{{}, {}, 0}, 5).version, IfOptimized(Proven));
 }
 
 struct RHIZOME_KERNEL Blur {
@@ -77,9 +77,9 @@ struct RHIZOME_KERNEL Blur {
 };
 
 TEST(Versions, ProveChecksOnBytesFromGuardsAndSteps) {
-  EXPECT_THAT(fastest<Blur>(), Not(HasSubstr("recordFault")));
+  EXPECT_THAT(fastest<Blur>(), IfOptimized(Not(HasSubstr("recordFault"))));
   Blur kernel{{1, 2, 3, 4, 5, 6, 7, 8}, std::vector<std::uint8_t>(8), 8};
-  EXPECT_EQ(testDevice().run(kernel, 100).version, Proven);
+  EXPECT_THAT(testDevice().run(kernel, 100).version, IfOptimized(Proven));
   EXPECT_TRUE(RunsLikeHost(kernel, 100));
   for (const auto& [width, margin, stride] : {std::array{8, 0, 1}, {9, 1, 1}, {8, 1, -1}}) {
     Blur wrong{kernel.image, kernel.blurred, width, margin, stride};
@@ -97,9 +97,9 @@ struct RHIZOME_KERNEL Gather {
 };
 
 TEST(Versions, LiftChecksThatDependOnDataOutOfALoop) {
-  EXPECT_THAT(firstLoopOf(fastest<Gather>()), AllOf(HasSubstr("hasFailed"), Not(HasSubstr("return"))));
+  EXPECT_THAT(firstLoopOf(fastest<Gather>()), IfOptimized(AllOf(HasSubstr("hasFailed"), Not(HasSubstr("return")))));
   Gather kernel;
-  EXPECT_EQ(testDevice().run(kernel, 2).version, Proven);
+  EXPECT_THAT(testDevice().run(kernel, 2).version, IfOptimized(Proven));
   EXPECT_THAT(kernel.sums, ElementsAre(30, 60));
 
   kernel.places[3] = 1'000'000'000;
@@ -122,10 +122,10 @@ struct RHIZOME_KERNEL Brighten {
 };
 
 TEST(Versions, KnowThatBytesLeaveTheirVectorAloneAndCountARangeFor) {
-  EXPECT_THAT(fastest<Brighten>(), AllOf(Not(HasSubstr("recordFault")), HasSubstr("tripsLeft")));
+  EXPECT_THAT(fastest<Brighten>(), IfOptimized(AllOf(Not(HasSubstr("recordFault")), HasSubstr("tripsLeft"))));
   Brighten kernel{std::vector(3000, std::vector<std::uint8_t>{1, 2}), {1, 2}};
   kernel.rows[7].clear();
-  EXPECT_EQ(testDevice().run(kernel, kernel.rows.size()).version, Proven);
+  EXPECT_THAT(testDevice().run(kernel, kernel.rows.size()).version, IfOptimized(Proven));
   EXPECT_THAT(kernel.rows.back(), ElementsAre(4, 5));
   EXPECT_TRUE(RunsLikeHost(kernel, kernel.rows.size()));
 }
@@ -167,7 +167,7 @@ TEST(Versions, LeaveUniformBarriersInPlaceAndStillFailTogether) {
   EXPECT_THAT(fastest<Histogram>(), AllOf(HasSubstr("exitFlags"), Not(HasSubstr("resumeAt"))));
   Histogram kernel{std::vector(3 * 64, 5)};
   const Range range = Range(64).groupedBy(16);
-  EXPECT_EQ(testDevice().run(kernel, range).version, Proven);
+  EXPECT_THAT(testDevice().run(kernel, range).version, IfOptimized(Proven));
   EXPECT_EQ(kernel.bins[5], 3 * 64);
   for (const std::size_t place : {0, 64 + 21, 3 * 64 - 1}) {
     kernel.values[place] = 8;

@@ -18,7 +18,10 @@ function(add_sanitized_copy target)
 endfunction()
 
 add_sanitized_copy(kernel_tests)
-add_slow_test(Sanitized.Kernels sanitized_kernel_tests)
+# These change what a mirror holds without a push, on purpose. The last needs a limit that SANITIZE lifts.
+string(JOIN : excluded Mirrors.SeeTheHostsChangesOnlyWhenPushed PackedNodes.KeepNewVectors* PackedNodes.AreMissed*
+  AllocatorsOnMirrors.FollowPlainElements* Forgetting.Keeps*AnOwnerOutside* SharedMemory.PastTheDevices*)
+add_slow_test(Sanitized.Kernels sanitized_kernel_tests --gtest_filter=-${excluded})
 add_sanitized_copy(algorithm_tests)
 add_slow_test(Sanitized.Algorithms sanitized_algorithm_tests --gtest_filter=-*/Tiled:Huge.*)
 

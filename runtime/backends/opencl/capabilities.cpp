@@ -53,6 +53,8 @@ std::string buildOptions(const format::Program& program, const format::Code& cod
     options += " -cl-fast-relaxed-math";
   else if (arithmetic.exactDivision)
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  // The checks would take so many registers that few items ran at once, and that large groups did not fit.
+  if (program.isSanitized && hasExtension(device, "cl_nv_compiler_options")) options += " -cl-nv-maxrregcount=64";
   return options;
 }
 
