@@ -46,10 +46,9 @@ template <void (*release)(void*)>
 class Quarantine {
  public:
   static void add(void* block) {
-    if (count_++ == 0)
-      oldest_ = block;
-    else
-      *static_cast<void**>(newest_) = block;
+    const bool isFirst = count_++ == 0;
+    if (!isFirst) *static_cast<void**>(newest_) = block;
+    oldest_ = isFirst ? block : oldest_;
     newest_ = block;
     bytes_ += headerOf(block).size;
     while (count_ > mostBlocks || (count_ > 1 && bytes_ > mostBytes)) releaseOldest();

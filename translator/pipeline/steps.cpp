@@ -238,7 +238,8 @@ void optimize(PassState& state) {
 void promoteToRegisters(PassState& state) {
   if (!state.kernelFunction->hasFnAttribute(localizedAttribute)) return;
   const bool hasPromoted = promoteItemBlocks(*state.module);
-  if (unrollOverLocals(*state.module) || hasPromoted) translator::optimize(*state.module);
+  if ((!isSanitized(*state.module) && unrollOverLocals(*state.module)) || hasPromoted)
+    translator::optimize(*state.module);
 }
 
 void removeDeadCode(PassState& state) { runLlvmPasses(*state.module, "function(dce)"); }

@@ -5,6 +5,7 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/IPO/Inliner.h>
 
+#include "translator/support/conventions.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/support/llvm.hpp"
 #include "translator/support/local_uses.hpp"
@@ -13,10 +14,11 @@ namespace rhizome::translator {
 namespace {
 
 /// The OpenCL driver vectorizes for its own device. Doing it here would only make the OpenCL C unreadable.
-llvm::PipelineTuningOptions tuning() {
+llvm::PipelineTuningOptions tuning(bool unrolls = true) {
   constexpr int inlineThreshold = 500;
   llvm::PipelineTuningOptions options;
   options.LoopVectorization = options.LoopInterleaving = options.SLPVectorization = false;
+  options.LoopUnrolling = unrolls;
   options.InlinerThreshold = inlineThreshold;
   return options;
 }
@@ -30,7 +32,7 @@ bool parsePromotion(llvm::StringRef name, llvm::FunctionPassManager& passes,
 
 class PassRunner {
  public:
-  PassRunner() : builder_(nullptr, tuning()) {
+  explicit PassRunner(const llvm::PipelineTuningOptions& options = tuning()) : builder_(nullptr, options) {
     // Told that there is no C library, the optimiser cannot introduce a call that the device library lacks.
     llvm::TargetLibraryInfoImpl library;
     library.disableAllFunctions();
@@ -103,7 +105,8 @@ void withRunner(llvm::function_ref<void(PassRunner&)> use) {
 }  // namespace
 
 void optimize(llvm::Module& module) {
-  PassRunner().optimize(module);
+  // Unrolling would only multiply the sanitizer's checks.
+  PassRunner(tuning(/*unrolls=*/!isSanitized(module))).optimize(module);
   // The mark `tail` says that a call accesses none of its caller's locals. Later passes make new locals of memory that
   // such a call does access.
   for (llvm::Function& function : module)
