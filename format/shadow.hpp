@@ -17,7 +17,8 @@ namespace rhizome::format {
 struct alignas(32) ShadowBlock {
   std::uint64_t start;
   std::uint64_t size;
-  std::uint64_t cells;  ///< The address of the `WordCells` of its first word; 0 if it is not checked for races.
+  std::uint64_t cells;    ///< The address of the `WordCells` of its first word; 0 if it is not checked for races.
+  std::uint64_t isOwned;  ///< By a container or a smart pointer, so it is a whole allocation.
 };
 
 /// What one granule belongs to. A block also has the granule in which it ends, so that a pointer to its end finds it.

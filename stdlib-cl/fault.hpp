@@ -12,6 +12,7 @@ namespace rhizome::device {
   if (__atomic_exchange_n(&record.claimed, 1, __ATOMIC_RELAXED) != 0) return false;
   record.reason = reason;
   record.position = position;
+#pragma unroll  // PoCL inlines a function that asks for a variable dimension into all its callers.
   for (unsigned dimension = 0; dimension < 3; ++dimension) record.item[dimension] = clGlobalId(dimension);
   record.values[0] = first;
   record.values[1] = second;

@@ -13,7 +13,7 @@ std::vector<KnownBlock> knownBlocksOf(const Snapshot& snapshot) {
     const bool isCapacityUnused = segment.ownership == Ownership::Storage && !writes.isAnywhere;
     blocks.push_back(
         {AddressRange::of(snapshot.placement().addressOf(index), isCapacityUnused ? segment.used : segment.size),
-         writes.mayChange(index) ? KnownBlock::Use::Shared : KnownBlock::Use::ReadOnly});
+         writes.mayChange(index) ? KnownBlock::Use::Shared : KnownBlock::Use::ReadOnly, isBlock(segment.ownership)});
   }
   return blocks;
 }

@@ -15,6 +15,7 @@ struct KnownBlock {
 
   AddressRange bytes;  ///< On the device. No two blocks start or end in one granule.
   Use use;
+  bool isOwned = false;  ///< As in `format::ShadowBlock`.
 };
 
 /// Those of a staged snapshot, but for constants. Empty unless its kernel is sanitized.

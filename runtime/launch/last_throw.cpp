@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <ranges>
+#include <algorithm>
 
 #include "runtime/support/log.hpp"
 
@@ -41,8 +41,13 @@ std::optional<ThrowSite> LastThrow::site() const {
 
 std::string traceText(const std::vector<StackFrame>& trace) {
   std::string text;
-  for (const auto& [function, file, line] : trace | std::views::reverse)
-    text += fmt::format("\n  {} {} at {}:{}", text.empty() ? "in" : "called from", function, file, line);
+  for (auto frame = trace.rbegin(); frame != trace.rend();) {
+    const auto next = std::find_if(frame, trace.rend(), [&](const StackFrame& other) { return other != *frame; });
+    text += fmt::format("\n  {} {} at {}:{}", text.empty() ? "in" : "called from", frame->function, frame->file,
+                        frame->line);
+    if (next - frame > 1) text += ", repeatedly";
+    frame = next;
+  }
   return text;
 }
 

@@ -83,7 +83,8 @@ Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInp
       scratch.giveUpItemHeaps();
     Dispatch dispatch(request, variant, *compiled, device.info(), scratch, stopper);
     if (program.isSanitized) dispatch.addShadowMemory();
-    checkFits(program.name, dispatch.end(), device.info());
+    checkFits(program.isSanitized ? program.name + ", with the shadow memory of SANITIZE," : program.name,
+              dispatch.end(), device.info());
     timer.stats.deviceBytes = dispatch.end();
     DeviceBuffer& buffer = input.prepare(scratch, dispatch.end());
     sendEnvironment(buffer, scratch.environmentAddress(), request);

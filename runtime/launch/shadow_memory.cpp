@@ -54,9 +54,9 @@ ShadowMemory::ShadowMemory(const LaunchRequest& request, const format::Code& cod
   clocks_ = {layout_.atomicClocks, end_};
 
   cells_.start = groupCells_ = take(0);
-  for (const auto& [bytes, use] : blocks_) {
+  for (const auto& [bytes, use, isOwned] : blocks_) {
     const bool hasCells = use == KnownBlock::Use::Shared;
-    table_.push_back({bytes.start, bytes.size(), hasCells ? end_ : 0});
+    table_.push_back({bytes.start, bytes.size(), hasCells ? end_ : 0, isOwned});
     if (hasCells) end_ += cellBytesOf(bytes);
     if (bytes.start < scratch.waveAddress()) groupCells_ = end_;
   }

@@ -46,7 +46,7 @@ void Stopper::await(CompiledKernel& kernel) {
     const Progress progress = kernel.progress();
     if (progress == Progress::Building) {
       const auto now = Cancellation::Clock::now();
-      cancellation_->postpone(now - std::exchange(start, now));
+      Cancellation::postponeAll(now - std::exchange(start, now));
     }
     if (progress == Progress::Running && flag_ && isDue()) flag_->raise();
     return progress == Progress::Ended;

@@ -8,6 +8,15 @@
 #include "rhizome/errors.hpp"
 
 namespace rhizome::runtime {
+namespace {
+
+constinit std::atomic<std::chrono::nanoseconds::rep> postponedForAll;
+
+Cancellation::Clock::time_point countedNow() {
+  return Cancellation::Clock::now() - std::chrono::nanoseconds(postponedForAll);
+}
+
+}  // namespace
 
 /// A sleep is never long beside the wait so far, so a short launch is not held up.
 void pollUntil(const std::function<bool()>& isOver) {
@@ -25,8 +34,10 @@ Cancellation::Cancellation(const Options& options, std::string_view kernel, std:
     : kernel_(kernel), timeout_(options.timeout), isRequested_(std::move(isRequested)) {
   if (const std::stop_token token = options.stop; token.stop_possible() && !isRequested_)
     isRequested_ = [token] { return token.stop_requested(); };
-  if (hasTimeout()) start_ = Clock::now();
+  if (hasTimeout()) start_ = countedNow();
 }
+
+void Cancellation::postponeAll(std::chrono::nanoseconds time) { postponedForAll += time.count(); }
 
 const Cancellation& Cancellation::never() {
   static const auto* const instance = new Cancellation({}, "");  // Never destroyed: a static's destructor may launch.
@@ -44,7 +55,7 @@ bool Cancellation::isDue() const {
 
 std::chrono::nanoseconds Cancellation::elapsed() const {
   constexpr auto zero = std::chrono::nanoseconds::zero();
-  return hasTimeout() ? std::max<std::chrono::nanoseconds>(Clock::now() - start_, zero) : zero;
+  return hasTimeout() ? std::max<std::chrono::nanoseconds>(countedNow() - start_, zero) : zero;
 }
 
 std::chrono::nanoseconds Cancellation::timeLeft() const {

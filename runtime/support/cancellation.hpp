@@ -34,6 +34,8 @@ class Cancellation {
   [[nodiscard]] std::chrono::nanoseconds timeLeft() const;
   /// Takes `time` off what has elapsed.
   void postpone(std::chrono::nanoseconds time) { start_ += time; }
+  /// The same for every launch under way. Others may be waiting while a driver builds with the device in hand.
+  static void postponeAll(std::chrono::nanoseconds time);
 
   /// Once it is due: "the launch was stopped by ...".
   [[nodiscard]] std::string reason() const;
@@ -52,7 +54,7 @@ class Cancellation {
   std::string_view kernel_;
   std::chrono::nanoseconds timeout_;
   std::function<bool()> isRequested_;
-  Clock::time_point start_;
+  Clock::time_point start_;  ///< Less what all had been postponed by then.
   mutable std::atomic<Cause> cause_ = Cause::None;
 };
 

@@ -7,6 +7,7 @@
 
 #include <bit>
 #include <cerrno>
+#include <fstream>
 #include <mutex>
 #include <unordered_map>
 #include <utility>
@@ -279,6 +280,18 @@ std::optional<HeapBlock> heapBlockAt(Address address) noexcept {
   if (table->lacksNeighbours.load(std::memory_order_relaxed)) return std::nullopt;
   const std::optional<HeapBlock> before = blockHolding(*table, address - 1);
   return before && before->start + before->size == address ? before : std::nullopt;
+}
+
+bool isFreeHeapMemory(Address address) {
+  static const Address heapStart = [] {
+    std::ifstream maps("/proc/self/maps");
+    for (std::string line; std::getline(maps, line);)
+      if (line.ends_with("[heap]")) return Address{std::stoull(line, nullptr, 16)};
+    return ~Address{0};
+  }();
+  const HeapTable* const table = trustedHeapTable();
+  return table && !table->lacksNeighbours.load(std::memory_order_relaxed) && address >= heapStart &&
+         address < addressOf(sbrk(0)) && !heapBlockAt(address);
 }
 
 std::shared_ptr<const BlockWatch> watchHeapBlock(Address start, const WatchedArray& array) {

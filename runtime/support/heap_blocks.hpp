@@ -26,6 +26,9 @@ struct HeapBlock {
 /// may be asked), or if the program notes no sizes.
 std::optional<HeapBlock> heapBlockAt(Address address) noexcept;
 
+/// Whether `address` is known to lie in the C library's main heap, but in no live block and at the end of none.
+bool isFreeHeapMemory(Address address);
+
 /// The array that a watched block holds.
 struct WatchedArray {
   std::uint64_t offset = 0;  ///< Of the elements in the block.

@@ -33,6 +33,20 @@ void forEachDeclaredArray(const Region& region, ArrayVisitor visit) {
     for (const auto& [offset, list] : region.plan->arrayListers) list(hostBytes(object + offset), &visit, add);
 }
 
+void PointeeCheck::requireAlive(const Region& region) const {
+  if (region.size() == 0 || region.mayBeUninitialized || !(region.isBlock() || region.isBorrowed())) return;
+  if (const std::optional<HeapBlock> block = heapBlockAt(region.address)) {
+    if (region.ownership == Ownership::View && region.end() > block->start + block->size)
+      throw CopyError("it reaches past the end of its heap block; give it the array's real length");
+    return;
+  }
+  // An array whose indices start at 1 has its pointer just before it.
+  const std::optional<HeapBlock> next = heapBlockAt(region.address + region.plan->size);
+  if (region.isIndexed && next && next->start == region.address + region.plan->size) return;
+  if (isFreeHeapMemory(region.address) || !probe_.isReadable(region.address, region.size()))
+    throw CopyError("it leads to memory that the host has freed, or never had; point it elsewhere, or make it null");
+}
+
 void PointeeCheck::noteDeclaredArrays(const Region& region) {
   if (region.plan->arrayListers.empty()) return;
   forEachDeclaredArray(

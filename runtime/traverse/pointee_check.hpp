@@ -28,6 +28,9 @@ class PointeeCheck {
   /// `isForKernel`, a block of one element may be empty too, as that of a vector after `reserve(1)`.
   [[nodiscard]] Target targetOf(const Region& region, bool isForKernel = false);
 
+  /// For SANITIZE. Throws `CopyError` if the memory of `region` is known not to be the program's.
+  void requireAlive(const Region& region) const;
+
   void noteDeclaredArrays(const Region& region);
   /// The declared array that holds `address` or ends there.
   [[nodiscard]] std::optional<Allocation> declaredArrayAt(Address address) const;

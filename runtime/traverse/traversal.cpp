@@ -143,7 +143,7 @@ class Traverser final : public Tracer {
     const bool isInDoubt = searchesForArrays() && region.isBorrowed() && !region.isIncludedByPointer &&
                            (region.isIndexed || region.mayBeUninitialized);
     if (isPackedElement(region) || (isInDoubt && !checkPointee(region))) return;
-    if (isAlreadyVisited(region) || visitedSet_.isEndOfArray(region) || (!isInDoubt && !memory_.admit(region))) return;
+    if (isAlreadyVisited(region) || visitedSet_.isEndOfArray(region) || (!isInDoubt && !admit(region))) return;
     const Region reached = region;
     if (region.isPolymorphic()) region = completeObject(plans_, memory_, region);
     if (!visitedSet_.isNew(region) && !makesWritable(region)) return;
@@ -151,6 +151,12 @@ class Traverser final : public Tracer {
     const bool isCostly = !region.plan->isFlat() || plans_.isWhole();
     if (!isCostly || !Coverage::isWorthAdding(region)) return record(region);
     for (const Region& part : coverage_.add(region)) record(part);
+  }
+
+  bool admit(Region& region) {
+    if (!memory_.admit(region)) return false;
+    if (searchesForArrays() && plans_.program() && plans_.program()->isSanitized) check_.requireAlive(region);
+    return true;
   }
 
   /// Hands an indexed pointer over to the search for its array. Returns whether there are objects to visit now.
@@ -164,7 +170,7 @@ class Traverser final : public Tracer {
       target = isEnd ? Target::Position : check_.targetOf(region, plans_.program() != nullptr);
     if (target == Target::Nothing) return false;
     if (target == Target::Position) region.count = 0;
-    if (target != Target::Position && !memory_.admit(region)) return false;
+    if (target != Target::Position && !admit(region)) return false;
     if (region.isIndexed && target != Target::Allocation) interior_.add(region);
     // The first element of an array is no more sure to be initialized than the others.
     if (region.ownership == Ownership::Pointee && target == Target::Object) region.mayBeUninitialized = true;

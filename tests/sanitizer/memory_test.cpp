@@ -1,7 +1,10 @@
 // Overruns, and uses of memory that is dead or never was.
 #include <cstring>
 #include <list>
+#include <map>
 #include <memory>
+#include <set>
+#include <span>
 
 #include "tests/sanitizer/mistakes.hpp"
 
@@ -12,6 +15,7 @@ int neighbour[5];
 
 [[gnu::noinline]] int* escape(int* pointer) { return pointer; }
 
+constexpr unsigned localLine = __LINE__ + 2;
 [[gnu::noinline]] int* addressOfLocal(int value) {
   int local = value;
   return escape(&local);  // NOLINT(clang-analyzer-core.StackAddressEscape)
@@ -74,30 +78,77 @@ struct RHIZOME_KERNEL Careless {
 };
 
 TEST(SanitizedMemory, NamesEachMistake) {
-  expectMistakes<Careless>(3, {"a read at byte 24 overruns the 24 bytes of 'values' .work-item 2 of",
-                               "a read at byte -4 overruns the 24 bytes of 'values'",
-                               "a write at byte .* overruns the 24 bytes of 'values'",
-                               R"(a read at byte 40 overruns the 37 bytes of 'words\[0\]')",
-                               "a write at byte 12 overruns the 12 bytes of 'out'",
-                               "a read at byte 20 overruns the 20 bytes of '.*table'",
-                               "overruns the 8 bytes of a string literal",
-                               "a write at byte 16 overruns the 16 bytes of the local that was declared at .*:" +
-                                   std::to_string(Careless::arrayLine),
-                               "a read at byte 16 overruns the 16 bytes of the local",
-                               "a read at byte -4 overruns the 16 bytes of the local",
-                               "a read at byte 12 overruns a block of 12 bytes that the kernel allocated",
-                               "a read of memory that was freed at .*: a use after free",
-                               "a read of memory that was freed",
-                               "a write of memory that was freed",
-                               "memory was freed twice, first at",
-                               "what was freed had not been allocated",
-                               "the local that was declared at .*:16, after its scope or function has ended",
-                               "after its scope or function has ended",
-                               "null pointer dereference",
-                               "leads to no object",
-                               "a read is misaligned",
-                               "a write to a string literal, which is a constant",
-                               ""});
+  expectMistakes<Careless>(
+      3, {"a read at byte 24 overruns the 24 bytes of 'values' .work-item 2 of",
+          "a read at byte -4 overruns the 24 bytes of 'values'",
+          "a write at byte .* overruns the 24 bytes of 'values'",
+          R"(a read at byte 40 overruns the 37 bytes of 'words\[0\]')",
+          "a write at byte 12 overruns the 12 bytes of 'out'",
+          "a read at byte 20 overruns the 20 bytes of '.*table'",
+          "overruns the 8 bytes of a string literal",
+          "a write at byte 16 overruns the 16 bytes of the local that was declared at .*:" +
+              std::to_string(Careless::arrayLine),
+          "a read at byte 16 overruns the 16 bytes of the local",
+          "a read at byte -4 overruns the 16 bytes of the local",
+          "a read at byte 12 overruns a block of 12 bytes that the kernel allocated",
+          "a read of memory that was freed at .*: a use after free",
+          "a read of memory that was freed",
+          "a write of memory that was freed",
+          "memory was freed twice, first at",
+          "what was freed had not been allocated",
+          "the local that was declared at .*:" + std::to_string(localLine) + ", after its scope or function has ended",
+          "after its scope or function has ended",
+          "null pointer dereference",
+          "leads to no object",
+          "a read is misaligned",
+          "a write to a string literal, which is a constant",
+          ""});
+}
+
+struct RHIZOME_KERNEL PastTheEnd {
+  explicit PastTheEnd(std::size_t /*items*/) {}
+
+  unsigned line = 0;
+  std::map<int, int> table{{1, 1}, {2, 2}, {3, 3}, {4, 4}};
+  std::set<int> none;
+  std::unique_ptr<std::list<int>> boxed = std::make_unique<std::list<int>>();
+  std::list<int> one{1};
+  int sum = 0;
+
+  // clang-format off
+  void gpuMethod() {
+    ON_THIS_LINE ++table.find(9)->second;
+    ON_THIS_LINE sum = *none.begin();
+    ON_THIS_LINE *std::ranges::find(one, 9) = 50;
+    ON_THIS_LINE sum = boxed->front();
+    ON_THIS_LINE sum = std::prev(table.end())->second + table.find(2)->second + one.front();
+  }
+  static constexpr unsigned lastLine = __LINE__ - 2;
+  // clang-format on
+};
+
+TEST(SanitizedMemory, NamesADereferencedEnd) {
+  const std::string end = "the end.. of a map, set or list was dereferenced";
+  expectMistakes<PastTheEnd>(1, {end, end, end, end, ""});
+}
+
+struct RHIZOME_KERNEL Borrower {
+  std::span<int> values;
+  const Node* node = nullptr;
+  void gpuMethod() { values[0] = node && node->next ? node->next->value : 0; }
+};
+
+TEST(SanitizedMemory, NamesAPointerThatAlreadyDanglesOnTheHost) {
+  std::vector<int> values(300);
+  const auto refusalOf = [](Borrower kernel) { return messageOf<GraphError>([&] { testDevice().run(kernel); }); };
+  EXPECT_THAT(refusalOf({{values.data(), 301}}),
+              AllOf(HasSubstr("'values'"), HasSubstr("past the end of its heap block")));
+  const Node wild{.next = reinterpret_cast<Node*>(0xDEAD'BEEF'000)};
+  EXPECT_THAT(refusalOf({values, &wild}), AllOf(HasSubstr("'node->next'"), HasSubstr("has freed, or never had")));
+  const std::span stale(values);
+  values.resize(5000);
+  EXPECT_THAT(refusalOf({stale}),
+              AllOf(HasSubstr("'values'"), ::testing::AnyOf(HasSubstr("has freed"), HasSubstr("past the end"))));
 }
 
 struct RHIZOME_KERNEL Shift {

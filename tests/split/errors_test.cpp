@@ -156,6 +156,7 @@ TEST(Failures, OfAnyPartReachEveryRank) {
     EXPECT_THAT(thrownBy<Overdrawn>([&] { team.run(FailInOneItem{Mishap::OwnType, culprit}, sharers); }).sums,
                 ElementsAre(4, 5));
     EXPECT_EQ(thrownBy<int>([&] { team.run(FailInOneItem{Mishap::Number, culprit}, sharers); }), 42);
+    EXPECT_EQ(lastThrow().value_or(ThrowSite{.workItem = SIZE_MAX, .file = ""}).workItem, culprit);
     EXPECT_THAT(failureOf<KernelFault>(FailInOneItem{Mishap::Hoard, culprit}, sharers, {.allocationBytes = 1 << 16}),
                 HasSubstr("passes the cap"));
   }

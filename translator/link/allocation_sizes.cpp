@@ -1,5 +1,5 @@
 // It does if any root's types include an indexed pointer, or an owner of an array of unknown length. A mirror asks for
-// them outright, to learn which blocks the host frees.
+// them outright, to learn which blocks the host frees, and so does SANITIZE.
 #include "translator/link/allocation_sizes.hpp"
 
 #include <algorithm>
@@ -13,7 +13,7 @@ bool needsAllocationSizes(const format::Catalog& catalog) {
     if (catalog.types[root.type].libraryName == "rhizome::detail::HeapNotes") return true;
     const format::Program* const program = root.program == format::none ? nullptr : &catalog.programs[root.program];
     const GraphPointers found = findGraphPointers(catalog, root.type, program);
-    return found.hasIndexedPointers || found.hasArrayOwners;
+    return (program && program->isSanitized) || found.hasIndexedPointers || found.hasArrayOwners;
   });
 }
 

@@ -53,6 +53,7 @@
 #include "translator/transforms/sanitize/access_checks.hpp"
 #include "translator/transforms/sanitize/call_stack.hpp"
 #include "translator/transforms/sanitize/heap_blocks.hpp"
+#include "translator/transforms/sanitize/iterator_checks.hpp"
 #include "translator/transforms/sanitize/library.hpp"
 #include "translator/transforms/sanitize/repeated_checks.hpp"
 #include "translator/transforms/sanitize/undefined_behaviour.hpp"
@@ -118,6 +119,7 @@ const Stage prepareFunction{"prepare-function", {
     {"record-variable-names", onFunctions<recordVariableNames>},
     {"define-undefined", onFunctions<defineUndefinedBehaviour>, Serial, isSanitizing},
     {"keep-mistakes", onFunctions<keepMistakes>, Parallel, isSanitizing},
+    {"mark-iterators", onFunctions<markIteratorUse>, Parallel, isSanitizing},
     {"promote-locals", steps::promoteLocals},
     {"lower-simd", onFunctions<lowerSimd>},
     {"lower-checks", onFunctions<lowerChecks>, Serial},
@@ -180,6 +182,7 @@ const Stage sanitize{"sanitize", {
     {"copy-by-value-arguments", onModule<copyByValueArguments>},
     {"lower-item-variables", onKernel<lowerItemVariables>},
     {"track-heap-blocks", onKernel<trackHeapBlocks>},
+    {"check-iterators", onFunctions<checkIterators>, Serial},
     {"check-accesses", onKernel<checkAccesses>, Serial},
     {"track-ordering", steps::trackOrdering},
     {"track-calls", onKernel<trackCalls>, Serial},

@@ -1,6 +1,8 @@
 // Builds fault sites, and gives each distinct reason and position one entry in the catalog.
 #include "translator/support/fault_sites.hpp"
 
+#include <llvm/Support/Regex.h>
+
 #include "format/heap.hpp"
 #include "translator/support/conventions.hpp"
 #include "translator/support/rewriting.hpp"
@@ -105,7 +107,9 @@ void FaultSites::addUserCode(const llvm::Function& function) {
   if (!source) return;
   userFiles_.insert(source->getFilename());
   // Line tables have only the unqualified name, and they outlive a function that is inlined.
-  source->replaceLinkageName(llvm::MDString::get(function.getContext(), sourceName(function)));
+  const std::string name = sourceName(function);
+  static const llvm::Regex lambda(R"(('lambda[0-9]*'(<.*>)?\(.*\)|\$_[0-9]+)::operator\(\)(<.*>)?$)");
+  source->replaceLinkageName(llvm::MDString::get(function.getContext(), lambda.match(name) ? "a lambda" : name));
 }
 
 format::Reason hostOnlyReason(const llvm::Twine& message) {

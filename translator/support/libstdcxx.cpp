@@ -29,6 +29,19 @@ bool isBitVectorSubscript(llvm::StringRef symbol) {
   return (symbol.starts_with("_ZNSt6vectorIb") || symbol.starts_with("_ZNKSt6vectorIb")) && symbol.ends_with("EixEm");
 }
 
+static bool dereferences(llvm::StringRef symbol, llvm::StringRef iterator, llvm::StringRef constIterator) {
+  return symbol.consume_front("_ZNKSt") && (symbol.starts_with(iterator) || symbol.starts_with(constIterator)) &&
+         (symbol.ends_with("EdeEv") || symbol.ends_with("EptEv"));
+}
+
+bool dereferencesTreeIterator(llvm::StringRef symbol) {
+  return dereferences(symbol, "17_Rb_tree_iteratorI", "23_Rb_tree_const_iteratorI");
+}
+
+bool dereferencesListIterator(llvm::StringRef symbol) {
+  return dereferences(symbol, "14_List_iteratorI", "20_List_const_iteratorI");
+}
+
 bool isStringMethod(llvm::StringRef symbol) {
   return symbol.starts_with("_ZNSt7__cxx1112basic_stringI") || symbol.starts_with("_ZNKSt7__cxx1112basic_stringI");
 }

@@ -27,6 +27,10 @@ std::optional<std::uint64_t> bitsetSubscriptSize(llvm::StringRef symbol);
 /// Whether `symbol` is `std::vector<bool>::operator[]`, which has none either.
 bool isBitVectorSubscript(llvm::StringRef symbol);
 
+/// Whether `symbol` is the `operator*` or `operator->` of an iterator of a map or set; or of a `std::list`.
+bool dereferencesTreeIterator(llvm::StringRef symbol);
+bool dereferencesListIterator(llvm::StringRef symbol);
+
 /// Whether `symbol` is a method of `std::basic_string`, and which of that class's members holds a short text.
 bool isStringMethod(llvm::StringRef symbol);
 inline constexpr unsigned shortTextMember = 2;

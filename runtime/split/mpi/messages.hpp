@@ -132,7 +132,7 @@ void serialize(auto& archive, rhizome::Difference& difference) {
 void serialize(auto& archive, rhizome::StackFrame& frame) { archive(frame.function, frame.file, frame.line); }
 void serialize(auto& archive, rhizome::ThrowSite& site) { archive(site.workItem, site.file, site.line, site.trace); }
 void serialize(auto& archive, rhizome::runtime::AddressRange& range) { archive(range.start, range.end); }
-void serialize(auto& archive, rhizome::runtime::KnownBlock& block) { archive(block.bytes, block.use); }
+void serialize(auto& archive, rhizome::runtime::KnownBlock& block) { archive(block.bytes, block.use, block.isOwned); }
 void serialize(auto& archive, rhizome::runtime::Wave& box) { archive(box.firstGroup, box.groups); }
 
 void serialize(auto& archive, rhizome::runtime::split::PartRequest& request) {

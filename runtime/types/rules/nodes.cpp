@@ -142,7 +142,10 @@ void describeTree(PlanBuilder& builder) {
     if (count == 0) return;
     if (hasAddressKeys) throw CopyError(keyedByAddress);
     Address node = memory.read(at + headerAt + links.left);
+    const Address last = memory.read(at + headerAt + links.right);
     for (std::uint64_t index = 0; index < count; ++index) {
+      if (index > 0 && node == last)
+        throw CopyError("it has fewer elements than its size says, as after a write through its end()");
       if (index > 0) node = links.successor(memory, node);
       tracer.reach(nodeAt(node, plan));
     }
