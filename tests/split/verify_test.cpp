@@ -40,6 +40,8 @@ TEST(VerifySplit, ComparesTheMergedResultWithTheHosts) {
   EXPECT_THROW(verify(wholeTeam(), kernel, 97), KernelFault);
   EXPECT_EQ(itemsRunOnHost, 0);
   EXPECT_THROW(verify(DeviceGroup({Device::host()}), kernel), DeviceError);
+  const Device host = Device::host();
+  EXPECT_THROW(verify(std::cref(host), kernel), DeviceError);
 }
 
 struct RHIZOME_KERNEL Locate {

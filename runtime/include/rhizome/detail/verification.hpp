@@ -1,17 +1,15 @@
 // The arguments of `verify` and `verifyEach`, with their types erased.
 #pragma once
 
+#include <concepts>
 #include <functional>
 #include <optional>
 
-#include "rhizome/detail/launch.hpp"
-#include "rhizome/options.hpp"
-#include "rhizome/range.hpp"
+#include "rhizome/device.hpp"
 #include "rhizome/report.hpp"
 
 namespace rhizome {
 
-class Device;
 class DeviceGroup;
 
 namespace detail {
@@ -29,7 +27,9 @@ struct Verification {
 /// What `verify` checks: a `Device`, a `DeviceGroup` or a `Cluster`. The conversions are implicit.
 class VerifyTarget {
  public:
-  VerifyTarget(const Device& device) : device_(&device) {}
+  VerifyTarget(const Device& device) : device_(device) {}
+  template <std::convertible_to<const Device&> Wrapper>
+  VerifyTarget(Wrapper&& wrapper) : device_(static_cast<const Device&>(std::forward<Wrapper>(wrapper))) {}
   VerifyTarget(const DeviceGroup& group) : group_(&group) {}
   VerifyTarget(Ranks& cluster) : ranks_(&cluster) {}
 
@@ -37,7 +37,7 @@ class VerifyTarget {
   Report verify(const Root& kernel, const std::function<Verification()>& describe) const;
 
  private:
-  const Device* device_ = nullptr;
+  std::optional<Device> device_;
   const DeviceGroup* group_ = nullptr;
   Ranks* ranks_ = nullptr;
 };
