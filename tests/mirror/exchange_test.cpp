@@ -31,7 +31,9 @@ class MirrorParts : public ::testing::Test {
   void launch() {
     std::unique_lock lock(device.mutex());
     state.buffer.startCall(Phase::Serialize);
-    launchResident(state, cache, lock, {detail::anyKernel(&kernel), detail::MirroredKernel::Form::One, false}, 1, {});
+    Cancellation never({}, "");
+    launchResident(state, cache, lock, {detail::anyKernel(&kernel), detail::MirroredKernel::Form::One, false}, 1, {},
+                   never);
   }
   template <class T>
   Region wholeRegionOf(const T& object) {
@@ -181,7 +183,7 @@ TEST(LaunchLoop, GrowsTheScratchMemoryUntilItSufficesAndRemembersThat) {
   device.body = [&](std::byte* buffer, std::span<const KernelArgument> /*arguments*/) {
     if (++attempts == 1)
       store(buffer + format::headerAddress,
-            format::FaultRecord{1, static_cast<std::uint32_t>(full), format::none, 0, {}, {}});
+            format::FaultRecord{1, static_cast<std::uint32_t>(full), format::none, 0, {}, {}, {}});
   };
   CompiledKernel& compiled = device.compile(kernel, kernel.program->versions.front(), 0);
   const format::HeapHeader header{};
@@ -190,7 +192,7 @@ TEST(LaunchLoop, GrowsTheScratchMemoryUntilItSufficesAndRemembersThat) {
   std::unique_lock lock(device.mutex());
   DeviceBuffer buffer(device, timer, DeviceBuffer::Lifetime::OneLaunch);
   UploadedInput input(buffer, 1024, {&upload, 1});
-  EXPECT_FALSE(launch(device, {kernel, compiled.code, 1, {}, 512, {}, {}, {}}, input, lock, timer).fault.claimed);
+  EXPECT_FALSE(launch(device, {kernel, compiled.code, 1, {}, 512, {}, {}, {}, {}}, input, lock, timer).fault.claimed);
   EXPECT_EQ(attempts, 2);
   EXPECT_EQ(compiled.scratchSizes.arenaBytes, 32U << 20);
 }

@@ -43,7 +43,9 @@ class PackedMirrorParts : public ::testing::Test {
     for (int key = 0; key < count; ++key) kernel.table[key * 7919 % 100'003] = key;
     std::unique_lock lock(device.mutex());
     state.buffer.startCall(Phase::Serialize);
-    launchResident(state, cache, lock, {detail::anyKernel(&kernel), detail::MirroredKernel::Form::One, false}, 1, {});
+    Cancellation never({}, "");
+    launchResident(state, cache, lock, {detail::anyKernel(&kernel), detail::MirroredKernel::Form::One, false}, 1, {},
+                   never);
   }
 
   template <class T>
