@@ -9,4 +9,6 @@ target_compile_definitions(driver_tests PRIVATE
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}"
   CMAKE="${CMAKE_COMMAND}" CLANG="${RHIZOME_CLANG}")
 add_dependencies(driver_tests rhizome-translate rhizome_runtime rhizome-devices)
-gtest_discover_tests(driver_tests DISCOVERY_MODE PRE_TEST)
+set(slow_cases HostClosures.*/clang:Interposer.*/clang)
+gtest_discover_tests(driver_tests DISCOVERY_MODE PRE_TEST TEST_FILTER -${slow_cases})
+add_slow_test(Clang.ClosuresAndInterposer driver_tests --gtest_filter=${slow_cases})

@@ -31,7 +31,7 @@ class Pipeline : public Workspace {
 
 TEST_F(Pipeline, RunsListedPassesOnPrintedIr) {
   using ::testing::HasSubstr;
-  EXPECT_THAT(outputOf("rhizome-translate --list-passes"), HasSubstr("\nlegalize\n  mark-atomics\n"));
+  EXPECT_THAT(outputOf("rhizome-translate --list-passes"), HasSubstr("\nlegalize\n  bind-sanitizer\n  mark-atomics\n"));
   write("k.cpp", rootsHeader + "struct RHIZOME_KERNEL K { int values[4], i; void gpuMethod() { values[i] = 7; } };");
   outputOf("RHIZOME_PRINT_AFTER=extract-kernel rhizome-translate k.cpp -o k.cl 2>k.ll");
   EXPECT_THAT(readFile(path("k.ll")), HasSubstr("define void @K()"));

@@ -14,7 +14,7 @@ inline bool isSanitized() { return openclSource<SanitizerProbe>().find("checkAcc
 
 /// For what is true only of optimised code, such as the version that ran or the bytes that were sent.
 template <class Matcher>
-auto IfOptimized(Matcher matcher) {
+auto IfOptimized(const Matcher& matcher) {
   return ::testing::Conditional(isSanitized(), ::testing::_, matcher);
 }
 

@@ -65,6 +65,7 @@ struct RHIZOME_KERNEL Stalling {
         for (int at = 0; at >= 0;) at = next[at];
         break;
       case Stall::Narrow:
+        // NOLINTNEXTLINE(bugprone-too-small-loop-variable): that is the mistake.
         for (std::uint8_t index = 0; index < zero + 300; ++index) ++count;
         break;
       case Stall::Counted:

@@ -29,7 +29,9 @@ if(RHIZOME_SAMPLES)
     add_test(NAME Programs.TheDemoBuildsAllThatIsInstalled COMMAND Python3::Interpreter
       "${CMAKE_CURRENT_SOURCE_DIR}/demo_test.py" "${CMAKE_MAKE_PROGRAM}" "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
   endif()
-  add_test(NAME Programs.rhizome-benchmark COMMAND rhizome-benchmark --quick --rounds 1)
+  add_test(NAME Programs.rhizome-benchmark COMMAND rhizome-benchmark --quick --rounds 1
+    kernels sanitized-tiled-product objects run-objects end-to-end algorithms standard overheads build)
+  add_slow_test(Sanitized.Benchmark rhizome-benchmark --quick sanitizer)
   add_test(NAME Programs.rhizome-host-benchmark COMMAND rhizome-host-benchmark --quick)
   add_test(NAME Programs.rhizome-allocation-benchmark COMMAND rhizome-allocation-benchmark 1)
   add_test(NAME Programs.rhizome-scaling COMMAND rhizome-scaling 1000)

@@ -23,7 +23,8 @@ string(JOIN : excluded Mirrors.SeeTheHostsChangesOnlyWhenPushed PackedNodes.Keep
   AllocatorsOnMirrors.FollowPlainElements* Forgetting.Keeps*AnOwnerOutside* SharedMemory.PastTheDevices*)
 add_slow_test(Sanitized.Kernels sanitized_kernel_tests --gtest_filter=-${excluded})
 add_sanitized_copy(algorithm_tests)
-add_slow_test(Sanitized.Algorithms sanitized_algorithm_tests --gtest_filter=-*/Tiled:Huge.*)
+add_slow_test(Sanitized.Algorithms sanitized_algorithm_tests
+  --gtest_filter=-*/Tiled:Huge.*:Containers.AreNotSentAgain*)  # The last also leaves out a push.
 
 add_sanitized_copy(textbook_programs)
 get_directory_property(programs DIRECTORY ../textbook TESTS)

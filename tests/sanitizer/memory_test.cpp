@@ -168,7 +168,7 @@ TEST(SanitizedMemory, FindsAnOverrunIntoSpareCapacityInEveryWayToLaunch) {
   for (const auto& launch :
        std::vector<std::function<void()>>{[&] { device.run(kernel, 3); }, [&] { group.run(kernel, 3); },
                                           [&] { verify(device, kernel, 3); }, [&] { mirror.run(kernel, 3); }}) {
-    const auto fault = thrownBy<KernelFault>(launch);
+    const auto fault = thrownBy<KernelFault>(std::cref(launch));
     EXPECT_THAT(fault.what(), HasSubstr("a read at byte 12 overruns the 12 bytes of 'values' (work-item 2 of"));
     EXPECT_EQ(fault.line(), Shift::line);
   }

@@ -37,6 +37,7 @@ struct RHIZOME_KERNEL Caller {
 
 std::vector<std::string> namesIn(const std::vector<StackFrame>& trace) {
   std::vector<std::string> names;
+  names.reserve(trace.size());
   for (const StackFrame& frame : trace) names.push_back(frame.function.substr(frame.function.rfind(':') + 1));
   return names;
 }

@@ -160,7 +160,9 @@ format::StorageUse findStorageUse(const llvm::Function& kernel) {
   const std::unique_ptr<llvm::Module> flat = llvm::CloneModule(*kernel.getParent());
   eraseMarksIf(*flat, isOtherMark);
   // The locals that the sanitizer keeps in memory would make this analysis take minutes.
-  for (llvm::Function& function : *flat) function.removeFnAttr(llvm::Attribute::SanitizeAddress);
+  for (llvm::Function& function : *flat)
+    for (const auto kind : {llvm::Attribute::SanitizeAddress, llvm::Attribute::NullPointerIsValid})
+      function.removeFnAttr(kind);
   inlineCalls(*flat);
   const llvm::DenseMap<llvm::Value*, unsigned> exposed = exposedPointersIn(*flat);
   const std::vector<MarkedPointer> marked = markedPointersIn(*flat, exposed);
