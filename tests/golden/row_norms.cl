@@ -58,10 +58,11 @@ kernel void RowNorms(global uchar* heap, ulong self, ulong globalSizeX) {
     recordFault(heap, 1, 1, i, rowsSize, 0);
     return;
   }
+  double normResult = norm(heap, rows + i * 24);
   ulong norms = at(ULong, self)[RowNorms_norms_begin];
   ulong normsSize = (long)(at(ULong, self)[RowNorms_norms_end] - norms) >> 3;
   if (normsSize > i) {
-    at(Double, norms)[i] = norm(heap, rows + i * 24);
+    at(Double, norms)[i] = normResult;
     return;
   }
   recordFault(heap, 1, 1, i, normsSize, 0);
