@@ -23,9 +23,9 @@ bool isBudgetForced() {
 void Stopper::prepare(const format::Code& code) {
   if (!cancellation_) return;
   polls_ = std::ranges::count(code.arguments, format::Argument::Kind::StopFlag, &format::Argument::kind) != 0;
-  const auto start = Cancellation::Clock::now();
-  flag_ = polls_ && !isBudgetForced() ? device_.stopFlag() : nullptr;
-  cancellation_->postpone(Cancellation::Clock::now() - start);  // The first call builds a kernel.
+  // The first call builds a kernel. Its trial also shows whether `progress` can tell a build from a run.
+  Cancellation::whilePaused([&] { flag_ = device_.stopFlag(); });
+  if (!polls_ || isBudgetForced()) flag_ = nullptr;
   longestWave_ = {};
   // A later attempt starts in any case, since it must print again what the earlier one did.
   if (!std::exchange(hasStarted_, true)) cancellation_->check();

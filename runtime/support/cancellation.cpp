@@ -11,6 +11,7 @@ namespace rhizome::runtime {
 namespace {
 
 constinit std::atomic<std::chrono::nanoseconds::rep> postponedForAll;
+constinit std::atomic<int> pauses;
 
 Cancellation::Clock::time_point countedNow() {
   return Cancellation::Clock::now() - std::chrono::nanoseconds(postponedForAll);
@@ -39,6 +40,19 @@ Cancellation::Cancellation(const Options& options, std::string_view kernel, std:
 
 void Cancellation::postponeAll(std::chrono::nanoseconds time) { postponedForAll += time.count(); }
 
+void Cancellation::whilePaused(const std::function<void()>& build) {
+  struct Pause {
+    Pause() { ++pauses; }
+    ~Pause() {
+      postponeAll(Clock::now() - start);
+      --pauses;
+    }
+    Clock::time_point start = Clock::now();
+  };
+  const Pause pause;
+  build();
+}
+
 const Cancellation& Cancellation::never() {
   static const auto* const instance = new Cancellation({}, "");  // Never destroyed: a static's destructor may launch.
   return *instance;
@@ -48,7 +62,7 @@ bool Cancellation::isDue() const {
   if (cause_ != Cause::None) return true;
   if (isRequested_ && isRequested_())
     cause_ = Cause::Token;
-  else if (timeLeft() <= std::chrono::nanoseconds::zero())
+  else if ((pauses == 0 || timeout_.count() <= 0) && timeLeft() <= std::chrono::nanoseconds::zero())
     cause_ = Cause::Timeout;
   return cause_ != Cause::None;
 }

@@ -36,6 +36,8 @@ class Cancellation {
   void postpone(std::chrono::nanoseconds time) { start_ += time; }
   /// The same for every launch under way. Others may be waiting while a driver builds with the device in hand.
   static void postponeAll(std::chrono::nanoseconds time);
+  /// Calls `build`, during which no timeout passes, and then postpones all by its time.
+  static void whilePaused(const std::function<void()>& build);
 
   /// Once it is due: "the launch was stopped by ...".
   [[nodiscard]] std::string reason() const;
