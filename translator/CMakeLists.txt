@@ -72,7 +72,7 @@ rhizome_folder(transforms/sanitize transforms/exceptions transforms/barriers)
 rhizome_folder(transforms/layout analysis)
 rhizome_folder(transforms/finalize analysis)
 rhizome_folder(pipeline emit explain transforms/prepare transforms/faults transforms/specialize transforms/layout
-  transforms/finalize transforms/allocation transforms/sanitize transforms/barriers)
+  transforms/finalize transforms/allocation transforms/sanitize)
 rhizome_folder(host_abi frontend)
 rhizome_folder(link host_abi pipeline)
 rhizome_folder(driver link)

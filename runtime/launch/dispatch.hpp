@@ -14,6 +14,7 @@ class Dispatch {
            const ScratchLayout& scratch, Stopper& stopper);
 
   [[nodiscard]] const Extent& group() const { return group_; }
+  /// For a sanitized launch, once the scratch memory is settled.
   void addShadowMemory();
   /// The first address after the stacks, the item heaps and the shadow memory.
   [[nodiscard]] Address end() const;

@@ -82,9 +82,12 @@ Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInp
         !Dispatch(request, variant, *compiled, device.info(), scratch, stopper).doItemHeapsFit(device.info()))
       scratch.giveUpItemHeaps();
     Dispatch dispatch(request, variant, *compiled, device.info(), scratch, stopper);
-    if (program.isSanitized) dispatch.addShadowMemory();
-    checkFits(program.isSanitized ? program.name + ", with the shadow memory of SANITIZE," : program.name,
-              dispatch.end(), device.info());
+    if (program.isSanitized) {
+      dispatch.addShadowMemory();
+      checkFits(program.name + ", with the shadow memory of SANITIZE,", dispatch.end(), device.info());
+    } else {
+      checkFits(program.name, dispatch.end(), device.info());
+    }
     timer.stats.deviceBytes = dispatch.end();
     DeviceBuffer& buffer = input.prepare(scratch, dispatch.end());
     sendEnvironment(buffer, scratch.environmentAddress(), request);

@@ -41,6 +41,7 @@ Snapshot::Snapshot(const TypeHandle& kernel, void* object, ViewedGraph found)
     : module_(kernel.module),
       plans_(found.plans),
       graph_(std::move(found.graph)),
+      // Under SANITIZE, the headers keep two blocks from sharing an entry of the block map.
       placement_(module_->catalog(), layout(), graph_.packed, kernel.program->allocates || kernel.program->isSanitized),
       self_(addressOf(object) + shiftOf(layout().segmentOf(0))) {
   if (kernel.program->guarded) guardedRanges_ = placement_.guardedRanges(graph_.unbounded);

@@ -43,10 +43,8 @@ format::Argument describeArgument(const llvm::Function& reader) {
   const llvm::StringRef stem = name.rtrim("XYZ0123456789");
   const auto kind = kinds.find(stem);
   if (kind == kinds.end()) throw InternalError("no launch passes the argument " + name.str());
-  const llvm::StringRef suffix = name.drop_front(stem.size());
-  std::uint64_t index = 0;
-  if (!suffix.empty() && !llvm::to_integer(suffix, index)) index = suffix.front() - 'X';
-  return {.kind = kind->second, .index = index};
+  const char first = llvm::isDigit(name.back()) ? '0' : 'X';
+  return {.kind = kind->second, .index = stem == name ? 0 : static_cast<std::uint64_t>(name.back() - first)};
 }
 
 }  // namespace rhizome::translator
