@@ -3,12 +3,12 @@ find_package(Boost REQUIRED CONFIG COMPONENTS context)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(spdlog REQUIRED)
-find_package(TBB REQUIRED)
 
 add_library(rhizome_runtime SHARED)
 add_library(Rhizome::runtime ALIAS rhizome_runtime)
 set_target_properties(rhizome_runtime PROPERTIES OUTPUT_NAME rhizome EXPORT_NAME runtime
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_link_options(rhizome_runtime PRIVATE LINKER:-z,nodelete) # Its threads outlive a plug-in that loaded it.
 target_compile_features(rhizome_runtime PUBLIC cxx_std_20)
 target_include_directories(rhizome_runtime PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
@@ -26,7 +26,7 @@ function(add_layer folder)
   target_link_libraries(rhizome_runtime PRIVATE "$<BUILD_INTERFACE:runtime_${name}>")
 endfunction()
 
-add_layer(support rhizome_format Boost::headers nlohmann_json::nlohmann_json spdlog::spdlog TBB::tbb)
+add_layer(support rhizome_format Boost::headers nlohmann_json::nlohmann_json spdlog::spdlog)
 add_layer(types runtime_support)
 add_layer(traverse runtime_types)
 add_layer(marshal runtime_traverse)

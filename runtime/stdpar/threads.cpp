@@ -1,8 +1,10 @@
 #include "runtime/stdpar/threads.hpp"
 
-#include <oneapi/tbb/task.h>
+#include <dlfcn.h>
 
 #include <atomic>
+
+#include "runtime/backends/host/group.hpp"
 
 namespace rhizome::runtime::stdpar {
 namespace {
@@ -30,11 +32,20 @@ class CountedCaller {
 
 }  // namespace
 
-const void* currentTask() { return tbb::task::current_context(); }
+/// The runtime does not link oneTBB ("runtime/support/thread_pool.hpp"), so it asks the one that the program has loaded.
+const void* currentTask() {
+  static constinit std::atomic<void*> currentContext = nullptr;
+  if (!currentContext) {
+    void* const library = dlopen("libtbb.so.12", RTLD_LAZY | RTLD_NOLOAD);
+    if (!library) return nullptr;
+    currentContext = dlsym(library, "_ZN3tbb6detail2r115current_contextEv");
+  }
+  return reinterpret_cast<const void* (*)()>(currentContext.load())();
+}
 
 void noteCaller() {
-  // oneTBB's workers never end, and work only for another thread's call. A program with one thread need not start it.
-  if (isCounted || hasEnded || (callerCount != 0 && currentTask())) return;
+  // Workers never end, and work only for another thread's call. A program with one thread need not start oneTBB.
+  if (isCounted || hasEnded || host::cooperation.inLaunch || (callerCount != 0 && currentTask())) return;
   thread_local const CountedCaller counted;
 }
 

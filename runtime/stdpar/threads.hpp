@@ -7,7 +7,7 @@
 namespace rhizome::runtime::stdpar {
 
 /// The oneTBB task group that the calling thread is working for; null outside a task. A parallel algorithm's function
-/// runs in a task, and so does a kernel on the host.
+/// runs in a task.
 const void* currentTask();
 
 /// Counts the calling thread, until it ends, as one that calls parallel algorithms. The first time, that waits for any

@@ -1,7 +1,6 @@
 # Serializing and comparing, which need no device, under AddressSanitizer (leaks too) and UndefinedBehaviorSanitizer.
 find_package(rapidcheck REQUIRED)
 find_package(spdlog REQUIRED)
-find_package(TBB REQUIRED)
 
 # The code under test must be instrumented too, so these tests link a copy of it in place of the runtime.
 set(layers support types traverse marshal compare image)
@@ -11,7 +10,7 @@ list(FILTER graph_sources EXCLUDE REGEX "/(log|trace|printing)\\.cpp$")
 add_library(sanitized_graph OBJECT ${graph_sources})
 set_target_properties(sanitized_graph PROPERTIES UNITY_BUILD_BATCH_SIZE 36 EXPORT_COMPILE_COMMANDS OFF)
 target_include_directories(sanitized_graph PUBLIC "${PROJECT_SOURCE_DIR}/runtime/include" "${PROJECT_SOURCE_DIR}")
-target_link_libraries(sanitized_graph PRIVATE rhizome_format spdlog::spdlog TBB::tbb)
+target_link_libraries(sanitized_graph PRIVATE rhizome_format spdlog::spdlog)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_compile_options(sanitized_graph PUBLIC ${sanitizers} -O0 -g1 -UNDEBUG)
 target_link_options(sanitized_graph PUBLIC ${sanitizers})

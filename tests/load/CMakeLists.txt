@@ -1,6 +1,5 @@
 # Many launches, many threads, large arrays and hostile bytes.
 find_package(spdlog REQUIRED)
-find_package(TBB REQUIRED)
 
 add_kernel_tests(load_tests launches_test.cpp sizes_test.cpp threads_test.cpp)
 gtest_discover_tests(load_tests DISCOVERY_MODE PRE_TEST TEST_FILTER -Huge.*)
@@ -15,15 +14,13 @@ target_include_directories(thread_checked_runtime PRIVATE "${PROJECT_SOURCE_DIR}
 target_compile_definitions(thread_checked_runtime PRIVATE RHIZOME_VERSION="${PROJECT_VERSION}")
 find_package(Boost REQUIRED CONFIG COMPONENTS context)
 find_package(OpenCL REQUIRED)
-target_link_libraries(thread_checked_runtime PRIVATE Boost::context OpenCL::OpenCL spdlog::spdlog TBB::tbb)
+target_link_libraries(thread_checked_runtime PRIVATE Boost::context OpenCL::OpenCL spdlog::spdlog)
 target_include_directories(thread_checked_runtime PUBLIC "${PROJECT_SOURCE_DIR}/runtime/include")
 target_compile_options(thread_checked_runtime PUBLIC -fsanitize=thread -O0 -g1 -w)
 target_link_options(thread_checked_runtime PUBLIC -fsanitize=thread)
-add_library(no_workers OBJECT EXCLUDE_FROM_ALL no_workers.cpp)
-target_link_libraries(no_workers PUBLIC TBB::tbb)
 add_kernel_tests(thread_checked_tests EXCLUDE_FROM_ALL threads_test.cpp)
 set_target_properties(thread_checked_tests PROPERTIES
-  LINK_LIBRARIES "thread_checked_runtime;no_workers;GTest::gmock;GTest::gtest_main")
+  LINK_LIBRARIES "thread_checked_runtime;GTest::gmock;GTest::gtest_main")
 set_target_properties(thread_checked_runtime thread_checked_tests PROPERTIES
   EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD_BATCH_SIZE 0)
 add_slow_test(Threads.AreCleanUnderThreadSanitizer thread_checked_tests)
@@ -42,7 +39,7 @@ set(flags -std=c++20 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-r
 add_custom_command(OUTPUT image_fuzzer
   COMMAND "${RHIZOME_CLANG}" ${flags} -DFMT_HEADER_ONLY -c graph.cpp
   COMMAND rhizome-translate "${RHIZOME_CLANG}" ${flags} "${CMAKE_CURRENT_SOURCE_DIR}/image_fuzzer.cpp" graph.o
-          $<TARGET_FILE:TBB::tbb> -o image_fuzzer
+          -o image_fuzzer
   DEPENDS image_fuzzer.cpp ${graph_sources} rhizome-translate VERBATIM)
 add_custom_target(build_image_fuzzer DEPENDS image_fuzzer)
 # A forged image may say that a block has an owner when it has none.

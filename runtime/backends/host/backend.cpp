@@ -1,12 +1,7 @@
-// Spreads the items of a launch over oneTBB's threads, a row or a work-group at a time.
+// Spreads the items of a launch over the host's threads, a row or a work-group at a time.
 #include "runtime/backends/host/backend.hpp"
 
 #include <fmt/format.h>
-#include <oneapi/tbb/blocked_range.h>
-#include <oneapi/tbb/enumerable_thread_specific.h>
-#include <oneapi/tbb/info.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -28,6 +23,7 @@
 #include "runtime/support/log.hpp"
 #include "runtime/support/phase_timer.hpp"
 #include "runtime/support/text.hpp"
+#include "runtime/support/thread_pool.hpp"
 
 namespace rhizome {
 
@@ -69,8 +65,6 @@ void detail::leaveMonitor(std::uint32_t& owner) noexcept {
 namespace rhizome::runtime::host {
 namespace {
 
-using IndexRange = tbb::blocked_range<std::size_t>;
-
 constexpr std::size_t largestGroup = 4096;
 
 /// Sets this thread's work-item state for a launch, and restores the earlier one afterwards, since launches may nest.
@@ -96,14 +90,16 @@ class LaunchScope {
   Item* outerState_ = std::exchange(Item::current, nullptr);
 };
 
-/// Runs the items whose linear ids lie from `first` to `last`, exclusive.
-void runLinear(const detail::AnyKernel& kernel, const Extent& size, std::size_t first, std::size_t last) {
-  while (first < last) {
-    const Extent start = positionAt(first, size);
-    const std::size_t count = std::min(last - first, size[0] - start[0]);
-    std::ranges::copy(start, detail::currentItem.id);
-    kernel.runRow(kernel.object, start[0], start[0] + count);
-    first += count;
+/// Runs the items whose linear ids it can take.
+void runLinear(const detail::AnyKernel& kernel, const Extent& size, SharedIndices& items) {
+  while (const std::optional<IndexRun> run = items.take()) {
+    for (std::size_t first = run->first; first < run->end;) {
+      const Extent start = positionAt(first, size);
+      const std::size_t count = std::min(run->end - first, size[0] - start[0]);
+      std::ranges::copy(start, detail::currentItem.id);
+      kernel.runRow(kernel.object, start[0], start[0] + count);
+      first += count;
+    }
   }
 }
 
@@ -116,34 +112,27 @@ void runGroups(const detail::AnyKernel& kernel, const Range& range, const Option
 
   // Frames are larger here than on a device, and pages that a fiber does not touch cost nothing.
   const std::size_t stackBytes = std::clamp<std::size_t>(options.stackBytes, 1 << 20, 64 << 20);
-  tbb::enumerable_thread_specific<GroupRunner> runners(kernel, range, stackBytes, std::cref(cancellation));
-  const auto runAll = [&] {
-    tbb::parallel_for(IndexRange(0, range.itemCount() / volume(group)), [&](const IndexRange& groups) {
-      GroupRunner& runner = runners.local();
-      const LaunchScope scope(range.size(), group, &runner);
-      // A thread that waits inside an item must not start on another group: it has one set of shared variables.
-      tbb::this_task_arena::isolate([&] {
-        for (std::size_t index = groups.begin(); index < groups.end(); ++index) runner.run(index);
-      });
-    });
-  };
   // A stack and its guard page are two of the 65,530 mappings that Linux allows a process.
   constexpr std::size_t mostFibers = 24 << 10;
-  const auto mostThreads = static_cast<int>(mostFibers / volume(group));
-  if (mostThreads >= tbb::this_task_arena::max_concurrency()) return runAll();
-  tbb::task_arena(mostThreads).execute(runAll);
+  const auto runSome = [&](SharedIndices& groups) {
+    GroupRunner runner(kernel, range, stackBytes, cancellation);
+    const LaunchScope scope(range.size(), group, &runner);
+    while (const std::optional<IndexRun> run = groups.take())
+      for (std::size_t index = run->first; index < run->end; ++index) runner.run(index);
+  };
+  shareIndices(range.itemCount() / volume(group), runSome, mostFibers / volume(group));
 }
 
 /// The items of such a launch never cooperate on the host.
 void runSteps(const detail::AnyKernel& kernel, const Range& range, const Extent& group) {
   const WorkingMemory memory(*range.steps());
   for (const detail::Steps::Step& step : range.steps()->list) {
-    tbb::parallel_for(IndexRange(0, step.items), [&](const IndexRange& items) {
+    shareIndices(step.items, [&](SharedIndices& items) {
       const LaunchScope scope(range.size(), group);
       detail::currentItem.step = step.code;
       detail::currentItem.workingMemory = memory.start();
       detail::currentItem.returned = range.steps()->returned.data();
-      runLinear(kernel, range.size(), items.begin(), items.end());
+      runLinear(kernel, range.size(), items);
     });
   }
 }
@@ -154,9 +143,9 @@ void runOnThreads(const detail::AnyKernel& plain, const Range& range, const Exte
   const detail::AnyKernel kernel = cancellable.any();
   if (range.steps()) return runSteps(kernel, range, group);
   if (range.group()) return runGroups(kernel, range, options, cancellation);
-  tbb::parallel_for(IndexRange(0, range.itemCount()), [&](const IndexRange& items) {
+  shareIndices(range.itemCount(), [&](SharedIndices& items) {
     const LaunchScope scope(range.size(), group);
-    runLinear(kernel, range.size(), items.begin(), items.end());
+    runLinear(kernel, range.size(), items);
   });
 }
 
@@ -180,7 +169,7 @@ DeviceInfo describeHost() {
   info.vendor = "Rhizome";
   info.platform = "no OpenCL";
   info.version = info.driverVersion = version();
-  info.computeUnits = static_cast<unsigned>(tbb::info::default_concurrency());
+  info.computeUnits = coreCount();
   info.globalMemory = info.maxAllocation = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   info.maxGroupSize = largestGroup;
   info.maxGroupExtent.fill(info.maxGroupSize);

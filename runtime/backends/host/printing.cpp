@@ -1,9 +1,8 @@
 #include "runtime/backends/host/printing.hpp"
 
-#include <oneapi/tbb/task_arena.h>
-
 #include <utility>
 
+#include "runtime/support/thread_pool.hpp"
 #include "runtime/types/module.hpp"
 
 namespace rhizome::runtime::host {
@@ -47,8 +46,8 @@ void runInTurn(const detail::AnyKernel& kernel, const std::function<void(const d
   detail::AnyKernel inTurn = kernel;
   inTurn.object = &turns;
   inTurn.runRow = Turns::runRow;
-  // With one thread, a parallel loop goes from its first index to its last.
-  tbb::task_arena(1).execute([&] { runAll(inTurn); });
+  const SerialScope serial;
+  runAll(inTurn);
 }
 
 WaitingFormats::WaitingFormats() {
