@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -52,16 +53,33 @@ struct Argument {
 
 /// What a kernel asks of a device beyond OpenCL 1.2's minimum.
 struct Needs {
-  bool floats = false;  ///< Arithmetic on `float`, where denormals and rounding of division vary.
+  bool floats = false;         ///< Arithmetic on `float`, where denormals vary.
+  bool floatDivision = false;  ///< Or square roots. Their rounding varies.
   bool doubles = false;
   bool longAtomics = false;
   bool deviceFence = false;  ///< To be built as OpenCL C 2.0 or 3.0.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(floats, doubles, longAtomics, deviceFence);
+    archive(floats, floatDivision, doubles, longAtomics, deviceFence);
   }
 };
+
+/// The first of the user's lines that needs each thing, as "file:line:column". It is empty if none is known.
+struct NeedingLines {
+  std::string doubles;
+  std::string sharedMemory;
+  /// Set only if the kernel's atomic operations may hand data from one item to another, which takes the device's fence.
+  std::optional<std::string> ordering = {};
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(doubles, sharedMemory, ordering);
+  }
+};
+
+/// Defined for a device that cannot order memory between groups.
+inline constexpr const char* noDeviceFenceMacro = "NO_DEVICE_FENCE";
 
 inline constexpr std::uint64_t mostNarrowIds = std::uint64_t{1} << 31;
 
@@ -101,6 +119,8 @@ struct Code {
   std::string source;
   std::vector<Argument> arguments;
   Needs needs;
+  NeedingLines lines = {};
+  bool isLarge = false;  ///< On PoCL its body is a function of its own, which keeps the build short.
   /// How many dimensions the kernel guards against surplus items. A launch may be rounded up to whole groups in
   /// these; in the others the group size must divide the range.
   std::uint32_t dimensions = 1;
@@ -131,7 +151,7 @@ struct Code {
   void serialize(Archive& archive) {
     archive(entry, source, arguments, needs, dimensions, stackBytes, growsStack, sharedBytes, groupBlockBytes, mayFail,
             premise, takesBufferTwice, barrierPrivateBytes, switches, safeSwitches, hasItemHeap, privateHeapBytes,
-            withBufferHeap, stoppable, sharedVariables, synchronizes);
+            withBufferHeap, stoppable, sharedVariables, synchronizes, lines, isLarge);
   }
 };
 

@@ -117,7 +117,8 @@ BlockHeader filler(std::uint64_t granules) {
     return;
   }
   if (arena.liveCap != 0) __atomic_fetch_sub(&arena.liveBytes, header.size, __ATOMIC_RELAXED);
-  putFreed(arena, block);
+  // Without the fence, this item's writes to the block could land after those of its next owner.
+  if (hasDeviceFence()) putFreed(arena, block);
 }
 
 }  // namespace rhizome::device

@@ -41,6 +41,9 @@ std::size_t firstGroupZ() noexcept asm("arg.firstGroupZ");
 /// `format::cpuSwitch`, which is a constant to the driver.
 bool isTunedForCpu() noexcept asm("arg.switch.62.isTunedForCpu");
 
+/// Whether a fence orders memory between groups. It is a constant to the driver.
+[[gnu::const]] bool hasDeviceFence() noexcept asm("cl.hasDeviceFence");
+
 /// A constant, once the library is linked.
 bool isSanitized() noexcept asm("rhizome.isSanitized");
 

@@ -2,14 +2,15 @@
 
 build_dir=${RHIZOME_BUILD_DIR:-build-release}
 
-# Installs those of tools/packages.txt that are missing.
+# Installs those that are missing of the packages named, or else of tools/packages.txt.
 install_packages() {
   if ! command -v dpkg-query >/dev/null; then
     echo "This is not Debian or Ubuntu, so install the equivalents of tools/packages.txt yourself." >&2
     return
   fi
   local package missing=() as_root=()
-  for package in $(grep -v '^#' tools/packages.txt); do
+  for package in ${@:-$(grep -v '^#' tools/packages.txt)}; do
+    [[ $package == oclgrind ]] && grep -qx VERSION_CODENAME=trixie /etc/os-release && continue # Debian 13 has none.
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "rhizome/errors.hpp"
+#include "runtime/support/drivers.hpp"
 #include "runtime/support/environment.hpp"
 
 namespace rhizome::detail {
@@ -17,7 +18,7 @@ bool prefersTiles(const DeviceInfo& device) {
   if (!chosen) return device.type == DeviceType::Gpu;
   if (chosen != "serial" && chosen != "tiled")
     throw DeviceError(fmt::format("RHIZOME_ALGORITHMS is \"{}\", but the choices are serial and tiled", *chosen));
-  if (chosen == "tiled" && device.platform == "Portable Computing Language" && device.type == DeviceType::Cpu)
+  if (chosen == "tiled" && runtime::isPoclCpu(device))
     throw DeviceError("RHIZOME_ALGORITHMS is tiled, but PoCL cannot build some of those kernels, which are for a GPU");
   return chosen == "tiled";
 }

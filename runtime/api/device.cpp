@@ -7,6 +7,7 @@
 #include "runtime/launch/call_log.hpp"
 #include "runtime/launch/device_selection.hpp"
 #include "runtime/launch/id_parameters.hpp"
+#include "runtime/launch/preparation.hpp"
 #include "runtime/launch/scratch_layout.hpp"
 #include "runtime/split/splitter.hpp"
 #include "runtime/support/environment.hpp"
@@ -53,6 +54,13 @@ Stats Device::launch(const detail::AnyKernel& kernel, const Range& range, const 
   return runtime::CallLog(info().name, *kernel.root, range).record([&] {
     return backend_->run(kernel, range, options).stats;
   });
+}
+
+void Device::startBuild(const detail::AnyKernel& kernel, const std::optional<Range>& range,
+                        const Options& options) const {
+  runtime::DeviceContext* const context = backend_->context();
+  if (!context || (range && range->itemCount() == 0)) return;
+  runtime::prepareInBackground(*context, runtime::findType(kernel.root), range, options);
 }
 
 Stats Device::launchEach(const detail::AnyBatch& batch, const Options& options) const {

@@ -14,6 +14,12 @@ std::string_view nameOfKernel(const detail::Root& kernel) {
   return handle->program->name;
 }
 
+void CallLog::setTotal(Stats& stats, std::chrono::nanoseconds total) {
+  stats.total = total;
+  const auto phases = stats.build + stats.serialize + stats.upload + stats.execute + stats.download + stats.deserialize;
+  stats.waiting = total - std::min(total, phases);  // The phases of several devices overlap.
+}
+
 bool CallLog::isOn() { return isTracing() || logger().should_log(spdlog::level::info); }
 
 void CallLog::writeStart() const {

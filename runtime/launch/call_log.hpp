@@ -33,7 +33,7 @@ class CallLog {
     try {
       Stats stats = action();
       const Instant end = std::chrono::steady_clock::now();
-      stats.total = end - start_;
+      setTotal(stats, end - start_);
       write(end, &stats, "");
       return stats;
     } catch (const std::exception& error) {
@@ -55,6 +55,7 @@ class CallLog {
   }
 
  private:
+  static void setTotal(Stats& stats, std::chrono::nanoseconds total);
   /// Only for a launch, which may never end.
   void writeStart() const;
   void write(Instant end, const Stats* stats, const char* failure) const noexcept;

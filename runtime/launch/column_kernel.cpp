@@ -114,8 +114,10 @@ const format::Code& columnCode() {
 
 }  // namespace
 
-ColumnKernel::ColumnKernel(DeviceContext& device, const TypeHandle& user)
-    : compiled_(&device.compile(user, columnCode(), 0)), isOnCpu_(device.info().type == DeviceType::Cpu) {}
+ColumnKernel::ColumnKernel(DeviceContext& device, const TypeHandle& user, PhaseTimer& timer)
+    : compiled_(&device.compile(user, columnCode(), 0)),
+      timer_(&timer),
+      isOnCpu_(device.info().type == DeviceType::Cpu) {}
 
 ColumnSummary ColumnKernel::summarize(DeviceMemory& memory, const ColumnKey& column, Address working) const {
   // Each work-item summarizes some elements, and two further rounds combine up to `fanIn` summaries each.
@@ -163,7 +165,7 @@ void ColumnKernel::enqueue(DeviceMemory& memory, Operation operation, const Colu
            source.lengthUnit})
     arguments.push_back({value});
   const std::size_t group = std::min<std::size_t>(128, compiled_->maxGroupSize);
-  compiled_->enqueue(memory, arguments, {{}, {(items + group - 1) / group, 1, 1}}, {group, 1, 1}, true);
+  compiled_->enqueue(memory, arguments, {{}, {(items + group - 1) / group, 1, 1}}, {group, 1, 1}, true, *timer_);
 }
 
 }  // namespace rhizome::runtime

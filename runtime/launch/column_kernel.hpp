@@ -36,7 +36,7 @@ class ColumnKernel {
   static constexpr std::uint64_t workingBytes = 4 << 20;
 
   /// Builds the kernel, once for each device, so the device's mutex should not be held. `user` is named if that fails.
-  ColumnKernel(DeviceContext& device, const TypeHandle& user);
+  ColumnKernel(DeviceContext& device, const TypeHandle& user, PhaseTimer& timer);
 
   [[nodiscard]] ColumnSummary summarize(DeviceMemory& memory, const ColumnKey& column, Address working) const;
   /// Stores each value less `base`, in `width` bytes.
@@ -53,6 +53,7 @@ class ColumnKernel {
                std::uint64_t first = 0, std::uint64_t second = 0) const;
 
   CompiledKernel* compiled_;
+  PhaseTimer* timer_;
   bool isOnCpu_;
 };
 

@@ -29,6 +29,7 @@ class DeviceBuffer final : public BufferSource {
   void copyOut(AddressRange source, DeviceMemory& other, Address target);
   void copyIn(DeviceMemory& other, AddressRange source, Address target);
 
+  [[nodiscard]] PhaseTimer& timer() { return timer_; }
   [[nodiscard]] DerivedCopies& copies() { return copies_; }
 
   /// Waits for all that has been queued on the device.

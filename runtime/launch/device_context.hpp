@@ -10,6 +10,8 @@
 #include "runtime/launch/geometry.hpp"
 #include "runtime/launch/scratch_layout.hpp"
 #include "runtime/marshal/transfers.hpp"
+#include "runtime/support/cancellation.hpp"
+#include "runtime/support/phase_timer.hpp"
 #include "runtime/types/module.hpp"
 
 namespace rhizome::runtime {
@@ -44,8 +46,14 @@ class StopFlag {
   virtual void lower() = 0;
 };
 
-/// How far a wave has come. One that is being built has not started, since a CPU driver compiles for each group size.
-enum class Progress : std::uint8_t { Building, Running, Ended };
+/// Calls `build` while the caller holds the device. Its time, which it returns, counts towards no launch's timeout.
+inline std::chrono::nanoseconds buildWithDevice(PhaseTimer& timer, const std::function<void()>& build) {
+  const Phase interrupted = timer.enter(Phase::Build);
+  const std::chrono::nanoseconds earlierBuilds = timer.stats.build;
+  Cancellation::whilePaused(build);
+  timer.enter(interrupted);
+  return timer.stats.build - earlierBuilds;
+}
 
 /// One version of a kernel, built for one device.
 class CompiledKernel {
@@ -55,11 +63,13 @@ class CompiledKernel {
 
   /// Throws `DeviceError` if the driver could not run a group of so many items.
   virtual void checkGroup(std::size_t items) const = 0;
+  /// Has the driver do ahead of time what it would do at the first `enqueue` of so many groups.
+  virtual void prepare(const Extent& /*groups*/, const Extent& /*group*/) {}
   /// Starts some groups. `arguments` are those after the buffer.
   virtual void enqueue(DeviceMemory& buffer, std::span<const KernelArgument> arguments, const Wave& wave,
-                       const Extent& group, bool isFirstWave) = 0;
+                       const Extent& group, bool isFirstWave, PhaseTimer& timer) = 0;
   /// Of the last wave. It does not wait, and a wave that has failed has ended.
-  [[nodiscard]] virtual Progress progress() { return Progress::Ended; }
+  [[nodiscard]] virtual bool hasEnded() { return true; }
   /// From the start of the first wave to the end of the last, by the device's clock. The queue must have finished.
   [[nodiscard]] virtual std::chrono::nanoseconds duration() const = 0;
 
@@ -69,8 +79,8 @@ class CompiledKernel {
   bool hasFilledItemHeap = false;
 };
 
-/// Only `compile` and `admitVariant` may be called without holding `mutex()`. The same goes for its memory and its
-/// compiled kernels.
+/// Only `compile`, `admitVariant` and a compiled kernel's `prepare` may be called without holding `mutex()`. The same
+/// goes for its memory.
 class DeviceContext : public detail::Backend {
  public:
   using Backend::Backend;

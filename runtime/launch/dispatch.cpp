@@ -112,7 +112,7 @@ bool Dispatch::start(DeviceBuffer& buffer) const {
       buffer.use([&](DeviceMemory& memory) {
         if (shadow_) started == 0 ? shadow_->initialize(memory) : shadow_->startWave(memory);
         if (shadow_ && index == 0 && box.stepsBefore != 0) shadow_->startStep(memory, box.stepsBefore);
-        compiled_.enqueue(memory, {arguments.data(), arguments.size()}, wave, group_, started == 0);
+        compiled_.enqueue(memory, {arguments.data(), arguments.size()}, wave, group_, started == 0, buffer.timer());
         stopper_.await(compiled_);
       });
     }

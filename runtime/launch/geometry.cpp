@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "rhizome/errors.hpp"
+#include "runtime/support/drivers.hpp"
 #include "runtime/support/extents.hpp"
 #include "runtime/support/text.hpp"
 
@@ -16,15 +17,18 @@ namespace rhizome::runtime {
 namespace {
 
 constexpr std::size_t fullGroup = 256;
+constexpr std::size_t smallCpuGroup = 16;
 constexpr std::size_t gpuLanes = 32;
+constexpr std::size_t groupsPerCore = 8;  // Evens out items of unequal cost.
 
 /// Small launches get small groups, so that they still occupy every compute unit. There are few steps, because a CPU
 /// driver compiles the kernel again for each group size.
-std::size_t preferredGroupItems(std::size_t items, const DeviceInfo& device) {
+std::size_t preferredGroupItems(std::size_t items, const format::Code& code, const DeviceInfo& device) {
+  // Larger groups would gain such a kernel little, and its builds take longest.
+  if (code.isLarge && isPoclCpu(device)) return items < poclLongSide ? 1 : fullGroup;
   const std::size_t itemsPerUnit = items / std::max(device.computeUnits, 1U);
   if (device.type != DeviceType::Cpu) return itemsPerUnit >= fullGroup ? fullGroup : gpuLanes;
-  constexpr std::size_t groupsPerCore = 8;  // Evens out items of unequal cost.
-  for (const std::size_t candidate : {fullGroup, std::size_t{16}})
+  for (const std::size_t candidate : {fullGroup, smallCpuGroup})
     if (itemsPerUnit >= candidate * groupsPerCore) return candidate;
   return 1;
 }
@@ -55,7 +59,7 @@ Extent chooseGroup(const Range& range, const format::Program& program, const for
     return *range.group();
   }
   if (program.hasBarriers) throw DeviceError(missingGroupText(program.name));
-  const std::size_t items = std::bit_floor(std::min(limit, preferredGroupItems(range.itemCount(), device)));
+  const std::size_t items = std::bit_floor(std::min(limit, preferredGroupItems(range.itemCount(), code, device)));
   Extent group = {1, 1, 1};
   const auto widen = [&](std::size_t d, std::size_t most) {
     const std::size_t left = items / (volume(group) / group[d]);
@@ -67,6 +71,11 @@ Extent chooseGroup(const Range& range, const format::Program& program, const for
   widen(2, items);
   widen(0, items);
   return group;
+}
+
+std::vector<Range> typicalRanges(const DeviceInfo& device) {
+  const std::size_t groups = groupsPerCore * std::max(device.computeUnits, 1U);
+  return {smallCpuGroup * groups, std::max(fullGroup * groups, poclLongSide), fullGroup * groups, 1};
 }
 
 std::size_t Portion::itemCount() const {

@@ -16,6 +16,9 @@ namespace rhizome::runtime {
 Extent chooseGroup(const Range& range, const format::Program& program, const format::Code& code,
                    const DeviceInfo& device, std::size_t limit);
 
+/// One range for each group that `chooseGroup` usually gives, and a long one.
+std::vector<Range> typicalRanges(const DeviceInfo& device);
+
 /// Throws `DeviceError` unless they allow `group`.
 void checkGroupFits(const Extent& group, const format::Program& program, const DeviceInfo& device, std::size_t limit);
 

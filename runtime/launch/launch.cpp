@@ -27,9 +27,7 @@ bool outgrowsGroupLimit(const CompiledKernel& compiled, const LaunchRequest& req
 /// Replaces `variant` with another if it turns out not to suit the launch.
 CompiledKernel& compileVariant(DeviceContext& device, const LaunchRequest& request, Variant& variant) {
   const auto compile = [&] {
-    if (request.cancellation && !variant.code->stoppable.empty()) variant.code = &variant.code->stoppable.front();
-    tuneForDevice(variant, device.info());
-    return &device.compile(request.kernel, *variant.code, variant.switches);
+    return &compileTuned(device, request.kernel, variant, /*mayBeStopped=*/request.cancellation != nullptr);
   };
   CompiledKernel* compiled = compile();
   // A specialized kernel may need more registers.
@@ -70,7 +68,7 @@ Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInp
     timer.stats.derivedArrays = std::ranges::count_if(variant.arrays, &LaunchArray::usesCopies);
     timer.stats.provedChecks = variant.provedChecks;
 
-    stopper.prepare(*variant.code);
+    stopper.prepare(*variant.code, timer);
     if (stopper.hasBudget()) input.expectRewinds();
 
     device.setTiming(isTimed);

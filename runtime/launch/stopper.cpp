@@ -20,12 +20,12 @@ bool isBudgetForced() {
 
 }  // namespace
 
-void Stopper::prepare(const format::Code& code) {
+void Stopper::prepare(const format::Code& code, PhaseTimer& timer) {
   if (!cancellation_) return;
   polls_ = std::ranges::count(code.arguments, format::Argument::Kind::StopFlag, &format::Argument::kind) != 0;
-  // The first call builds a kernel. Its trial also shows whether `progress` can tell a build from a run.
-  Cancellation::whilePaused([&] { flag_ = device_.stopFlag(); });
-  if (!polls_ || isBudgetForced()) flag_ = nullptr;
+  flag_ = nullptr;
+  // The first call builds a kernel.
+  if (polls_ && !isBudgetForced()) buildWithDevice(timer, [&] { flag_ = device_.stopFlag(); });
   longestWave_ = {};
   // A later attempt starts in any case, since it must print again what the earlier one did.
   if (!std::exchange(hasStarted_, true)) cancellation_->check();
@@ -41,15 +41,11 @@ std::size_t Stopper::mostGroupsPerWave(std::size_t groupItems) const {
 
 void Stopper::await(CompiledKernel& kernel) {
   if (!cancellation_) return;
-  auto start = Cancellation::Clock::now();
+  const auto start = Cancellation::Clock::now();
   pollUntil([&] {
-    const Progress progress = kernel.progress();
-    if (progress == Progress::Building) {
-      const auto now = Cancellation::Clock::now();
-      Cancellation::postponeAll(now - std::exchange(start, now));
-    }
-    if (progress == Progress::Running && flag_ && isDue()) flag_->raise();
-    return progress == Progress::Ended;
+    if (kernel.hasEnded()) return true;
+    if (flag_ && isDue()) flag_->raise();
+    return false;
   });
   if (flag_) flag_->lower();
   longestWave_ = std::max<std::chrono::nanoseconds>(longestWave_, Cancellation::Clock::now() - start);

@@ -15,7 +15,7 @@ class Stopper {
   Stopper(DeviceContext& device, Cancellation* cancellation) : device_(device), cancellation_(cancellation) {}
 
   /// Comes before each attempt, with the device's mutex held. Throws `Cancelled` if the first need not start.
-  void prepare(const format::Code& code);
+  void prepare(const format::Code& code, PhaseTimer& timer);
 
   [[nodiscard]] bool hasBudget() const { return polls_ && !flag_; }
   [[nodiscard]] std::uint64_t mostTurns() const { return hasBudget() ? budget_ : UINT64_MAX; }

@@ -121,7 +121,7 @@ class VariantChooser {
     if (copies.areBuilt(array)) return true;
     if (!kernel_) {
       buffer.finish();
-      whileBuilding(deviceLock, request_, timer_, [&] { kernel_.emplace(device_, request_.kernel); });
+      whileBuilding(deviceLock, request_, timer_, [&] { kernel_.emplace(device_, request_.kernel, buffer.timer()); });
     }
     // A core reads a row fastest where it is.
     return copies.build(array, *kernel_, input_.space(), /*interleavesRows=*/isGpu_ || isForced_);
@@ -147,9 +147,12 @@ Variant chooseVariant(DeviceContext& device, const LaunchRequest& request, Launc
   return VariantChooser(device, request, input, timer, policy == Policy::Always).run(deviceLock);
 }
 
-void tuneForDevice(Variant& variant, const DeviceInfo& device) {
+CompiledKernel& compileTuned(DeviceContext& device, const TypeHandle& kernel, Variant& variant, bool mayBeStopped) {
+  if (mayBeStopped && !variant.code->stoppable.empty()) variant.code = &variant.code->stoppable.front();
   const format::Switches tuning = variant.code->switches & Variant::cpu;
-  if (tuning != 0 && device.type == DeviceType::Cpu && currentPolicy() != Policy::Always) variant.switches |= tuning;
+  if (tuning != 0 && device.info().type == DeviceType::Cpu && currentPolicy() != Policy::Always)
+    variant.switches |= tuning;
+  return device.compile(kernel, *variant.code, variant.switches);
 }
 
 }  // namespace rhizome::runtime

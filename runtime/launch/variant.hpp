@@ -32,7 +32,8 @@ struct Variant {
 Variant chooseVariant(DeviceContext& device, const LaunchRequest& request, LaunchInput& input,
                       std::unique_lock<std::mutex>& deviceLock, PhaseTimer& timer);
 
-/// Sets `Variant::cpu` on a CPU, if the code has that switch. `RHIZOME_SPECIALIZE=always` keeps the forms for a GPU.
-void tuneForDevice(Variant& variant, const DeviceInfo& device);
+/// Takes the stoppable copy if that is needed, sets `Variant::cpu` on a CPU, and builds the result.
+/// `RHIZOME_SPECIALIZE=always` keeps the forms for a GPU.
+CompiledKernel& compileTuned(DeviceContext& device, const TypeHandle& kernel, Variant& variant, bool mayBeStopped);
 
 }  // namespace rhizome::runtime

@@ -40,6 +40,10 @@ const format::Code& chooseVersion(const format::Program& program, const AccessSu
   return code;
 }
 
+const format::Code& likeliestVersion(const format::Program& program) {
+  return program.versions[std::min(program.versions.size() - 1, lastAllowedVersion())];
+}
+
 std::uint32_t numberOfVersion(const format::Program& program, const format::Code& code) {
   return code.premise == format::Premise::None ? 0 : &code - program.versions.data();
 }

@@ -11,6 +11,9 @@ namespace rhizome::runtime {
 const format::Code& chooseVersion(const format::Program& program, const AccessSummary& accesses, const Range& range,
                                   bool isGuarded, const Options& options = {});
 
+/// The one that `chooseVersion` gives a launch whose objects do not overlap, and whose indices are in range.
+const format::Code& likeliestVersion(const format::Program& program);
+
 /// As `Stats::version` gives it. The guarded version counts as the general one.
 std::uint32_t numberOfVersion(const format::Program& program, const format::Code& code);
 

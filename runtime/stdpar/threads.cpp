@@ -32,7 +32,8 @@ class CountedCaller {
 
 }  // namespace
 
-/// The runtime does not link oneTBB ("runtime/support/thread_pool.hpp"), so it asks the one that the program has loaded.
+/// The runtime does not link oneTBB ("runtime/support/thread_pool.hpp"), so it asks the one that the program has
+/// loaded.
 const void* currentTask() {
   static constinit std::atomic<void*> currentContext = nullptr;
   if (!currentContext) {

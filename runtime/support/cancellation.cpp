@@ -38,13 +38,11 @@ Cancellation::Cancellation(const Options& options, std::string_view kernel, std:
   if (hasTimeout()) start_ = countedNow();
 }
 
-void Cancellation::postponeAll(std::chrono::nanoseconds time) { postponedForAll += time.count(); }
-
 void Cancellation::whilePaused(const std::function<void()>& build) {
   struct Pause {
     Pause() { ++pauses; }
     ~Pause() {
-      postponeAll(Clock::now() - start);
+      postponedForAll += std::chrono::nanoseconds(Clock::now() - start).count();
       --pauses;
     }
     Clock::time_point start = Clock::now();

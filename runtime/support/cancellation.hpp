@@ -34,9 +34,7 @@ class Cancellation {
   [[nodiscard]] std::chrono::nanoseconds timeLeft() const;
   /// Takes `time` off what has elapsed.
   void postpone(std::chrono::nanoseconds time) { start_ += time; }
-  /// The same for every launch under way. Others may be waiting while a driver builds with the device in hand.
-  static void postponeAll(std::chrono::nanoseconds time);
-  /// Calls `build`, during which no timeout passes, and then postpones all by its time.
+  /// Calls `build`, and takes its time off every launch under way, since others may be waiting for its device.
   static void whilePaused(const std::function<void()>& build);
 
   /// Once it is due: "the launch was stopped by ...".

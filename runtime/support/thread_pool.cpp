@@ -49,7 +49,8 @@ struct SharedLoop : boost::intrusive::list_base_hook<> {
 
 class ThreadPool {
  public:
-  /// Never destroyed, since a launch may come from a static destructor. A forked child has no workers, so it starts anew.
+  /// Never destroyed, since a launch may come from a static destructor. A forked child has no workers, so it starts
+  /// anew.
   static ThreadPool& instance() {
     static ThreadPool* const pool = [] {
       pthread_atfork(nullptr, nullptr, [] { new (&instance()) ThreadPool; });

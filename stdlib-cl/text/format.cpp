@@ -6,7 +6,20 @@
 #include "stdlib-cl/text/write_real.hpp"
 
 namespace rhizome::device {
+
+// The translator follows the noted patterns to literals. It makes the answer a constant, with a bit for each character
+// that their conversions have.
+void notePattern(const char* pattern) noexcept asm("rhizome.notePattern");
+std::uint64_t patternCharacters(unsigned word) noexcept asm("rhizome.patternCharacters");
+
 namespace {
+
+/// Whether `character` is one of `Choices`. It is false at compile time for those that no pattern has, so a kernel gets
+/// only the code for its own conversions.
+template <char... Choices>
+bool is(char character) {
+  return (((patternCharacters(Choices / 64) >> Choices % 64 & 1) != 0 && character == Choices) || ...);
+}
 
 /// What follows one '%'.
 struct Conversion {
@@ -23,7 +36,7 @@ struct Conversion {
 };
 
 int readCount(const char*& pattern, std::va_list values) {
-  if (*pattern == '*') {
+  if (is<'*'>(*pattern)) {
     ++pattern;
     return va_arg(values, int);
   }
@@ -33,27 +46,19 @@ int readCount(const char*& pattern, std::va_list values) {
 }
 
 bool readFlag(char flag, Conversion& conversion) {
-  switch (flag) {
-    case '-': conversion.alignsLeft = true; return true;
-    case '0': conversion.padsWithZeros = true; return true;
-    case '#': conversion.isAlternative = true; return true;
-    case '+':
-    case ' ': conversion.positiveSign = std::max(conversion.positiveSign, flag); return true;  // '+' wins.
-    case '\'': conversion.groupsDigits = true; return true;
-    default: return false;
-  }
+  conversion.alignsLeft |= is<'-'>(flag);
+  conversion.padsWithZeros |= is<'0'>(flag);
+  conversion.isAlternative |= is<'#'>(flag);
+  conversion.groupsDigits |= is<'\''>(flag);
+  if (is<'+', ' '>(flag)) conversion.positiveSign = std::max(conversion.positiveSign, flag);  // '+' wins.
+  return is<'-', '0', '#', '\'', '+', ' '>(flag);
 }
 
 bool readSize(char size, Conversion& conversion) {
-  switch (size) {
-    case 'h': conversion.integerBits /= 2; return true;
-    case 'L': conversion.isLongDouble = true; [[fallthrough]];
-    case 'l':
-    case 'j':
-    case 'z':
-    case 't': conversion.integerBits = 64; return true;
-    default: return false;
-  }
+  if (is<'h'>(size)) conversion.integerBits /= 2;
+  if (is<'L', 'l', 'j', 'z', 't'>(size)) conversion.integerBits = 64;
+  conversion.isLongDouble |= is<'L'>(size);
+  return is<'h', 'L', 'l', 'j', 'z', 't'>(size);
 }
 
 Conversion readConversion(const char*& pattern, std::va_list values) {
@@ -78,40 +83,22 @@ class Field {
   bool write(std::va_list values) {
     const char letter = conversion_.letter;
     if (conversion_.groupsDigits) requireDecimalPoint(/*mayGroupDigits=*/true);
-    switch (letter) {
-      case 'd':
-      case 'i':
-      case 'u':
-      case 'o':
-      case 'x':
-      case 'X':
-      case 'b':
-      case 'B':
-      case 'p':
-        writeInteger(isWide() || letter == 'p' ? va_arg(values, std::uint64_t) : va_arg(values, unsigned));
-        break;
-      case 'f':
-      case 'F':
-      case 'e':
-      case 'E':
-      case 'g':
-      case 'G':
-      case 'a':
-      case 'A':
-        writeFloating(conversion_.isLongDouble ? static_cast<double>(va_arg(values, long double))
-                                               : va_arg(values, double));
-        break;
-      case 'c':
-        if (!writeCharacter(va_arg(values, int))) return false;
-        break;
-      case 's':
-        if (!writeString(va_arg(values, const char*))) return false;
-        break;
-      case 'n': storeLength(va_arg(values, char*)); return true;
-      case '%': out_.put('%'); return true;
-      default: rhizomeFault("a printf pattern has a conversion that standard C does not define");
+    if (is<'d', 'i', 'u', 'o', 'x', 'X', 'b', 'B', 'p'>(letter)) {
+      writeInteger(isWide() || is<'p'>(letter) ? va_arg(values, std::uint64_t) : va_arg(values, unsigned));
+    } else if (is<'f', 'F', 'e', 'E', 'g', 'G', 'a', 'A'>(letter)) {
+      writeFloating(conversion_.isLongDouble ? static_cast<double>(va_arg(values, long double))
+                                             : va_arg(values, double));
+    } else if (is<'c'>(letter)) {
+      if (!writeCharacter(va_arg(values, int))) return false;
+    } else if (is<'s'>(letter)) {
+      if (!writeString(va_arg(values, const char*))) return false;
+    } else if (is<'n', '%'>(letter)) {
+      is<'n'>(letter) ? storeLength(va_arg(values, char*)) : out_.put('%');
+      return true;
+    } else {
+      rhizomeFault("a printf pattern has a conversion that standard C does not define");
     }
-    if (isUpper(letter)) out_.capitalizeFrom(start_);
+    if (is<'X', 'B', 'F', 'E', 'G', 'A'>(letter)) out_.capitalizeFrom(start_);
     pad();
     return true;
   }
@@ -126,16 +113,16 @@ class Field {
   }
 
   void writeInteger(std::uint64_t value) {
-    const int letter = toLower(conversion_.letter);
-    const bool isPointer = letter == 'p';
+    const char letter = conversion_.letter;
+    const bool isPointer = is<'p'>(letter);
     if (isPointer && value == 0) return out_.put("(nil)");
     const std::uint64_t mask = ~std::uint64_t{0} >> (isPointer ? 0 : 64 - conversion_.integerBits);
-    const bool isSigned = letter == 'd' || letter == 'i';
+    const bool isSigned = is<'d', 'i'>(letter);
     const bool isNegative = isSigned && (value & mask) > mask / 2;
     value = (isNegative ? -value : value) & mask;
     if (isSigned || isPointer) writeSign(isNegative);
 
-    const unsigned base = letter == 'x' || isPointer ? 16 : letter == 'o' ? 8 : letter == 'b' ? 2 : 10;
+    const unsigned base = is<'x', 'X', 'p'>(letter) ? 16 : is<'o'>(letter) ? 8 : is<'b', 'B'>(letter) ? 2 : 10;
     int digits = conversion_.precision < 0 ? 1 : conversion_.precision;
     if (conversion_.isAlternative || isPointer) {
       if (base == 8) digits = std::max(digits, (static_cast<int>(std::bit_width(value)) + 2) / 3 + 1);
@@ -148,16 +135,16 @@ class Field {
   void writeFloating(double real) {
     requireDecimalPoint();
     const Binary value = Binary::of(real);
-    const int letter = toLower(conversion_.letter);
+    const char letter = conversion_.letter;
     writeSign(value.isNegative());
     if (value.isFinite()) {
-      if (letter == 'a') out_.put("0x");
+      if (is<'a', 'A'>(letter)) out_.put("0x");
       zerosAt_ = out_.length();
     }
-    const Notation notation = letter == 'f'   ? Notation::Fixed
-                              : letter == 'e' ? Notation::Scientific
-                              : letter == 'g' ? Notation::General
-                                              : Notation::Hexadecimal;
+    const Notation notation = is<'a', 'A'>(letter)   ? Notation::Hexadecimal
+                              : is<'e', 'E'>(letter) ? Notation::Scientific
+                              : is<'g', 'G'>(letter) ? Notation::General
+                                                     : Notation::Fixed;
     writeReal(out_, value, notation, conversion_.precision, conversion_.isAlternative);
   }
 
@@ -199,6 +186,7 @@ class Field {
 }  // namespace
 
 [[gnu::noinline]] bool writeFormatted(Writer& out, const char* pattern, std::va_list values) {
+  notePattern(pattern);
   while (const char c = *pattern++) {
     if (c != '%')
       out.put(c);

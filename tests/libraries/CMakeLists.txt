@@ -9,7 +9,7 @@ foreach(target library_tests native_library_tests)
   target_link_libraries(${target} PRIVATE Eigen3::Eigen glm::glm)
   target_compile_options(${target} PRIVATE -O1)
 endforeach()
-gtest_discover_tests(library_tests DISCOVERY_MODE PRE_TEST)
+gtest_discover_tests(library_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS kernels)
 
 target_compile_options(native_library_tests PRIVATE -march=native -w)
 set_target_properties(native_library_tests PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

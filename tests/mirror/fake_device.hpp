@@ -52,7 +52,7 @@ class FakeKernel final : public CompiledKernel {
 
   void checkGroup(std::size_t /*items*/) const override {}
   void enqueue(DeviceMemory& buffer, std::span<const KernelArgument> arguments, const Wave& /*wave*/,
-               const Extent& /*group*/, bool /*isFirstWave*/) override {
+               const Extent& /*group*/, bool /*isFirstWave*/, PhaseTimer& /*timer*/) override {
     body_(static_cast<FakeMemory&>(buffer).bytes.data(), arguments);
   }
   [[nodiscard]] std::chrono::nanoseconds duration() const override { return std::chrono::nanoseconds(1); }

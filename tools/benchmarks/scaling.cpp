@@ -1,5 +1,6 @@
 // rhizome-scaling: times serialize and deserialize on lists of N and of ten times N nodes, and prints the ratios.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <malloc.h>
 
 #include <algorithm>

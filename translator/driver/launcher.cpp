@@ -7,6 +7,7 @@
 #include "translator/driver/compile.hpp"
 #include "translator/driver/stdpar.hpp"
 #include "translator/host_abi/host_compiler.hpp"
+#include "translator/link/dependency_file.hpp"
 #include "translator/link/link.hpp"
 #include "translator/support/command_error.hpp"
 #include "translator/support/llvm.hpp"
@@ -39,7 +40,11 @@ int buildObjects(const CompilerCommand& command, const KernelOptions& options) {
 int launchCompiler(const Words& launcher, const Words& words, const KernelOptions& options, bool explains) {
   using enum CompilerCommand::Goal;
   const CompilerCommand command = parseCommand(launcher, words);
-  if (command.goal == Program) return buildProgram(command, options, explains);
+  if (command.goal == Program) {
+    const int status = buildProgram(command, options, explains);
+    dropTemporaryDependencies(command);
+    return status;
+  }
   if (command.goal == Objects && !command.sources.empty()) return buildObjects(command, options);
   Words added = command.goal == PrecompiledHeader ? addedFlags(command, identifyCompiler(command)) : Words();
   if (command.goal == PrecompiledHeader && options.stdpar) llvm::append_range(added, stdparFlags());

@@ -168,6 +168,8 @@ Expression ValueWriter::shift(const llvm::Operator& operation, Sign hint) {
 
 Expression ValueWriter::floatArithmetic(const llvm::Operator& operation) {
   program_.prelude.needs.floats |= operation.getType()->isFloatTy();
+  program_.prelude.needs.floatDivision |=
+      operation.getType()->isFloatTy() && operation.getOpcode() == llvm::Instruction::FDiv;
   program_.prelude.needs.doubles |= operation.getType()->isDoubleTy();
   Expression left = use(*operation.getOperand(0));
   if (operation.getOpcode() == Opcode::FNeg) return prefix("-", std::move(left), Sign::None);

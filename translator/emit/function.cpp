@@ -5,6 +5,7 @@
 #include "translator/emit/jumps.hpp"
 #include "translator/emit/loops.hpp"
 #include "translator/emit/structure.hpp"
+#include "translator/support/conventions.hpp"
 #include "translator/support/errors.hpp"
 #include "translator/support/llvm.hpp"
 
@@ -28,8 +29,7 @@ class FunctionWriter {
   std::string helper() {
     const std::string statements = privateArrays() + body();
     program_.implicitParameters[&function_] = values_.implicitParameters();
-    return llvm::formatv("{0}static {1} {2}({3}) {{\n{4}}\n",
-                         function_.hasFnAttribute(llvm::Attribute::NoInline) ? "__attribute__((noinline)) " : "",
+    return llvm::formatv("{0}static {1} {2}({3}) {{\n{4}}\n", attributes(),
                          program_.prelude.typeName(function_.getReturnType()), program_.names.at(&function_),
                          parameters(values_.implicitParameters(), ""), statements);
   }
@@ -44,6 +44,15 @@ class FunctionWriter {
   }
 
  private:
+  const char* attributes() {
+    if (function_.hasFnAttribute(kernelBodyAttribute)) {
+      program_.prelude.hasBodyFunction = true;
+      return "KERNEL_BODY ";
+    }
+    if (!function_.hasFnAttribute(llvm::Attribute::NoInline)) return "";
+    return function_.hasMinSize() ? "__attribute__((noinline, minsize)) " : "__attribute__((noinline)) ";
+  }
+
   std::string body() {
     BlockWriter writer(program_, variables_, values_);
     Statements statements = structureFlow(function_, writer);

@@ -20,8 +20,24 @@ constexpr llvm::StringLiteral deviceFenceMacro = R"(
 #endif
 )";
 
+constexpr const char* fenceQueryMacro = R"(#ifdef {0}
+#define hasDeviceFence() false
+#else
+#define hasDeviceFence() true
+#endif
+)";
+
+constexpr llvm::StringLiteral bodyMacro = R"(
+// PoCL compiles three copies of whatever is inlined into a kernel.
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define KERNEL_BODY __attribute__((noinline))
+#else
+#define KERNEL_BODY __attribute__((always_inline))
+#endif
+)";
+
 constexpr const char* atomicSumFunction = R"(
-static {0} {1}(volatile {2} {0}* sum, {0} term) {{
+static {0} {1}({6}volatile {2} {0}* sum, {0} term) {{
 {3}  volatile {2} {4}* bits = (volatile {2} {4}*)sum;
   {4} expected, seen = {5}_add(bits, ({4})0);
   do {{
@@ -130,7 +146,7 @@ std::string Prelude::atomicSum(llvm::Type* type, unsigned space) {
   const std::string shortcut =
       space != heapSpace ? "" : llvm::formatv(nvidiaSum, isExact, scalar, isDouble ? 64 : 32, scalar[0]).str();
   functions_.insert(llvm::formatv(atomicSumFunction, scalar, name, qualifier, shortcut, isDouble ? "ulong" : "uint",
-                                  isDouble ? "atom" : "atomic"));
+                                  isDouble ? "atom" : "atomic", isDouble ? "global uchar* heap, " : ""));
   return name;
 }
 
@@ -143,6 +159,8 @@ std::string Prelude::text(bool fastMath) const {
         "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n";
   if (!fastMath && (needs.floats || needs.doubles)) text += "#pragma OPENCL FP_CONTRACT OFF\n";
   if (needs.deviceFence) text += deviceFenceMacro;
+  if (asksForFence) text += llvm::formatv(fenceQueryMacro, format::noDeviceFenceMacro);
+  if (hasBodyFunction) text += bodyMacro;
 
   if (!spaces_.empty()) text += '\n';
   for (const unsigned space : spaces_) {

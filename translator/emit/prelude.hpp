@@ -30,6 +30,8 @@ enum class AccessMode : std::uint8_t { Usual, Volatile, ReadOnly };
 class Prelude {
  public:
   format::Needs needs;
+  bool asksForFence = false;  ///< It calls `hasDeviceFence()`.
+  bool hasBodyFunction = false;
 
   /// Aggregates become structs with members `m0`, `m1`, and so on.
   std::string typeName(llvm::Type* type, Sign sign);

@@ -155,8 +155,12 @@ Expression ValueWriter::builtinCall(const llvm::CallInst& call) {
   program_.prelude.needs.doubles |= call.getType()->isDoubleTy();
   program_.prelude.needs.longAtomics |= name.starts_with("atom_");
   program_.prelude.needs.deviceFence |= name == "deviceFence";
+  program_.prelude.needs.floatDivision |= name == "sqrt" && call.getType()->isFloatTy();
+  program_.prelude.asksForFence |= name == "hasDeviceFence";
+  implicitParameters_.heap |= name.starts_with("atom_");  // A device that lacks these has its locks there.
 
   std::vector<Expression> arguments;
+  if (name == "atom_fadd") arguments.push_back(named("heap"));
   for (const llvm::Value* argument : call.args()) {
     llvm::Type* type = argument->getType();
     if (type->isPointerTy()) {

@@ -12,6 +12,7 @@ asm(".pushsection .rodata\n"
     RHIZOME_HEADER("bits/stl_algo.h")
     RHIZOME_HEADER("mutex")
     RHIZOME_HEADER("rhizome_constant_maths.h")
+    RHIZOME_HEADER("rhizome_stable_sort.h")
     RHIZOME_HEADER("rhizome_variable_arrays.h")
     ".byte 0\n"
     ".popsection");

@@ -140,6 +140,7 @@ class CommandReader {
   void readLinkerOptions(const llvm::opt::Arg& argument, llvm::ArrayRef<const char*> words) {
     Words kept;
     for (const llvm::StringRef value : argument.getValues()) {
+      readLinkDependencyFile(value);
       if (llvm::is_contained({"-s", "--strip-all", "-strip-all"}, value))
         command_.stripsSymbols = true;
       else if (llvm::is_contained({"-x", "--discard-all", "-discard-all"}, value))
@@ -151,6 +152,14 @@ class CommandReader {
       llvm::append_range(command_.otherInputs, words);
     else if (!kept.empty())
       command_.otherInputs.push_back("-Wl," + llvm::join(kept, ","));
+  }
+
+  /// The file's name may be the linker's next word.
+  void readLinkDependencyFile(llvm::StringRef word) {
+    const auto [name, file] = word.ltrim('-').split('=');
+    const bool isOption = name == "dependency-file";
+    if (std::exchange(awaitsDependencyFile_, isOption && file.empty())) command_.linkDependencyFile = word;
+    if (isOption) command_.linkDependencyFile = file;
   }
 
   void readFlag(const llvm::opt::Arg& argument, llvm::ArrayRef<const char*> words) {
@@ -173,6 +182,7 @@ class CommandReader {
   CompilerCommand& command_;
   std::string language_ = "none";
   std::string lastClangWord_;
+  bool awaitsDependencyFile_ = false;
   bool compilesOnly_ = false;
   bool hasInput_ = false;
   bool hasHeader_ = false;

@@ -23,6 +23,7 @@ struct CompilerCommand {
   Words toolchainFlags;  ///< Those that choose the standard, the ABI and the system's headers.
   std::string output;
   std::string dependencyFile;
+  std::string linkDependencyFile;
   bool wantsDebugInfo = false;
   /// The linker's `-s` and `-x`. They are kept from it, because the translator reads the symbols before it strips them.
   bool stripsSymbols = false;

@@ -1,4 +1,4 @@
-// An entry is a checksum, a header, the messages and the glue object. It is written under another name and then
+// An entry is a checksum and the result. It is written under another name and then
 // renamed, so links may share the folder.
 #include "translator/link/cache.hpp"
 
@@ -12,7 +12,6 @@
 #include <llvm/Support/xxhash.h>
 
 #include <utime.h>
-#include <cstring>
 #include <set>
 
 #include "translator/support/process.hpp"
@@ -21,12 +20,6 @@ namespace rhizome::translator {
 namespace {
 
 constexpr std::uint64_t largestCacheBytes = 256 << 20;
-
-struct CacheEntryHeader {
-  std::uint64_t messageBytes = 0;
-  std::uint16_t needsInterposer = 0;
-  format::ItemStateUse itemState;
-};
 
 template <class Plain>
 llvm::StringRef bytesOfValue(const Plain& value) {
@@ -57,39 +50,33 @@ bool hashTranslator(llvm::BLAKE3& hash) {
 
 }  // namespace
 
-LinkCache::LinkCache(llvm::StringRef units, LinkOptions options) {
+CacheEntry::CacheEntry(llvm::ArrayRef<llvm::StringRef> inputs) {
   llvm::SmallString<128> path;
   llvm::BLAKE3 hash;
   if (!llvm::sys::path::cache_directory(path) || !llvm::sys::path::is_absolute(path) || !hashTranslator(hash)) return;
-  hash.update(bytesOfValue(options));
-  hash.update(units);
+  for (const llvm::StringRef input : inputs) {
+    hash.update(bytesOfValue(input.size()));
+    hash.update(input);
+  }
   // `llvm::pruneCache` manages only the files with this prefix.
   llvm::sys::path::append(path, "rhizome-translate", "llvmcache-" + llvm::toHex(hash.final(), /*LowerCase=*/true));
   path_ = path.str();
 }
 
-std::optional<LinkTranslation> LinkCache::load() const {
+std::optional<std::string> CacheEntry::load() const {
   const auto file = llvm::MemoryBuffer::getFile(path_);
-  std::uint64_t checksum = 0;
-  CacheEntryHeader header;
-  if (!file || (*file)->getBufferSize() < sizeof checksum + sizeof header) return std::nullopt;
-  std::memcpy(&checksum, (*file)->getBufferStart(), sizeof checksum);
-  llvm::StringRef rest = (*file)->getBuffer().drop_front(sizeof checksum);
-  if (llvm::xxh3_64bits(rest) != checksum) return std::nullopt;
-  std::memcpy(&header, rest.data(), sizeof header);
-  rest = rest.drop_front(sizeof header);
+  if (!file) return std::nullopt;
+  const llvm::StringRef result = (*file)->getBuffer().substr(sizeof(std::uint64_t));
+  if (!(*file)->getBuffer().starts_with(bytesOfValue(llvm::xxh3_64bits(result)))) return std::nullopt;
   utime(path_.c_str(), nullptr);  // Pruning goes by the time of access, which many file systems do not update.
-  return LinkTranslation{rest.substr(header.messageBytes).str(), rest.take_front(header.messageBytes).str(),
-                         header.needsInterposer != 0, header.itemState};
+  return result.str();
 }
 
-void LinkCache::store(const LinkTranslation& translation) const {
+void CacheEntry::store(llvm::StringRef result) const {
   const llvm::StringRef folder = llvm::sys::path::parent_path(path_);
   if (path_.empty() || llvm::sys::fs::create_directories(folder, true, llvm::sys::fs::owner_all)) return;
-  const CacheEntryHeader header{translation.messages.size(), translation.needsInterposer, translation.itemState};
-  const std::string entry = bytesOfValue(header).str() + translation.messages + translation.glueObject;
   llvm::consumeError(llvm::writeToOutput(path_, [&](llvm::raw_ostream& stream) {
-    stream << bytesOfValue(llvm::xxh3_64bits(entry)) << entry;
+    stream << bytesOfValue(llvm::xxh3_64bits(result)) << result;
     stream.flush();
     // A full disk must not end the link, as an error that stays in the stream would.
     auto& file = static_cast<llvm::raw_fd_ostream&>(stream);

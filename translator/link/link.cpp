@@ -1,6 +1,7 @@
 // The trial link, the translation or its cached result, and the real link.
 #include "translator/link/link.hpp"
 
+#include "format/encoding.hpp"
 #include "translator/link/allocation_sizes.hpp"
 #include "translator/link/cache.hpp"
 #include "translator/link/glue.hpp"
@@ -24,12 +25,57 @@ std::string responseFile(const Words& words, const TemporaryFolder& folder) {
   return "@" + folder.file("inputs");
 }
 
+/// What translation adds to a link.
+struct LinkTranslation {
+  std::string glueObject;
+  std::string messages;  ///< Warnings and explanations, which each link prints.
+  bool needsInterposer = false;
+  format::ItemStateUse itemState = {};  ///< Of all kernels together.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(glueObject, messages, needsInterposer, itemState);
+  }
+};
+
+/// The part of that work which only the kernels' own code decides.
+struct Lowering {
+  format::Catalog catalog;
+  std::string warnings;
+  std::string explanations;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(catalog, warnings, explanations);
+  }
+};
+
+template <class Result>
+Result cached(llvm::ArrayRef<llvm::StringRef> inputs, llvm::function_ref<Result()> compute) {
+  if (!printAfterName().empty()) return compute();
+  const CacheEntry entry(inputs);
+  if (const std::optional<std::string> found = entry.load()) return format::decode<Result>(*found);
+  Result result = compute();
+  entry.store(format::encode(result));
+  return result;
+}
+
 LinkTranslation translateUnits(std::span<const Unit> units, bool explains) {
   LinkTranslation translation;
   llvm::raw_string_ostream messages(translation.messages);
   LoweringReport report{messages, explains};
+  const auto reuse = [&](llvm::StringRef inputs, format::Catalog& catalog, llvm::function_ref<void()> lower) {
+    const std::string earlierWarnings = translation.messages;
+    auto lowering = cached<Lowering>({"lowering", inputs, llvm::toStringRef(explains)}, [&] {
+      lower();
+      return Lowering{std::move(catalog), translation.messages.substr(earlierWarnings.size()), report.explanations};
+    });
+    catalog = std::move(lowering.catalog);
+    translation.messages = earlierWarnings + lowering.warnings;
+    report.explanations = std::move(lowering.explanations);
+  };
   try {
-    const format::Catalog catalog = translateProgram(units, report);
+    const format::Catalog catalog = translateProgram(units, report, reuse);
     translation.glueObject = glueObject(catalog, units);
     translation.needsInterposer = needsAllocationSizes(catalog);
     translation.itemState = itemStateUseOf(catalog);
@@ -38,15 +84,6 @@ LinkTranslation translateUnits(std::span<const Unit> units, bool explains) {
     throw;
   }
   messages << report.explanations;
-  return translation;
-}
-
-LinkTranslation cachedTranslation(const HostObject& trial, std::span<const Unit> units, LinkOptions options) {
-  if (!printAfterName().empty()) return translateUnits(units, options.explains);
-  const LinkCache cache(trial.unitBytes(), options);
-  if (std::optional<LinkTranslation> found = cache.load()) return std::move(*found);
-  LinkTranslation translation = translateUnits(units, options.explains);
-  cache.store(translation);
   return translation;
 }
 
@@ -68,7 +105,9 @@ int linkProgram(const CompilerCommand& command, const Words& objects, LinkOption
   Words arguments{inputs, "-o", output};
   bool interposes = false;
   if (llvm::any_of(units, [](const Unit& unit) { return !unit.roots.empty(); })) {
-    const LinkTranslation translation = cachedTranslation(trialProgram, units, options);
+    const auto translation = cached<LinkTranslation>(
+        {"link", trialProgram.unitBytes(), llvm::toStringRef(options.explains), llvm::toStringRef(options.sanitizes)},
+        [&] { return translateUnits(units, options.explains); });
     llvm::errs() << translation.messages;
     writeFile(folder.file("glue.o"), translation.glueObject);
     arguments.insert(arguments.begin(), folder.file("glue.o"));

@@ -3,9 +3,13 @@
 #pragma once
 
 #include "translator/host_abi/command.hpp"
-#include "translator/link/cache.hpp"
 
 namespace rhizome::translator {
+
+struct LinkOptions {
+  bool explains;   ///< Each kernel is described on the standard error.
+  bool sanitizes;  ///< Even if no unit was compiled with `--sanitize`.
+};
 
 /// Links `objects` and the command's other inputs. Returns the linker's exit status. Throws `UserError` if a kernel
 /// cannot be translated.

@@ -41,7 +41,7 @@ std::vector<std::string> binaryLiteralsOf(const llvm::Module& program) {
   return {found.begin(), found.end()};
 }
 
-format::Catalog translateUnitsOnce(std::span<const Unit> units, LoweringReport& report) {
+format::Catalog translateUnitsOnce(std::span<const Unit> units, LoweringReport& report, const LoweringMemo& memo) {
   format::Catalog catalog;
   const TableMerger tables(units, catalog);
   llvm::LLVMContext context;
@@ -50,7 +50,7 @@ format::Catalog translateUnitsOnce(std::span<const Unit> units, LoweringReport& 
   if (llvm::any_of(units, std::mem_fn(&Unit::sanitize))) markSanitized(module);
   tables.annotateTargets(module);
   catalog.binaryLiterals = binaryLiteralsOf(module);
-  lowerKernels(module, tables.requests(), catalog, report);
+  lowerKernels(module, tables.requests(), catalog, report, memo);
   pruneCatalog(catalog);
   if (!tables.layoutErrorIn(catalog).empty())
     refuseRootsWithLayoutErrors(catalog, tables.optionalRoots(),
@@ -64,9 +64,9 @@ format::Catalog translateUnitsOnce(std::span<const Unit> units, LoweringReport& 
 
 }  // namespace
 
-format::Catalog translateProgram(std::span<const Unit> units, LoweringReport& report) {
+format::Catalog translateProgram(std::span<const Unit> units, LoweringReport& report, const LoweringMemo& memo) {
   try {
-    return translateUnitsOnce(units, report);
+    return translateUnitsOnce(units, report, memo);
   } catch (const InternalError& error) {
     // A pass over the whole program cannot say whose code it failed on, so all optional kernels are left out.
     const auto hasOptional = [](const Unit& unit) {
@@ -77,7 +77,7 @@ format::Catalog translateProgram(std::span<const Unit> units, LoweringReport& re
     for (Unit& unit : reduced)
       for (UnitRoot& root : unit.roots)
         if (root.isOptional && !root.entry.empty()) root.refuse(error.what());
-    return translateUnitsOnce(reduced, report);
+    return translateUnitsOnce(reduced, report, memo);
   }
 }
 

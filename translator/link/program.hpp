@@ -10,6 +10,6 @@
 namespace rhizome::translator {
 
 /// Throws `UserError` for a kernel that cannot run on a device, or a class that two units lay out differently.
-format::Catalog translateProgram(std::span<const Unit> units, LoweringReport& report);
+format::Catalog translateProgram(std::span<const Unit> units, LoweringReport& report, const LoweringMemo& memo = {});
 
 }  // namespace rhizome::translator

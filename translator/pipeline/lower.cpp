@@ -14,6 +14,7 @@
 
 #include <deque>
 
+#include "format/encoding.hpp"
 #include "translator/analysis/address_keys.hpp"
 #include "translator/analysis/graph_types.hpp"
 #include "translator/explain/checks_in_loops.hpp"
@@ -255,7 +256,7 @@ class ProgramLowering {
 }  // namespace
 
 void lowerKernels(llvm::Module& module, std::span<const KernelRequest> requests, format::Catalog& catalog,
-                  LoweringReport& report) {
+                  LoweringReport& report, const LoweringMemo& memo) {
   ProgramLowering lowering(module, catalog, report);
   std::vector<KernelRequest> all(requests.begin(), requests.end());
   for (KernelRequest& request : all) {
@@ -263,11 +264,15 @@ void lowerKernels(llvm::Module& module, std::span<const KernelRequest> requests,
     request.options.unchecked &= !request.options.sanitize;
   }
   lowering.prepare(all);
-  for (llvm::MutableArrayRef rest(all); !rest.empty();) {
-    const llvm::MutableArrayRef<KernelRequest> batch = rest.take_front(kernelsPerBatch);
-    lowerUnlessRefused(batch, catalog, [&](llvm::ArrayRef<KernelRequest> kept) { lowering.lowerBatch(kept); });
-    rest = rest.drop_front(batch.size());
-  }
+  const auto lower = [&] {
+    for (llvm::MutableArrayRef rest(all); !rest.empty();) {
+      const llvm::MutableArrayRef<KernelRequest> batch = rest.take_front(kernelsPerBatch);
+      lowerUnlessRefused(batch, catalog, [&](llvm::ArrayRef<KernelRequest> kept) { lowering.lowerBatch(kept); });
+      rest = rest.drop_front(batch.size());
+    }
+  };
+  // By now the module has only what the kernels reach, so an edit of the host's code leaves it as it was.
+  memo ? memo(toBitcode(module) + format::encode(catalog) + format::encode(all), catalog, lower) : lower();
 }
 
 }  // namespace rhizome::translator

@@ -3,6 +3,7 @@
 
 #include <llvm/Support/raw_ostream.h>
 
+#include <functional>
 #include <span>
 #include <string>
 
@@ -25,7 +26,16 @@ struct KernelRequest {
   KernelOptions options;
   bool isOptional = false;   ///< If it cannot be translated, that is a warning, and its program has only a refusal.
   std::string refusal = {};  ///< An error that rules out an optional kernel from the start.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(name, entry, type, options.unchecked, options.fastMath, options.stdpar, options.sanitize, isOptional,
+            refusal);
+  }
 };
+
+/// May skip `lower`, and fill in the catalog and the report as an earlier call with the same `inputs` did.
+using LoweringMemo = std::function<void(llvm::StringRef inputs, format::Catalog&, llvm::function_ref<void()> lower)>;
 
 /// What lowering tells the user.
 struct LoweringReport {
@@ -38,6 +48,6 @@ struct LoweringReport {
 /// Expects the front end's IR, and `catalog.types` complete. Leaves `module` of no further use.
 /// Throws `UserError` for code that cannot run on a device.
 void lowerKernels(llvm::Module& module, std::span<const KernelRequest> requests, format::Catalog& catalog,
-                  LoweringReport& report);
+                  LoweringReport& report, const LoweringMemo& memo = {});
 
 }  // namespace rhizome::translator

@@ -45,6 +45,7 @@
 #include "translator/transforms/prepare/host_details.hpp"
 #include "translator/transforms/prepare/host_only_code.hpp"
 #include "translator/transforms/prepare/on_device.hpp"
+#include "translator/transforms/prepare/printf_patterns.hpp"
 #include "translator/transforms/prepare/simd.hpp"
 #include "translator/transforms/prepare/streams.hpp"
 #include "translator/transforms/prepare/thread_locals.hpp"
@@ -135,6 +136,7 @@ const Stage analyze{"analyze", {
     {"select-targets", steps::selectTargets},
     {"remove-unreachable", steps::removeUnreachable},
     {"fold-stream-features", steps::foldStreamFeatures},
+    {"fold-printf-patterns", onModule<foldPatternCharacters>},
     {"analyze-item-state", steps::analyzeItemState},
     {"lower-thread-locals", onKernel<lowerThreadLocals>},
     {"lower-uncaught", onKernel<lowerUncaught>, Serial},
@@ -249,12 +251,14 @@ const Stage place{"place", {
     {"place-statics", steps::placeStatics, Serial},
     {"simplify", steps::simplify},
     {"limit-inlining", onKernel<limitInlining>},
+    {"outline-body", steps::outlineBody},
     {"pass-ids-to-outlined-code", onKernel<passIdsToOutlinedCode>},
     {"make-reducible", onModule<makeControlFlowReducible>},
     {"reconverge-after-barriers", onKernel<reconvergeAfterBarriers>},
 }, /*isVerified=*/true};
 
 const Stage emit{"emit", {
+    {"find-needing-lines", steps::findNeedingLines},
     {"name-fields", steps::nameFields},
     {"name-values", onFunctions<nameValues>},
     {"emit-opencl", steps::emitOpencl},

@@ -35,6 +35,8 @@
 #include "translator/transforms/faults/range_guard.hpp"
 #include "translator/transforms/finalize/arguments.hpp"
 #include "translator/transforms/finalize/field_names.hpp"
+#include "translator/transforms/finalize/inlining.hpp"
+#include "translator/transforms/finalize/needs.hpp"
 #include "translator/transforms/memory/dynamic_stack.hpp"
 #include "translator/transforms/memory/locals.hpp"
 #include "translator/transforms/memory/statics.hpp"
@@ -300,6 +302,10 @@ void placeStatics(PassState& state) {
 }
 
 void simplify(PassState& state) { runLlvmPasses(*state.module, "function(early-cse,instsimplify,simplifycfg,dce)"); }
+
+void outlineBody(PassState& state) { state.code.isLarge = translator::outlineBody(*state.kernelFunction); }
+
+void findNeedingLines(PassState& state) { state.code.lines = translator::findNeedingLines(*state.kernelFunction); }
 
 void nameFields(PassState& state) {
   translator::nameFields(*state.module, state.program.catalog, state.kernel.request.type, state.kernel.result.effects);

@@ -80,6 +80,8 @@ void placeStatics(PassState& state);
 /// Cleans up after the passes that ran since -O2, without producing anything that would need legalizing again.
 void simplify(PassState& state);
 
+void outlineBody(PassState& state);
+void findNeedingLines(PassState& state);
 void nameFields(PassState& state);
 /// Stores the source and its arguments in `state.code`.
 void emitOpencl(PassState& state);

@@ -101,6 +101,8 @@ inline constexpr llvm::StringLiteral partSuffix = ".private";
 inline constexpr llvm::StringLiteral fieldOffsetsMetadata = "rhizome.offsets";
 /// Function attribute: the kernel function of a module that holds one kernel.
 inline constexpr llvm::StringLiteral kernelAttribute = "rhizome-kernel";
+/// Function attribute: all of a large kernel's code. PoCL must not inline it, and other drivers must.
+inline constexpr llvm::StringLiteral kernelBodyAttribute = "rhizome-kernel-body";
 
 /// A pointer in the heap space is a 64-bit offset into the launch's buffer; the others are OpenCL's own pointers.
 enum AddressSpace : unsigned { heapSpace = 0, globalSpace = 1, groupSpace = 3, privateSpace = 5 };

@@ -2,10 +2,12 @@
 #include "runtime/backends/opencl/capabilities.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "rhizome/errors.hpp"
+#include "runtime/backends/opencl/emulation.hpp"
 
 namespace rhizome::runtime::opencl {
 namespace {
@@ -14,41 +16,45 @@ bool hasExtension(const DeviceInfo& device, std::string_view name) {
   return std::ranges::find(device.extensions, name) != device.extensions.end();
 }
 
-void requireCapability(bool present, const format::Program& program, const DeviceInfo& device, std::string_view what) {
-  if (!present) throw DeviceError(fmt::format("{} needs {}, which {} lacks", program.name, what, device.name));
+/// Null if the device has no language with such a fence. NVIDIA's driver has it, though it does not list it.
+const char* languageWithFence(const DeviceInfo& device, const Arithmetic& arithmetic) {
+  if (device.version.starts_with("OpenCL 2.")) return "-cl-std=CL2.0";
+  const bool isNvidia = hasExtension(device, "cl_nv_pragma_unroll") && !device.version.starts_with("OpenCL 1.");
+  return arithmetic.deviceFence || isNvidia ? "-cl-std=CL3.0" : nullptr;
 }
 
-std::string_view languageOption(const format::Program& program, const format::Code& code, const DeviceInfo& device,
-                                const Arithmetic& arithmetic) {
-  if (!code.needs.deviceFence) return "-cl-std=CL1.2";
-  if (device.version.starts_with("OpenCL 2.")) return "-cl-std=CL2.0";
-  // NVIDIA's driver has the fence, though it does not list it.
-  const bool isNvidia = hasExtension(device, "cl_nv_pragma_unroll") && !device.version.starts_with("OpenCL 1.");
-  if (arithmetic.deviceFence || isNvidia) return "-cl-std=CL3.0";
-  // A CPU's caches are coherent, so the older fence is enough there.
-  requireCapability(
-      device.type == DeviceType::Cpu, program, device,
-      "a device-wide memory fence (memory_order_seq_cst with memory_scope_device) for atomics that are not relaxed");
-  return "-cl-std=CL1.2";
+/// A CPU's caches are coherent, so the older fence is enough there.
+bool ordersAcrossGroups(const DeviceInfo& device, const Arithmetic& arithmetic) {
+  return languageWithFence(device, arithmetic) || device.type == DeviceType::Cpu;
+}
+
+void checkCapabilities(const format::Program& program, const format::Code& code, const DeviceInfo& device,
+                       const Arithmetic& arithmetic) {
+  const auto refuse = [&](const std::string& line, std::string_view what, std::string_view advice = "") {
+    throw DeviceError(fmt::format("{}{}{} needs {}, which {} lacks{}", line, line.empty() ? "" : ": ", program.name,
+                                  what, device.name, advice));
+  };
+  if (!arithmetic.littleEndian) refuse("", "the host's byte order");
+  if (code.needs.doubles && !hasExtension(device, "cl_khr_fp64"))
+    refuse(code.lines.doubles, "double precision (cl_khr_fp64)", "; use float, and literals such as 0.5f");
+  if (code.lines.ordering && !ordersAcrossGroups(device, arithmetic))
+    refuse(*code.lines.ordering, "a device-wide memory fence (memory_order_seq_cst with memory_scope_device)",
+           "; if this atomic operation hands no other data to another work-item, give it std::memory_order_relaxed");
+  if (code.sharedBytes > device.sharedMemory)
+    refuse(code.lines.sharedMemory, fmt::format("{} bytes of shared memory", code.sharedBytes),
+           fmt::format("; it has {} for a work-group", device.sharedMemory));
 }
 
 }  // namespace
 
 std::string buildOptions(const format::Program& program, const format::Code& code, const DeviceInfo& device,
                          const Arithmetic& arithmetic) {
-  const format::Needs& needs = code.needs;
-  requireCapability(arithmetic.littleEndian, program, device, "the host's byte order");
-  requireCapability(!needs.doubles || hasExtension(device, "cl_khr_fp64"), program, device,
-                    "double precision (cl_khr_fp64)");
-  for (const std::string_view extension : {"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"})
-    requireCapability(!needs.longAtomics || hasExtension(device, extension), program, device,
-                      fmt::format("64-bit atomics ({})", extension));
-  if (code.sharedBytes > device.sharedMemory)
-    throw DeviceError(fmt::format("{} needs {} bytes of shared memory, but {} has {} for a work-group", program.name,
-                                  code.sharedBytes, device.name, device.sharedMemory));
-
+  checkCapabilities(program, code, device, arithmetic);
+  const char* const language = code.needs.deviceFence ? languageWithFence(device, arithmetic) : nullptr;
   // Without -w, some drivers print warnings about generated code on the user's stderr.
-  std::string options = fmt::format("{} -w", languageOption(program, code, device, arithmetic));
+  std::string options = fmt::format("{} -w", language ? language : "-cl-std=CL1.2");
+  if (code.needs.deviceFence && !ordersAcrossGroups(device, arithmetic))
+    options += fmt::format(" -D{}", format::noDeviceFenceMacro);
   if (program.fastMath)
     options += " -cl-fast-relaxed-math";
   else if (arithmetic.exactDivision)
@@ -58,11 +64,18 @@ std::string buildOptions(const format::Program& program, const format::Code& cod
   return options;
 }
 
+std::string sourceFor(const format::Code& code, const DeviceInfo& device) {
+  const bool hasLongAtomics =
+      hasExtension(device, "cl_khr_int64_base_atomics") && hasExtension(device, "cl_khr_int64_extended_atomics");
+  return code.needs.longAtomics && !hasLongAtomics ? longAtomicsSource() + code.source : code.source;
+}
+
 std::string inexactness(const format::Program& program, const format::Code& code, const Arithmetic& arithmetic) {
   if (!code.needs.floats || program.fastMath) return {};
   std::vector<std::string_view> faults;
   if (!arithmetic.floatDenormals) faults.emplace_back("flushes float denormals to zero");
-  if (!arithmetic.exactDivision) faults.emplace_back("cannot round float division and square root correctly");
+  if (!arithmetic.exactDivision && code.needs.floatDivision)
+    faults.emplace_back("cannot round float division and square root correctly");
   if (!arithmetic.ieeeFloats) faults.emplace_back("rounds floats towards zero or lacks infinities");
   return fmt::to_string(fmt::join(faults, " and "));
 }

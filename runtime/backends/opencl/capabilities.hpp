@@ -21,6 +21,9 @@ struct Arithmetic {
 std::string buildOptions(const format::Program& program, const format::Code& code, const DeviceInfo& device,
                          const Arithmetic& arithmetic);
 
+/// The kernel's OpenCL C, after that of any functions that the device lacks.
+std::string sourceFor(const format::Code& code, const DeviceInfo& device);
+
 /// How the program's results may differ from the host's on such a device; empty if they cannot.
 std::string inexactness(const format::Program& program, const format::Code& code, const Arithmetic& arithmetic);
 

@@ -9,6 +9,7 @@
 
 #include "rhizome/errors.hpp"
 #include "runtime/backends/opencl/backend.hpp"
+#include "runtime/backends/opencl/driver_libraries.hpp"
 #include "runtime/backends/opencl/thread_stacks.hpp"
 #include "runtime/support/log.hpp"
 
@@ -117,6 +118,7 @@ class Inventory {
     const LargeThreadStacks stacks;
     std::vector<cl::Platform> found;
     skipOnFailure("every OpenCL platform", [&] { cl::Platform::get(&found); });
+    warnOfUnloadableDrivers();
     for (std::size_t index = 0; index < found.size(); ++index)
       skipOnFailure(fmt::format("OpenCL platform {}", index), [&] { addPlatform(found[index], index); });
   }

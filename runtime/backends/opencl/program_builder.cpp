@@ -4,6 +4,8 @@
 
 #include "rhizome/errors.hpp"
 #include "runtime/launch/environment.hpp"
+#include "runtime/support/drivers.hpp"
+#include "runtime/support/environment.hpp"
 #include "runtime/support/log.hpp"
 
 namespace rhizome::runtime::opencl {
@@ -27,10 +29,20 @@ Arithmetic arithmeticOf(const cl::Device& device) {
           .deviceFence = listsDeviceFence(device)};
 }
 
+/// PoCL has a cache of its own. To hand out a binary it would compile the kernel once more, for any group size.
+DiskCache cacheFor(const DeviceInfo& device) {
+  const bool hasOwn = isPoclCpu(device) && environmentVariable("POCL_KERNEL_CACHE") != "0";
+  return DiskCache(hasOwn ? std::filesystem::path() : DiskCache::usersFolder());
+}
+
 }  // namespace
 
 ProgramBuilder::ProgramBuilder(cl::Context context, cl::Device device, const DeviceInfo& info)
-    : context_(std::move(context)), device_(std::move(device)), info_(info), arithmetic_(arithmeticOf(device_)) {}
+    : context_(std::move(context)),
+      device_(std::move(device)),
+      info_(info),
+      arithmetic_(arithmeticOf(device_)),
+      files_(cacheFor(info)) {}
 
 cl::Kernel ProgramBuilder::build(const format::Program& program, const format::Code& code, format::Switches switches) {
   std::string options = buildOptions(program, code, info_, arithmetic_);
@@ -39,14 +51,15 @@ cl::Kernel ProgramBuilder::build(const format::Program& program, const format::C
     std::call_once(warnedOfInexactness_,
                    [&] { logger().warn("{} {}, so results may differ from the host's", info_.name, fault); });
 
+  const std::string source = sourceFor(code, info_);
   const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}\n{}", info_.platform, info_.name, info_.version,
-                                      info_.driverVersion, options, code.source);
+                                      info_.driverVersion, options, source);
   std::optional<SpareRandomState> spare;
   if (info_.platform.starts_with("NVIDIA")) spare.emplace();
   cl::Kernel kernel = loadKernel(key, code, options);
   logger().debug("{} {} for {} with {}", kernel() ? "loaded" : "building", program.name, info_.name, options);
   if (!kernel()) {
-    const cl::Program compiled = compile(program, code, options);
+    const cl::Program compiled = compile(program, source, options);
     kernel = cl::Kernel(compiled, code.entry.c_str());
     files_.store(key, [&] { return compiled.getInfo<CL_PROGRAM_BINARIES>().at(0); });
   }
@@ -67,10 +80,10 @@ cl::Kernel ProgramBuilder::loadKernel(const std::string& key, const format::Code
   }
 }
 
-cl::Program ProgramBuilder::compile(const format::Program& program, const format::Code& code,
+cl::Program ProgramBuilder::compile(const format::Program& program, const std::string& source,
                                     const std::string& options) const {
   for (bool isRetry = false;; isRetry = true) {
-    cl::Program compiled(context_, code.source);
+    cl::Program compiled(context_, source);
     // Not through the bindings: they ask for the log, and where there is none, that failure hides the build's.
     const cl_int status = clBuildProgram(compiled(), 1, &device_(), options.c_str(), nullptr, nullptr);
     if (status == CL_SUCCESS) return compiled;

@@ -20,7 +20,7 @@ class ProgramBuilder {
  private:
   /// Null unless an earlier process left a binary that the driver accepts.
   cl::Kernel loadKernel(const std::string& key, const format::Code& code, const std::string& options) const;
-  cl::Program compile(const format::Program& program, const format::Code& code, const std::string& options) const;
+  cl::Program compile(const format::Program& program, const std::string& source, const std::string& options) const;
 
   cl::Context context_;
   cl::Device device_;

@@ -7,10 +7,10 @@ constexpr std::size_t mostUnchecked = 1024;
 
 /// Waits for a command, and returns its error or `CL_COMPLETE`.
 cl_int outcomeOf(const cl::Event& event) {
-  const cl_int status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+  const cl_int status = statusOf(event);
   if (status <= CL_COMPLETE) return status;
   const cl_int waited = clWaitForEvents(1, &event());
-  if (waited == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) return event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+  if (waited == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) return statusOf(event);
   if (waited != CL_SUCCESS) throw cl::Error(waited, "clWaitForEvents");
   return CL_COMPLETE;
 }

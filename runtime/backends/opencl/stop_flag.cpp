@@ -15,8 +15,6 @@ kernel void awaitFlag(volatile global uint* flag, global uint* seen, ulong turns
 }
 )";
 
-cl_int statusOf(const cl::Event& event) { return event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(); }
-
 }  // namespace
 
 const cl::Buffer& OpenclStopFlag::buffer() {
@@ -42,14 +40,6 @@ bool OpenclStopFlag::works() {
   if (!*works_) buffer_ = cl::Buffer();
   logger().debug("{} stops kernels with {}", device_.name, *works_ ? "a flag" : "a budget of turns");
   return *works_;
-}
-
-/// Not every driver says when a kernel starts. A CPU's does if it has passed the trial, which waits for that.
-Progress OpenclStopFlag::progressOf(const cl::Event& kernel) {
-  const cl_int status = statusOf(kernel);
-  if (status <= CL_COMPLETE) return Progress::Ended;
-  queue_.flush();
-  return status != CL_RUNNING && isInHostMemory() && works_ == true ? Progress::Building : Progress::Running;
 }
 
 /// Raises the flag under a kernel that waits for it. The kernel gives up in the end, later each time.

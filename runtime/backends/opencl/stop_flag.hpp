@@ -16,10 +16,8 @@ class OpenclStopFlag final : public StopFlag {
 
   /// A kernel that polls needs it even if the flag does not work. It then stays zero.
   [[nodiscard]] const cl::Buffer& buffer();
-  /// The first call makes the trial. Like `buffer` and `progressOf`, it throws `cl::Error`.
+  /// The first call makes the trial. Like `buffer`, it throws `cl::Error`.
   [[nodiscard]] bool works();
-  /// Of a kernel in the device's queue.
-  [[nodiscard]] Progress progressOf(const cl::Event& kernel);
 
   void raise() override { set(1); }
   void lower() override { set(0); }

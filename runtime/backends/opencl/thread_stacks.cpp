@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include "rhizome/errors.hpp"
+#include "runtime/support/drivers.hpp"
 
 namespace rhizome::runtime::opencl {
 namespace {
@@ -79,8 +80,7 @@ LargeThreadStacks::~LargeThreadStacks() {
 void checkThreadStackFits(std::size_t items, const format::Program& program, const format::Code& code,
                           const cl::Kernel& kernel, const DeviceInfo& device) {
   const std::size_t needed = items * code.barrierPrivateBytes;
-  if (needed < smallGroupBytes || device.type != DeviceType::Cpu || device.platform != "Portable Computing Language")
-    return;
+  if (needed < smallGroupBytes || !isPoclCpu(device)) return;
   constexpr std::size_t driversOwnBytes = std::size_t{64} << 10;
   if (const std::size_t available = driverStackBytes(kernel); needed + driversOwnBytes > available)
     throw DeviceError(

@@ -4,6 +4,7 @@
 
 #include <future>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -64,12 +65,24 @@ class Device {
     return launchAsync(detail::anyKernel(std::addressof(std::get<0>(*held))), held, range, options);
   }
 
+  /// Starts the driver's build in the background, so that the first launch need not wait for it. Only the kernel's type
+  /// matters. With the launch's range and options, it builds no more than that launch needs.
+  template <class Kernel>
+  void prepare(Kernel&& kernel) const {
+    startBuild(detail::anyKernel(std::addressof(kernel)), std::nullopt, {});
+  }
+  template <class Kernel>
+  void prepare(Kernel&& kernel, const Range& range, const Options& options = {}) const {
+    startBuild(detail::anyKernel(std::addressof(kernel)), range, options);
+  }
+
   /// For the library's own use.
   explicit Device(detail::Backend& backend) : backend_(&backend) {}
   detail::Backend& backend() const noexcept { return *backend_; }
 
  private:
   Stats launch(const detail::AnyKernel& kernel, const Range& range, const Options& options) const;
+  void startBuild(const detail::AnyKernel& kernel, const std::optional<Range>& range, const Options& options) const;
   Stats launchEach(const detail::AnyBatch& batch, const Options& options) const;
   std::future<Stats> launchAsync(const detail::AnyKernel& kernel, std::shared_ptr<const void> owner, const Range& range,
                                  const Options& options) const;

@@ -11,7 +11,7 @@ struct Stats {
   std::size_t bytesToDevice = 0;
   std::size_t bytesFromDevice = 0;
 
-  std::chrono::nanoseconds build{};  ///< Compiling the OpenCL program, or finding it already compiled.
+  std::chrono::nanoseconds build{};  ///< All of the driver's compiling, or finding the program already compiled.
   std::chrono::nanoseconds serialize{};
   std::chrono::nanoseconds upload{};
   std::chrono::nanoseconds execute{};  ///< The kernel alone, by the device's own clock.
@@ -25,6 +25,9 @@ struct Stats {
   std::size_t provedChecks = 0;   ///< How many different checks it dropped one by one.
 
   std::size_t deviceBytes = 0;  ///< Of a device's memory in use, with stacks, heaps and what SANITIZE adds.
+
+  /// The rest of `total`: waiting for other threads, and for the driver to start the kernel and report its end.
+  std::chrono::nanoseconds waiting{};
 };
 
 /// One line, without a newline.

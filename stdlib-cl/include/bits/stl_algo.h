@@ -16,10 +16,14 @@
 
 namespace std {
 
-// It is preferred for its constraint, and must be declared before `std::sort` is defined.
+// These are preferred for their constraints, and must be declared before `std::sort` and `std::stable_sort` are defined.
 template <typename _Iterator, typename _Compare>
   requires contiguous_iterator<_Iterator>
 [[gnu::always_inline]] constexpr void __sort(_Iterator __first, _Iterator __last, _Compare __comp);
+
+template <typename _Iterator, typename _Compare>
+  requires contiguous_iterator<_Iterator>
+constexpr void __stable_sort(_Iterator __first, _Iterator __last, _Compare __comp);
 
 }  // namespace std
 
@@ -95,8 +99,7 @@ constexpr void __partition_all(_Iterator __first, ptrdiff_t __count, _Compare __
 
 /// libstdc++'s insertion sort has two loops that move elements. With one, neighbouring work-items stay in step.
 template <typename _Iterator, typename _Compare>
-[[gnu::always_inline]] constexpr void __sort_in_memory(_Iterator __first, ptrdiff_t __count, _Compare __comp) {
-  if (__count > __longest_insertion) __rhizome_sort::__partition_all(__first, __count, __comp);
+[[gnu::always_inline]] constexpr void __insert_each(_Iterator __first, ptrdiff_t __count, _Compare& __comp) {
   for (ptrdiff_t __next = 1; __next < __count; ++__next) {
     _Iterator __at = __first + __next;
     const bool __is_least = __next < __longest_insertion && __comp(__at, __first);
@@ -105,6 +108,12 @@ template <typename _Iterator, typename _Compare>
     for (; __at != __first && (__is_least || __precedes(__value, __at - 1)); --__at) *__at = std::move(*(__at - 1));
     *__at = std::move(__value);
   }
+}
+
+template <typename _Iterator, typename _Compare>
+[[gnu::always_inline]] constexpr void __sort_in_memory(_Iterator __first, ptrdiff_t __count, _Compare __comp) {
+  if (__count > __longest_insertion) __rhizome_sort::__partition_all(__first, __count, __comp);
+  __rhizome_sort::__insert_each(__first, __count, __comp);
 }
 
 /// Batcher's merge exchange. Without the pairs that reach past a shorter range, it sorts that too.
@@ -247,6 +256,8 @@ template <typename _Iterator, typename _Compare>
 }
 
 }  // namespace std
+
+#include <rhizome_stable_sort.h>
 
 #endif
 #endif

@@ -2,22 +2,32 @@
 #include "translator/transforms/finalize/inlining.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/CallGraph.h>
 
 #include "translator/analysis/reachability.hpp"
+#include "translator/support/conventions.hpp"
 #include "translator/support/rewriting.hpp"
 
 namespace rhizome::translator {
 namespace {
 
 constexpr llvm::StringLiteral queryPrefix = "cl.get_";
+constexpr llvm::StringLiteral deviceLibraryPrefix = "_ZN7rhizome6device";
 
 // In instructions.
 constexpr double largestFlatKernel = 4000;
+constexpr double largestInlinedBody = 600;
 constexpr double smallestOutlined = 40;
 constexpr double largestGrowth = 200;
 
 bool isOutlined(const llvm::Function& function) { return function.hasFnAttribute(llvm::Attribute::NoInline); }
+
+bool hasLoop(const llvm::Function& function) {
+  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> backEdges;
+  if (!function.isDeclaration()) llvm::FindFunctionBackedges(function, backEdges);
+  return !backEdges.empty();
+}
 
 /// The size of `kernel` after inlining. `visit` sees each function after its callees, and may mark it `noinline`.
 double inlinedSize(llvm::Function& kernel, llvm::function_ref<void(llvm::Function&, double size)> visit) {
@@ -48,6 +58,9 @@ llvm::GlobalVariable* answerTo(llvm::CallBase& query, std::uint64_t dimension, l
 }  // namespace
 
 void limitInlining(llvm::Function& kernel) {
+  for (llvm::Function& function : *kernel.getParent())
+    if (isOutlined(function) && function.getName().starts_with(deviceLibraryPrefix))
+      function.addFnAttr(llvm::Attribute::MinSize);
   if (inlinedSize(kernel, [](llvm::Function&, double) {}) <= largestFlatKernel) return;
   inlinedSize(kernel, [](llvm::Function& function, double size) {
     const double copies = function.getNumUses();
@@ -57,10 +70,28 @@ void limitInlining(llvm::Function& kernel) {
   });
 }
 
+bool outlineBody(llvm::Function& kernel) {
+  llvm::Module& module = *kernel.getParent();
+  const auto isShared = [](const llvm::GlobalVariable& variable) { return variable.getAddressSpace() == groupSpace; };
+  if (!callsOf(module.getFunction(barrierName)).empty() || llvm::any_of(module.globals(), isShared) ||
+      llvm::none_of(module, hasLoop) || inlinedSize(kernel, [](llvm::Function&, double) {}) <= largestInlinedBody)
+    return false;
+  auto* body = llvm::Function::Create(kernel.getFunctionType(), llvm::GlobalValue::InternalLinkage, "body", module);
+  body->addFnAttr(kernelBodyAttribute);
+  body->setSubprogram(kernel.getSubprogram());
+  kernel.setSubprogram(nullptr);
+  body->splice(body->end(), &kernel);
+  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(kernel.getContext(), "", &kernel));
+  builder.CreateCall(body);
+  builder.CreateRetVoid();
+  return true;
+}
+
 void passIdsToOutlinedCode(llvm::Function& kernel) {
   llvm::SmallVector<llvm::GlobalValue*> outlined;
   for (llvm::Function& function : *kernel.getParent())
-    if (isOutlined(function) && !function.use_empty()) outlined.push_back(&function);
+    if ((isOutlined(function) || function.hasFnAttribute(kernelBodyAttribute)) && !function.use_empty())
+      outlined.push_back(&function);
 
   for (llvm::GlobalValue* reached : reachableFrom(outlined)) {
     auto* function = llvm::dyn_cast<llvm::Function>(reached);

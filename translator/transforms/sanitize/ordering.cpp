@@ -3,28 +3,13 @@
 
 #include "translator/analysis/memory_access.hpp"
 #include "translator/support/conventions.hpp"
+#include "translator/support/synchronization.hpp"
 #include "translator/transforms/sanitize/library.hpp"
 
 namespace rhizome::translator {
 namespace {
 
-llvm::AtomicOrdering orderingOf(const llvm::Instruction& atomic) {
-  if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&atomic)) return load->getOrdering();
-  if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&atomic)) return store->getOrdering();
-  if (const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&atomic)) return update->getOrdering();
-  if (const auto* fence = llvm::dyn_cast<llvm::FenceInst>(&atomic)) return fence->getOrdering();
-  return llvm::cast<llvm::AtomicCmpXchgInst>(atomic).getMergedOrdering();
-}
-
 bool isFence(const llvm::Instruction* atomic) { return llvm::isa<llvm::FenceInst>(atomic); }
-
-bool releases(const llvm::Instruction* atomic) {
-  return llvm::isReleaseOrStronger(orderingOf(*atomic)) && !llvm::isa<llvm::LoadInst>(atomic);
-}
-
-bool acquires(const llvm::Instruction* atomic) {
-  return llvm::isAcquireOrStronger(orderingOf(*atomic)) && !llvm::isa<llvm::StoreInst>(atomic);
-}
 
 /// A work-item that ignores the result of `++counter` cannot know who came before it, so that is luck and no order.
 /// Like a fence, such an operation still orders what earlier reads have shown.
