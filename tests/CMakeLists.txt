@@ -2,11 +2,16 @@ find_package(GTest REQUIRED)
 find_package(Python3 REQUIRED)
 include(GoogleTest)
 
+find_program(OCLGRIND oclgrind)
+if(NOT OCLGRIND)
+  message(WARNING "Oclgrind is not installed, so the tests that look for races on it are left out.")
+endif()
+
 # For tests that spend their time in the libraries and programs that they call. It shortens their build.
 set(unoptimised -O0)
 
 # CTest reads this file before it runs any test. It keeps compiled programs out of the user's own caches, and turns
-# Rhizome's off, for whose sake PoCL would compile each kernel twice. The tests of that cache give it a folder.
+# Rhizome's off. The tests of that cache give it a folder.
 file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/private_cache.cmake"
   "set(ENV{XDG_CACHE_HOME} /dev/null)\nset(ENV{POCL_CACHE_DIR} \"${PROJECT_BINARY_DIR}/cache\")\n")
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_BINARY_DIR}/private_cache.cmake")

@@ -32,6 +32,10 @@ wrap_for_rusticl() {
   on_driver=(bwrap "${view[@]}" --ro-bind "$folder/usr/lib/$loader" "/usr/lib/$loader"
     --setenv LD_LIBRARY_PATH "$folder/usr/lib/x86_64-linux-gnu"
     "${on_driver[@]}" RUSTICL_ENABLE=llvmpipe RUSTICL_FEATURES=fp64)
+  # The tests' `thread_local` variables would fill the stacks of its threads.
+  on_driver+=(RUST_MIN_STACK=$((64 << 20)))
+  # With eight lanes, LLVM 19's x86 back end crashes on some kernels.
+  on_driver+=(LP_NATIVE_VECTOR_WIDTH=128)
 }
 
 # set_up_driver NAME: sets `on_driver` to the words that run a command with only that driver.
@@ -41,7 +45,11 @@ set_up_driver() {
   on_driver=(env OCL_ICD_VENDORS="$folder/etc/OpenCL/vendors")
   case $1 in
     pocl) [[ -e $folder/complete ]] || install_from_conda "$folder" 'pocl-cpu>=7' ;;
-    intel) [[ -e $folder/complete ]] || install_from_conda "$folder" intel-opencl-rt ;;
+    intel)
+      [[ -e $folder/complete ]] || install_from_conda "$folder" intel-opencl-rt
+      # A process has one copy of each library, and this build needs newer ones than Debian 12's.
+      on_driver+=(LD_PRELOAD="$folder/lib/libstdc++.so.6:$folder/lib/libtbb.so.12")
+      ;;
     rusticl)
       install_packages bubblewrap debian-archive-keyring
       [[ -e $folder/complete ]] || unpack_rusticl "$folder"

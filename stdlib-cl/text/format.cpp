@@ -187,10 +187,10 @@ class Field {
 
 [[gnu::noinline]] bool writeFormatted(Writer& out, const char* pattern, std::va_list values) {
   notePattern(pattern);
-  while (const char c = *pattern++) {
-    if (c != '%')
+  for (const char* rest = pattern; *rest != '\0';) {
+    if (const char c = *rest++; c != '%')
       out.put(c);
-    else if (!Field(out, readConversion(pattern, values)).write(values))
+    else if (!Field(out, readConversion(rest, values)).write(values))
       return false;
   }
   return true;

@@ -1,6 +1,8 @@
 // Reads the digits exactly, scales them to an integer, and rounds only once.
 #include "stdlib-cl/text/read_real.hpp"
 
+#include <utility>
+
 namespace rhizome::device {
 namespace {
 
@@ -58,11 +60,10 @@ ParsedReal readNonFinite(Reader text, BinaryFormat format) {
 }
 
 bool RealDigits::take(int c) {
-  if (c == '.' && !hasPoint_) return hasPoint_ = true;
   const unsigned base = isHexadecimal_ ? 16 : 10;
   const int placesPerDigit = isHexadecimal_ ? 4 : 1;
   const unsigned digit = digitValue(c);
-  if (digit >= base) return false;
+  if (digit >= base) return c == '.' && !std::exchange(hasPoint_, true);
   hasDigits_ = true;
   if (hasPoint_) exponent_ -= placesPerDigit;
   if (room_ > 0) {

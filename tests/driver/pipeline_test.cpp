@@ -7,14 +7,15 @@ namespace {
 class Pipeline : public Workspace {
  protected:
   /// A program without the runtime, whose kernel stores `value`.
-  void compileProgram(const std::string& value) const {
+  void compileProgram(const std::string& value, const std::string& mainBody = "") const {
     write("k.cpp", rootsHeader + R"(
       extern "C" void rhizomeAddGlue(void*) {}
       extern "C" void rhizomeRemoveGlue(void*) {}
       struct RHIZOME_KERNEL K { double out; void gpuMethod() { out = out * 1.1L + )" +
                        value + R"(; } };
       auto* root = &rhizome::detail::kernelRoot<K>;
-      int main() {})");
+      int main() {)" + mainBody +
+                       "}");
     outputOf("rhizome-translate g++ $FLAGS -c k.cpp");
   }
 
@@ -23,7 +24,7 @@ class Pipeline : public Workspace {
     return outputOf("XDG_CACHE_HOME=$PWD/cache " + translator + " g++ k.o -o app");
   }
 
-  /// The inode of each entry, which changes when it is written again.
+  /// The inode of each entry, which changes when it is written again. A link has one, and its lowering another.
   std::string cacheEntries() const { return outputOf("stat -c %i cache/rhizome-translate/llvmcache-*"); }
 
   std::ptrdiff_t cacheEntryCount() const { return std::ranges::count(cacheEntries(), '\n'); }
@@ -90,14 +91,32 @@ TEST_F(Pipeline, ReusesATranslationOnlyForTheSameIrAndTranslator) {
   EXPECT_TRUE(readFile(path("app")) == program);
 
   EXPECT_THAT(link("rhizome-translate --explain"), ::testing::HasSubstr("K\n  reads:"));
-  EXPECT_EQ(cacheEntryCount(), 2);
+  EXPECT_EQ(cacheEntryCount(), 4);
   outputOf("cp $(command -v rhizome-translate) other; echo >>other");
   link("./other");
-  EXPECT_EQ(cacheEntryCount(), 3);
+  EXPECT_EQ(cacheEntryCount(), 6);
 
   compileProgram("54321");
   link();
   EXPECT_EQ(outputOf("grep -ao '[15][24]3[24][15]\\.0' app | sort -u"), "54321.0\n");
+}
+
+TEST_F(Pipeline, DoesNotLowerKernelsAgainAfterAnEditOfTheHostsCode) {
+  compileProgram("12345");
+  const std::string warning = link();
+  compileProgram("12345", R"(const char* volatile text = "edited"; return *text - 'a';)");
+  EXPECT_EQ(link(), warning);
+  EXPECT_EQ(cacheEntryCount(), 3);
+  EXPECT_EQ(outputOf("grep -ao 12345.0 app | sort -u; ./app; echo $?"), "12345.0\n4\n");
+}
+
+TEST_F(Pipeline, ListsNoTemporaryFileAmongALinksInputs) {
+  compileProgram("12345");
+  for (const std::string option : {"-Wl,--dependency-file=link.d", "-Xlinker --dependency-file -Xlinker link.d"}) {
+    outputOf("rhizome-translate g++ k.o -o app " + option + "; printf '\\napp:\\n\\tfalse\\n' >>link.d");
+    EXPECT_THAT(readFile(path("link.d")), ::testing::HasSubstr("k.o"));
+    EXPECT_THAT(outputOf("LC_ALL=C make -f link.d app"), ::testing::HasSubstr("is up to date"));
+  }
 }
 
 TEST_F(Pipeline, TranslatesAgainIfTheCacheIsDamagedOrUnusable) {

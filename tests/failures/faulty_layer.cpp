@@ -3,9 +3,11 @@
 #include <CL/cl_layer.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <optional>
+#include <thread>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -19,6 +21,7 @@ cl_icd_dispatch layer;
 std::vector<std::string_view> functions;
 std::optional<DriverCall> doomed;
 const char* failedFunction;
+std::atomic<std::size_t> builds;
 
 bool isTurnOf(const char* function, Failing way) {
   if (!doomed || doomed->way != way || (!doomed->function.empty() && doomed->function != function)) return false;
@@ -69,6 +72,20 @@ cl_int describeDevice(cl_device_id device, cl_device_info what, std::size_t size
   const char* const largest = std::getenv("FAULTY_LARGEST_BUFFER");
   if (largest && value && what == CL_DEVICE_MAX_MEM_ALLOC_SIZE)
     *static_cast<cl_ulong*>(value) = std::strtoull(largest, nullptr, 10);
+  if (value && std::getenv("FAULTY_MODEST_GPU")) {
+    if (what == CL_DEVICE_TYPE) *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
+    if (what == CL_DEVICE_EXTENSIONS) std::memset(value, ' ', size - 1);
+    if (what == CL_DEVICE_ATOMIC_FENCE_CAPABILITIES) std::memset(value, 0, size);
+  }
+  return status;
+}
+
+cl_int buildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+                    void (*notify)(cl_program, void*), void* data) {
+  if (const char* const delay = std::getenv("FAULTY_SLOW_BUILD"))
+    std::this_thread::sleep_for(std::chrono::milliseconds(std::strtol(delay, nullptr, 10)));
+  const cl_int status = Hook<&cl_icd_dispatch::clBuildProgram>::call(program, count, devices, options, notify, data);
+  ++builds;
   return status;
 }
 
@@ -103,11 +120,14 @@ void installHooks() {
   INTERCEPT(clWaitForEvents);
 #undef INTERCEPT
   layer.clGetDeviceInfo = describeDevice;
+  layer.clBuildProgram = buildProgram;
 }
 
 }  // namespace
 
 std::span<const std::string_view> driverFunctions() { return functions; }
+
+std::size_t finishedBuilds() { return builds; }
 
 void failDriverCall(const DriverCall& call) { doomed = call; }
 

@@ -1,5 +1,7 @@
 // A layer of the OpenCL loader, between the runtime and a real driver. OPENCL_LAYERS must name it.
-// With FAULTY_LARGEST_BUFFER, each device says that its largest buffer has that many bytes.
+// With FAULTY_LARGEST_BUFFER, each device says that its largest buffer has that many bytes. With FAULTY_MODEST_GPU, it
+// says that it is a GPU without `double`, 64-bit atomics or a device-wide fence. With FAULTY_SLOW_BUILD, a build takes
+// that many milliseconds longer.
 #pragma once
 
 #include <cstddef>
@@ -25,5 +27,8 @@ std::span<const std::string_view> driverFunctions();
 void failDriverCall(const DriverCall& call);
 /// Returns the function that was failed; null if there were too few calls.
 const char* stopFailing();
+
+/// How many calls of `clBuildProgram` have returned.
+std::size_t finishedBuilds();
 
 }  // namespace rhizome::testing

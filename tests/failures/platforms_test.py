@@ -32,3 +32,11 @@ with tempfile.TemporaryDirectory() as vendors:
         names, log = names_and_warnings(OCL_ICD_VENDORS=vendors, FAULTY_PLATFORM=fault)
         assert names == good, (fault, names)
         assert "skipping" in log and warning in log, (fault, log)
+
+    text = pathlib.Path(vendors, "libtext.so")
+    text.write_text("This is no library. " * 10)
+    for library, reason in {text: "invalid ELF header", "libabsent.so": "cannot open shared object file"}.items():
+        pathlib.Path(vendors, "faulty.icd").write_text(f"{library}\n")
+        names, log = names_and_warnings(OCL_ICD_VENDORS=vendors)
+        assert names == good and f"{library}, which does not load" in log and reason in log, log
+assert "does not load" not in names_and_warnings()[1]

@@ -110,4 +110,30 @@ TEST(LocalSorts, MakeTheHostsComparisons) {
   EXPECT_TRUE(RunsLikeHost(Adversary<300>{}));
 }
 
+/// Each item sorts as many elements as its id, and hashes the comparisons in their order. NaNs break the ordering.
+struct RHIZOME_KERNEL StableSorts {
+  std::vector<std::vector<std::pair<float, std::string>>> rows{70};
+  std::vector<std::uint32_t> hashes = std::vector<std::uint32_t>(rows.size());
+
+  StableSorts() {
+    for (std::size_t row = 0; row < rows.size(); ++row)
+      for (std::size_t k = 0; k < row; ++k)
+        rows[row].emplace_back(row % 5 == 0 && k % 6 == 1 ? NAN : static_cast<float>(k * 37 % 11),
+                               std::string(k + 1, 'x'));
+  }
+
+  void gpuMethod() {
+    std::uint32_t& hash = hashes[globalId()];
+    std::stable_sort(rows[globalId()].begin(), rows[globalId()].end(), [&](const auto& left, const auto& right) {
+      hash = hash * 31 + left.second.size() * 100 + right.second.size();
+      return left.first < right.first;
+    });
+  }
+};
+
+TEST(LocalSorts, ThatAreStableMakeTheHostsComparisonsWithoutRecursion) {
+  EXPECT_TRUE(RunsLikeHost(StableSorts(), 70));
+  EXPECT_THAT(std::string(openclSource<StableSorts>()), Not(HasSubstr("recursion")));
+}
+
 }  // namespace rhizome::testing::local_sorts

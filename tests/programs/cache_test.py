@@ -1,4 +1,7 @@
-"""Starts a sample several times over one program cache. Takes the sample's path."""
+"""Starts a sample several times over one program cache. Takes the sample's path.
+
+PoCL uses Rhizome's cache only when its own is off.
+"""
 
 import os
 import pathlib
@@ -8,7 +11,7 @@ import tempfile
 
 
 def log_of_run(folder: str) -> str:
-    environment = dict(os.environ, XDG_CACHE_HOME=folder, RHIZOME_LOG="debug")
+    environment = dict(os.environ, XDG_CACHE_HOME=folder, RHIZOME_LOG="debug", POCL_KERNEL_CACHE="0")
     return subprocess.run([sys.argv[1]], env=environment, check=True, capture_output=True, text=True).stderr
 
 

@@ -98,14 +98,15 @@ TEST_F(LaunchPlan, WavesCoverEachGroupOnce) {
 
 TEST_F(LaunchPlan, NamesAMissingCapability) {
   code.needs.doubles = true;
-  EXPECT_THAT(messageOf<DeviceError>([&] { options(); }), AllOf(HasSubstr("cl_khr_fp64"), HasSubstr("Toy")));
-  device.extensions = {"cl_khr_fp64"};
-  code.needs.longAtomics = true;
-  EXPECT_THAT(messageOf<DeviceError>([&] { options(); }), HasSubstr("64-bit atomics"));
+  code.lines.doubles = "toy.cpp:7:3";
+  EXPECT_THAT(messageOf<DeviceError>([&] { options(); }),
+              AllOf(HasSubstr("toy.cpp:7:3: "), HasSubstr("cl_khr_fp64"), HasSubstr("Toy")));
 }
 
 TEST_F(LaunchPlan, RefusesOrderedAtomicsWithoutADeviceWideFence) {
   code.needs.deviceFence = true;
+  EXPECT_THAT(options(), HasSubstr("CL1.2"));
+  code.lines.ordering = "toy.cpp:7:3";
   EXPECT_THAT(messageOf<DeviceError>([&] { options(); }), AllOf(HasSubstr("memory_order_seq_cst"), HasSubstr("Toy")));
   EXPECT_THAT(options({.deviceFence = true}), HasSubstr("CL3.0"));
 }
@@ -121,6 +122,9 @@ TEST_F(LaunchPlan, WarnsOfInexactFloatsOnlyIfTheKernelHasAny) {
   EXPECT_EQ(runtime::opencl::inexactness(program, code, {.floatDenormals = false}), "");
   code.needs.floats = true;
   EXPECT_THAT(runtime::opencl::inexactness(program, code, {.floatDenormals = false}), HasSubstr("denormals"));
+  EXPECT_EQ(runtime::opencl::inexactness(program, code, {.exactDivision = false}), "");
+  code.needs.floatDivision = true;
+  EXPECT_THAT(runtime::opencl::inexactness(program, code, {.exactDivision = false}), HasSubstr("division"));
 }
 
 }  // namespace

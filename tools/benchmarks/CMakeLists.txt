@@ -45,12 +45,17 @@ target_link_libraries(benchmark_harness PUBLIC Rhizome::runtime
           Boost::headers cereal::cereal command_lines fmt::fmt OpenCL::OpenCL TBB::tbb ${CMAKE_DL_LIBS})
 target_compile_options(benchmark_harness PRIVATE -ffp-contract=off)
 target_compile_definitions(benchmark_harness PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
-  TRANSLATOR="$<TARGET_FILE:rhizome-translate>" HOST_COMPILER="${CMAKE_CXX_COMPILER}")
+  TRANSLATOR="$<TARGET_FILE:rhizome-translate>" HOST_COMPILER="${CMAKE_CXX_COMPILER}"
+  RUNTIME_LIBRARY="$<TARGET_FILE:rhizome_runtime>")
 
 file(GLOB jobs CONFIGURE_DEPENDS jobs/*.cpp)
 add_executable(rhizome-benchmark ${jobs})
 target_link_libraries(rhizome-benchmark PRIVATE benchmark_harness)
 rhizome_add_kernels(rhizome-benchmark)
+
+add_executable(rhizome-first-launch first_launch/kernels.cpp)
+rhizome_add_kernels(rhizome-first-launch)
+add_dependencies(rhizome-benchmark rhizome-first-launch)
 
 find_program(NVCC nvcc)
 if(NVCC)

@@ -32,6 +32,8 @@ void parseBenchmarkOptions(int argc, char** argv, const std::vector<std::string>
   app.add_option("--shrink", choices.shrink, "Divide the object kernels' counts by this")
       ->check(CLI::IsMember({1, 4, 16}))
       ->excludes(quick);
+  app.add_option("--baseline", choices.baseline, "rhizome-first-launch, built with an earlier release")
+      ->check(CLI::ExistingFile);
   app.add_flag("--source", choices.source, "Print each kernel's fastest OpenCL C, and run nothing");
   app.add_option("--peak-of", choices.peakOf)->expected(3)->group("");  // Only for the program's own child processes.
   parseOrExit(app, argc, argv);

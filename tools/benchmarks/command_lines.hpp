@@ -15,6 +15,7 @@ struct Choices {
   bool large = false;
   bool source = false;
   std::string cudaPath;
+  std::string baseline;
   std::vector<std::size_t> peakOf;  ///< The arguments of `peakInThisProcess`.
 };
 

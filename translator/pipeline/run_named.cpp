@@ -69,6 +69,7 @@ std::vector<std::string> recordedResults(const PassState& state) {
       {"inputs", result.effects.inputs.size()},
       {"conditions to prove", result.proof.failures.size()},
       {"fills", result.proof.fills.size()},
+      {"orders memory between groups", state.code.lines.ordering.has_value()},
       {"stack bytes", state.code.stackBytes},
       {"local memory bytes", state.code.sharedBytes},
       {"group block bytes", state.code.groupBlockBytes}};

@@ -42,10 +42,11 @@ void warnOfUnloadableDrivers() {
     // It is not closed, since drivers do not expect that.
     if (library.empty() || dlopen(library.c_str(), RTLD_LAZY)) continue;
     const std::string_view reason = dlerror();  // NOLINT(concurrency-mt-unsafe): glibc keeps it for each thread.
-    const bool needsNewerTbb = reason.find("symbol: _ZN3tbb") != std::string_view::npos;
+    const bool needsNewer = reason.find("undefined symbol") != reason.npos || reason.find(": version ") != reason.npos;
     logger().warn(
         "skipping the OpenCL driver {}, which does not load: {}{}", library, reason,
-        needsNewerTbb ? "; the program has an older oneTBB, so name the driver's libtbb.so.12 in LD_PRELOAD" : "");
+        needsNewer ? "; if the driver has a newer copy of a library that the program uses, name that copy in LD_PRELOAD"
+                   : "");
   }
 }
 

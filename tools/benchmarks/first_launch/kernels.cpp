@@ -1,5 +1,5 @@
 // rhizome-first-launch NAME: launches one kernel twice, checks it, and prints the seconds that each launch took.
-// It uses only what release 47ca92a has, so that it can be built with that too.
+// It uses only what release 47ca92a has, so that it can be built with that too, given -DWITHOUT_STREAMS.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -14,6 +14,9 @@
 namespace rhizome::benchmark::first_launch {
 
 constexpr std::size_t items = 256;
+
+/// What any build costs.
+struct RHIZOME_KERNEL Empty{void gpuMethod(){}};
 
 struct RHIZOME_KERNEL StableSort {
   std::vector<std::vector<std::pair<int, int>>> rows{items};
@@ -91,6 +94,7 @@ int launchTwice() {
 }
 
 int launch(std::string_view name) {
+  if (name == "empty") return launchTwice<Empty>();
   if (name == "stable-sort") return launchTwice<StableSort>();
   if (name == "stod-and-snprintf") return launchTwice<NumbersAndText>();
 #ifndef WITHOUT_STREAMS

@@ -64,7 +64,9 @@ std::vector<Part> allParts() {
                              {"mirrors", "overheads", mirrorCalls},
                              {"graph-memory", "overheads", graphMemory},
                              {"round-trip", "overheads", graphRoundTrip},
-                             {"translation", "build", translationTime}});
+                             {"translation", "build", translationTime},
+                             {"small-program", "build", smallProgramTime},
+                             {"first-launch", "build", firstLaunches}});
   return parts;
 }
 
@@ -86,7 +88,8 @@ bool runParts(std::vector<Part> parts, const Choices& choices) {
   std::optional<CudaLibrary> cuda;
   if (!choices.cudaPath.empty() && !onCpu) cuda.emplace(choices.cudaPath);
   const Scale scale = choices.quick ? Scale::Quick : onCpu && !choices.large ? Scale::Cpu : Scale::Gpu;
-  const Setup setup{device, scale, choices.quick ? 1 : choices.rounds, choices.shrink, cuda ? &*cuda : nullptr};
+  const Setup setup{device,          scale, choices.quick ? 1 : choices.rounds, choices.shrink, cuda ? &*cuda : nullptr,
+                    choices.baseline};
 
   Table table(setup);
   fmt::print("Device: {}, driver {}\nHost: {} cores\nCUDA: {}\n", fmt::streamed(device.info()),

@@ -18,8 +18,9 @@ struct Setup {
   Device device;
   Scale scale;
   int rounds;
-  int shrink;               ///< Divides the counts of the object kernels.
-  const CudaLibrary* cuda;  ///< Null if there is none.
+  int shrink;                 ///< Divides the counts of the object kernels.
+  const CudaLibrary* cuda;    ///< Null if there is none.
+  std::string baseline = {};  ///< `rhizome-first-launch` as an earlier release builds it; empty if there is none.
 };
 
 struct Timing {

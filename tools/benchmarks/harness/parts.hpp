@@ -32,5 +32,7 @@ void mirrorCalls(const Setup& setup, Table& table);
 void graphRoundTrip(const Setup& setup, Table& table);
 
 void translationTime(const Setup& setup, Table& table);
+void smallProgramTime(const Setup& setup, Table& table);
+void firstLaunches(const Setup& setup, Table& table);
 
 }  // namespace rhizome::benchmark
