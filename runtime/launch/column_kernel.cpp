@@ -103,12 +103,14 @@ static_assert(format::rowsPerSlice == 32);
 
 const format::Code& columnCode() {
   // Never destroyed: a launch may come from a static destructor.
-  static const auto& code = *new format::Code{.entry = "deriveColumn",
-                                              .source = columnSource,
-                                              .arguments = {},
-                                              .needs = {},
-                                              .withBufferHeap = {},
-                                              .sharedVariables = {}};
+  static const auto& code =
+      *new format::Code{.entry = "deriveColumn",
+                        .source = columnSource,
+                        .arguments = {},
+                        .needs = {},
+                        .dimensions = 0,  // Its arguments are not listed, so it cannot be launched blindly.
+                        .withBufferHeap = {},
+                        .sharedVariables = {}};
   return code;
 }
 

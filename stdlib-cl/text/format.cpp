@@ -27,7 +27,8 @@ struct Conversion {
   bool padsWithZeros = false;
   bool isAlternative = false;
   bool groupsDigits = false;
-  char positiveSign = '\0';
+  bool showsPlus = false;
+  bool leavesRoomForSign = false;
   int width = 0;
   int precision = -1;
   int integerBits = 32;
@@ -50,7 +51,8 @@ bool readFlag(char flag, Conversion& conversion) {
   conversion.padsWithZeros |= is<'0'>(flag);
   conversion.isAlternative |= is<'#'>(flag);
   conversion.groupsDigits |= is<'\''>(flag);
-  if (is<'+', ' '>(flag)) conversion.positiveSign = std::max(conversion.positiveSign, flag);  // '+' wins.
+  conversion.showsPlus |= is<'+'>(flag);
+  conversion.leavesRoomForSign |= is<' '>(flag);
   return is<'-', '0', '#', '\'', '+', ' '>(flag);
 }
 
@@ -109,7 +111,8 @@ class Field {
   bool isWide() const { return conversion_.integerBits == 64; }
 
   void writeSign(bool isNegative) {
-    if (isNegative || conversion_.positiveSign) out_.put(isNegative ? '-' : conversion_.positiveSign);
+    if (isNegative || conversion_.showsPlus || conversion_.leavesRoomForSign)
+      out_.put(isNegative ? '-' : conversion_.showsPlus ? '+' : ' ');
   }
 
   void writeInteger(std::uint64_t value) {

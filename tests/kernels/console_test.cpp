@@ -11,6 +11,15 @@
 namespace rhizome::testing {
 namespace {
 
+/// Whether a build is slow enough to be logged depends on the driver and the machine.
+std::string withoutBuildWarnings(std::string text) {
+  for (std::size_t at; (at = text.find("] [rhizome] [warning] building ")) != std::string::npos;) {
+    const std::size_t start = text.rfind('[', at);
+    text.erase(start, text.find('\n', at) + 1 - start);
+  }
+  return text;
+}
+
 /// What `action` writes to the standard output and error, and the format that it leaves in `std::cout`.
 template <class Action>
 std::array<std::string, 3> consoleAfter(Action action) {
@@ -28,7 +37,8 @@ std::array<std::string, 3> consoleAfter(Action action) {
   }
   format << std::cout.flags() << ' ' << std::cout.precision() << ' ' << std::cout.width() << std::cout.fill();
   std::cout.copyfmt(saved);
-  return {::testing::internal::GetCapturedStdout(), ::testing::internal::GetCapturedStderr(), format.str()};
+  return {::testing::internal::GetCapturedStdout(), withoutBuildWarnings(::testing::internal::GetCapturedStderr()),
+          format.str()};
 }
 
 struct Fraction {

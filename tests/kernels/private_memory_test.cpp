@@ -30,8 +30,9 @@ void runGroupOf(std::size_t items) {
 }
 
 TEST(PrivateMemory, OfTheLargestGroupOutlivesABarrier) {
-  // A GPU's limit depends on the kernel.
-  runGroupOf(testDevice().info().type == DeviceType::Cpu ? testDevice().info().maxGroupSize : 256);
+  // With other drivers, the limit depends on the kernel.
+  const DeviceInfo& device = testDevice().info();
+  runGroupOf(device.platform == "Portable Computing Language" ? device.maxGroupSize : 256);
 }
 
 TEST(PrivateMemory, PastTheStackOfTheLaunchingThreadIsRefused) {

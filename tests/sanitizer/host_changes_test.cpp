@@ -218,7 +218,7 @@ TEST(SanitizedKernels, WarnOnceThatTheHostChecksNothing) {
   Survey survey;
   ::testing::internal::CaptureStderr();
   EXPECT_TRUE(RunsLikeHost(survey));
-  EXPECT_EQ(::testing::internal::GetCapturedStderr(), "");
+  EXPECT_THAT(::testing::internal::GetCapturedStderr(), Not(HasSubstr("checks nothing")));
   for (const bool isFirst : {true, false}) {
     ::testing::internal::CaptureStderr();
     Device::host().run(survey);

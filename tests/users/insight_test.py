@@ -68,8 +68,9 @@ class Insight(Project):
     def test_the_log_and_the_trace_show_each_call(self) -> None:
         self.assertIn(GATHER, self.compile("k.cpp", "--explain g++"))
         self.assertEqual(self.shell("./app"), "")
-        times = r": [\d.]+ \w+ to the device, .* back; [\d.]+ ms \(build [\d.]+, serialize .*, deserialize [\d.]+\)"
+        times = r": [\d.]+ \w+ to the device, .* back; [\d.]+ ms \(build [\d.]+, serialize .*, waiting [\d.]+\)"
         lines = self.shell("RHIZOME_LOG=info RHIZOME_TRACE=trace-%p.json ./app").splitlines()
+        lines = [line for line in lines if "will be cached" not in line]
         self.assertEqual(len(lines), 9, lines)
         self.assertEqual([index for index, line in enumerate(lines) if ", starts on " in line], [0, 2, 5, 7])
         lines = [line for line in lines if ", starts on " not in line]

@@ -28,6 +28,7 @@ class Project(unittest.TestCase):
             "PATH": f"{PREFIX / 'bin'}:{os.environ['PATH']}",
             "PKG_CONFIG_PATH": str(next(PREFIX.rglob("pkgconfig"))),
             "CMAKE_PREFIX_PATH": str(PREFIX),
+            "RHIZOME_LOG": "error",  # On a busy machine, a build may be slow enough for a warning.
         }
 
     def write(self, name: str, text: str) -> None:

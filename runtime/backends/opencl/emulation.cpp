@@ -14,26 +14,29 @@ namespace {
 //
 // No device-wide fence is needed. A volatile access passes a GPU's caches, and the lock is kept until the word has been
 // read back. A value that stays is not written, because `shared_ptr` reads its two 32-bit counts as one word.
+//
+// The index of the read is always 0. Without it, llvmpipe reads from a null address where none of its lanes is active.
 constexpr const char* lockedUpdate = R"(
 static {type} __attribute__((overloadable)) lockedUpdate(global uchar* heap, int operation, volatile {space} {type}* word,
                                                          {type} operand, {type} replacement) {{
   const uint hash = (uint)((size_t)word / 8) * 0x9e3779b1u;
   volatile global uint* locks = (volatile global uint*)(heap + {locks}) + (hash >> 16) % {lockWords};
-  const uint bit = 1u << (hash >> 27);
-  {type} old = 0;
+  const uint bit = 1u << (hash >> 27) % 31;
+  {type} old;
   uint held;
   do {{
-    held = ~atomic_or(locks, bit) & bit;
-    if (held) {{
-      mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-      old = *word;
-      const {type} next = operation == '+' ? (ulong)old + (ulong)operand : operation == '&' ? old & operand
-          : operation == '|' ? old | operand : operation == '^' ? old ^ operand : operation == '<' ? min(old, operand)
-          : operation == '>' ? max(old, operand) : operation == '=' ? operand : old == operand ? replacement : old;
-      if (next != old) *word = next;
-      if (next != old && atomic_or((volatile {space} uint*)word, 0u) != (uint)next) *word = next;
-      mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    const uint before = atomic_or(locks, bit);
+    held = ~before & bit;
+    mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    old = word[before >> 31];
+    const {type} next = operation == '+' ? (ulong)old + (ulong)operand : operation == '&' ? old & operand
+        : operation == '|' ? old | operand : operation == '^' ? old ^ operand : operation == '<' ? min(old, operand)
+        : operation == '>' ? max(old, operand) : operation == '=' ? operand : old == operand ? replacement : old;
+    if (held && next != old) {{
+      *word = next;
+      if (atomic_or((volatile {space} uint*)word, 0u) != (uint)next) *word = next;
     }}
+    mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     atomic_and(locks, ~held);
   }} while (!held);
   return old;

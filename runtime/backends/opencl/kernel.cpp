@@ -21,16 +21,22 @@ OpenclKernel::OpenclKernel(const DeviceInfo& device, Queue& queue, OpenclStopFla
       stopFlag_(stopFlag),
       handle_(std::move(handle)),
       kernel_(std::move(kernel)),
-      shapes_(device, std::move(notice)) {}
+      shapes_(device, std::move(notice)) {
+  // Mesa ends its build at the first launch, and reports that as the kernel running.
+  if (device.platform == "rusticl") buildByEmptyLaunch({1, 1, 1}, {1, 1, 1});
+}
 
 void OpenclKernel::checkGroup(std::size_t items) const {
   onDriver(device_, [&] { checkThreadStackFits(items, *handle_.program, code, kernel_, device_); });
 }
 
-/// Launches a copy of the kernel whose arguments are all 0. Its range is then empty, so every item returns at once.
 void OpenclKernel::prepare(const Extent& groups, const Extent& group) {
-  const LaunchShape shape({{}, groups}, group);
-  if (wasLaunched_ || code.dimensions == 0 || !shapes_.needsBuild(shape)) return;
+  if (!wasLaunched_ && shapes_.needsBuild({{{}, groups}, group})) buildByEmptyLaunch(groups, group);
+}
+
+/// Launches a copy of the kernel whose arguments are all 0. Its range is then empty, so every item returns at once.
+void OpenclKernel::buildByEmptyLaunch(const Extent& groups, const Extent& group) {
+  if (code.dimensions == 0) return;  // A kernel with barriers does not test its range.
   std::vector<KernelArgument> zeros;
   for (const format::Argument& argument : code.arguments)
     zeros.push_back({0, argument.size, argument.kind == format::Argument::Kind::StopFlag});
@@ -39,7 +45,7 @@ void OpenclKernel::prepare(const Extent& groups, const Extent& group) {
     const cl::Buffer unused(queue_.context(), CL_MEM_READ_WRITE, sizeof(cl_ulong));
     setArguments(copy, unused, zeros, [&]() -> const cl::Buffer& { return unused; });
     const cl::CommandQueue queue(queue_.context(), queue_.device());
-    shapes_.build(shape, [&] {
+    shapes_.build({{{}, groups}, group}, [&] {
       queue.enqueueNDRangeKernel(copy, cl::NullRange, itemsOf(groups, group), itemsOf({1, 1, 1}, group));
       queue.finish();
     });

@@ -23,6 +23,7 @@ class OpenclKernel final : public CompiledKernel {
   [[nodiscard]] std::chrono::nanoseconds duration() const override;
 
  private:
+  void buildByEmptyLaunch(const Extent& groups, const Extent& group);
   void setArguments(cl::Kernel& kernel, const cl::Buffer& buffer, std::span<const KernelArgument> arguments,
                     const std::function<const cl::Buffer&()>& stopFlag) const;
 
