@@ -43,9 +43,8 @@ struct HeapHeader {
   GuardedRanges guardedRanges;
   /// `fault.claimed` as it was when the current step started. Unlike that, it is the same for all items of the step.
   std::uint32_t hasStepFailed = 0;
-  std::uint32_t unused = 0;
-  std::uint64_t returned = 0;    ///< A number that a launch in steps gives back.
-  std::uint32_t locks[12] = {};  ///< A device without 64-bit atomics takes one of these bits for each.
+  std::uint32_t locks = 0;     ///< A device without 64-bit atomics takes one of these bits for each.
+  std::uint64_t returned = 0;  ///< A number that a launch in steps gives back.
 };
 
 /// Nothing lives below the header, so that a stray use of a null pointer damages nothing.

@@ -36,8 +36,9 @@ constexpr llvm::StringLiteral bodyMacro = R"(
 #endif
 )";
 
+/// llvmpipe 25.0 may lose an argument if it leaves this a call.
 constexpr const char* atomicSumFunction = R"(
-static {0} {1}({6}volatile {2} {0}* sum, {0} term) {{
+__attribute__((always_inline)) static {0} {1}({6}volatile {2} {0}* sum, {0} term) {{
 {3}  volatile {2} {4}* bits = (volatile {2} {4}*)sum;
   {4} expected, seen = {5}_add(bits, ({4})0);
   do {{

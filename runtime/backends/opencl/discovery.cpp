@@ -116,9 +116,10 @@ class Inventory {
   Inventory() {
     const KeepDivisionSignal keep;
     const LargeThreadStacks stacks;
+    const std::set<std::string> libraries = driverLibraries();
     std::vector<cl::Platform> found;
     skipOnFailure("every OpenCL platform", [&] { cl::Platform::get(&found); });
-    warnOfUnloadableDrivers();
+    warnOfUnloadable(libraries);
     for (std::size_t index = 0; index < found.size(); ++index)
       skipOnFailure(fmt::format("OpenCL platform {}", index), [&] { addPlatform(found[index], index); });
   }

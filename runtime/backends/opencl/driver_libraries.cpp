@@ -5,7 +5,7 @@
 
 #include <filesystem>
 #include <fstream>
-#include <set>
+#include <sstream>
 
 #include "runtime/support/environment.hpp"
 #include "runtime/support/log.hpp"
@@ -22,7 +22,7 @@ std::string libraryNamedIn(const fs::path& icdFile) {
 }
 
 /// OCL_ICD_VENDORS may name a folder of ICD files, one such file, or a library.
-std::set<std::string> driverLibraries() {
+std::set<std::string> vendorLibraries() {
   const fs::path usualFolder = environmentVariable("OPENCL_VENDOR_PATH").value_or("/etc/OpenCL/vendors");
   const fs::path chosen = environmentVariable("OCL_ICD_VENDORS").value_or(usualFolder);
   std::error_code error;
@@ -37,8 +37,15 @@ std::set<std::string> driverLibraries() {
 
 }  // namespace
 
-void warnOfUnloadableDrivers() {
-  for (const std::string& library : driverLibraries()) {
+std::set<std::string> driverLibraries() {
+  std::set<std::string> libraries = vendorLibraries();
+  std::istringstream named(environmentVariable("OCL_ICD_FILENAMES").value_or(""));
+  for (std::string library; std::getline(named, library, ':');) libraries.insert(library);
+  return libraries;
+}
+
+void warnOfUnloadable(const std::set<std::string>& libraries) {
+  for (const std::string& library : libraries) {
     // It is not closed, since drivers do not expect that.
     if (library.empty() || dlopen(library.c_str(), RTLD_LAZY)) continue;
     const std::string_view reason = dlerror();  // NOLINT(concurrency-mt-unsafe): glibc keeps it for each thread.

@@ -14,21 +14,18 @@ namespace {
 //
 // No device-wide fence is needed. A volatile access passes a GPU's caches, and the lock is kept until the word has been
 // read back. A value that stays is not written, because `shared_ptr` reads its two 32-bit counts as one word.
-//
-// The index of the read is always 0. Without it, llvmpipe reads from a null address where none of its lanes is active.
 constexpr const char* lockedUpdate = R"(
-static {type} __attribute__((overloadable)) lockedUpdate(global uchar* heap, int operation, volatile {space} {type}* word,
-                                                         {type} operand, {type} replacement) {{
-  const uint hash = (uint)((size_t)word / 8) * 0x9e3779b1u;
-  volatile global uint* locks = (volatile global uint*)(heap + {locks}) + (hash >> 16) % {lockWords};
-  const uint bit = 1u << (hash >> 27) % 31;
+__attribute__((overloadable, always_inline)) static {type}
+lockedUpdate(global uchar* heap, int operation, volatile {space} {type}* word,
+             {type} operand, {type} replacement) {{
+  volatile global uint* locks = (volatile global uint*)(heap + {locks});
+  const uint bit = 1u << (size_t)word / 8 % 31;
   {type} old;
   uint held;
   do {{
-    const uint before = atomic_or(locks, bit);
-    held = ~before & bit;
+    held = ~atomic_or(locks, bit) & bit;
     mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    old = word[before >> 31];
+    old = *word;
     const {type} next = operation == '+' ? (ulong)old + (ulong)operand : operation == '&' ? old & operand
         : operation == '|' ? old | operand : operation == '^' ? old ^ operand : operation == '<' ? min(old, operand)
         : operation == '>' ? max(old, operand) : operation == '=' ? operand : old == operand ? replacement : old;
@@ -62,8 +59,7 @@ std::string longAtomicsSource() {
   for (const char* space : {"global", "local"})
     for (const char* type : {"long", "ulong"})
       source += fmt::format(lockedUpdate, fmt::arg("space", space), fmt::arg("type", type),
-                            fmt::arg("locks", format::headerAddress + offsetof(format::HeapHeader, locks)),
-                            fmt::arg("lockWords", std::size(format::HeapHeader().locks)));
+                            fmt::arg("locks", format::headerAddress + offsetof(format::HeapHeader, locks)));
   return source + atomFunctions;
 }
 

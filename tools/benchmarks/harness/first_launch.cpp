@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <filesystem>
 
 #include "tools/benchmarks/harness/parts.hpp"
@@ -9,11 +10,17 @@
 namespace rhizome::benchmark {
 namespace {
 
+/// Read at the start, because Khronos's loader cuts the variable short, and a child would miss the later drivers.
+const std::string drivers = [] {
+  const char* const names = std::getenv("OCL_ICD_FILENAMES");
+  return names ? fmt::format("OCL_ICD_FILENAMES='{}'", names) : "";
+}();
+
 Contestant launchingCold(const std::string& program, const char* kernel) {
   const std::string command = fmt::format(
       "cache=$(mktemp -d) && XDG_CACHE_HOME=$cache POCL_CACHE_DIR=$cache CUDA_CACHE_PATH=$cache RHIZOME_LOG=error "
-      "'{}' {}; status=$?; rm -r \"$cache\"; exit $status",
-      program, kernel);
+      "{} '{}' {}; status=$?; rm -r \"$cache\"; exit $status",
+      drivers, program, kernel);
   return [command] {
     std::FILE* const output = popen(command.c_str(), "r");  // NOLINT(cert-env33-c)
     require(output != nullptr, command);
