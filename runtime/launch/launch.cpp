@@ -52,6 +52,13 @@ format::Generators generatorsAfter(DeviceBuffer& buffer, Address environment, co
   return buffer.downloadValue<format::Generators>(environment + offsetof(format::Environment, generators));
 }
 
+/// `withBuilds` is the host's time for the kernel and all builds so far. A kernel starts a moment before the host
+/// notices that its build has ended, and that moment must not count twice.
+void addExecution(Stats& stats, std::chrono::nanoseconds duration, std::chrono::nanoseconds withBuilds) {
+  stats.execute += duration;
+  stats.build = std::clamp(withBuilds - duration, std::chrono::nanoseconds::zero(), stats.build);
+}
+
 }  // namespace
 
 Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInput& input,
@@ -91,11 +98,12 @@ Completion launch(DeviceContext& device, const LaunchRequest& request, LaunchInp
     sendEnvironment(buffer, scratch.environmentAddress(), request);
 
     timer.enter(Phase::Execute);
+    const Instant start = std::chrono::steady_clock::now() - timer.stats.build;
     buffer.copies().noteKernel(variant.arrays, input);
     const bool isWhole = dispatch.start(buffer);
     const format::HeapHeader header = input.await(scratch, variant.mayFail());
     buffer.finish();
-    if (isTimed) timer.stats.execute += compiled->duration();
+    if (isTimed) addExecution(timer.stats, compiled->duration(), std::chrono::steady_clock::now() - start);
     timer.enter(Phase::Deserialize);
 
     std::string passedCap;

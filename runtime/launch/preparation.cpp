@@ -15,7 +15,7 @@ namespace rhizome::runtime {
 namespace {
 
 constinit std::atomic<unsigned> unfinishedBuilds = 0;
-constinit std::atomic<pid_t> buildingProcess = 0;  // A forked child has none of the threads.
+constinit std::atomic<pid_t> buildingProcess = 0;  // A forked child has none of the threads, nor the driver's.
 constinit std::atomic<bool> isExiting = false;
 
 /// A driver's compiler crashes if the process destroys its statics under it.
@@ -52,7 +52,7 @@ void prepareInBackground(DeviceContext& device, const TypeHandle& kernel, const 
   const bool mayBeStopped = Cancellation(options, "").isPossible();
   awaitBuildsWhenMainThreadExits();
   [[maybe_unused]] static const int isRegistered = std::atexit(awaitBuilds);  // For another thread's `exit`.
-  buildingProcess = getpid();
+  if (pid_t none = 0; !buildingProcess.compare_exchange_strong(none, getpid()) && none != getpid()) return;
 
   ++unfinishedBuilds;
   const std::shared_ptr<void> counted(nullptr, [](void*) { --unfinishedBuilds; });

@@ -9,6 +9,7 @@
 #include <cfenv>
 #include <chrono>
 #include <condition_variable>
+#include <csignal>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -25,6 +26,15 @@ bool spinUntil(Condition isMet) {
   for (; !isMet(); std::this_thread::yield())
     if (std::chrono::steady_clock::now() > end) return false;
   return true;
+}
+
+/// A signal for the process then goes to one of the program's own threads. A kernel's crash still reaches its handler.
+void leaveSignalsToTheProgram() {
+  sigset_t blocked;
+  sigfillset(&blocked);
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPIPE, SIGPROF})
+    sigdelset(&blocked, signal);
+  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
 }
 
 struct SharedLoop : boost::intrusive::list_base_hook<> {
@@ -85,6 +95,7 @@ class ThreadPool {
   }
 
   [[noreturn]] void serve() {
+    leaveSignalsToTheProgram();
     for (std::unique_lock lock(mutex_);;) {
       const auto isOpen = [](const SharedLoop& loop) { return loop.vacancies > 0 && !loop.indices.areTaken(); };
       if (const auto open = std::ranges::find_if(loops_, isOpen); open != loops_.end())

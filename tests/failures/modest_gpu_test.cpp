@@ -98,6 +98,19 @@ TEST(ModestGpu, RefusesAHandOverByItsLine) {
   EXPECT_THAT(messageOf<DeviceError>([&] { testDevice().run(guarded, items); }), HasSubstr(lineOf(__LINE__ - 1)));
 }
 
+TEST(ModestGpu, RefusesAHandOverWhoseAcquiringLoadIsUnused) {
+  std::atomic<std::size_t> finished = 0;
+  std::vector<int> parts(items);
+  int sum = 0;
+  const auto lastOneSums = [&](std::size_t i) {
+    parts[i] = 1;
+    if (finished.fetch_add(1, std::memory_order_release) != items - 1) return;
+    std::ignore = finished.load(std::memory_order_acquire);
+    sum = std::accumulate(parts.begin(), parts.end(), 0);
+  };
+  EXPECT_THAT(messageOf<DeviceError>([&] { testDevice().run(lastOneSums, items); }), HasSubstr("fence"));
+}
+
 TEST(ModestGpu, RefusesStoresThatMustPrecedeLoads) {
   std::array<std::atomic<int>, 2> wants{};
   std::array<int, 2> saw{};

@@ -262,6 +262,23 @@ TEST(SharedMemory, PastTheDevicesIsRefusedWithBothSizes) {
   EXPECT_THAT(error.what(), AllOf(HasSubstr("31457"), HasSubstr(std::to_string(testDevice().info().sharedMemory))));
 }
 
+/// What the items of a group find in a shared variable, after one has launched the same kernel on the host.
+std::vector<int> seenAfterNesting(int depth) {
+  std::vector<int> seen(2);
+  const auto nest = [&](std::size_t i) {
+    RHIZOME_SHARED int kept[2];
+    kept[i] = depth;
+    barrier();
+    if (!onDevice() && depth > 0 && i == 0) seenAfterNesting(0);
+    barrier();
+    seen[i] = kept[i];
+  };
+  Device::host().run(nest, Range(2).groupedBy(2));
+  return seen;
+}
+
+TEST(SharedMemory, OutlivesANestedLaunchOnTheHost) { EXPECT_THAT(seenAfterNesting(7), ElementsAre(7, 7)); }
+
 TEST(Barrier, OutsideALaunchIsAGroupOfOne) { EXPECT_EQ(groupReduce(5, std::plus()), 5); }
 
 }  // namespace

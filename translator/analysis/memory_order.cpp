@@ -98,13 +98,15 @@ bool isWrite(llvm::Instruction& access) {
 llvm::Instruction* findOrderingAtomic(llvm::Function& kernel) {
   InstructionList releasing;
   InstructionList acquiring;
+  bool usesResult = false;  // Without one, no item can tell that another has gone first.
   for (llvm::Instruction* instruction : searchedInstructionsOf(kernel)) {
     const bool isFence = llvm::isa<llvm::FenceInst>(instruction);
     if (!instruction->isAtomic() || !(isFence || mayBeShared(*instruction))) continue;
     if (releases(instruction)) releasing.push_back(instruction);
-    if (acquires(instruction) && (isFence || !instruction->use_empty())) acquiring.push_back(instruction);
+    if (acquires(instruction)) acquiring.push_back(instruction);
+    usesResult |= !instruction->use_empty();
   }
-  if (releasing.empty() || acquiring.empty()) return nullptr;
+  if (releasing.empty() || acquiring.empty() || !usesResult) return nullptr;
 
   const auto after = accessesBeyond(acquiring, /*forwards=*/true);
   const auto before = accessesBeyond(releasing, /*forwards=*/false);
@@ -114,12 +116,14 @@ llvm::Instruction* findOrderingAtomic(llvm::Function& kernel) {
   };
   for (llvm::Instruction* first : before)
     if (llvm::any_of(after, std::bind_front(conflict, first))) return releasing.front();
-  // Sequential consistency also orders a store before a load of another object.
-  for (llvm::Instruction* later : accessesBeyond(releasing, /*forwards=*/true)) {
+  // Sequential consistency also orders each of these before a load of another object.
+  InstructionList ordered = releasing;
+  ordered.append(acquiring);
+  for (llvm::Instruction* later : accessesBeyond(ordered, /*forwards=*/true)) {
     const auto isOnAnother = [&](llvm::Instruction* first) {
       return !llvm::isa<llvm::FenceInst>(first) && first != later && !areOnOneAtomicObject(*first, *later, kernel);
     };
-    if (llvm::is_contained(acquiring, later) && llvm::any_of(releasing, isOnAnother)) return later;
+    if (llvm::is_contained(acquiring, later) && !later->use_empty() && llvm::any_of(ordered, isOnAnother)) return later;
   }
   return nullptr;
 }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <future>
 #include <thread>
 #include <utility>
 
@@ -150,6 +151,9 @@ void runOnThreads(const detail::AnyKernel& plain, const Range& range, const Exte
 }
 
 void runItems(const detail::AnyKernel& kernel, const Range& range, const Extent& group, const Options& options) {
+  // A thread has one set of shared variables, and those of this one are in use by the group that launches.
+  if (range.group() && cooperation.runner)
+    return std::async(std::launch::async, [&] { runItems(kernel, range, group, options); }).get();
   if (!mayPrint(kernel)) return runOnThreads(kernel, range, group, options);
   runInTurn(kernel, [&](const detail::AnyKernel& inTurn) { runOnThreads(inTurn, range, group, options); });
 }

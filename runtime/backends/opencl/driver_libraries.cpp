@@ -46,10 +46,12 @@ std::set<std::string> driverLibraries() {
 
 void warnOfUnloadable(const std::set<std::string>& libraries) {
   for (const std::string& library : libraries) {
-    // It is not closed, since drivers do not expect that.
-    if (library.empty() || dlopen(library.c_str(), RTLD_LAZY)) continue;
+    if (library.empty()) continue;
+    void* const driver = dlopen(library.c_str(), RTLD_LAZY);  // It is not closed, since drivers do not expect that.
+    if (driver && dlsym(driver, "clGetExtensionFunctionAddress")) continue;
     const std::string_view reason = dlerror();  // NOLINT(concurrency-mt-unsafe): glibc keeps it for each thread.
-    const bool needsNewer = reason.find("undefined symbol") != reason.npos || reason.find(": version ") != reason.npos;
+    const bool needsNewer =
+        !driver && (reason.find("undefined symbol") != reason.npos || reason.find(": version ") != reason.npos);
     logger().warn(
         "skipping the OpenCL driver {}, which does not load: {}{}", library, reason,
         needsNewer ? "; if the driver has a newer copy of a library that the program uses, name that copy in LD_PRELOAD"
