@@ -7,22 +7,10 @@
 #include <CL/opencl.hpp>
 #include <string>
 
-#include "runtime/launch/device_context.hpp"
-
 namespace rhizome::runtime::opencl {
 
 /// "clCreateBuffer failed with CL_OUT_OF_RESOURCES (-5)".
 std::string failureText(const cl::Error& error);
-
-/// Calls the driver, whose failures become `DriverError`s.
-template <class Action>
-std::invoke_result_t<Action> onDriver(const DeviceInfo& device, Action action) {
-  try {
-    return action();
-  } catch (const cl::Error& error) {
-    throw DriverError(device.name + ": " + failureText(error));
-  }
-}
 
 inline cl_int statusOf(const cl::Event& event) { return event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(); }
 

@@ -1,8 +1,8 @@
 // A buffer on an OpenCL device.
 #pragma once
 
+#include "runtime/backends/opencl/on_driver.hpp"
 #include "runtime/backends/opencl/transfer_engine.hpp"
-#include "runtime/launch/device_context.hpp"
 
 namespace rhizome::runtime::opencl {
 
