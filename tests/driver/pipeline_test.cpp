@@ -107,7 +107,7 @@ TEST_F(Pipeline, DoesNotLowerKernelsAgainAfterAnEditOfTheHostsCode) {
   compileProgram("12345", R"(const char* volatile text = "edited"; return *text - 'a';)");
   EXPECT_EQ(link(), warning);
   EXPECT_EQ(cacheEntryCount(), 3);
-  EXPECT_EQ(outputOf("grep -ao 12345.0 app | sort -u; ./app; echo $?"), "12345.0\n4\n");
+  EXPECT_EQ(outputOf("grep -ao 12345.0 app | sort -u; ./app || echo $?"), "12345.0\n4\n");
 }
 
 TEST_F(Pipeline, ListsNoTemporaryFileAmongALinksInputs) {

@@ -92,4 +92,4 @@ class Insight(Project):
         for end, start in zip(ends, [phase["ts"] for phase in phases] + [calls[0]["ts"] + calls[0]["dur"]]):
             self.assertLessEqual(end, start + 0.01)
 
-        self.assertIn('cannot write RHIZOME_TRACE to "no/trace.json"', self.shell("RHIZOME_TRACE=no/trace.json ./app"))
+        self.assertIn('cannot write RHIZOME_TRACE to "no/trace.json"', self.shell("RHIZOME_LOG= RHIZOME_TRACE=no/trace.json ./app"))
