@@ -66,7 +66,10 @@ std::int64_t rhizomeReadClock(clockid_t clock) noexcept {
   return 0;
 }
 
-[[gnu::weak]] double difftime(time_t end, time_t start) noexcept { return static_cast<double>(end - start); }
+// Only some releases of glibc declare it `noexcept`.
+[[gnu::weak]] double difftime(time_t end, time_t start) noexcept(noexcept(difftime(0, 0))) {
+  return static_cast<double>(end - start);
+}
 
 [[gnu::weak]] int nanosleep(const timespec* time, timespec* /*left*/) {
   *rhizomeElapsedTime() += nanosecondsIn(*time);

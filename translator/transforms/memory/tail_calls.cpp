@@ -104,9 +104,9 @@ class EarlyValues {
 
   llvm::CallBase* call_;
   const llvm::DominatorTree* dominators_;
-  llvm::SmallDenseMap<llvm::Value*, llvm::Value*> values_;
+  llvm::DenseMap<llvm::Value*, llvm::Value*> values_;
   /// The member of the result that a value is, or those that an aggregate of its type holds in their places.
-  llvm::SmallDenseMap<llvm::Value*, Members> members_;
+  llvm::DenseMap<llvm::Value*, Members> members_;
 };
 
 /// The condition under which the code from `start` on does nothing but return the result of `call`; null for never.
