@@ -18,8 +18,8 @@ constexpr const char* fixedFlags[] = {
     "-U_FORTIFY_SOURCE",
     // No pass runs here, but at -O2 the IR has what optimisers need: lifetimes, aliasing and inline bodies.
     "-O2", "-gline-tables-only", "-gcolumn-info", "-fno-discard-value-names",
-    // Version 5 would add each file's checksum, and then any edit would change every kernel's IR.
-    "-gdwarf-4",
+    // DWARF 5 would add each file's checksum, and then any edit would change every kernel's IR.
+    "-fdebug-default-version=4",
     // Otherwise file names would lose whatever they have in common with the working directory.
     "-fdebug-compilation-dir=.",
     // Checks become fault sites; kcfi and the vtable metadata say what an indirect call may reach.
