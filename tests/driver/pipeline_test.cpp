@@ -104,7 +104,7 @@ TEST_F(Pipeline, ReusesATranslationOnlyForTheSameIrAndTranslator) {
 TEST_F(Pipeline, DoesNotLowerKernelsAgainAfterAnEditOfTheHostsCode) {
   compileProgram("12345");
   const std::string warning = link();
-  compileProgram("12345", R"(const char* volatile text = "edited"; return *text - 'a';)");
+  compileProgram("12345", R"(const char* volatile text = "edited"; return 4;)");
   EXPECT_EQ(link(), warning);
   EXPECT_EQ(cacheEntryCount(), 3);
   EXPECT_EQ(outputOf("grep -ao 12345.0 app | sort -u; ./app || echo $?"), "12345.0\n4\n");

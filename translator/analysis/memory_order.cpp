@@ -59,9 +59,10 @@ llvm::SetVector<llvm::Instruction*> accessesBeyond(const InstructionList& starts
   const auto stepFrom = [&](llvm::Instruction& at) { reached.set_union(neighboursOf(at, forwards)); };
   for (llvm::Instruction* start : starts) stepFrom(*start);
   FunctionSet called;
-  for (std::size_t next = 0; next < reached.size(); ++next) {
-    stepFrom(*reached[next]);
-    if (const auto* call = llvm::dyn_cast<llvm::CallBase>(reached[next])) called.insert(call->getCalledFunction());
+  for (std::size_t next = 0; next < reached.size();) {
+    llvm::Instruction& at = *reached[next++];
+    stepFrom(at);
+    if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&at)) called.insert(call->getCalledFunction());
   }
   for (llvm::Function* function : called) reached.set_union(searchedInstructionsOf(*function));
   reached.remove_if([](llvm::Instruction* instruction) { return !mayBeShared(*instruction); });

@@ -91,17 +91,6 @@ format::Code takeLastVersion(KernelJob& job) {
   return code;
 }
 
-/// As bitcode. The numbers in the names of literals, and which of two equal structs lends its name, depend on the
-/// host's code.
-std::string withoutChanceNames(const llvm::Module& module) {
-  llvm::LLVMContext context;
-  const std::unique_ptr<llvm::Module> copy = fromBitcode(toBitcode(module), context);
-  for (llvm::GlobalVariable& variable : copy->globals())
-    if (variable.hasPrivateLinkage()) variable.setName("");
-  for (llvm::StructType* type : copy->getIdentifiedStructTypes()) type->setName("");
-  return toBitcode(*copy);
-}
-
 class ProgramLowering {
  public:
   ProgramLowering(llvm::Module& module, format::Catalog& catalog, LoweringReport& report)
@@ -283,7 +272,7 @@ void lowerKernels(llvm::Module& module, std::span<const KernelRequest> requests,
     }
   };
   // By now the module has only what the kernels reach, so an edit of the host's code leaves it as it was.
-  memo ? memo(withoutChanceNames(module) + format::encode(catalog) + format::encode(all), catalog, lower) : lower();
+  memo ? memo(canonicalBitcode(module) + format::encode(catalog) + format::encode(all), catalog, lower) : lower();
 }
 
 }  // namespace rhizome::translator

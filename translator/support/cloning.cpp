@@ -93,4 +93,15 @@ std::unique_ptr<llvm::Module> fromBitcode(llvm::StringRef bitcode, llvm::LLVMCon
   return std::move(*module);
 }
 
+std::string canonicalBitcode(const llvm::Module& module) {
+  llvm::LLVMContext context;
+  const std::unique_ptr<llvm::Module> copy = fromBitcode(toBitcode(module), context);
+  copy->getFunctionList().sort(
+      [](const llvm::Function& left, const llvm::Function& right) { return left.getName() < right.getName(); });
+  for (llvm::GlobalVariable& variable : copy->globals())
+    if (variable.hasPrivateLinkage()) variable.setName("");
+  for (llvm::StructType* type : copy->getIdentifiedStructTypes()) type->setName("");
+  return toBitcode(*copy);
+}
+
 }  // namespace rhizome::translator

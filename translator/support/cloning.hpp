@@ -15,4 +15,8 @@ std::unique_ptr<llvm::Module> cloneGlobals(const llvm::Module& source,
 std::string toBitcode(const llvm::Module& module);
 std::unique_ptr<llvm::Module> fromBitcode(llvm::StringRef bitcode, llvm::LLVMContext& context);
 
+/// For comparing modules. It leaves out what other code in the same file decides: the order of the functions, the
+/// numbers in the names of literals, and which of two equal structs lends its name.
+std::string canonicalBitcode(const llvm::Module& module);
+
 }  // namespace rhizome::translator

@@ -38,6 +38,7 @@ void OpenclKernel::prepare(const Extent& groups, const Extent& group) {
 void OpenclKernel::buildByEmptyLaunch(const Extent& groups, const Extent& group) {
   if (code.dimensions == 0) return;  // A kernel with barriers does not test its range.
   std::vector<KernelArgument> zeros;
+  zeros.reserve(code.arguments.size());
   for (const format::Argument& argument : code.arguments)
     zeros.push_back({0, argument.size, argument.kind == format::Argument::Kind::StopFlag});
   onDriver(device_, [&] {
