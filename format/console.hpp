@@ -40,7 +40,8 @@ struct alignas(std::uint64_t) HostLocale {
   /// These two are of the C library's locale, which `printf` and `strtod` follow.
   bool hasOtherDecimalPoint;
   bool groupsDigits;
-  std::uint8_t unused[5];
+  bool capitalizesFixed;  ///< Whether `fixed` and `uppercase` give "INF", as only newer releases of libstdc++ do.
+  std::uint8_t unused[4];
 };
 
 /// How the host stands at the start of a launch. A kernel gets the words that it reads as arguments.

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <limits>
+#include <sstream>
 
 #include "runtime/launch/console.hpp"
 #include "runtime/support/standard_streams.hpp"
@@ -47,6 +49,9 @@ format::HostStreamWords describeHostStreams() {
   host.locale.global = std::locale() == std::locale::classic() ? format::LocaleId::Classic : format::LocaleId::Global;
   host.locale.hasOtherDecimalPoint = std::string_view(nl_langinfo(RADIXCHAR)) != ".";
   host.locale.groupsDigits = *nl_langinfo(THOUSEP) != '\0';
+  static const bool capitalizesFixed =
+      (std::ostringstream() << std::fixed << std::uppercase << HUGE_VAL).str() == "INF";
+  host.locale.capitalizesFixed = capitalizesFixed;
   return std::bit_cast<format::HostStreamWords>(host);
 }
 

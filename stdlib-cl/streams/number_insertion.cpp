@@ -5,6 +5,7 @@
 #include "stdlib-cl/device.hpp"
 #include "stdlib-cl/streams/insertion.hpp"
 #include "stdlib-cl/streams/locale.hpp"
+#include "stdlib-cl/text/host_locale.hpp"
 #include "stdlib-cl/text/write_real.hpp"
 
 namespace rhizome::device {
@@ -52,7 +53,7 @@ std::size_t writeAsStream(Writer& out, Binary value, ios::fmtflags flags, std::s
   if (isHexadecimal && value.isFinite()) out.put("0x");
   const std::size_t prefix = sign > 0 ? sign : out.length();
   writeReal(out, value, notation, isHexadecimal ? -1 : static_cast<int>(precision), flags & ios::showpoint);
-  if ((flags & ios::uppercase) && notation != Notation::Fixed) out.capitalizeFrom(0);
+  if ((flags & ios::uppercase) && (notation != Notation::Fixed || hostLocale().capitalizesFixed)) out.capitalizeFrom(0);
   return prefix;
 }
 

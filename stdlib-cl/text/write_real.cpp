@@ -14,13 +14,6 @@ void writeExponent(Writer& out, char letter, int exponent, int leastDigits) {
   out.putNumber(exponent < 0 ? -exponent : exponent, 10, leastDigits);
 }
 
-/// Without a loop, which Intel's CPU runtime 2026.2 miscompiles here.
-void writeNonFinite(Writer& out, bool isNan) {
-  out.put(isNan ? 'n' : 'i');
-  out.put(isNan ? 'a' : 'n');
-  out.put(isNan ? 'n' : 'f');
-}
-
 void writeHexadecimal(Writer& out, Binary value, int precision, bool keepsPoint) {
   int digits = (value.format.fractionBits + 3) / 4;
   std::uint64_t significand = value.significand() << (4 * digits - value.format.fractionBits);
@@ -98,7 +91,7 @@ bool isScientificShorter(const Decimal& number) {
 }  // namespace
 
 void writeReal(Writer& out, Binary value, Notation notation, int precision, bool keepsPoint) {
-  if (!value.isFinite()) return writeNonFinite(out, value.isNan());
+  if (!value.isFinite()) return out.put(value.isNan() ? "nan" : "inf");
   if (notation == Notation::Hexadecimal) return writeHexadecimal(out, value, precision, keepsPoint);
   if (precision < 0) precision = defaultPrecision;
   if (notation == Notation::General) precision = std::max(precision - 1, 0);
@@ -116,7 +109,7 @@ void writeReal(Writer& out, Binary value, Notation notation, int precision, bool
 }
 
 void writeShortest(Writer& out, Binary value, Notation notation) {
-  if (!value.isFinite()) return writeNonFinite(out, value.isNan());
+  if (!value.isFinite()) return out.put(value.isNan() ? "nan" : "inf");
   if (notation == Notation::Hexadecimal) return writeHexadecimal(out, value, -1, false);
   Decimal number;
   if (value.magnitude() != 0) findShortest(value, number);

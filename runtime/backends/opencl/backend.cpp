@@ -24,7 +24,8 @@ class OpenclContext final : public DeviceContext {
       BuildNotice notice(kernel.program->name, info().name);
       cl::Kernel built;
       notice.during([&] { built = builder_.build(*kernel.program, code, switches); });
-      entry.kernel.emplace(info(), engine_.queue(), stopFlag_, kernel, code, std::move(built), std::move(notice));
+      entry.kernel.emplace(info(), engine_.queue(), stopFlag_, kernel, code, switches, std::move(built),
+                           std::move(notice));
     });
     return *entry.kernel;
   }

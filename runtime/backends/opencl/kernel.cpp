@@ -14,14 +14,15 @@ cl::NDRange itemsOf(const Extent& groups, const Extent& group) {
 }  // namespace
 
 OpenclKernel::OpenclKernel(const DeviceInfo& device, Queue& queue, OpenclStopFlag& stopFlag, TypeHandle handle,
-                           const format::Code& built, cl::Kernel kernel, BuildNotice notice)
+                           const format::Code& built, format::Switches switches, cl::Kernel kernel, BuildNotice notice)
     : CompiledKernel(built, kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(queue.device())),
       device_(device),
       queue_(queue),
       stopFlag_(stopFlag),
       handle_(std::move(handle)),
       kernel_(std::move(kernel)),
-      shapes_(device, std::move(notice)) {
+      shapes_(device, std::move(notice)),
+      testsRange_(built.dimensions != 0 && (switches >> format::wholeGroupsSwitch & 1) == 0) {
   // Mesa ends its build at the first launch, and reports that as the kernel running.
   if (device.platform == "rusticl") buildByEmptyLaunch({1, 1, 1}, {1, 1, 1});
 }
@@ -36,7 +37,7 @@ void OpenclKernel::prepare(const Extent& groups, const Extent& group) {
 
 /// Launches a copy of the kernel whose arguments are all 0. Its range is then empty, so every item returns at once.
 void OpenclKernel::buildByEmptyLaunch(const Extent& groups, const Extent& group) {
-  if (code.dimensions == 0) return;  // A kernel with barriers does not test its range.
+  if (!testsRange_) return;
   std::vector<KernelArgument> zeros;
   zeros.reserve(code.arguments.size());
   for (const format::Argument& argument : code.arguments)

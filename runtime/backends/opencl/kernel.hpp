@@ -13,7 +13,7 @@ class OpenclKernel final : public CompiledKernel {
  public:
   /// `notice` has timed the build so far.
   OpenclKernel(const DeviceInfo& device, Queue& queue, OpenclStopFlag& stopFlag, TypeHandle handle,
-               const format::Code& built, cl::Kernel kernel, BuildNotice notice);
+               const format::Code& built, format::Switches switches, cl::Kernel kernel, BuildNotice notice);
 
   void checkGroup(std::size_t items) const override;
   void prepare(const Extent& groups, const Extent& group) override;
@@ -33,6 +33,7 @@ class OpenclKernel final : public CompiledKernel {
   TypeHandle handle_;  ///< Keeps `code` alive, and so its address from being used for another program.
   cl::Kernel kernel_;
   LaunchShapes shapes_;
+  bool testsRange_;  ///< Not a kernel with barriers, nor a variant for whole groups.
   std::atomic<bool> wasLaunched_ = false;
   cl::Event firstWave_;
   cl::Event lastWave_;
