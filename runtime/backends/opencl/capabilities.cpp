@@ -67,7 +67,11 @@ std::string buildOptions(const format::Program& program, const format::Code& cod
 std::string sourceFor(const format::Code& code, const DeviceInfo& device) {
   const bool hasLongAtomics =
       hasExtension(device, "cl_khr_int64_base_atomics") && hasExtension(device, "cl_khr_int64_extended_atomics");
-  return code.needs.longAtomics && !hasLongAtomics ? longAtomicsSource() + code.source : code.source;
+  std::string source = code.needs.longAtomics && !hasLongAtomics ? longAtomicsSource() : "";
+  // Intel's CPU runtime can take minutes to vectorize a large kernel across work-items.
+  if (code.isLarge && hasExtension(device, "cl_intel_vec_len_hint"))
+    source += "#define kernel __attribute__((intel_vec_len_hint(1))) __kernel\n";
+  return source + code.source;
 }
 
 std::string inexactness(const format::Program& program, const format::Code& code, const Arithmetic& arithmetic) {

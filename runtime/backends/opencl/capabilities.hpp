@@ -21,7 +21,7 @@ struct Arithmetic {
 std::string buildOptions(const format::Program& program, const format::Code& code, const DeviceInfo& device,
                          const Arithmetic& arithmetic);
 
-/// The kernel's OpenCL C, after that of any functions that the device lacks.
+/// The kernel's OpenCL C, after any definitions that this device needs.
 std::string sourceFor(const format::Code& code, const DeviceInfo& device);
 
 /// How the program's results may differ from the host's on such a device; empty if they cannot.
