@@ -16,7 +16,8 @@
 
 namespace std {
 
-// These are preferred for their constraints, and must be declared before `std::sort` and `std::stable_sort` are defined.
+// These are preferred for their constraints, and must be declared before `std::sort` and `std::stable_sort` are
+// defined.
 template <typename _Iterator, typename _Compare>
   requires contiguous_iterator<_Iterator>
 [[gnu::always_inline]] constexpr void __sort(_Iterator __first, _Iterator __last, _Compare __comp);
