@@ -79,8 +79,8 @@ class CompiledKernel {
   bool hasFilledItemHeap = false;
 };
 
-/// Only `compile`, `admitVariant` and a compiled kernel's `prepare` may be called without holding `mutex()`. The same
-/// goes for its memory.
+/// The caller must hold `mutex()` to use it, its memory or its compiled kernels. The exceptions are `compile`,
+/// `admitVariant` and `CompiledKernel::prepare`.
 class DeviceContext : public detail::Backend {
  public:
   using Backend::Backend;

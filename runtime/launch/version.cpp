@@ -12,16 +12,17 @@ namespace rhizome::runtime {
 namespace {
 
 /// Read at each launch, so that one process can compare the versions.
-std::size_t lastAllowedVersion() {
+std::size_t lastAllowedVersion(const format::Program& program) {
+  const std::size_t last = program.versions.size() - 1;
   const auto cap = environmentVariable("RHIZOME_MAX_VERSION");
-  if (!cap) return SIZE_MAX;
+  if (!cap) return last;
   if (cap != "0" && cap != "1" && cap != "2")
     throw DeviceError(fmt::format("RHIZOME_MAX_VERSION is \"{}\", but the choices are 0, 1 and 2", *cap));
-  return cap->front() - '0';
+  return std::min<std::size_t>(last, cap->front() - '0');
 }
 
 const format::Code& fastestVersion(const format::Program& program, const AccessSummary& accesses, const Range& range) {
-  const std::size_t last = std::min(program.versions.size() - 1, lastAllowedVersion());
+  const std::size_t last = lastAllowedVersion(program);
   if (!accesses.hasNoOverlap || std::ranges::max(range.size()) > format::mostNarrowIds) return program.versions.front();
   const bool isInDoubt = program.versions[last].premise == format::Premise::NoFailure &&
                          !cannotFail(program.proof, accesses.inputs, range);
@@ -41,7 +42,7 @@ const format::Code& chooseVersion(const format::Program& program, const AccessSu
 }
 
 const format::Code& likeliestVersion(const format::Program& program) {
-  return program.versions[std::min(program.versions.size() - 1, lastAllowedVersion())];
+  return program.versions[lastAllowedVersion(program)];
 }
 
 std::uint32_t numberOfVersion(const format::Program& program, const format::Code& code) {

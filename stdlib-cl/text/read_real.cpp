@@ -63,6 +63,7 @@ bool RealDigits::take(int c) {
   const unsigned base = isHexadecimal_ ? 16 : 10;
   const int placesPerDigit = isHexadecimal_ ? 4 : 1;
   const unsigned digit = digitValue(c);
+  // Testing for the point first gives code that crashes llvmpipe's compiler.
   if (digit >= base) return c == '.' && !std::exchange(hasPoint_, true);
   hasDigits_ = true;
   if (hasPoint_) exponent_ -= placesPerDigit;

@@ -12,8 +12,9 @@ namespace {
 // Items may run in lockstep, so the holder works and unlocks inside the loop in which the others wait. All take part in
 // the unlocking, or a compiler could move the holder's part out of the loop.
 //
-// No device-wide fence is needed. A volatile access passes a GPU's caches, and the lock is kept until the word has been
-// read back. A value that stays is not written, because `shared_ptr` reads its two 32-bit counts as one word.
+// No device-wide fence is needed. A volatile access bypasses a GPU's caches. The holder reads the word back and
+// branches on it, so that it cannot unlock before its write has landed. An unchanged value is not written, because
+// `shared_ptr` reads its two 32-bit counts as one word.
 constexpr const char* lockedUpdate = R"(
 __attribute__((overloadable, always_inline)) static {type}
 lockedUpdate(global uchar* heap, int operation, volatile {space} {type}* word,
