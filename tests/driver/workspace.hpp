@@ -23,7 +23,9 @@ class Workspace : public ::testing::Test {
     const std::string tools = std::filesystem::path(TRANSLATOR).parent_path();
     const std::string flags = "FLAGS=-std=c++20 -I" SOURCE_FOLDER "/runtime/include";
     const std::string runtime = "RUNTIME=-L" RUNTIME_FOLDER " -Wl,-rpath," RUNTIME_FOLDER " -lrhizome";
-    return runQuietly({"env", "-C", path("."), flags, runtime, "sh", "-ec", "PATH='" + tools + "':$PATH\n" + script});
+    const std::string quiet = "RHIZOME_LOG=error";  // On a busy machine, a build may be slow enough for a warning.
+    return runQuietly(
+        {"env", "-C", path("."), flags, runtime, quiet, "sh", "-ec", "PATH='" + tools + "':$PATH\n" + script});
   }
 
   /// What a script that must succeed prints.
