@@ -42,10 +42,11 @@ struct Static {
 struct Function {
   SymbolId symbol = none;
   std::uint64_t id = 0;
+  std::string name = {};  ///< For images: "ns::twice: int (int)". Empty if no file describes it.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(symbol, id);
+    archive(symbol, id, name);
   }
 };
 

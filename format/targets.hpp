@@ -16,11 +16,12 @@ struct Target {
   TypeId type = none;     ///< `none` if it is refused.
   bool isInline = false;  ///< It lies in the holder, and not in a heap block.
   SymbolId manager = none;
-  std::string refusal;  ///< Why it cannot be copied; empty if it can.
+  std::string refusal;      ///< Why it cannot be copied; empty if it can.
+  SymbolId invoker = none;  ///< The function that calls the target of a `std::function`.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(holder, type, isInline, manager, refusal);
+    archive(holder, type, isInline, manager, refusal, invoker);
   }
 };
 

@@ -17,7 +17,7 @@ target_include_directories(rhizome_runtime PUBLIC
 # include only the headers of the layers that it links, which the test Layers.IncludeOnlyWhatTheyLink checks.
 function(add_layer folder)
   cmake_path(GET folder FILENAME name)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/rules/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/rules/*.cpp ${folder}/read/*.cpp ${folder}/write/*.cpp)
   add_library(runtime_${name} OBJECT ${sources})
   set_target_properties(runtime_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(runtime_${name} PUBLIC include)
@@ -30,8 +30,8 @@ add_layer(support rhizome_format Boost::headers nlohmann_json::nlohmann_json spd
 add_layer(types runtime_support)
 add_layer(traverse runtime_types)
 add_layer(marshal runtime_traverse)
-add_layer(compare runtime_marshal)
 add_layer(image runtime_traverse)
+add_layer(compare runtime_image runtime_marshal)
 add_layer(launch runtime_marshal)
 add_layer(backends/host runtime_launch Boost::context)
 add_layer(backends/opencl runtime_launch OpenCL::OpenCL)

@@ -11,6 +11,7 @@
 #include "runtime/compare/correspondence.hpp"
 #include "runtime/compare/matching.hpp"
 #include "runtime/compare/sharing.hpp"
+#include "runtime/image/equality.hpp"
 #include "runtime/traverse/coverage.hpp"
 #include "runtime/traverse/pointee_check.hpp"
 #include "runtime/traverse/traversal.hpp"
@@ -430,6 +431,8 @@ Report compareGraphs(const Plans& plans, const Side& expected, const Side& actua
 rhizome::Report rhizome::detail::compare(const Root& root, const void* expected, const void* actual,
                                          const Tolerance& tolerance) {
   const runtime::TypeHandle handle = runtime::findType(&root);
+  // Most comparisons find no difference, and need no paths.
+  if (runtime::image::haveEqualImages(handle, runtime::addressOf(expected), runtime::addressOf(actual))) return {};
   const runtime::Plans& plans = handle.module->valuePlans();
   const runtime::Memory host;
   return runtime::compareGraphs(plans, {host, runtime::rootsOf(plans, handle.type, expected)},

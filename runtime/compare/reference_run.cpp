@@ -186,8 +186,7 @@ struct ReferenceRun::State final : Memory, private Writer {
       if (region.ownership == Ownership::Shared) {
         const auto [strong, weak] = loadCounts(hostBytes(original));
         const Counts outside{strong - inside[original].strong, weak - inside[original].weak - (strong > 0 ? 1 : 0)};
-        if (outside.strong > 0 || outside.weak > 0)
-          contents.externalOwners.push_back({region.address, region.plan->typeId, outside});
+        if (outside.strong > 0 || outside.weak > 0) contents.externalOwners.push_back({region.address, outside});
       } else if (region.parent == format::none && !layout.regions()[layout.segments()[segment].owner].isBlock()) {
         contents.objects.push_back(region);
       }

@@ -360,8 +360,7 @@ Region completeObject(const Plans& plans, const Memory& memory, Region region) {
     throw CopyError("it is a '" + region.plan->type->name +
                     "' whose dynamic class no translated file describes; call rhizome_add_kernels() on the target "
                     "that defines that class");
-  constexpr std::uint64_t offsetToTop = 2 * sizeof(Address);  // Before the address point, in the Itanium ABI.
-  region.address += Memory().read(vtable - offsetToTop);
+  region.address += Memory().read(vtable - Symbols::offsetToTop);
   region.plan = &plans.of(type);
   if (region.plan->allocator && !noteSourceOf(region, *region.plan->allocator, memory, region.address))
     throw CopyError("allocate_shared took it from an arena or a pool of your own; use a std::pmr resource");

@@ -37,16 +37,6 @@ class AllocatorRule final : public Rule {
   [[nodiscard]] std::uint64_t selection(const Memory& memory, Address at) const override {
     return plain_->selection(memory, at);
   }
-  void normalize(Address at, ImageEditor& image) const override {
-    // A pool must get each block back with the size that it gave.
-    struct : Tracer {
-      void reach(const Region& region) override { isPooled = isPooled || region.isPooled; }
-      bool isPooled = false;
-    } blocks;
-    trace(Memory(), at, blocks);
-    if (!blocks.isPooled) return plain_->normalize(at, image);
-    std::memcpy(image.at(at), hostBytes(at), plan()->size);
-  }
 
  private:
   struct BlockTracer final : Tracer {

@@ -6,7 +6,6 @@
 #include "format/encoding.hpp"
 #include "rhizome/errors.hpp"
 #include "runtime/support/hash.hpp"
-#include "runtime/support/standard_streams.hpp"
 #include "runtime/types/library_objects.hpp"
 #include "runtime/types/plans.hpp"
 #include "runtime/types/symbols.hpp"
@@ -96,13 +95,7 @@ Module::Module(const format::Glue& glue)
 
 Module::~Module() = default;
 
-std::size_t Module::symbolCount() const { return catalog_.symbols.size() + standardStreams().size(); }
-
-void* Module::address(format::SymbolId symbol) const {
-  if (symbol == format::none) return nullptr;
-  const std::size_t listed = catalog_.symbols.size();
-  return symbol < listed ? addresses_[symbol] : standardStreams().at(symbol - listed).address;
-}
+void* Module::address(format::SymbolId symbol) const { return symbol == format::none ? nullptr : addresses_[symbol]; }
 
 std::uint64_t Module::hostAddress(const format::Static& entry) const {
   const std::optional<Address> counterpart = hostCounterpartOf(entry.name);

@@ -28,8 +28,6 @@ class Module : public std::enable_shared_from_this<Module> {
   [[nodiscard]] std::uint64_t buildId() const { return buildId_; }
   /// Where the host keeps `symbol`; null for `format::none` and for what the host lacks.
   [[nodiscard]] void* address(format::SymbolId symbol) const;
-  /// The catalog's symbols are followed by one for each of the `standardStreams`.
-  [[nodiscard]] std::size_t symbolCount() const;
   /// Where the host keeps a static. A constant that only the device has is found in the catalog itself.
   [[nodiscard]] std::uint64_t hostAddress(const format::Static& entry) const;
   [[nodiscard]] const Symbols& symbols() const { return *symbols_; }

@@ -62,11 +62,11 @@ std::string literalOf(const Plan& plan, const Memory& memory, Address at) {
   return {};
 }
 
-[[noreturn]] void throwRefusal(const std::string& path, const CopyError& error) {
+}  // namespace
+
+void throwRefusal(const std::string& path, const CopyError& error) {
   throw GraphError(fmt::format("cannot copy {}: {}", path.empty() ? "the object" : "'" + path + "'", error.what()));
 }
-
-}  // namespace
 
 std::string quoted(const Memory& memory, const Contents& text) {
   constexpr std::uint64_t shownCharacters = 200;

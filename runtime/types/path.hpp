@@ -29,6 +29,9 @@ class Expression {
   std::size_t dereferences_ = 0;
 };
 
+/// Throws the `GraphError` for the value at `path`.
+[[noreturn]] void throwRefusal(const std::string& path, const CopyError& error);
+
 /// The text of a string in quotes, shortened if it is long.
 std::string quoted(const Memory& memory, const Contents& text);
 

@@ -52,9 +52,9 @@ class PlanBuilder {
   /// A rule whose contents are all inline and flat needs no slot.
   void setRule(std::unique_ptr<Rule> rule, bool needsSlot = true);
   /// Takes the arguments of `makeRule`.
-  template <class... Functions>
-  void setRule(const Rule::Traits& traits, const Functions&... functions) {
-    setRule(makeRule(traits, functions...));
+  template <class Trace>
+  void setRule(const Rule::Traits& traits, const Trace& trace) {
+    setRule(makeRule(traits, trace));
   }
   void setMarkedTarget(format::TargetId target) { plan_.markedTarget = target; }
   void setOpaque() { plan_.isOpaque = true; }

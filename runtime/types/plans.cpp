@@ -48,11 +48,6 @@ Plans::Plans(const Module& module, const Plans* ownedOnly, const format::Program
   std::ranges::for_each(plans_, listValues);
 }
 
-const Rule* Plans::ruleWithId(std::uint32_t id) const {
-  const std::size_t index = id - (isOwnedOnly() ? 0 : ownedOnly().rules_.size());
-  return index < rules_.size() ? rules_[index].get() : nullptr;
-}
-
 Region Plans::adopt(Region region) const {
   const format::TypeId type = region.plan->typeId;
   if (type == format::none) region.count = region.size();

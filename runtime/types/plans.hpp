@@ -36,8 +36,6 @@ class Plans {
   [[nodiscard]] const Plan& of(format::TypeId type) const { return plans_[type]; }
   /// By `Plan::id`.
   [[nodiscard]] const Plan& withId(std::uint32_t id) const { return *byId_[id]; }
-  /// By `Rule::id`. Null if this view has no such rule of its own.
-  [[nodiscard]] const Rule* ruleWithId(std::uint32_t id) const;
   /// Whether any rule has a `KeyOrder`.
   [[nodiscard]] bool hasKeyOrders() const { return hasKeyOrders_; }
   /// The plan of one plain byte.

@@ -38,20 +38,6 @@ class Tracer {
   virtual void reach(const Region& region) = 0;
 };
 
-/// Edits the copy of a graph that is to become an image. Addresses, and the copy's pointers, are still the original's.
-class ImageEditor {
- public:
-  virtual ~ImageEditor() = default;
-  [[nodiscard]] virtual std::byte* at(Address address) = 0;
-  /// Moves the heap buffer at `block` into an object's inline storage at `home`, and updates the pointers to it.
-  virtual void moveInline(Address block, Address home) = 0;
-
-  template <class T = Address>
-  void set(Address address, std::type_identity_t<T> value) {
-    store(at(address), value);
-  }
-};
-
 /// For packed rows: describes a container or smart pointer whose only pointers lead into its one block, the row.
 struct RowForm {
   const Plan* element = nullptr;  ///< Null for any other rule.
@@ -126,8 +112,6 @@ class Rule {
   virtual void trace(const Memory& memory, Address at, Tracer& tracer) const = 0;
   /// A variant's index, the number of bits, the host's address of a category, or a holder's `format::TargetId`.
   [[nodiscard]] virtual std::uint64_t selection(const Memory& /*memory*/, Address /*at*/) const { return 0; }
-  /// Makes equal values give equal images: removes what depends on the object's history, such as spare capacity.
-  virtual void normalize(Address /*at*/, ImageEditor& /*image*/) const {}
   /// What `restore` must know of the original at `at`, which may hold no address. Nothing if it need not be called.
   [[nodiscard]] virtual std::optional<std::uint64_t> describeForRestoring(Address /*at*/) const { return 0; }
   /// Finishes a copy on the host where copying bytes and relocating pointers is not enough.
@@ -141,22 +125,15 @@ class Rule {
   std::uint32_t id_ = 0;
 };
 
-/// A rule made of two functions, which take the arguments of `Rule::trace` and `Rule::normalize`.
-template <class Trace, class Normalize>
-std::unique_ptr<Rule> makeRule(const Rule::Traits& traits, const Trace& trace, const Normalize& normalize) {
-  struct FunctionRule final : Rule {
-    FunctionRule(const Traits& traits, const Trace& trace, const Normalize& normalize)
-        : Rule(traits), functions(trace, normalize) {}
-    void trace(const Memory& memory, Address at, Tracer& tracer) const override { functions.first(memory, at, tracer); }
-    void normalize(Address at, ImageEditor& image) const override { functions.second(at, image); }
-    std::pair<Trace, Normalize> functions;
-  };
-  return std::make_unique<FunctionRule>(traits, trace, normalize);
-}
-
+/// A rule made of a function that takes the arguments of `Rule::trace`.
 template <class Trace>
 std::unique_ptr<Rule> makeRule(const Rule::Traits& traits, const Trace& trace) {
-  return makeRule(traits, trace, [](Address, ImageEditor&) {});
+  struct FunctionRule final : Rule {
+    FunctionRule(const Traits& traits, const Trace& trace) : Rule(traits), function(trace) {}
+    void trace(const Memory& memory, Address at, Tracer& tracer) const override { function(memory, at, tracer); }
+    Trace function;
+  };
+  return std::make_unique<FunctionRule>(traits, trace);
 }
 
 /// The elements of one container or pointer, without its bookkeeping.

@@ -72,19 +72,6 @@ format::TypeId Symbols::typeWithVtable(Address host) const {
   return range && host <= range->from + range->size ? range->meaning : format::none;
 }
 
-format::SymbolId Symbols::symbolOf(Word::Kind kind, Address host) const {
-  if (kind == Word::Kind::Vtable) {
-    const format::TypeId type = typeWithVtable(host);
-    return type == format::none ? format::none : module_.catalog().types[type].vtable;
-  }
-  if (kind == Word::Kind::Stream) {
-    const std::optional<std::size_t> stream = indexOfStandardStream(host);
-    return stream ? module_.catalog().symbols.size() + *stream : format::none;
-  }
-  const Range* range = find(functionsByHost_, host);
-  return range ? module_.catalog().functions[range->meaning].symbol : format::none;
-}
-
 std::string Symbols::functionName(Word::Kind kind, Address host) const {
   if (host == 0) return "null";
   if (kind == Word::Kind::Stream) {
@@ -92,9 +79,9 @@ std::string Symbols::functionName(Word::Kind kind, Address host) const {
     return stream ? standardStreams()[*stream].name : fmt::format("the stream at {:#x}", host);
   }
   if (isVirtualCall(kind, host)) return fmt::format("virtual function {}", host / sizeof(Address));
-  const format::SymbolId symbol = symbolOf(kind, host);
-  if (symbol == format::none) return fmt::format("the function at {:#x}", host);
-  const std::string& name = module_.catalog().symbols[symbol];
+  const Range* const function = find(functionsByHost_, host);
+  if (!function) return fmt::format("the function at {:#x}", host);
+  const std::string& name = module_.catalog().symbols[module_.catalog().functions[function->meaning].symbol];
   return boost::core::demangle(name.substr(0, name.find('.')).c_str());
 }
 

@@ -16,6 +16,9 @@ inline bool isVirtualCall(Word::Kind kind, Address value) {
 
 class Symbols {
  public:
+  /// How far before its address point a vtable has the offset of the complete object, in the Itanium ABI.
+  static constexpr std::uint64_t offsetToTop = 2 * sizeof(Address);
+
   explicit Symbols(const Module& module);
 
   /// An address with no counterpart on the device becomes a "foreign" value, which kernels can only copy.
@@ -26,8 +29,6 @@ class Symbols {
 
   /// The class of the objects that have this vtable pointer on the host, or `format::none`.
   [[nodiscard]] format::TypeId typeWithVtable(Address host) const;
-  /// The vtable, function or standard stream that a word points to on the host, or `format::none`.
-  [[nodiscard]] format::SymbolId symbolOf(Word::Kind kind, Address host) const;
   /// For reports: the name of the function that a word points to on the host.
   [[nodiscard]] std::string functionName(Word::Kind kind, Address host) const;
 

@@ -42,8 +42,7 @@ add_custom_command(OUTPUT image_fuzzer
           -o image_fuzzer
   DEPENDS image_fuzzer.cpp ${graph_sources} rhizome-translate VERBATIM)
 add_custom_target(build_image_fuzzer DEPENDS image_fuzzer)
-# A forged image may say that a block has an owner when it has none.
-add_slow_test(Images.SurviveFuzzing ./image_fuzzer -max_total_time=60 -detect_leaks=0 -print_final_stats=1)
-set_tests_properties(Images.SurviveFuzzing PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+add_slow_test(Images.SurviveFuzzing ./image_fuzzer -max_total_time=60 -max_len=8192 -len_control=0 -timeout=10
+  -malloc_limit_mb=64 -print_final_stats=1)
 
 add_dependencies(slow_tests thread_checked_tests build_image_fuzzer)

@@ -1,69 +1,48 @@
-// libFuzzer's target for `deserialize`. Each input is tried as an image, and as a list of changes to a good one, whose
-// checksum is then made right again so that the reader's other checks are reached.
-//
-// The type owns nothing: destroying a graph follows its owners' pointers, which a forger can always make wild.
-#include <cstdlib>
-#include <rhizome/errors.hpp>
-#include <rhizome/image.hpp>
+// libFuzzer's target for `deserialize`. The first byte of an input chooses the class, and the rest is its image.
+// Run without a corpus, it starts from the right image of each class.
+#include "tests/graph/forged_images.hpp"
 
-#include "runtime/image/format.hpp"
+extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t mostSize);
 
 namespace {
 
-struct Shape {
-  virtual ~Shape() = default;
-  Shape* next = nullptr;
-  alignas(64) int sides = 3;
+struct FuzzedClass {
+  std::vector<std::uint8_t> goodInput;
+  bool (*tryForgery)(std::vector<std::byte>);
 };
 
-struct Drawing {
-  Shape* first;
-  std::span<const double> weights;
-  const double* inner;
-};
-
-const std::vector<std::byte>& goodImage() {
-  static const std::vector<std::byte> bytes = [] {
-    Shape one;
-    Shape two;
-    one.next = &two;
-    two.next = &one;
-    const std::vector<double> weights{1, 2, 3};
-    const rhizome::Image image = rhizome::serialize(Drawing{&one, weights, &weights[1]});
-    return std::vector(image.bytes().begin(), image.bytes().end());
+const std::vector<FuzzedClass>& fuzzedClasses() {
+  static const std::vector<FuzzedClass> classes = [] {
+    std::vector<FuzzedClass> all;
+    kinds::forEachKind([&]<class T>(const char* /*name*/, std::type_identity<T>) {
+      const rhizome::Image image = rhizome::serialize(T());
+      std::vector input{static_cast<std::uint8_t>(all.size())};
+      for (const std::byte byte : image.bytes()) input.push_back(std::to_integer<std::uint8_t>(byte));
+      all.push_back({input, kinds::tryForgery<T>});
+    });
+    return all;
   }();
-  return bytes;
-}
-
-bool isAccepted(std::span<const std::byte> bytes) {
-  try {
-    return rhizome::deserialize<Drawing>(rhizome::Image(bytes)).get() != nullptr;
-  } catch (const rhizome::GraphError&) {
-    return false;
-  }
-}
-
-/// Three bytes make a change: two say where, and the third is the new value. A place past the end appends it.
-std::vector<std::byte> changed(std::vector<std::byte> image, std::span<const std::byte> changes) {
-  for (; changes.size() >= 3; changes = changes.subspan(3)) {
-    const std::size_t place = rhizome::runtime::load<std::uint16_t>(changes.data()) % (image.size() + image.size() / 4);
-    if (place < image.size())
-      image[place] = changes[2];
-    else
-      image.push_back(changes[2]);
-  }
-  return image;
+  return classes;
 }
 
 }  // namespace
 
+/// Inserting or erasing bytes mostly breaks the lengths in the table of parts, so most changes keep the size.
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t mostSize,
+                                               unsigned seed) {
+  std::minstd_rand random(seed);
+  const std::vector<std::uint8_t>& good = fuzzedClasses()[random() % fuzzedClasses().size()].goodInput;
+  if ((size < 64 || random() % 64 == 0) && good.size() <= mostSize) return std::ranges::copy(good, data).out - data;
+  if (size < 64 || random() % 8 == 0) return LLVMFuzzerMutate(data, size, mostSize);
+  const std::size_t length = 1 + random() % 8;
+  const std::size_t reach = random() % 3 == 0 ? size - length : std::min<std::size_t>(size - length, 400);
+  LLVMFuzzerMutate(data + size - length - random() % reach, length, length);
+  return size;
+}
+
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using namespace rhizome::runtime;
-  const std::span input = std::as_bytes(std::span(data, size));
-  isAccepted(input);
-  std::vector<std::byte> image = changed(goodImage(), input);
-  if (isAccepted(image) != (image == goodImage())) std::abort();
-  store(&image[offsetof(ImageHeader, checksum)], checksumOf(image));
-  isAccepted(image);
+  if (size == 0) return 0;
+  const std::span image = std::as_bytes(std::span(data, size)).subspan(1);
+  fuzzedClasses()[data[0] % fuzzedClasses().size()].tryForgery({image.begin(), image.end()});
   return 0;
 }

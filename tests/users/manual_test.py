@@ -26,7 +26,7 @@ class Manual(Project):
 
     def test_both_programs_have_help_and_a_version(self) -> None:
         version = self.shell("pkg-config --modversion rhizome")
-        for program in "rhizome-translate", "rhizome-devices":
+        for program in "rhizome-translate", "rhizome-devices", "rhizome-image":
             self.assertEqual(self.shell(f"{program} --version"), f"{program} {version}")
             for option in re.findall(r"(?<![\w-])--[a-z-]+", self.shell(f"{program} --help")):
                 self.assertIn(option, (SOURCE / "docs/reference.md").read_text())

@@ -6,7 +6,7 @@ add_executable(Rhizome::translate ALIAS rhizome-translate)
 set_target_properties(rhizome-translate PROPERTIES EXPORT_NAME translate INSTALL_RPATH_USE_LINK_PATH ON
   RHIZOME_PATH "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/rhizome-translate")
 file(RELATIVE_PATH lib_from_bin "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
-set_target_properties(rhizome-devices PROPERTIES INSTALL_RPATH "$ORIGIN/${lib_from_bin}")
+set_target_properties(rhizome-devices rhizome-image PROPERTIES INSTALL_RPATH "$ORIGIN/${lib_from_bin}")
 
 # The translator looks for the headers beside its own folder, here as in an installed copy.
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/include")
@@ -14,10 +14,10 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/runtime/include/rhizome" "${PROJECT_BINA
 
 set(package "${CMAKE_INSTALL_LIBDIR}/cmake/Rhizome")
 install(TARGETS rhizome_runtime rhizome-translate EXPORT RhizomeTargets)
-install(TARGETS rhizome-devices)
+install(TARGETS rhizome-devices rhizome-image)
 # All that must be built before `cmake --install`, for a build of less than everything.
 add_custom_target(rhizome_installable)
-add_dependencies(rhizome_installable rhizome_runtime rhizome-translate rhizome-devices)
+add_dependencies(rhizome_installable rhizome_runtime rhizome-translate rhizome-devices rhizome-image)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/runtime/include/rhizome" TYPE INCLUDE PATTERN mpi.hpp EXCLUDE)
 install(EXPORT RhizomeTargets NAMESPACE Rhizome:: DESTINATION "${package}")
 write_basic_package_version_file(RhizomeConfigVersion.cmake COMPATIBILITY SameMinorVersion)

@@ -10,7 +10,8 @@ namespace rhizome::translator {
 struct HostFunction {
   clang::QualType type;
   const clang::FunctionDecl* function = nullptr;
-  format::SymbolId format::Type::* symbol = nullptr;  ///< Where the type's table names it.
+  format::SymbolId format::Type::* symbol = nullptr;  ///< Where the type's table names it, if anywhere.
+  bool isOptional = false;                            ///< It is left out if it cannot run on the host.
 };
 
 /// Instantiates and defines `pattern<type>`. Null if that fails.

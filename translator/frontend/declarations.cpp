@@ -34,6 +34,20 @@ std::string libraryNameOf(const clang::NamedDecl& declaration) {
   return isLibrary ? name : "";
 }
 
+bool hasUsersDestructor(const clang::CXXRecordDecl& record) {
+  if (record.hasTrivialDestructor()) return false;
+  if (const std::string name = libraryNameOf(record); !name.empty()) return name.ends_with("stream");
+  const auto baseHasOne = [](const clang::CXXBaseSpecifier& base) {
+    return hasUsersDestructor(*base.getType()->getAsCXXRecordDecl());
+  };
+  return (record.getDestructor() && record.getDestructor()->isUserProvided()) ||
+         llvm::any_of(record.bases(), baseHasOne);
+}
+
+bool hasVirtualDestructor(const clang::CXXRecordDecl& record) {
+  return record.getDestructor() && record.getDestructor()->isVirtual();
+}
+
 std::string displayName(clang::QualType type, const clang::ASTContext& ast) {
   clang::PrintingPolicy policy = ast.getPrintingPolicy();
   policy.SuppressUnwrittenScope = true;

@@ -18,6 +18,10 @@ bool isFromLibrary(const clang::Decl& declaration);
 /// "std::vector" for a class of the standard library or of Rhizome; empty for any other.
 std::string libraryNameOf(const clang::NamedDecl& declaration);
 
+/// Whether its own or a base's destructor may do more than free memory: the user wrote it, or it closes a stream.
+bool hasUsersDestructor(const clang::CXXRecordDecl& record);
+bool hasVirtualDestructor(const clang::CXXRecordDecl& record);
+
 /// The type as messages spell it.
 std::string displayName(clang::QualType type, const clang::ASTContext& ast);
 

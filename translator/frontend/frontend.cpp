@@ -15,6 +15,7 @@
 #include "translator/frontend/gcc_names.hpp"
 #include "translator/frontend/header_overlay.hpp"
 #include "translator/frontend/invocation.hpp"
+#include "translator/frontend/loaded_types.hpp"
 #include "translator/frontend/metadata.hpp"
 #include "translator/frontend/optional_types.hpp"
 #include "translator/frontend/roots.hpp"
@@ -67,6 +68,7 @@ class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
     if (failed()) return;
     std::vector<HostFunction> hostFunctions = instantiateArrayListers(compiler_.getSema(), classes_);
     llvm::append_range(hostFunctions, instantiateLifetimeManagers(compiler_.getSema(), classes_));
+    llvm::append_range(hostFunctions, instantiateForLoading(compiler_.getSema(), roots, classes_));
     if (failed()) return;
     std::erase_if(classes_, std::mem_fn(&clang::Decl::isInvalidDecl));
     if (!source_.closures.empty()) closures_.rearrange(allDeclarations());
@@ -78,12 +80,15 @@ class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
     if (!failed()) markSharedVariables(*generator_);
     if (failed()) return;
 
-    TypeTable types(ast, *generator_, source_.uniqueSuffix, result_);
+    const LastingNames names(ast, classes_);
+    TypeTable types(ast, *generator_, names, source_.uniqueSuffix, result_);
     marks.label(*generator_->GetModule(), types);
     markStorageCasts(*generator_->GetModule());
     addMetadata(*generator_, ast, declarations, source_.host, types);
     for (const FoundRoot& root : roots) result_.unit.roots.push_back(describeRoot(root, types));
     for (const clang::CXXRecordDecl* record : classes_) types.describeIfDynamic(*record);
+    for (const clang::Decl* declaration : declarations)
+      if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration)) types.describeIfCategory(*variable);
     for (const HostFunction& host : hostFunctions) describeHostFunction(host, types);
     // Files that share a closure's code must agree on its layout, which the link checks for the described types.
     for (const clang::CXXRecordDecl* closure : sharedClosures(classes_, *generator_))
@@ -129,10 +134,13 @@ class SourceConsumer : public DeferredConsumer, clang::ASTMutationListener {
   }
 
   void describeHostFunction(const HostFunction& host, TypeTable& types) const {
+    if (!host.symbol) return;
     const format::TypeId type = types.describe(host.type);
+    if (result_.unit.types[type].*host.symbol != format::none) return;
     llvm::Function& function = *generator_->GetModule()->getFunction(generator_->GetMangledName(host.function));
     result_.unit.types[type].*host.symbol = result_.unit.symbols.size();
     result_.unit.symbols.push_back(exportEntry(function));
+    if (host.isOptional) result_.optionalHostFunctions.insert(result_.unit.symbols.back());
   }
 
   /// Linking would drop an entry that nothing calls, and rename an internal one.

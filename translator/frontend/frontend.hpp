@@ -1,6 +1,8 @@
 // From one C++ source file to LLVM IR, type tables and roots, as the host compiler would see them.
 #pragma once
 
+#include <llvm/ADT/StringSet.h>
+
 #include <map>
 #include <memory>
 #include <optional>
@@ -100,6 +102,7 @@ struct ParsedSource {
   /// For each target of a `std::function`: names it from one parse to the next. `format::none` for a `std::any`'s.
   std::vector<unsigned> traitNumbers;
   std::vector<std::string> userFiles;
+  llvm::StringSet<> optionalHostFunctions;  ///< Among the unit's symbols: see `HostFunction::isOptional`.
 };
 
 /// Throws `UserError` with Clang's diagnostics.

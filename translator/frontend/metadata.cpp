@@ -142,6 +142,8 @@ void addMetadata(clang::CodeGenerator& generator, clang::ASTContext& ast, llvm::
     const clang::Decl* declaration = generator.GetDeclForMangledName(function.getName());
     annotateFunction(function, declaration, host);
     const auto* written = llvm::dyn_cast_or_null<clang::FunctionDecl>(declaration);
+    if (written && function.hasAddressTaken())
+      setMetadataString(function, lastingNameMetadata, types.names().of(*written));
     if (!written || function.empty()) continue;
     recordKeySearch(function, *written, types);
     for (const clang::QualType thrown : recordImplicitUses(function, *written, types))

@@ -6,7 +6,6 @@
 namespace rhizome::translator {
 namespace {
 
-/// Whether instantiating the destructor of `type` may need a class that is only declared, as for a `unique_ptr<Impl>`.
 bool ownsIncompleteClass(clang::QualType type, llvm::SmallPtrSetImpl<const clang::CXXRecordDecl*>& seen) {
   const clang::CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
   if (!record || !seen.insert(record).second) return false;
@@ -32,6 +31,11 @@ void refuseOverlap(const clang::FieldDecl& member, clang::DiagnosticsEngine& dia
 
 }  // namespace
 
+bool ownsIncompleteClass(clang::QualType type) {
+  llvm::SmallPtrSet<const clang::CXXRecordDecl*, 16> seen;
+  return ownsIncompleteClass(type, seen);
+}
+
 bool isTransient(const clang::FieldDecl& member) {
   return llvm::any_of(member.specific_attrs<clang::AnnotateAttr>(),
                       [](const clang::AnnotateAttr* mark) { return mark->getAnnotation() == "rhizome.transient"; });
@@ -53,9 +57,8 @@ std::vector<HostFunction> instantiateLifetimeManagers(clang::Sema& sema,
       if (!isTransient(*member)) continue;
       refuseOverlap(*member, sema.getDiagnostics());
       const clang::QualType type = ast.getUnqualifiedArrayType(member->getType().getCanonicalType()).getCanonicalType();
-      llvm::SmallPtrSet<const clang::CXXRecordDecl*, 16> seen;
       if (type->isReferenceType() || type->isIncompleteType() || !types.insert(type).second ||
-          ownsIncompleteClass(type, seen))
+          ownsIncompleteClass(type))
         continue;
       if (const clang::FunctionDecl* function = instantiateFor(type, *manage, member->getLocation(), sema))
         managers.push_back({type, function, &format::Type::lifetime});

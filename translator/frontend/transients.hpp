@@ -12,4 +12,7 @@ bool isTransient(const clang::FieldDecl& member);
 std::vector<HostFunction> instantiateLifetimeManagers(clang::Sema& sema,
                                                       const std::vector<const clang::CXXRecordDecl*>& classes);
 
+/// Whether instantiating the destructor of `type` may need a class that is only declared, as for a `unique_ptr<Impl>`.
+bool ownsIncompleteClass(clang::QualType type);
+
 }  // namespace rhizome::translator

@@ -2,6 +2,8 @@
 #include "translator/frontend/type_table.hpp"
 
 #include "translator/frontend/declarations.hpp"
+#include "translator/frontend/initializers.hpp"
+#include "translator/frontend/named_values.hpp"
 #include "translator/frontend/transients.hpp"
 #include "translator/support/libstdcxx.hpp"
 
@@ -67,9 +69,9 @@ TypeOrigin originOf(clang::QualType type, const clang::ASTContext& ast) {
 
 }  // namespace
 
-TypeTable::TypeTable(clang::ASTContext& ast, clang::CodeGenerator& generator, std::string uniqueSuffix,
-                     ParsedSource& result)
-    : ast_(ast), generator_(generator), uniqueSuffix_(std::move(uniqueSuffix)), result_(result) {}
+TypeTable::TypeTable(clang::ASTContext& ast, clang::CodeGenerator& generator, const LastingNames& names,
+                     std::string uniqueSuffix, ParsedSource& result)
+    : ast_(ast), generator_(generator), names_(names), uniqueSuffix_(std::move(uniqueSuffix)), result_(result) {}
 
 format::TypeId TypeTable::describe(clang::QualType type) {
   const format::TypeId id = idOf(type);
@@ -85,6 +87,14 @@ void TypeTable::describeIfDynamic(const clang::CXXRecordDecl& record) {
   if (!record.isDynamicClass()) return;
   if (libraryNameOf(record).empty() || generator_.GetModule()->getNamedGlobal(vtableSymbolOf(record)))
     describe(ast_.getRecordType(&record));
+}
+
+void TypeTable::describeIfCategory(const clang::VarDecl& variable) {
+  if (!definesErrorCategory(variable)) return;
+  const format::TypeId type = describe(variable.getType());
+  const format::SymbolId symbol = result_.unit.symbols.size();
+  result_.unit.types[type].namedValues.push_back({names_.ofDeclaration(variable), 0, symbol});
+  result_.unit.symbols.push_back(generator_.GetMangledName(&variable).str());
 }
 
 std::string TypeTable::keyOf(clang::QualType type) const {
@@ -125,16 +135,21 @@ format::Type TypeTable::descriptionOf(clang::QualType type) {
   format::Type described;
   described.key = keyOf(type);
   described.name = displayName(type, ast_);
+  described.lastingName = described.name.find(" at ") == std::string::npos ? described.name : names_.of(type);
   if (type->isIncompleteType() || type->isFunctionType() || type->isVariablyModifiedType()) return described;
   described.size = ast_.getTypeSizeInChars(type).getQuantity();
   described.alignment = ast_.getTypeAlignInChars(type).getQuantity();
   described.hasTrivialDestructor = type.isDestructedType() == clang::QualType::DK_none;
+  described.isEnum = type->isEnumeralType();
+  described.isDataMemberPointer = type->isMemberDataPointerType();
+  described.namedValues = namedValuesOf(type, ast_, names_);
 
   if (type->isReferenceType()) described.size = described.alignment = sizeof(void*);
   if (const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl()) {
     describeRecord(*record, described);
   } else if (type->isFunctionPointerType() || type->isFunctionReferenceType()) {
     described.kind = format::Kind::FunctionPointer;
+    described.signature = names_.signatureOf(type->getPointeeType());
   } else if (type->isPointerType() || type->isReferenceType()) {
     described.kind = type->isPointerType() ? format::Kind::Pointer : format::Kind::Reference;
     describeElement(type->getPointeeType(), described);
@@ -157,6 +172,9 @@ void TypeTable::describeRecord(const clang::CXXRecordDecl& record, format::Type&
   described.kind = record.isUnion() ? format::Kind::Union : format::Kind::Record;
   described.hasVtablePointer = record.isDynamicClass();
   described.libraryName = libraryNameOf(record);
+  described.hasOwnConstructor = !record.hasDefaultConstructor() || record.hasUserProvidedDefaultConstructor();
+  described.hasUsersDestructor = hasUsersDestructor(record);
+  described.hasVirtualDestructor = hasVirtualDestructor(record);
   if (record.isDynamicClass()) addVtable(record, described);
   addBases(record, described);
   addMembers(record, described);
@@ -168,7 +186,13 @@ void TypeTable::describeRecord(const clang::CXXRecordDecl& record, format::Type&
 
 void TypeTable::addVtable(const clang::CXXRecordDecl& record, format::Type& described) {
   auto& vtables = *llvm::cast<clang::ItaniumVTableContext>(ast_.getVTableContext());
-  described.vtableSize = vtables.getVTableLayout(&record).vtable_components().size() * sizeof(void*);
+  const clang::VTableLayout& layout = vtables.getVTableLayout(&record);
+  described.vtableSize = layout.vtable_components().size() * sizeof(void*);
+  std::map<std::uint64_t, std::uint64_t> pointers;
+  for (const auto& [base, point] : layout.getAddressPoints())
+    pointers[base.getBaseOffset().getQuantity()] = layout.getVTableOffset(point.VTableIndex) + point.AddressPointIndex;
+  if (!record.isAbstract())
+    for (const auto& [offset, index] : pointers) described.vtablePointers.push_back({offset, index * sizeof(void*)});
   described.vtable = result_.unit.symbols.size();
   result_.unit.symbols.push_back(vtableSymbolOf(record));
 }
@@ -199,6 +223,7 @@ void TypeTable::addMembers(const clang::CXXRecordDecl& record, format::Type& des
     field.bitOffset = bits % CHAR_BIT;
     field.isConst = member->getType().isConstant(ast_);
     field.isTransient = isTransient(*member);
+    field.initializer = initializerOf(*member, names_);
     if (member->isBitField())
       field.bitWidth = std::min<std::uint64_t>(member->getBitWidthValue(ast_), ast_.getTypeSize(member->getType()));
   }

@@ -3,18 +3,24 @@
 
 #include "translator/frontend/clang.hpp"
 #include "translator/frontend/frontend.hpp"
+#include "translator/frontend/lasting_names.hpp"
 
 namespace rhizome::translator {
 
 class TypeTable {
  public:
   /// Fills the types and origins of `result`. Keys are made by `generator`, which must have finished.
-  TypeTable(clang::ASTContext& ast, clang::CodeGenerator& generator, std::string uniqueSuffix, ParsedSource& result);
+  TypeTable(clang::ASTContext& ast, clang::CodeGenerator& generator, const LastingNames& names,
+            std::string uniqueSuffix, ParsedSource& result);
 
   format::TypeId describe(clang::QualType type);
   /// Describes `record` if an object that a pointer to its base reaches may be of this class.
   void describeIfDynamic(const clang::CXXRecordDecl& record);
 
+  /// Lists `variable` in the table of its class, if it is an error category of the user's.
+  void describeIfCategory(const clang::VarDecl& variable);
+
+  const LastingNames& names() const { return names_; }
   /// By id.
   llvm::ArrayRef<clang::QualType> described() const { return types_; }
 
@@ -36,6 +42,7 @@ class TypeTable {
 
   clang::ASTContext& ast_;
   clang::CodeGenerator& generator_;
+  const LastingNames& names_;
   std::string uniqueSuffix_;
   ParsedSource& result_;
   llvm::DenseMap<clang::QualType, format::TypeId> ids_;

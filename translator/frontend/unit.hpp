@@ -77,6 +77,7 @@ struct Unit {
   format::TypeId firstOptionalType = format::none;
   std::vector<LayoutError> layoutErrors;
   std::vector<std::string> paddedVariables;  ///< Linker names.
+  std::vector<std::string> hostVtables;      ///< Of its types: those that the host compiler has defined.
   std::vector<ThreadLocal> threadLocals;
   bool unchecked = false;
   bool sanitize = false;
@@ -87,7 +88,7 @@ struct Unit {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(types, symbols, roots, layoutErrors, paddedVariables, unchecked, fastMath, bitcode, hostBitcode);
-    archive(threadLocals, sanitize);
+    archive(threadLocals, sanitize, hostVtables);
     archive(targets, completions, firstOptionalType);
   }
 };

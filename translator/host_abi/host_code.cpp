@@ -19,7 +19,7 @@ namespace {
 llvm::StringSet<> hostFunctionNames(llvm::ArrayRef<format::Type> types, llvm::ArrayRef<std::string> symbols) {
   llvm::StringSet<> names;
   for (const format::Type& type : types)
-    for (const format::SymbolId function : {type.arrays, type.lifetime})
+    for (const format::SymbolId function : {type.arrays, type.lifetime, type.destructor, type.keys})
       if (function != format::none) names.insert(symbols[function]);
   return names;
 }
@@ -104,21 +104,93 @@ void dropInstrumentation(llvm::Function& function) {
   llvm::removeUnreachableBlocks(function);
 }
 
+/// Whether `entry` uses, however indirectly, a function or a variable that `matches`.
+bool reaches(const llvm::GlobalObject& entry, llvm::function_ref<bool(const llvm::GlobalObject&)> matches) {
+  llvm::SetVector<const llvm::Constant*> reached;
+  const auto addOperands = [&](const llvm::User& user) {
+    for (const llvm::Value* operand : user.operands())
+      if (const auto* constant = llvm::dyn_cast_or_null<llvm::Constant>(operand)) reached.insert(constant);
+  };
+  reached.insert(&entry);
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    const llvm::Constant& constant = *reached[next];
+    if (const auto* global = llvm::dyn_cast<llvm::GlobalObject>(&constant); global && matches(*global)) return true;
+    addOperands(constant);
+    if (const auto* function = llvm::dyn_cast<llvm::Function>(&constant))
+      llvm::for_each(llvm::instructions(*function), addOperands);
+  }
+  return false;
+}
+
+bool isOnlyForDevices(const llvm::GlobalObject& global, const llvm::Module& source) {
+  if (const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global))
+    return needsHostCopy(*variable, source) || variable->hasAttribute(sharedAttribute);
+  const llvm::StringRef name = global.getName();
+  return global.isDeclaration() && (name.starts_with("_ZN7rhizome") || name.starts_with("rhizome"));
+}
+
+/// The variables that a comparator or a hash reads may not have their values yet when an image is loaded.
+llvm::StringSet<> keyFunctionsWithState(const ParsedSource& parsed) {
+  const auto isState = [](const llvm::GlobalObject& global) {
+    const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
+    return variable && !variable->isConstant() && !variable->hasPrivateLinkage();
+  };
+  llvm::StringSet<> names;
+  for (const format::Type& type : parsed.unit.types)
+    if (type.keys != format::none)
+      if (const llvm::Function* function = parsed.module->getFunction(parsed.unit.symbols[type.keys]))
+        if (reaches(*function, isState)) names.insert(function->getName());
+  return names;
+}
+
+/// The vtables that only Clang has made, if the file deserializes anything. A local one gets a name for the link.
+llvm::StringSet<> exportMissingVtables(ParsedSource& parsed, const llvm::StringSet<>& defined,
+                                       const std::string& suffix) {
+  Unit& unit = parsed.unit;
+  const bool loads =
+      llvm::any_of(unit.types, [](const format::Type& type) { return type.libraryName == format::loadedTag; });
+  llvm::StringSet<> missing;
+  for (const format::Type& type : unit.types) {
+    if (type.vtable == format::none) continue;
+    std::string& symbol = unit.symbols[type.vtable];
+    llvm::GlobalVariable* vtable = parsed.module->getNamedGlobal(symbol);
+    if (defined.contains(symbol)) {
+      unit.hostVtables.push_back(symbol);
+    } else if (loads && vtable && !vtable->isDeclarationForLinker() && !type.vtablePointers.empty()) {
+      if (vtable->hasLocalLinkage()) setMetadataString(*vtable, hostSymbolMetadata, symbol += suffix);
+      missing.insert(symbol);
+    }
+  }
+  return missing;
+}
+
 }  // namespace
 
-std::string extractHostCode(const ParsedSource& parsed, const HostObject& object, const std::string& suffix) {
-  const llvm::StringSet<> listers = hostFunctionNames(parsed.unit.types, parsed.unit.symbols);
-  if (listers.empty()) return "";
+std::string extractHostCode(ParsedSource& parsed, const HostObject& object, const std::string& suffix) {
+  const llvm::StringSet<> defined = object.definedSymbols();
+  const llvm::StringSet<> vtables = exportMissingVtables(parsed, defined, suffix);
+  llvm::StringSet<> entries = hostFunctionNames(parsed.unit.types, parsed.unit.symbols);
+  for (const auto& entry : keyFunctionsWithState(parsed)) entries.erase(entry.getKey());
+  if (entries.empty() && vtables.empty()) return "";
   const std::unique_ptr<llvm::Module> module = llvm::CloneModule(*parsed.module);
   dropModuleDetails(*module);
-  const llvm::StringSet<> defined = object.definedSymbols();
   for (llvm::GlobalObject& global : module->global_objects()) {
+    if (vtables.contains(metadataString(global, hostSymbolMetadata)))
+      global.setLinkage(llvm::GlobalValue::LinkOnceAnyLinkage);
     bindToHost(global, defined, suffix);
-    if (listers.contains(global.getName())) global.setLinkage(llvm::GlobalValue::WeakODRLinkage);
+    if (entries.contains(global.getName()) || vtables.contains(global.getName()))
+      global.setLinkage(llvm::GlobalValue::WeakODRLinkage);
   }
   runLlvmPasses(*module, "globaldce");
   for (llvm::Function& function : *module)
     if (!function.isDeclaration()) dropInstrumentation(function);
+  for (llvm::GlobalObject& global : module->global_objects()) {
+    const bool isOptional =
+        parsed.optionalHostFunctions.contains(global.getName()) || vtables.contains(global.getName());
+    if (isOptional &&
+        reaches(global, [&](const llvm::GlobalObject& used) { return isOnlyForDevices(used, *parsed.module); }))
+      global.setLinkage(llvm::GlobalValue::LinkOnceAnyLinkage);
+  }
   runLlvmPasses(*module, "globaldce");
   for (const llvm::GlobalVariable& variable : module->globals())
     if (needsHostCopy(variable, *parsed.module))
@@ -135,20 +207,29 @@ std::string extractHostCode(const ParsedSource& parsed, const HostObject& object
 }
 
 void linkHostCode(std::span<const Unit> units, const format::Catalog& catalog, llvm::Module& glue) {
-  const llvm::StringSet<> listers = hostFunctionNames(catalog.types, catalog.symbols);
-  if (listers.empty()) return;
+  const llvm::StringSet<> entries = hostFunctionNames(catalog.types, catalog.symbols);
   for (const Unit& unit : units) {
     if (unit.hostBitcode.empty()) continue;
     if (llvm::Linker::linkModules(glue, fromBitcode(unit.hostBitcode, glue.getContext())))
       throw InternalError("the host code cannot be linked");
   }
+  // The host compiler's own vtable comes first.
+  for (const Unit& unit : units)
+    for (const std::string& symbol : unit.hostVtables)
+      if (llvm::GlobalVariable* vtable = glue.getNamedGlobal(symbol)) {
+        vtable->setInitializer(nullptr);
+        vtable->setLinkage(llvm::GlobalValue::ExternalLinkage);
+      }
   // Those of types that were pruned may call what the program never defines.
+  for (llvm::GlobalVariable& variable : glue.globals())
+    if (variable.hasWeakODRLinkage() && !llvm::is_contained(catalog.symbols, variable.getName()))
+      variable.setLinkage(llvm::GlobalValue::LinkOnceAnyLinkage);
   for (llvm::Function& function : glue)
-    if (!function.isDeclaration() && !listers.contains(function.getName()))
+    if (!function.isDeclaration() && !entries.contains(function.getName()))
       function.setLinkage(llvm::GlobalValue::InternalLinkage);
   runLlvmPasses(glue, "globaldce");
-  for (const llvm::StringRef name : listers.keys())
-    glue.getFunction(name)->setLinkage(llvm::GlobalValue::InternalLinkage);
+  for (const llvm::StringRef name : entries.keys())
+    if (llvm::Function* function = glue.getFunction(name)) function->setLinkage(llvm::GlobalValue::InternalLinkage);
 }
 
 }  // namespace rhizome::translator

@@ -1,5 +1,6 @@
-// Code that the runtime calls on the host but the host compiler never instantiates: the `format::Type::arrays`
-// functions. It is taken from Clang's IR when a file is compiled, and becomes part of the glue object.
+// Code that the runtime calls on the host but the host compiler never instantiates: the functions that a
+// `format::Type` names, and the vtables of classes that the program only loads. It is taken from Clang's IR when a file
+// is compiled, and becomes part of the glue object.
 #pragma once
 
 #include <span>
@@ -11,8 +12,9 @@
 namespace rhizome::translator {
 
 /// Bitcode for those functions and what they need that `object` lacks; empty if there are none. Local symbols must have
-/// been exported, with `suffix`. Throws `UserError` if they use a variable whose host copy cannot be reached.
-std::string extractHostCode(const ParsedSource& parsed, const HostObject& object, const std::string& suffix);
+/// been exported, with `suffix`. Throws `UserError` if they use a variable whose host copy cannot be reached,
+/// unless they are optional. Fills in `Unit::hostVtables`.
+std::string extractHostCode(ParsedSource& parsed, const HostObject& object, const std::string& suffix);
 
 /// Defines in `glue` those that `catalog` names.
 void linkHostCode(std::span<const Unit> units, const format::Catalog& catalog, llvm::Module& glue);

@@ -16,8 +16,14 @@
 namespace rhizome::translator {
 namespace {
 
-void linkInto(llvm::Module& program, const Unit& unit) {
+/// Adds the lasting names of the unit's functions to `names`, by their symbols on the host.
+void linkInto(llvm::Module& program, const Unit& unit, llvm::StringMap<std::string>& names) {
   std::unique_ptr<llvm::Module> module = fromBitcode(unit.bitcode, program.getContext());
+  for (llvm::Function& function : *module) {
+    if (const llvm::StringRef name = metadataString(function, lastingNameMetadata); !name.empty())
+      names.try_emplace(metadataString(function, hostSymbolMetadata), name);
+    function.setMetadata(lastingNameMetadata, nullptr);
+  }
   // The host's linker has already rejected duplicates. Where it allowed one, the first definition wins.
   for (llvm::GlobalValue& global : module->global_values())
     if (const llvm::GlobalValue* first = program.getNamedValue(global.getName()))
@@ -46,11 +52,14 @@ format::Catalog translateUnitsOnce(std::span<const Unit> units, LoweringReport& 
   const TableMerger tables(units, catalog);
   llvm::LLVMContext context;
   llvm::Module module("program", context);
-  for (const Unit& unit : units) linkInto(module, unit);
+  llvm::StringMap<std::string> functionNames;
+  for (const Unit& unit : units) linkInto(module, unit, functionNames);
   if (llvm::any_of(units, std::mem_fn(&Unit::sanitize))) markSanitized(module);
   tables.annotateTargets(module);
   catalog.binaryLiterals = binaryLiteralsOf(module);
   lowerKernels(module, tables.requests(), catalog, report, memo);
+  for (format::Function& function : catalog.functions)
+    function.name = functionNames.lookup(catalog.symbols[function.symbol]);
   pruneCatalog(catalog);
   if (!tables.layoutErrorIn(catalog).empty())
     refuseRootsWithLayoutErrors(catalog, tables.optionalRoots(),

@@ -141,11 +141,11 @@ void pruneTypes(format::Catalog& catalog) {
 
 void pruneSymbols(format::Catalog& catalog) {
   llvm::SmallVector<format::SymbolId*> uses;
-  for (format::Type& type : catalog.types) uses.append({&type.vtable, &type.arrays, &type.lifetime});
+  for (format::Type& type : catalog.types) type.forEachSymbol([&](format::SymbolId& id) { uses.push_back(&id); });
   for (format::Root& root : catalog.roots) uses.push_back(&root.symbol);
   for (format::Static& variable : catalog.statics) uses.push_back(&variable.symbol);
   for (format::Function& function : catalog.functions) uses.push_back(&function.symbol);
-  for (format::Target& target : catalog.targets) uses.push_back(&target.manager);
+  for (format::Target& target : catalog.targets) uses.append({&target.manager, &target.invoker});
 
   std::vector<bool> isNamed(catalog.symbols.size());
   for (const format::SymbolId* id : uses)

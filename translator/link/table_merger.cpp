@@ -18,6 +18,19 @@ bool haveOneLayout(const format::Type& first, const format::Type& second) {
   return first.size == second.size && std::ranges::equal(first.fields, second.fields, samePlace);
 }
 
+/// A unit describes only the functions, variables and initializers that it sees or has instantiated.
+void addWhatOnlyItHas(const format::Type& other, format::Type& known) {
+  using format::Type;
+  for (const auto symbol : {&Type::arrays, &Type::lifetime, &Type::destructor, &Type::keys})
+    if (known.*symbol == format::none) known.*symbol = other.*symbol;
+  llvm::StringSet<> names;
+  for (const format::NamedValue& value : known.namedValues) names.insert(value.name);
+  for (const format::NamedValue& value : other.namedValues)
+    if (!names.contains(value.name)) known.namedValues.push_back(value);
+  for (auto [ours, theirs] : llvm::zip(known.fields, other.fields))
+    if (ours.initializer.kind == format::Initializer::Kind::Unknown) ours.initializer = theirs.initializer;
+}
+
 /// Calls `visit` with each id in `type`.
 template <class Type, class Visit>
 void forEachTypeId(Type& type, Visit visit) {
@@ -77,14 +90,13 @@ void TableMerger::addTargets(const Unit& unit) {
     if (isNew) {
       catalog_.targets.push_back(
           {typeId(unit, target.holder), typeId(unit, target.type), target.isInline, format::none, {}});
-      invokers_.emplace_back();
     }
     // The host compiler may have left the functions out of some files.
     format::Target& merged = catalog_.targets[entry->second];
     if (merged.manager == format::none) merged.manager = symbolId(target.manager);
     if (merged.isInline != target.isInline)
       merged.refusal = "two source files disagree on whether it needs a heap block";
-    if (invokers_[entry->second].empty()) invokers_[entry->second] = target.invoker;
+    if (merged.invoker == format::none) merged.invoker = symbolId(target.invoker);
     if (merged.refusal.empty()) merged.refusal = target.refusal;
   }
 }
@@ -122,19 +134,16 @@ std::vector<std::string> TableMerger::addTypes(const Unit& unit, llvm::ArrayRef<
   for (const format::TypeId id : ids) {
     format::Type type = unit.types[id];
     forEachTypeId(type, [&](format::TypeId& inner) { inner = newIds[inner]; });
-    if (type.vtable != format::none) type.vtable = symbolId(unit.symbols[type.vtable]);
-    if (type.arrays != format::none) type.arrays = symbolId(unit.symbols[type.arrays]);
-    if (type.lifetime != format::none) type.lifetime = symbolId(unit.symbols[type.lifetime]);
+    type.forEachSymbol([&](format::SymbolId& symbol) {
+      if (symbol != format::none) symbol = symbolId(unit.symbols[symbol]);
+    });
 
-    // A type that is incomplete in one unit has no size there, and only some units may see its `rhizome::Arrays`.
+    // A type that is incomplete in one unit has no size there.
     format::Type& known = catalog_.types[newIds[id]];
     if (type.size == 0) declared_.insert(type.key);
     if (known.size != 0 && type.size != 0 && !haveOneLayout(known, type)) differing.push_back(type.key);
-    if (known.lifetime == format::none) known.lifetime = type.lifetime;
-    if (known.size == 0)
-      known = std::move(type);
-    else if (known.arrays == format::none)
-      known.arrays = type.arrays;
+    if (known.size == 0) std::swap(known, type);
+    addWhatOnlyItHas(type, known);
   }
   return differing;
 }
@@ -200,11 +209,11 @@ void TableMerger::annotateTargets(llvm::Module& module) const {
 
     // Without symbols, a refused target that a kernel has made cannot come to the host either.
     const bool isManager = libstdcxx::isManager(helper.getName());
-    if (target.type == format::none)
+    const format::SymbolId symbol = isManager ? target.manager : target.invoker;
+    if (target.type == format::none || symbol == format::none)
       helper.setMetadata(hostSymbolMetadata, nullptr);
     else
-      setMetadataString(helper, hostSymbolMetadata,
-                        isManager ? catalog_.symbols[target.manager] : invokers_[found->second]);
+      setMetadataString(helper, hostSymbolMetadata, catalog_.symbols[symbol]);
     for (llvm::User* user : helper.users())
       if (auto* instruction = llvm::dyn_cast<llvm::Instruction>(user); instruction && isManager)
         made[instruction->getFunction()].push_back(number);

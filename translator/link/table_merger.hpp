@@ -50,7 +50,6 @@ class TableMerger {
   llvm::StringMap<std::size_t> rootsBySymbol_;
   std::vector<bool> optionalRoots_;
   llvm::StringMap<format::TargetId> targetsByKey_;
-  std::vector<std::string> invokers_;  ///< The host's symbol, for each target.
 };
 
 }  // namespace rhizome::translator

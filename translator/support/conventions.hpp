@@ -25,6 +25,8 @@ namespace rhizome::translator {
 inline constexpr llvm::StringLiteral libraryAttribute = "rhizome-library";
 /// Metadata `!{!"symbol"}` on a variable, vtable, type_info or function: the linker name of the host's copy.
 inline constexpr llvm::StringLiteral hostSymbolMetadata = "rhizome.host";
+/// Metadata `!{!"name"}` on a function whose address is taken: its `format::Function::name`. The link removes it.
+inline constexpr llvm::StringLiteral lastingNameMetadata = "rhizome.name";
 /// Metadata `!{!"key"}` on a variable, and on the type_info of a thrown type: the `format::Type::key` of its type.
 inline constexpr llvm::StringLiteral typeKeyMetadata = "rhizome.type";
 /// The address of a tracked data member passes through this intrinsic, with the prefix and the member's label as its

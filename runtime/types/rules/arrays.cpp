@@ -32,14 +32,6 @@ class BitVectorRule final : public Rule {
     return (memory.read(at + finish_) - memory.read(at + start_)) * CHAR_BIT + memory.read<unsigned>(at + extraBits_);
   }
 
-  void normalize(Address at, ImageEditor& image) const override {
-    const Memory host;
-    image.set(at + limit_, host.read(at + start_) + usedBytes(host, at));
-    const Address last = host.read(at + finish_);
-    if (const auto bits = host.read<unsigned>(at + extraBits_))
-      image.set(last, host.read(last) & ((std::uint64_t{1} << bits) - 1));
-  }
-
  private:
   [[nodiscard]] std::uint64_t usedBytes(const Memory& memory, Address at) const {
     return alignUp(selection(memory, at), word_.size * CHAR_BIT) / CHAR_BIT;
@@ -77,8 +69,7 @@ void describeVector(PlanBuilder& builder) {
     elements.isRedundant = start == finish;
     tracer.reach(elements);
   };
-  const auto normalize = [=](Address at, ImageEditor& image) { image.set(at + limitAt, Memory().read(at + finishAt)); };
-  builder.setRule({.shape = Shape::Sequence, .rowForm = {element, 3}}, trace, normalize);
+  builder.setRule({.shape = Shape::Sequence, .rowForm = {element, 3}}, trace);
 }
 
 void describeValarray(PlanBuilder& builder) {
@@ -120,14 +111,7 @@ void describeString(PlanBuilder& builder) {
     text.isRedundant = !isShort && count <= bufferCount;
     tracer.reach(text);
   };
-  const auto normalize = [=](Address at, ImageEditor& image) {
-    const Address data = Memory().read(at + dataAt);
-    const std::uint64_t length = Memory().read(at + lengthAt);
-    if (data == 0 || data == at + bufferAt) return;
-    if (length < bufferCount) return image.moveInline(data, at + bufferAt);
-    image.set(at + bufferAt, length);
-  };
-  builder.setRule({.shape = Shape::Text, .rowForm = {character, 1}}, trace, normalize);
+  builder.setRule({.shape = Shape::Text, .rowForm = {character, 1}}, trace);
 }
 
 }  // namespace rhizome::runtime

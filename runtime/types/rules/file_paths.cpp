@@ -39,11 +39,7 @@ void describePathComponents(PlanBuilder& builder) {
     tracer.reach(asBookkeeping(inlineAt(block, header)));
     if (size > 0) tracer.reach(asBookkeeping(inlineAt(block + sizeof(Header), component, size)));
   };
-  const auto normalize = [](Address at, ImageEditor& image) {
-    if (const Address block = Memory().read(at) & ~kindMask)
-      image.set<std::int32_t>(block + offsetof(Header, capacity), Memory().read<Header>(block).size);
-  };
-  builder.setRule({.shape = Shape::Sequence}, trace, normalize);
+  builder.setRule({.shape = Shape::Sequence}, trace);
 }
 
 }  // namespace rhizome::runtime

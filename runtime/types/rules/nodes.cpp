@@ -1,7 +1,6 @@
 // Rules for the containers made of nodes: lists, and the tree and the hash table inside maps and sets. A node is its
 // links and then one value.
 #include <algorithm>
-#include <bit>
 
 #include "runtime/types/key_order.hpp"
 #include "runtime/types/rules/keys.hpp"
@@ -72,8 +71,6 @@ auto countOfNodes(Offset countAt, bool hasAddressKeys) {
 
 /// Where the links are in a node of a red-black tree.
 struct TreeLinks {
-  enum class Colour : std::uint32_t { Red, Black };
-
   [[nodiscard]] Address successor(const Memory& memory, Address node) const {
     if (Address next = memory.read(node + right)) {
       while (const Address child = memory.read(next + left)) next = child;
@@ -93,19 +90,7 @@ struct TreeLinks {
     return nodes;
   }
 
-  /// Makes a subtree of `nodes` and returns its root. Only the last level, if it is incomplete, is red.
-  Address link(std::span<const Region> nodes, Address above, int blackLevels, ImageEditor& image) const {
-    if (nodes.empty()) return 0;
-    const std::size_t middle = nodes.size() / 2;
-    const Address root = nodes[middle].address;
-    image.set<Colour>(root + colour, blackLevels > 0 ? Colour::Black : Colour::Red);
-    image.set(root + parent, above);
-    image.set(root + left, link(nodes.first(middle), root, blackLevels - 1, image));
-    image.set(root + right, link(nodes.subspan(middle + 1), root, blackLevels - 1, image));
-    return root;
-  }
-
-  Offset colour, parent, left, right;
+  Offset parent, left, right;
 };
 
 }  // namespace
@@ -134,7 +119,7 @@ void describeTree(PlanBuilder& builder) {
   const Offset headerAt = header.offset();
   const Offset countAt = builder.addSelector(self["_M_node_count"]);
   const auto link = [&](std::string_view name) { return header[name].offset() - headerAt; };
-  const TreeLinks links{link("_M_color"), link("_M_parent"), link("_M_left"), link("_M_right")};
+  const TreeLinks links{link("_M_parent"), link("_M_left"), link("_M_right")};
   addLinks(builder, header);
 
   const auto trace = [=](const Memory& memory, Address at, Tracer& tracer) {
@@ -150,13 +135,6 @@ void describeTree(PlanBuilder& builder) {
       tracer.reach(nodeAt(node, plan));
     }
   };
-  // The shape of a tree depends on the order of insertion, so the copy is given the most balanced one.
-  const auto normalize = [=](Address at, ImageEditor& image) {
-    Contents nodes;
-    trace(Memory(), at, nodes);
-    const int blackLevels = std::bit_width(nodes.count() + 1) - 1;
-    image.set(at + headerAt + links.parent, links.link(nodes.regions(), at + headerAt, blackLevels, image));
-  };
   const auto following = [=](Address at, Address node) {
     if (node == 0) return load(hostBytes(at + headerAt + links.left));
     return node == load(hostBytes(at + headerAt + links.right)) ? 0 : links.successor(Memory(), node);
@@ -166,7 +144,7 @@ void describeTree(PlanBuilder& builder) {
   };
   const NodeChain chain{plan, countOfNodes(countAt, hasAddressKeys), following, sample};
   const Shape shape = isSet(self) ? Shape::Sequence : Shape::Map;
-  builder.setRule(keys.traits(shape, chain, keys.parts ? treeOrder(*keys.parts, headerAt) : nullptr), trace, normalize);
+  builder.setRule(keys.traits(shape, chain, keys.parts ? treeOrder(*keys.parts, headerAt) : nullptr), trace);
 }
 
 /// All nodes are on one list, and each bucket points to the node before its first.

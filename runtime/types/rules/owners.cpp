@@ -39,7 +39,6 @@ class OwningPointer {
   }
 
   [[nodiscard]] bool isArray() const { return isArray_; }
-  [[nodiscard]] std::uint64_t offset() const { return pointer_; }
 
  private:
   void traceArray(const Memory& memory, Region elements, Tracer& tracer) const {
@@ -109,10 +108,7 @@ void describeSharedPointer(PlanBuilder& builder) {
     const Address object = memory.read(at + pointerAt);
     if (object != 0 && !hasExpired(memory, at)) tracer.reach(placedAt(object, target));
   };
-  const auto normalize = [=](Address at, ImageEditor& image) {
-    if (hasExpired(Memory(), at)) image.set(at + pointerAt, 0);
-  };
-  builder.setRule({.shape = Shape::Pointer}, trace, normalize);
+  builder.setRule({.shape = Shape::Pointer}, trace);
 }
 
 /// From `make_shared`, which puts the object inside the control block.
@@ -159,10 +155,7 @@ void describePointingControlBlock(PlanBuilder& builder) {
   const auto trace = [owner](const Memory& memory, Address at, Tracer& tracer) {
     if (hasOwners(memory, at)) owner.trace(memory, at, tracer);
   };
-  const auto normalize = [pointerAt = owner.offset()](Address at, ImageEditor& image) {
-    if (!hasOwners(Memory(), at)) image.set(at + pointerAt, 0);
-  };
-  builder.setRule({.shape = Shape::Reference}, trace, normalize);
+  builder.setRule({.shape = Shape::Reference}, trace);
 }
 
 }  // namespace rhizome::runtime

@@ -40,10 +40,7 @@ void describeView(PlanBuilder& builder, const Member& data, const std::optional<
       throw InvalidObject("it has elements but its data is null");
     tracer.reach(elements);
   };
-  const auto normalize = [=](Address at, ImageEditor& image) {
-    if ((lengthAt ? Memory().read(at + *lengthAt) : fixedCount) == 0) image.set(at + dataAt, 0);
-  };
-  builder.setRule({.shape = Shape::Sequence}, trace, normalize);
+  builder.setRule({.shape = Shape::Sequence}, trace);
 }
 
 }  // namespace

@@ -63,7 +63,7 @@ std::vector<Part> allParts() {
                              {"launch", "overheads", launchOverhead},
                              {"mirrors", "overheads", mirrorCalls},
                              {"graph-memory", "overheads", graphMemory},
-                             {"round-trip", "overheads", graphRoundTrip},
+                             {"round-trip", "overheads", graphRoundTrips},
                              {"translation", "build", translationTime},
                              {"small-program", "build", smallProgramTime},
                              {"first-launch", "build", firstLaunches}});

@@ -29,7 +29,9 @@ void sanitizerCost(std::size_t index, const Setup& setup, Table& table);
 
 void mirrorCalls(const Setup& setup, Table& table);
 
-void graphRoundTrip(const Setup& setup, Table& table);
+void graphRoundTrips(const Setup& setup, Table& table);
+/// The peak memory of the graph at `index` of those, in this process.
+double roundTripPeak(std::size_t index, std::size_t count, bool makesRoundTrip);
 
 void translationTime(const Setup& setup, Table& table);
 void smallProgramTime(const Setup& setup, Table& table);

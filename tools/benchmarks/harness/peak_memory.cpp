@@ -11,6 +11,8 @@
 #include <iterator>
 #include <memory>
 
+#include "tools/benchmarks/harness/parts.hpp"
+
 namespace rhizome::benchmark {
 namespace {
 
@@ -37,9 +39,12 @@ void apply(Use use, const MirrorJob& job, const Device& device) {
 }  // namespace
 
 double peakInChild(const NamedMirrorJob& job, std::size_t count, Use use) {
-  if (!driverList.empty()) setenv("OCL_ICD_FILENAMES", driverList.c_str(), /*overwrite=*/1);
   const std::vector<NamedMirrorJob> jobs = measurableJobs();
-  const auto index = std::ranges::find(jobs, job.prepare, &NamedMirrorJob::prepare) - jobs.begin();
+  return peakInChild(std::ranges::find(jobs, job.prepare, &NamedMirrorJob::prepare) - jobs.begin(), count, use);
+}
+
+double peakInChild(std::size_t index, std::size_t count, Use use) {
+  if (!driverList.empty()) setenv("OCL_ICD_FILENAMES", driverList.c_str(), /*overwrite=*/1);
   const std::string command =
       fmt::format("/proc/{}/exe --peak-of {} {} {}", getpid(), index, count, static_cast<int>(use));
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> child(popen(command.c_str(), "r"), pclose);
@@ -49,6 +54,7 @@ double peakInChild(const NamedMirrorJob& job, std::size_t count, Use use) {
 }
 
 double peakInThisProcess(std::size_t index, std::size_t count, Use use) {
+  if (use >= Use::Graph) return roundTripPeak(index, count, use == Use::RoundTrip);
   const NamedMirrorJob named = measurableJobs().at(index);
   const Device device = use == Use::None ? Device::host() : Device::best();
   apply(use, named.prepare(count / 100), device);  // The driver's compiler is no part of it.

@@ -6,11 +6,13 @@
 
 namespace rhizome::benchmark {
 
-/// What is done with a job's objects once they are built.
-enum class Use { None, Run, Mirror };
+/// What is done with a job's objects once they are built. The last two are for the graphs of the round trips.
+enum class Use { None, Run, Mirror, Graph, RoundTrip };
 
 /// `job` is one of `mirrorJobs` or `linkedJobs`.
 double peakInChild(const NamedMirrorJob& job, std::size_t count, Use use);
+/// Likewise by its index.
+double peakInChild(std::size_t index, std::size_t count, Use use);
 /// The child's side. Throws if a result is wrong.
 double peakInThisProcess(std::size_t index, std::size_t count, Use use);
 

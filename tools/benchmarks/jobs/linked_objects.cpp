@@ -51,7 +51,7 @@ struct RHIZOME_KERNEL CountInTree {
 };
 
 struct RHIZOME_KERNEL WeighNeighbours {
-  explicit WeighNeighbours(std::size_t count) : network(randomNetwork(count)) {}
+  explicit WeighNeighbours(std::size_t count) : network(Network::random(count)) {}
   void gpuMethod() {
     Network::Node& node = *network.nodes[globalId()];
     if (node.first && node.second) node.weight += static_cast<float>(node.first->id - node.second->id);
