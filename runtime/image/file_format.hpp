@@ -21,7 +21,7 @@ enum class PlaceKind : std::uint8_t {
   Object,    ///< An object of the pointer's type.
   End,       ///< The end of an array of those.
   Bytes,     ///< The bytes of objects of another type.
-  Position,  ///< Somewhere in plain numbers or in unused storage, where there is no object for the pointer.
+  Position,  ///< Anywhere else: in unused storage, or in an object of another type, as after a cast.
 };
 
 /// Where a pointer leads. A region is the contents of one container, box, choice or block, numbered in the order of

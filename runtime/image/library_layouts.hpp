@@ -3,6 +3,7 @@
 
 #include <list>
 #include <map>
+#include <string_view>
 
 #include "runtime/support/address.hpp"
 
@@ -28,6 +29,8 @@ struct StringState {
   Address data;
   std::uint64_t length;
   std::uint64_t capacity;  ///< In a short string, the start of the characters.
+
+  [[nodiscard]] std::string_view text() const { return {reinterpret_cast<const char*>(hostBytes(data)), length}; }
 };
 
 struct BitsState {

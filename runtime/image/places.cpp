@@ -37,7 +37,7 @@ class Locator {
     switch (kind_) {
       case PlaceKind::Object: return isOfType && rest == 0 && wanted_.count <= count - index;
       case PlaceKind::End: return isOfType && index == count;
-      case PlaceKind::Position: return type.isUnchanged && type.isAnyBytes;
+      case PlaceKind::Position: return type.isUnchanged;
       case PlaceKind::Bytes: break;
     }
     if (!type.isUnchanged || !mayOverlay(type, count)) return false;

@@ -69,6 +69,7 @@ std::vector<Region> ArrayRegions::cover(const Region& pointer, const Allocation&
   if (elements == Elements::Unknown && (hasOthers || array.address != start || array.end() != memory.end))
     elements = Elements::Mixed;
   array.mayBeUninitialized = true;
+  array.isGuessed = elements == Elements::Mixed;
   array.isBookkeeping = hasOthers && element.isFlat();
 
   std::vector<Region> regions;

@@ -41,8 +41,9 @@ struct Region {
   Address from = 0;
   /// The host's address of the standard memory resource that this block came from, if it did.
   Address resource : 56 = 0;
-  std::uint8_t allocatorAlignmentBits : 8 = 0;  ///< Its allocator may align it more than its type asks.
-  std::uint32_t parent = format::none;          ///< The region that holds that slot.
+  std::uint8_t allocatorAlignmentBits : 7 = 0;  ///< Its allocator may align it more than its type asks.
+  bool isGuessed : 1 = false;           ///< It lies among other data, and only looks like more elements of an array.
+  std::uint32_t parent = format::none;  ///< The region that holds that slot.
   Ownership ownership = Ownership::Root;
   format::BlockHeader::Form form = format::BlockHeader::Form::Object;  ///< Of the block that it is, or lies in.
   bool isConst : 1 = false;

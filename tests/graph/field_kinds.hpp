@@ -155,12 +155,14 @@ struct KeepsItsObject {
 
 /// What the pointers of the next two lead to, outside their graphs.
 struct Outside {
-  Link first{1, &second}, second{2, &first};
+  std::unique_ptr<Link> first = std::make_unique<Link>(Link{1}), second = std::make_unique<Link>(Link{2, first.get()});
   std::vector<float> samples{1, 2, 3, 4};
   std::list<int> list{1, 2, 3};
   std::set<int> set{1, 2, 3, 4};
   std::forward_list<int> chain{4, 5};
-  Box box;
+  std::unique_ptr<Box> box = std::make_unique<Box>();
+
+  Outside() { first->next = second.get(); }
 
   static Outside& instance() {
     static Outside outside;
@@ -182,12 +184,12 @@ struct Pointers {
   std::string_view word = std::string_view(text).substr(4);
   std::span<Link, 2> fixed{links};
   void* anything = &optional;
-  Link* ring = &Outside::instance().first;
-  Named* base = &Outside::instance().box;
+  Link* ring = Outside::instance().first.get();
+  Named* base = Outside::instance().box.get();
   std::span<const float> samples = Outside::instance().samples;
   std::span<const std::byte> bytes = std::as_bytes(samples);
-  std::unique_ptr<Link, KeepsItsObject> borrowed{&Outside::instance().second};
-  std::shared_ptr<Link> sharedBorrowed{&Outside::instance().first, KeepsItsObject()};
+  std::unique_ptr<Link, KeepsItsObject> borrowed{Outside::instance().second.get()};
+  std::shared_ptr<Link> sharedBorrowed{Outside::instance().first.get(), KeepsItsObject()};
   std::set<Link*> byAddress{&links[0], &links[1]};
 };
 

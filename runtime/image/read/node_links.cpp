@@ -53,7 +53,7 @@ class Keys {
   } catch (const std::exception& error) {
     throw FormatError(fmt::format("the comparator or hash of a '{}' threw: {}", type_.stored->name, error.what()));
   }
-  [[nodiscard]] std::string_view textOf(Address node) const { return stateAt<std::string>(node + valueAt_); }
+  [[nodiscard]] std::string_view textOf(Address node) const { return stateAt<StringState>(node + valueAt_).text(); }
   [[nodiscard]] std::uint64_t integerOf(Address node) const {
     std::uint64_t bits = 0;
     copyBytes(reinterpret_cast<std::byte*>(&bits), hostBytes(node + valueAt_), key_.size);

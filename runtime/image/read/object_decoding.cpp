@@ -38,7 +38,8 @@ void Decoder::block() {
     if (resized && (resized != &type || header.source.isEmbedded()))
       throw FormatError(
           fmt::format("the size of '{}' has changed, and one lies among other data", resized->stored->name));
-    size += count * type.size;
+    // A later traversal tells the header of a lone list from its nodes by the size of its block.
+    size += count * type.size + (type.nodes.isLone && type.variety == Variety::List ? 1 : 0);
     alignment = std::max(alignment, type.alignment);
   }
 

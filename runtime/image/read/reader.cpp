@@ -18,7 +18,8 @@ namespace {
 
 /// Exchanges the components of the path at `at` with those of `other`.
 void swapComponents(const Codec& type, Address at, std::filesystem::path& other) {
-  std::swap(stateAt<Address>(at + type.stateAt), stateAt<Address>(addressOf(&other) + type.stateAt));
+  std::ranges::swap_ranges(std::span(hostBytes(at + type.stateAt), sizeof(Address)),
+                           std::as_writable_bytes(std::span(&other, 1)).subspan(type.stateAt));
 }
 
 class GraphReader {
@@ -76,7 +77,7 @@ class GraphReader {
 
   void construct(const BuiltPart& part) {
     for (const auto& [at, type] : part.paths) {
-      std::filesystem::path parsed(stateAt<std::string>(at + type->members[0].offset));
+      std::filesystem::path parsed(stateAt<StringState>(at + type->members[0].offset).text());
       swapComponents(*type, at, parsed);
     }
     for (const Construction& next : part.constructions) {

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "runtime/image/places.hpp"
+#include "runtime/image/write/part.hpp"
 #include "runtime/types/rules/rules.hpp"
 
 namespace rhizome::runtime::image {
@@ -25,6 +26,8 @@ struct Objects {
   bool isBorrowed = false;  ///< No owner will write them.
   bool isEmbedded = false;
   std::uint32_t region = 0;
+  bool mayHost = true;
+  bool isGuessed = false;  ///< Only a guessed element leads to them, so they are likely to be something else.
 
   [[nodiscard]] bool has(const Run& inner, PlaceKind kind, const Wanted& wanted) const {
     return run.bytes().contains(inner.bytes()) &&
@@ -40,38 +43,48 @@ class SegmentPlan {
     if (allBytes) open_.push_back(runs.emplace_back(&(allBytes_ = *allBytes)));
     for (Objects& next : objects) {
       std::erase_if(open_, [&](const Objects* earlier) { return earlier->run.end() <= next.run.at; });
+      if (next.isBorrowed && isCovered(next.run)) continue;
       if (!next.isBorrowed || accept(next)) open_.push_back(&next);
     }
   }
 
   std::vector<Objects*> runs;
   std::vector<Objects*> embedded;
-  bool hasConflict = false;  ///< Objects of different types overlap in part.
+  std::vector<const Objects*> dropped;  ///< They fit nowhere, as after a cast. Their pointers keep only a position.
+  bool hasConflict = false;             ///< Objects of different types overlap in part.
 
  private:
-  /// Returns whether they must be written in their own right. If they fit nowhere, their pointer is refused later.
-  bool accept(Objects& next) {
-    const Run& run = next.run;
+  [[nodiscard]] bool isCovered(const Run& run) const {
     const Wanted wanted{run.type, run.count, /*isConst=*/true};
     const auto covers = [&](const Objects* outer) {
       return outer->has(run, PlaceKind::Object, wanted) || outer->has(run, PlaceKind::Bytes, wanted);
     };
-    if (std::ranges::any_of(open_, covers)) return false;
+    return std::ranges::any_of(open_, covers);
+  }
+
+  bool drop(const Objects& objects) {
+    if (!objects.isGuessed) dropped.push_back(&objects);
+    return false;
+  }
+
+  /// Returns whether they must be written in their own right.
+  bool accept(Objects& next) {
+    const Run& run = next.run;
     for (Objects* outer : open_ | std::views::reverse) {
       if (outer->isBorrowed && outer->run.type == run.type && (run.at - outer->run.at) % run.type->size == 0) {
         outer->run.count = (run.end() - outer->run.at) / run.type->size;
         return false;
       }
-      if (outer->has(run, PlaceKind::Bytes, Wanted::storage(run.bytes().size()))) {
+      if (outer->mayHost && !next.isGuessed && outer->has(run, PlaceKind::Bytes, Wanted::storage(run.bytes().size()))) {
         embedded.push_back(&next);
         return next.isEmbedded = true;
       }
-      if (outer->isEmbedded) return false;
+      if (outer->isEmbedded) return drop(next);
     }
-    if (isOwned_) return false;
+    if (isOwned_) return drop(next);
     if (!runs.empty() && runs.back()->run.end() > run.at) {
       hasConflict = hasConflict || runs.back()->run.end() < run.end();
-      return false;
+      return drop(next);
     }
     runs.push_back(&next);
     return true;
@@ -88,6 +101,9 @@ class LooseBlockFinder {
       : types_(types), layout_(layout), regions_(layout.regions()) {}
 
   LooseBlocks find() && {
+    for (const Region& region : regions_)
+      isGuessed_.push_back(region.parent != format::none &&
+                           (isGuessed_[region.parent] || regions_[region.parent].isGuessed));
     std::vector<bool> isDone(layout_.segments().size());
     for (std::uint32_t index = 0; index < regions_.size(); ++index) {
       const Region& region = regions_[index];
@@ -115,13 +131,45 @@ class LooseBlockFinder {
     return {&types_[plan.typeId], region.address, region.count};
   }
 
+  [[nodiscard]] bool isTextOrBits(const Region& region) const {
+    if (region.isBorrowed() || region.parent == format::none || !region.plan->isDense) return false;
+    const Region& holder = regions_[region.parent];
+    return std::ranges::any_of(holder.plan->slots, [&](const Slot& slot) {
+      return slot.offset == (region.from - holder.address) % holder.plan->size &&
+             (slot.rule->shape() == Rule::Shape::Text || slot.rule->shape() == Rule::Shape::Bits);
+    });
+  }
+
+  /// An object that is not written in its own right must not hold an address where the objects around it have none.
+  void refuseLostPointers(std::uint32_t segment, std::span<const Objects* const> dropped) const {
+    if (dropped.empty()) return;
+    std::unordered_set<std::uint32_t> isDropped;
+    for (const Objects* objects : dropped) isDropped.insert(objects->region);
+    AddressSet written;
+    for (const std::uint32_t index : layout_.regionsOf(segment))
+      if (!isDropped.contains(index))
+        forEachWordOffset(regions_[index],
+                          [&](std::uint64_t offset) { written.insert(regions_[index].address + offset, 0); });
+    for (const Objects* objects : dropped) {
+      const Region& region = regions_[objects->region];
+      forEachWord(
+          region, hostBytes(region.address), [&](std::uint64_t offset, Word::Kind kind, Address value, Address) {
+            const bool isAddress = value != 0 && (kind != Word::Kind::Object || layout_.find(value) != format::none);
+            if (isAddress && !written.contains(region.address + offset, 0))
+              throw Unwritable{region.from,
+                               "it leads to an object with pointers that lies in a transient member, or overlaps one "
+                               "of another type"};
+          });
+    }
+  }
+
   [[nodiscard]] std::vector<Objects> objectsIn(std::uint32_t segment) const {
     std::vector<Objects> objects;
     for (const std::uint32_t index : layout_.regionsOf(segment)) {
       const Region& region = regions_[index];
       const bool isBorrowed = (region.ownership == Ownership::Root || region.isBorrowed()) && !isOfLoneChain(region);
       if (const Run run = runOf(region); run.type)
-        objects.push_back({run, isBorrowed, isTakenFromArena(region), index});
+        objects.push_back({run, isBorrowed, isTakenFromArena(region), index, !isTextOrBits(region), isGuessed_[index]});
     }
     std::ranges::sort(objects, {}, [](const Objects& one) {
       return std::tuple(one.run.at, ~one.run.end(), one.isBorrowed, ~one.run.type->nesting, one.region);
@@ -158,6 +206,7 @@ class LooseBlockFinder {
       objects = objectsIn(number);
       plan.emplace(objects, isOwned, Objects{{&types_.byte(), segment.address, segment.used}, true});
     }
+    refuseLostPointers(number, plan->dropped);
     if (!isOwned) addBlock(number, plan->runs);
     std::ranges::sort(plan->embedded, {}, &Objects::region);
     for (const Objects* guest : plan->embedded) {
@@ -229,6 +278,7 @@ class LooseBlockFinder {
   const HostTypes& types_;
   const Layout& layout_;
   std::span<const Region> regions_;
+  std::vector<bool> isGuessed_;
   std::vector<const Region*> lone_;
   LooseBlocks found_;
 };

@@ -30,6 +30,7 @@ struct LooseBlocks {
   std::deque<Address> heads;                ///< Stand in for the forward lists whose nodes only iterators reach.
 };
 
+/// Throws `Unwritable`.
 LooseBlocks findLooseBlocks(const HostTypes& types, const Layout& layout);
 
 }  // namespace rhizome::runtime::image

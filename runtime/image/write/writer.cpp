@@ -147,7 +147,8 @@ class ImageWriter {
   }
 
   [[noreturn]] void refuse(const Layout& layout, const Unwritable& value) const {
-    const Paths paths(types_.plans(), Memory(), layout.regions());
+    const Memory host;
+    const Paths paths(types_.plans(), host, layout.regions());
     const std::optional<std::string> path = paths.find(value.at, PathEnd::Value);
     throwRefusal(path.value_or(""), CopyError(value.reason));
   }
