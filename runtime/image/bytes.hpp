@@ -26,7 +26,7 @@ inline void require(bool condition, const char* fault) {
 }
 
 /// Most values are a few bytes long, and a call of `memcpy` would take longer than the copy.
-inline void copyBytes(std::byte* to, const std::byte* from, std::uint64_t size) {
+[[gnu::always_inline]] inline void copyBytes(std::byte* to, const std::byte* from, std::uint64_t size) {
   const auto copyEnds = [&](auto piece) {
     std::memcpy(to, from, sizeof piece);
     std::memcpy(to + size - sizeof piece, from + size - sizeof piece, sizeof piece);

@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <variant>
 
+#include "runtime/support/thread_pool.hpp"
 #include "tests/graph/copies.hpp"
 
 namespace rhizome::testing {
@@ -90,6 +91,31 @@ TEST(Images, OfEqualGraphsAreEqual) {
 
   ++worn->shared->size;
   EXPECT_FALSE(sameBytes(serialize(plain), serialize(*worn)));
+}
+
+/// Large enough to be cut into many parts, and for its nodes to be listed by several threads.
+struct Large {
+  std::vector<double> numbers = std::vector<double>(100'000, 0.5);
+  std::map<int, short> map;
+  std::unordered_map<int, short> table;
+  std::deque<std::shared_ptr<int>> shared;
+
+  explicit Large(int step) {
+    constexpr int count = 33'013;
+    for (int index = 0; index < count; ++index) map[index * step % count] = table[index] = 1;
+    for (int index = 0; index < 9000; ++index)
+      shared.push_back(index % 3 == 2 ? shared[index / 2] : std::make_shared<int>(index));
+  }
+};
+
+TEST(Images, DoNotDependOnTheNumberOfThreads) {
+  const Large rising(1);
+  const Image image = serialize(rising);
+  const auto copy = deserialize<Large>(image);
+  EXPECT_TRUE(copy->numbers == rising.numbers && copy->map == rising.map && rising.table == copy->table);
+  EXPECT_TRUE(copy->shared[8999] == copy->shared[4499] && *copy->shared[8998] == 8998);
+  const runtime::SerialScope oneThread;
+  EXPECT_TRUE(sameBytes(image, serialize(Large(77))));
 }
 
 TEST(Images, DoNotDependOnWhereObjectsLie) {

@@ -204,6 +204,31 @@ TEST(Pointers, SmartOnesKeepTheirOwners) {
   EXPECT_TRUE(copy->watcher.expired());
 }
 
+TEST(Pointers, TheRootMayBeAPartOfWhatItOwns) {
+  struct Family {
+    struct Child {
+      std::shared_ptr<Family> family;
+    };
+    std::vector<Child> children;
+  };
+  const auto family = std::make_shared<Family>();
+  family->children = {{}, {family}};
+  const auto copy = copyOf(family->children[1]);
+  EXPECT_EQ(copy.get(), &copy->family->children[1]);
+  family->children.clear();
+}
+
+TEST(Pointers, OneThatWasCastKeepsItsPlace) {
+  struct Cast {
+    std::string text = longText();
+    RHIZOME_TRANSIENT int hits = 0;
+    char* bytes = reinterpret_cast<char*>(&text) + 8;
+    int* toHits = &hits;
+  };
+  const auto copy = deserialize<Cast>(serialize(Cast()));
+  EXPECT_TRUE(copy->bytes == reinterpret_cast<char*>(&copy->text) + 8 && copy->toHits == &copy->hits);
+}
+
 TEST(Pointers, SharedFromThisFindsTheCopy) {
   struct Self : std::enable_shared_from_this<Self> {};
   const auto copy = copyOf(std::make_shared<Self>());

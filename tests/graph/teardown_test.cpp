@@ -59,6 +59,78 @@ TEST(Teardown, FollowsWhatTheCopyOwnsNow) {
   EXPECT_EQ(taken->text, loose.text);
 }
 
+/// Says in `ended` which objects' destructors have run.
+struct Noisy {
+  static inline std::string ended;
+
+  explicit Noisy(char name = '0') : name(name) {}
+  Noisy(const Noisy&) = delete;
+  Noisy(Noisy&& other) noexcept : name(std::exchange(other.name, ' ')) {}
+  ~Noisy() { ended += name == ' ' ? "" : std::string(1, name); }
+
+  char name;
+};
+
+struct Stage {
+  virtual ~Stage() = default;
+  Noisy noisy;
+  std::string text = longText();
+  std::unique_ptr<Stage> child;
+  std::shared_ptr<Stage> peer;
+  std::optional<Noisy> optional;
+  std::map<int, Noisy> map;
+  std::vector<Noisy> vector;
+};
+
+template <class Owner>
+Owner named(char name, Owner stage) {
+  stage->noisy.name = name;
+  return stage;
+}
+
+TEST(Teardown, DestroysWhatWasAddedAndNothingElse) {
+  Stage root;
+  root.child = std::make_unique<Stage>();
+  root.child->child = std::make_unique<Stage>();
+  root.peer = std::make_shared<Stage>();
+  root.peer->peer = root.peer;
+  root.map.emplace(1, '0');
+  root.vector.emplace_back('g');
+  std::optional copy = deserialize<Stage>(serialize(root));
+  root.peer->peer.reset();
+
+  Stage& loaded = **copy;
+  loaded.child->child.reset();  // The next may have its address.
+  loaded.child->child = named('a', std::make_unique<Stage>());
+  loaded.peer->child = named('b', std::make_unique<Stage>());
+  loaded.child->peer = named('c', std::make_shared<Stage>());
+  loaded.child->peer->peer = loaded.peer;
+  loaded.peer->child->peer = named('d', std::make_shared<Stage>());
+  loaded.peer->child->peer->peer = loaded.peer->child->peer;
+  loaded.optional.emplace('e');
+  loaded.map.emplace(2, 'f');
+  loaded.vector.emplace_back('h');  // A constructor moves the first to the new block.
+  Noisy::ended.clear();
+  copy.reset();
+  std::ranges::sort(Noisy::ended);
+  EXPECT_EQ(Noisy::ended, "abcdefgh");
+}
+
+TEST(Teardown, LetsAnAddedObjectFreeWhatItHasTakenOver) {
+  struct Samples {
+    explicit Samples(std::size_t count) : first(new float[count]()) {}
+    Samples(Samples&& other) noexcept : first(std::exchange(other.first, nullptr)) {}
+    ~Samples() { delete[] first; }
+    float* first;
+  };
+  std::vector<Samples> original;
+  original.emplace_back(3);
+  original[0].first[2] = 5;
+  const auto copy = copyOf(original);
+  copy->emplace_back(4);
+  EXPECT_EQ(copy->front().first[2], 5);
+}
+
 TEST(Teardown, FreesCyclesOfSharedPointers) {
   const auto first = std::make_shared<Cell>();
   first->peer = std::make_shared<Cell>();

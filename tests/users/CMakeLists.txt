@@ -7,7 +7,7 @@ set_tests_properties(Users.Install PROPERTIES FIXTURES_SETUP installed)
 set(run Python3::Interpreter -B -m unittest)
 set(tests
   packages_test.FindPackage packages_test.Makefile packages_test.DebianPackage packages_test.Refusals
-  packages_test.Configurations sources_test.Sources insight_test.Insight manual_test.Manual)
+  packages_test.Configurations sources_test.Sources insight_test.Insight images_test.Images manual_test.Manual)
 if(RHIZOME_MPI)
   list(APPEND tests mpi_test.Mpi)
 endif()

@@ -59,6 +59,10 @@ Decoder::Decoder(GraphUnderConstruction& graph, std::size_t part)
 
 void Decoder::readPart() {
   const PartKind kind = part_.stored.kind;
+  if (kind == PartKind::Blocks) {
+    part_.regions.reserve(part_.stored.count);
+    built_.looseBlocks.reserve(part_.stored.count);
+  }
   for (std::uint64_t index = 0; kind <= PartKind::SharedObjects && index < part_.stored.count; ++index) {
     owner_ = part_.firstObject + index;
     kind == PartKind::Blocks ? block() : sharedObject(graph_.sharedObjects()[owner_]);
@@ -103,7 +107,8 @@ void Decoder::value(const Codec& type, Address at) {
     case Kind::Unsigned:
     case Kind::Float: {
       const Bits bits = convertedNumber(type);
-      return copyBytes(hostBytes(at), reinterpret_cast<const std::byte*>(&bits), type.size);
+      std::memcpy(hostBytes(at), &bits, type.size);
+      return;
     }
     case Kind::Array:
       if (type.stored->count == 0) in_.take(1);

@@ -55,10 +55,10 @@ class Keys {
   }
   [[nodiscard]] std::string_view textOf(Address node) const { return stateAt<StringState>(node + valueAt_).text(); }
   [[nodiscard]] std::uint64_t integerOf(Address node) const {
-    std::uint64_t bits = 0;
-    copyBytes(reinterpret_cast<std::byte*>(&bits), hostBytes(node + valueAt_), key_.size);
+    // A node's value starts a word, so a whole one can be read.
     const unsigned unused = 64 - key_.size * CHAR_BIT;
-    return key_.kind == Kind::Signed ? static_cast<std::int64_t>(bits << unused) >> unused : bits;
+    const std::uint64_t bits = load(hostBytes(node + valueAt_)) << unused;
+    return key_.kind == Kind::Signed ? static_cast<std::int64_t>(bits) >> unused : bits >> unused;
   }
 
   Address container_;

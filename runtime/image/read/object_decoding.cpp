@@ -77,7 +77,8 @@ Elements Decoder::allocateLooseBlock(const StoredBlock& header, std::uint64_t si
     return {.at = at, .owner = owner_, .isLoose = host.isLoose};
   }
   require(source.origin <= Origin::Malloc, "a block has an unknown source");
-  part_.image.reserve(1, std::uint64_t{1} << source.alignmentBits);
+  if (const std::uint64_t asked = std::uint64_t{1} << source.alignmentBits; asked > alignment)
+    part_.image.reserve(1, asked);
   const BlockForm form{std::max<std::uint8_t>(source.alignmentBits, std::countr_zero(alignment)),
                        static_cast<format::BlockHeader::Form>(source.origin), false, 0, header.skew + size};
   const Address block = built_.allocate(form.size, form);

@@ -99,6 +99,9 @@ class GraphReader {
   void handOver(const LinkedRoot& root) {
     OwnedObjects& contents = result_->contents;
     std::size_t blockCount = 0;
+    std::size_t objectCount = 0;
+    for (const BuiltPart& part : graph_.parts) objectCount += part.looseObjects.size();
+    contents.objects.reserve(objectCount);
     for (const BuiltPart& part : graph_.parts) {
       contents.objects.insert(contents.objects.end(), part.looseObjects.begin(), part.looseObjects.end());
       for (const auto& [at, type] : part.destructibles) result_->noteLoaded(at, type);

@@ -156,11 +156,6 @@ void Encoder::value(const Codec& type, Address at) {
   }
 }
 
-void Encoder::copy(Address from, std::uint64_t size) {
-  out_.bytes(hostBytes(from), size);
-  if (hasEmbeddings_) context_.embeddings.clearUnwritten(from, out_.written().last(size));
-}
-
 void Encoder::members(const Codec& type, Address at) {
   for (const auto& [offset, bytes, member] : type.steps) {
     if (!member)

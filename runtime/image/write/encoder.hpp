@@ -52,7 +52,10 @@ class Encoder {
   };
 
   void value(const Codec& type, Address at);
-  void copy(Address from, std::uint64_t size);
+  [[gnu::always_inline]] void copy(Address from, std::uint64_t size) {
+    out_.bytes(hostBytes(from), size);
+    if (hasEmbeddings_) context_.embeddings.clearUnwritten(from, out_.written().last(size));
+  }
   void members(const Codec& type, Address at);
   void bitField(const CodecMember& member, Address at);
   void record(const Codec& type, Address at);

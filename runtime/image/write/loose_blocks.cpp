@@ -104,6 +104,7 @@ class LooseBlockFinder {
     for (const Region& region : regions_)
       isGuessed_.push_back(region.parent != format::none &&
                            (isGuessed_[region.parent] || regions_[region.parent].isGuessed));
+    found_.separate.reserve(layout_.segments().size());
     std::vector<bool> isDone(layout_.segments().size());
     for (std::uint32_t index = 0; index < regions_.size(); ++index) {
       const Region& region = regions_[index];

@@ -24,7 +24,7 @@ struct LooseBlock {
 };
 
 struct LooseBlocks {
-  std::vector<LooseBlock> separate;  ///< In an order that depends only on the graph's shape, like the next.
+  PooledVector<LooseBlock> separate;  ///< In an order that depends only on the graph's shape, like the next.
   std::vector<LooseBlock> embedded;
   std::vector<AddressRange> embeddedBytes;  ///< Of those, and of the blocks that containers took from arenas.
   std::deque<Address> heads;                ///< Stand in for the forward lists whose nodes only iterators reach.

@@ -128,6 +128,7 @@ void PartWriter::runJobs() {
 void PartWriter::run(const Job& job) {
   OutputPart& part = parts_[job.part];
   Encoder encoder(context_, part);
+  if (!job.blocks.empty()) part.regions.reserve(job.blocks.size());
   for (const LooseBlock& block : job.blocks) encoder.writeBlock(block);
   part.stored.count += job.blocks.size();
   encoder.writeSharedObjects(numbers_.controlBlocks().subspan(job.firstShared, job.sharedCount));

@@ -176,12 +176,12 @@ class ImageWriter {
 }  // namespace
 
 bool haveEqualImages(const TypeHandle& handle, Address first, Address second) {
-  const auto digestOf = [&](Address object) {
-    const std::unique_ptr<PartWriter> parts = ImageWriter(handle, object).writeOwners(PartWriter::Goal::Digest);
-    return parts ? std::optional(parts->digest()) : std::nullopt;
-  };
-  const std::optional digest = digestOf(first);
-  return digest && digest == digestOf(second);
+  std::array<std::optional<std::array<std::uint64_t, 2>>, 2> digests;
+  inParallel(digests.size(), [&](std::uint64_t side) {
+    if (const auto parts = ImageWriter(handle, side == 0 ? first : second).writeOwners(PartWriter::Goal::Digest))
+      digests.at(side) = parts->digest();
+  });
+  return digests[0] && digests[0] == digests[1];
 }
 
 }  // namespace rhizome::runtime::image
