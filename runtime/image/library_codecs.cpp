@@ -21,7 +21,7 @@ NodeLayout nodesOf(Variety container, const format::Type& value, bool cachesHash
 }
 
 /// The user may specialize `std::less` or `std::hash` for a type of their own, and overload `<` for an enum.
-NativeKey nativeKeyOf(const Member& container, std::size_t functor, bool hasFunction) {
+NativeKey nativeKeyOf(const Member& container, std::size_t functor) {
   const format::Type& key = container.argumentType(0);
   const format::Type& called = container.argumentType(functor);
   static const std::set<std::string_view> standard{"std::less", "std::greater", "std::hash"};
@@ -34,9 +34,8 @@ NativeKey nativeKeyOf(const Member& container, std::size_t functor, bool hasFunc
   const bool isInteger =
       key.kind == format::Kind::Bool || key.kind == format::Kind::Signed || key.kind == format::Kind::Unsigned;
   if (!isInteger || key.size > sizeof(std::uint64_t) || key.isDataMemberPointer) return NativeKey::None;
-  return key.isEnum && (hasFunction || (called.fields.empty() && !called.name.ends_with("<void>")))
-             ? NativeKey::None
-             : NativeKey::Integer;
+  const bool isStandardHash = called.libraryName == "std::hash" && !called.fields.empty();
+  return !key.isEnum || isStandardHash ? NativeKey::Integer : NativeKey::None;
 }
 
 /// Without its arguments, which change when a key is widened.
@@ -260,7 +259,7 @@ void CodecBuilder::buildAssociation(const Draft& draft, Variety variety, const M
   const bool isTree = variety == Variety::Tree;
   const std::size_t functor = isTree ? 3 : 5;
   codec.keys.function = reinterpret_cast<format::KeyFunction*>(host_.module().address(codec.type->keys));
-  codec.keys.native = nativeKeyOf(inner, functor, codec.keys.function != nullptr);
+  codec.keys.native = nativeKeyOf(inner, functor);
   codec.keys.isDescending = inner.argumentType(functor).libraryName == "std::greater";
   codec.keys.isUnique = codec.type->libraryName.find("multi") == std::string::npos;
   codec.keys.isSet = codec.type->libraryName.ends_with("set");
@@ -279,8 +278,7 @@ void CodecBuilder::buildAssociation(const Draft& draft, Variety variety, const M
                   codec.stateAt + offsetof(HashState, bucketCount));
   draft.addMember("max_load_factor", number(Kind::Float, "float", 4),
                   codec.stateAt + offsetof(HashState, maxLoadFactor));
-  // Whether a program has a key function must not change its images.
-  if (nativeKeyOf(inner, functor, /*hasFunction=*/false) == NativeKey::None && !plan.rule->keyOrder())
+  if (codec.keys.native == NativeKey::None && !plan.rule->keyOrder())
     draft.stored.hashes = cachesHash ? StoredHashes::Codes : StoredHashes::Buckets;
 }
 

@@ -24,7 +24,7 @@ class Images(Project):
             "closure": "member 'action' of 'Callback', it holds a '(lambda",
             "enumerator": "member 'level' of 'Gauge', 'Level' no longer has the enumerator 'High'",
             "subclass": "member 'shape' of 'Drawing', it holds a 'Gone'",
-            "pointer": "a 'int *' leads into a 'Cursor'",
+            "pointer": "leads to member 'target' of 'Cursor', which has been removed",
             "base": "member 'Base' of 'Rebased' is a base that it did not have",
             "union": "member 'value' of 'Punned::Either'",
             "heap": "member 'rights' of 'Waiting'",

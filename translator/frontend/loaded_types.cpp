@@ -47,6 +47,11 @@ bool callsMethod(const clang::CXXRecordDecl& record, llvm::ArrayRef<llvm::String
 
 /// Whether the comparator or the hash of a map or a set is known to compile.
 bool canExamineKeys(const clang::CXXRecordDecl& container) {
+  const clang::TemplateArgumentList& arguments = argumentsOf(container);
+  const clang::CXXRecordDecl* comparator = arguments[arguments.size() - 2].getAsType()->getAsCXXRecordDecl();
+  if (arguments[0].getAsType()->isEnumeralType() && comparator &&
+      llvm::is_contained({"std::less", "std::greater"}, libraryNameOf(*comparator)))
+    return true;
   return callsMethod(container, {"find", "count", "equal_range", "_M_lower_bound", "_M_get_insert_unique_pos",
                                  "_M_get_insert_equal_pos", "_M_hash_code"});
 }

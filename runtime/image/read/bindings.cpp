@@ -11,6 +11,8 @@ namespace {
 
 /// Errors that start like this name the member that is at fault.
 constexpr std::string_view memberPrefix = "member '";
+/// Many types may repeat one error, whose names are the image's to choose.
+constexpr std::size_t longestError = 1000;
 
 std::string aboutMember(const Codec& record, const StoredMember& member, std::string_view fault) {
   return fmt::format("{}{}' of '{}' {}", memberPrefix, member.name, record.stored->name, fault);
@@ -138,6 +140,7 @@ void Bindings::finish() {
       codec->error = fmt::format("the elements of a '{}' may compare differently now", codec->stored->name);
   }
   spreadErrors(fresh);
+  uses_ = {};
 }
 
 void Bindings::match(Codec& codec, const Codec& host) {
@@ -247,13 +250,15 @@ void Bindings::spreadErrors(std::span<Codec* const> fresh) {
     for (const auto& [user, member] : uses_[&failed]) {
       if (!user->error.empty()) continue;
       const std::string& now = host_[failed.index].stored->name;
-      if (failed.error.starts_with(memberPrefix) || !member || !isUsersClass(*user))
-        user->error = failed.error;
+      const std::string cause = failed.error.substr(0, longestError);
+      if (cause.starts_with(memberPrefix) || !member || !isUsersClass(*user))
+        user->error = cause;
       else if (failed.stored->name != now)
         user->error =
-            aboutMember(*user, *member->stored, fmt::format("was a '{}', and is now a '{}'", failed.stored->name, now));
+            aboutMember(*user, *member->stored,
+                        fmt::format("was a '{}', and is now a '{}'", failed.stored->name.substr(0, longestError), now));
       else
-        user->error = aboutMember(*user, *member->stored, "cannot be converted: " + failed.error);
+        user->error = aboutMember(*user, *member->stored, "cannot be converted: " + cause);
       pending.push_back(user);
     }
   }

@@ -41,7 +41,7 @@ class Bindings {
   std::deque<Codec> codecs_;
   std::map<std::pair<TypeIndex, TypeIndex>, Codec*> pairs_;
   std::vector<Codec*> unfinished_;
-  std::unordered_map<const Codec*, std::vector<Use>> uses_;
+  std::unordered_map<const Codec*, std::vector<Use>> uses_;  ///< By the codecs that are being finished.
   std::vector<const Codec*> pointees_;  ///< By stored type: what the first pointer to it now points to.
   std::vector<const Codec*> named_;
   const Codec* root_ = nullptr;

@@ -134,7 +134,7 @@ class Linker {
     const std::optional<Address> address = locate(region, place.offset, place.kind, wanted);
     // Only the end of an empty container is null.
     if (!address || (*address == 0 && place.kind != PlaceKind::End && place.kind != PlaceKind::Position))
-      reject(pointer, region);
+      reject(pointer, region, place.offset);
     return *address;
   }
 
@@ -149,12 +149,25 @@ class Linker {
     store(hostBytes(at), stateAt<DequeState>(headerOf(region)).start.advancedBy(place.offset, region.type->size));
   }
 
-  [[noreturn]] static void reject(const Codec& pointer, const Elements& region) {
+  [[noreturn]] static void reject(const Codec& pointer, const Elements& region, std::uint64_t offset = 0) {
     if (!region.type->error.empty()) throw FormatError(region.type->error);
-    throw FormatError(fmt::format("a '{}' leads into a '{}', where {}", pointer.stored->name, region.type->stored->name,
-                                  region.type->isSkipped
-                                      ? "a member that owned it has been removed"
-                                      : "the member that it meant has been removed or has another type"));
+    std::string target = fmt::format("a '{}'", region.type->stored->name);
+    for (const Codec* outer = region.type; outer && !outer->isSkipped && outer->kind != Kind::Opaque;) {
+      offset %= std::max<std::uint64_t>(outer->stored->size, 1);
+      const auto member = std::ranges::find_if(
+          outer->members, [&](const CodecMember& one) { return offset - one.stored->offset < one.type->stored->size; });
+      if (outer->kind != Kind::Record || member == outer->members.end()) {
+        outer = outer->kind == Kind::Array ? outer->element : nullptr;
+        continue;
+      }
+      if (outer->stored->family.empty())
+        target = fmt::format("member '{}' of '{}'", member->stored->name, outer->stored->name);
+      offset -= member->stored->offset;
+      outer = member->type;
+    }
+    throw FormatError(fmt::format(
+        "a '{}' leads to {}, which {}", pointer.stored->name, target,
+        region.type->isSkipped ? "belonged to a member that has been removed" : "has been removed or changed"));
   }
 
   GraphUnderConstruction& graph_;

@@ -145,32 +145,41 @@ struct HashedNode {
   Address node;
 };
 
-/// Returns false if the nodes of some bucket are not next to one another.
-bool fillBuckets(HashState& table, std::span<const HashedNode> nodes, std::uint64_t hashAt) {
+constexpr std::size_t mostNeighbours = 8;
+using Buckets = std::vector<std::span<const HashedNode>>;
+
+/// Returns the buckets with more than `mostNeighbours`, or nothing if the nodes of some bucket are not side by side.
+std::optional<Buckets> fillBuckets(HashState& table, std::span<const HashedNode> nodes, std::uint64_t hashAt) {
   const std::span buckets(reinterpret_cast<Address*>(hostBytes(table.buckets)), table.bucketCount);
   std::ranges::fill(buckets, 0);
   Address link = addressOf(&table.first);
   const Address* lastBucket = nullptr;
+  Buckets crowded;
+  std::size_t start = 0;
   for (std::size_t index = 0; index < nodes.size(); ++index) {
     if (constexpr std::size_t ahead = 16; index + ahead < nodes.size())
       __builtin_prefetch(&buckets[nodes[index + ahead].hash % buckets.size()]);
     const auto [hash, node] = nodes[index];
     Address& bucket = buckets[hash % buckets.size()];
-    if (std::exchange(lastBucket, &bucket) != &bucket && std::exchange(bucket, link) != 0) return false;
+    if (std::exchange(lastBucket, &bucket) != &bucket) {
+      if (std::exchange(bucket, link) != 0) return std::nullopt;
+      start = index;
+    }
+    if (index - start == mostNeighbours) crowded.emplace_back();
+    if (index - start >= mostNeighbours) crowded.back() = nodes.subspan(start, index + 1 - start);
     if (hashAt != 0) store(hostBytes(node + hashAt), hash);
     store(hostBytes(std::exchange(link, node)), node);
   }
   store<Address>(hostBytes(link), 0);
   table.count = nodes.size();
-  return true;
+  return crowded;
 }
 
-/// Equal keys are in one bucket. Looking only at a few neighbours keeps the time linear, and sorting brings them there.
+/// Equal keys are in one bucket. Looking only at a few neighbours keeps the time linear.
 void rejectRepeats(const Keys& keys, std::span<const HashedNode> nodes) {
-  constexpr std::size_t neighbours = 8;
   inParallelRuns(nodes.size(), keys.perTask(), [&](std::uint64_t first, std::uint64_t end) {
     for (; first < end; ++first)
-      for (std::size_t other = first - std::min(first, neighbours); other < first; ++other)
+      for (std::size_t other = first - std::min(first, mostNeighbours); other < first; ++other)
         if (nodes[other].hash == nodes[first].hash && keys.areEqual(nodes[other].node, nodes[first].node))
           keys.rejectRepeat();
   });
@@ -192,12 +201,13 @@ void linkTable(const Elements& contents, const Keys* keys) {
   const auto byBucket = [&](const HashedNode& left, const HashedNode& right) {
     return std::pair(left.hash % table.bucketCount, left.hash) < std::pair(right.hash % table.bucketCount, right.hash);
   };
-  const bool isGrouped = fillBuckets(table, nodes, type.nodes.hashAt);
-  const bool isCrowded = nodes.size() > 2 * table.bucketCount;
-  const std::vector<HashedNode> regrouped =
-      isGrouped && !isCrowded ? std::vector<HashedNode>() : sorted(nodes, byBucket);
-  if (!isGrouped) fillBuckets(table, regrouped, type.nodes.hashAt);
-  if (keys && type.keys.isUnique) rejectRepeats(*keys, regrouped.empty() ? nodes : regrouped);
+  std::vector<HashedNode> regrouped;
+  std::optional crowded = fillBuckets(table, nodes, type.nodes.hashAt);
+  if (!crowded) crowded = fillBuckets(table, regrouped = sorted(nodes, byBucket), type.nodes.hashAt);
+  if (!keys || !type.keys.isUnique) return;
+  rejectRepeats(*keys, regrouped.empty() ? nodes : regrouped);
+  for (const std::span<const HashedNode> bucket : crowded.value_or(Buckets()))
+    rejectRepeats(*keys, sorted(bucket, byBucket));
 }
 
 /// The user's comparator or hash may take it that no pointer in a key is null.
