@@ -188,6 +188,17 @@ struct Root {
   }
 };
 
+/// Code that the translator has added for the host, and that uses something which the program may not define.
+struct Dependency {
+  SymbolId user = none;  ///< It counts as absent if the other is.
+  SymbolId used = none;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(user, used);
+  }
+};
+
 struct Catalog {
   std::vector<std::string> symbols;  ///< Linker names.
   std::vector<Type> types;
@@ -201,11 +212,12 @@ struct Catalog {
   std::vector<TypeId> addressKeyedTypes;  ///< As in `Program`, for all translated code, the host's included.
   /// The string literals with zeros inside, whose ends no search would find. Each has its terminator.
   std::vector<std::string> binaryLiterals;
+  std::vector<Dependency> dependencies;
 
   template <class Archive>
   void serialize(Archive& archive) {
     archive(symbols, types, roots, programs, statics, functions, reasons, positions, addressKeyedTypes, binaryLiterals);
-    archive(targets);
+    archive(targets, dependencies);
   }
 };
 

@@ -142,7 +142,7 @@ using ManageLifetime = bool(void* place, bool constructs);
 using Destroy = bool(void* object);
 
 /// Calls the comparator of a map or a set. For an unordered one it calls the test for equal keys, or else, if `second`
-/// is null, the hash.
+/// is null, the hash. For a `priority_queue` it takes no keys, and makes the elements a heap.
 using KeyFunction = std::size_t(const void* container, const void* first, const void* second);
 
 /// The `Type::libraryName` of a root whose argument the program deserializes.

@@ -19,6 +19,7 @@ enum class Variety : std::uint8_t {
   RecursiveLock,
   Resource,
   Path,
+  Heap,
   ControlBlock,
   // Choices
   Optional,

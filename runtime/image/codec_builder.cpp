@@ -164,6 +164,9 @@ void CodecBuilder::buildRecord(const Draft& draft, bool isComplete) {
   draft.set(Kind::Record);
   draft.stored.family = type.libraryName;
   draft.codec.isMatchedByName = !isWrapper(type.libraryName);
+  if (type.libraryName == "std::priority_queue" && ruleFor(types_[type.arguments[1].type].libraryName))
+    draft.set(Kind::Record, Variety::Heap);
+  draft.codec.keys.function = reinterpret_cast<format::KeyFunction*>(host_.module().address(type.keys));
   addFields(draft, type, 0, isComplete);
   if (!isComplete) return;
   addBases(draft.codec, type, 0, /*isComplete=*/true);

@@ -7,7 +7,8 @@ namespace {
 
 class Locator {
  public:
-  Locator(PlaceKind kind, const Wanted& wanted) : kind_(kind), wanted_(wanted) {}
+  Locator(PlaceKind kind, const Wanted& wanted, bool endsOnlyArrays = false)
+      : kind_(kind), wanted_(wanted), endsOnlyArrays_(endsOnlyArrays) {}
 
   [[nodiscard]] bool mayBeEnd() const { return kind_ == PlaceKind::End || kind_ == PlaceKind::Position; }
 
@@ -21,6 +22,8 @@ class Locator {
     if (index > count || (index == count && rest != 0)) return std::nullopt;
     if (matches(type, count, index, rest))
       return isUnambiguous(type, rest) ? std::optional(index * type.size + rest) : std::nullopt;
+    // A pointer to the bytes at the start of an object may mean all of them.
+    if (kind_ == PlaceKind::Bytes && wanted_.mayBeIndexed && rest == 0 && !type.isUnchanged) return std::nullopt;
     if (const auto inner = index < count ? inside(type, rest) : std::nullopt) return index * type.size + *inner;
     if (const auto inner = mayBeEnd() && rest == 0 && index > 0 ? inside(type, stride) : std::nullopt)
       return (index - 1) * type.size + *inner;
@@ -36,7 +39,7 @@ class Locator {
     const bool isOfType = !wanted_.type || isWanted(type);
     switch (kind_) {
       case PlaceKind::Object: return isOfType && rest == 0 && wanted_.count <= count - index;
-      case PlaceKind::End: return isOfType && index == count;
+      case PlaceKind::End: return isOfType && index == count && (count > 1 || !endsOnlyArrays_);
       case PlaceKind::Position: return type.isUnchanged;
       case PlaceKind::Bytes: break;
     }
@@ -73,6 +76,7 @@ class Locator {
 
   PlaceKind kind_;
   const Wanted& wanted_;
+  bool endsOnlyArrays_;
 };
 
 std::optional<Address> locateInStale(const Elements& region, std::uint64_t offset) {
@@ -100,8 +104,14 @@ std::optional<Address> locate(const Elements& region, std::uint64_t offset, Plac
     if (index >= region.count) return std::nullopt;
     offset -= index * stride;
   }
-  const auto found = locator.among(*region.type, region.isContiguous() ? region.count : 1, offset);
+  const std::uint64_t count = region.isContiguous() ? region.count : 1;
+  const auto found = locator.among(*region.type, count, offset);
   if (!found) return std::nullopt;
+  // A member that followed an array may have been meant as its end.
+  if (kind == PlaceKind::Object && wanted.mayBeIndexed && wanted.type && !region.type->isUnchanged &&
+      Locator(PlaceKind::End, wanted, /*endsOnlyArrays=*/true).among(*region.type, count, offset).value_or(*found) !=
+          *found)
+    return std::nullopt;
   const Address address = region[index] + *found;
   const bool isMisaligned = kind == PlaceKind::Bytes && wanted.type && address % wanted.type->alignment != 0;
   return isMisaligned ? std::nullopt : std::optional(address);

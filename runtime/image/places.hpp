@@ -13,14 +13,17 @@ struct Wanted {
   std::uint64_t count = 1;      ///< For storage, of bytes.
   bool isConst = false;
   bool isStorage = false;
+  bool mayBeIndexed = false;  ///< It is a raw pointer, so nothing says how far it reaches.
 
   static Wanted by(const Codec& pointer, std::uint64_t count = 1) {
-    return {pointer.element, count, pointer.pointsToConst};
+    return {pointer.element, count, pointer.pointsToConst, false,
+            pointer.kind == Kind::Pointer && !pointer.needsObject};
   }
   static Wanted storage(std::uint64_t bytes) { return {nullptr, bytes, false, true}; }
 };
 
-/// The address in `region` of what lay at `offset` when it had the stored layout. Nothing if that is not as wanted.
+/// The address in `region` of what lay at `offset` when it had the stored layout. Nothing if that is not as wanted, or
+/// if the offset had two meanings that are now different addresses.
 std::optional<Address> locate(const Elements& region, std::uint64_t offset, PlaceKind kind, const Wanted& wanted);
 
 /// For a shared pointer that leads to the very object, or array, that its control block owns: its offset there.

@@ -84,11 +84,18 @@ format::Program withOnlyTargets(format::Program program, const TargetSet& held) 
   return program;
 }
 
+std::vector<void*> addressesOf(const format::Glue& glue, const format::Catalog& catalog) {
+  std::vector addresses(glue.addresses, glue.addresses + catalog.symbols.size());
+  for (const auto [user, used] : catalog.dependencies)
+    if (!glue.addresses[used]) addresses[user] = nullptr;
+  return addresses;
+}
+
 }  // namespace
 
 Module::Module(const format::Glue& glue)
     : catalog_(format::decode<format::Catalog>({glue.catalog, glue.catalogSize})),
-      addresses_(glue.addresses),
+      addresses_(addressesOf(glue, catalog_)),
       listThreadLocals_(glue.listThreadLocals),
       buildId_(hashOf(glue.catalog, glue.catalogSize)),
       symbols_(std::make_unique<Symbols>(*this)) {}

@@ -43,7 +43,7 @@ class Module : public std::enable_shared_from_this<Module> {
 
  private:
   format::Catalog catalog_;
-  void* const* addresses_;
+  std::vector<void*> addresses_;
   format::ListArrays* listThreadLocals_;
   std::uint64_t buildId_;
   std::unique_ptr<Symbols> symbols_;

@@ -39,9 +39,9 @@ endif()
 
 set(toolchain --build "${PROJECT_BINARY_DIR}" --compiler "${CMAKE_CXX_COMPILER}")
 set(csmith Python3::Interpreter "${PROJECT_SOURCE_DIR}/tools/csmith/compare.py" ${toolchain})
-add_test(NAME Csmith.FirstSeedsAgree COMMAND ${csmith} --count 2)
+add_test(NAME Csmith.FirstSeedAgrees COMMAND ${csmith} --count 1)
 add_slow_test(Csmith.MoreSeedsAgree ${csmith} --count 5)
 set(random_kernels Python3::Interpreter "${PROJECT_SOURCE_DIR}/tools/random_kernels/check.py" ${toolchain} --jobs 2)
-add_test(NAME RandomKernels.SomeSeedsAgree COMMAND ${random_kernels} --first 17 --count 15)  # Seed 31 is a sequence.
+add_test(NAME RandomKernels.SomeSeedsAgree COMMAND ${random_kernels} --first 24 --count 8)  # Seed 31 is a sequence.
 add_slow_test(RandomKernels.MoreSeedsAgree ${random_kernels} --count 31)
 add_slow_test(Sanitized.RandomKernels ${random_kernels} --count 32 --graphs 2 --sanitize)

@@ -20,3 +20,8 @@ add_slow_test(Users.FetchContent ${run} packages_test.FetchContent)
 add_slow_test(Users.PairsOfSettings ${run} packages_test.PairsOfSettings)
 set_tests_properties(${names} Users.FetchContent Users.PairsOfSettings PROPERTIES FIXTURES_REQUIRED installed
   WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" ENVIRONMENT "RHIZOME_PREFIX=${prefix};RHIZOME_BUILD=${PROJECT_BINARY_DIR}")
+
+# images_test.py builds these itself. The library that is never built is for the linter.
+add_library(image_programs OBJECT EXCLUDE_FROM_ALL images/writer.cpp images/reader.cpp)
+set_target_properties(image_programs PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(image_programs PRIVATE Rhizome::runtime)

@@ -26,6 +26,9 @@ class Images(Project):
             "subclass": "member 'shape' of 'Drawing', it holds a 'Gone'",
             "pointer": "leads to member 'target' of 'Cursor', which has been removed",
             "base": "member 'Base' of 'Rebased' is a base that it did not have",
+            "moved": "member 'moved' of 'Lower' has moved out of a base",
+            "end": "leads to member 'next' of 'Bounds'",
+            "bytes": "leads to member 'day' of 'Date'",
             "union": "member 'value' of 'Punned::Either'",
             "heap": "member 'rights' of 'Waiting'",
         }.items():

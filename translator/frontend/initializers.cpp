@@ -107,16 +107,29 @@ const clang::Expr* innermostOf(const clang::Expr* expression) {
   return expression;
 }
 
-/// The literal that a string, a string view or a pointer starts with. Null for anything else.
-const clang::StringLiteral* literalOf(const clang::FieldDecl& member, const clang::Expr* innermost) {
-  const clang::CXXRecordDecl* record = member.getType()->getAsCXXRecordDecl();
-  const bool isText = record
-                          ? llvm::is_contained({"std::basic_string", "std::basic_string_view"}, libraryNameOf(*record))
-                          : member.getType()->isPointerType();
-  if (const auto* suffixed = llvm::dyn_cast<clang::UserDefinedLiteral>(innermost);
-      suffixed && suffixed->getNumArgs() == 2)
-    innermost = isFromLibrary(*suffixed->getDirectCallee()) ? suffixed->getArg(0)->IgnoreImpCasts() : innermost;
-  return isText ? llvm::dyn_cast<clang::StringLiteral>(innermost) : nullptr;
+/// A string, a string view, a path, a pointer, or an optional of one of those.
+bool holdsText(clang::QualType type) {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (!record) return type->isPointerType();
+  const std::string name = libraryNameOf(*record);
+  if (name == "std::optional")
+    return holdsText(llvm::cast<clang::ClassTemplateSpecializationDecl>(record)->getTemplateArgs()[0].getAsType());
+  return llvm::is_contained({"std::basic_string", "std::basic_string_view", "std::filesystem::path"}, name);
+}
+
+/// The literal that `expression` is, or is a constant pointer to. Null for anything else.
+const clang::StringLiteral* literalOf(const clang::Expr* expression, const clang::ASTContext& ast) {
+  if (const auto* suffixed = llvm::dyn_cast<clang::UserDefinedLiteral>(expression);
+      suffixed && suffixed->getNumArgs() == 2 && isFromLibrary(*suffixed->getDirectCallee()))
+    expression = suffixed->getArg(0)->IgnoreImpCasts();
+  if (const auto* named = llvm::dyn_cast<clang::DeclRefExpr>(expression))
+    if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(named->getDecl());
+        variable && variable->getType().isConstant(ast) && variable->getAnyInitializer() &&
+        variable->hasGlobalStorage())
+      if (const clang::Expr* inner = innermostOf(variable->getAnyInitializer());
+          inner && !llvm::isa<clang::DeclRefExpr>(inner))
+        return literalOf(inner, ast);
+  return llvm::dyn_cast<clang::StringLiteral>(expression);
 }
 
 format::Initializer textOf(const clang::StringLiteral& literal) {
@@ -132,9 +145,10 @@ format::Initializer initializerOf(const clang::FieldDecl& member, const LastingN
   if (!expression || type->isReferenceType()) return {InitializerKind::Unknown};
   const clang::Expr* innermost = innermostOf(expression);
   if (!innermost) return {};
-  if (const clang::StringLiteral* literal = literalOf(member, innermost)) return textOf(*literal);
-
   const clang::ASTContext& ast = member.getASTContext();
+  if (const clang::StringLiteral* literal = holdsText(type) ? literalOf(innermost, ast) : nullptr)
+    return textOf(*literal);
+
   clang::Expr::EvalResult result;
   if (!expression->EvaluateAsRValue(result, ast, /*InConstantContext=*/true) || result.HasSideEffects)
     return {InitializerKind::Computed};

@@ -27,12 +27,11 @@ std::uint32_t hashOfText(const clang::CXXRecordDecl& closure) {
   return llvm::xxh3_64bits(tokens);
 }
 
-/// The function, variable, class or namespace that a closure is written in. Null for the global namespace.
+/// The function, class or namespace that a closure is written in. Null for the global namespace.
 const clang::NamedDecl* scopeOf(const clang::CXXRecordDecl& closure) {
   const clang::DeclContext* scope = closure.getDeclContext();
   if (clang::isLambdaCallOperator(scope)) return scopeOf(*llvm::cast<clang::CXXRecordDecl>(scope->getParent()));
-  const auto* initialized = llvm::dyn_cast_or_null<clang::NamedDecl>(closure.getLambdaContextDecl());
-  return initialized && !scope->isFunctionOrMethod() ? initialized : llvm::dyn_cast<clang::NamedDecl>(scope);
+  return llvm::dyn_cast<clang::NamedDecl>(scope);
 }
 
 }  // namespace

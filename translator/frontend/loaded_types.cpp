@@ -31,6 +31,17 @@ bool isKnownToValueInitialize(clang::QualType type) {
          });
 }
 
+/// Of a member of a template.
+bool isInitializerKnownToCompile(const clang::FieldDecl& member) {
+  const clang::CXXRecordDecl* pattern =
+      llvm::cast<clang::CXXRecordDecl>(member.getParent())->getTemplateInstantiationPattern();
+  const auto* written = lookUp<clang::FieldDecl>(pattern, member.getName());
+  const clang::Expr* initializer = written ? written->getInClassInitializer() : nullptr;
+  if (!initializer) return false;
+  return member.getType()->isArithmeticType() ||
+         (!written->getType()->isDependentType() && !initializer->isInstantiationDependent());
+}
+
 /// Whether the file calls the method, in `record` or in a library class that it is made of.
 bool callsMethod(const clang::CXXRecordDecl& record, llvm::ArrayRef<llvm::StringRef> names) {
   const auto isCalled = [&](const clang::CXXMethodDecl* method) {
@@ -64,6 +75,7 @@ class LoadedTypes {
   void reach(clang::QualType type) {
     while (!type->getPointeeType().isNull() || type->isArrayType())
       type = type->isArrayType() ? ast_.getBaseElementType(type) : type->getPointeeType();
+    complete(type);
     if (const clang::CXXRecordDecl* record = definitionOf(type)) reached_.insert(record);
   }
 
@@ -79,6 +91,19 @@ class LoadedTypes {
   }
 
  private:
+  /// A file that never touches the elements of a container has not instantiated their class. If that fails, the class
+  /// counts as incomplete, as it did.
+  void complete(clang::QualType type) {
+    clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+    if (!record || record->hasDefinition()) return;
+    clang::DiagnosticsEngine& diagnostics = sema_.getDiagnostics();
+    const clang::DiagnosticErrorTrap trap(diagnostics);
+    diagnostics.setSuppressAllDiagnostics(true);
+    sema_.isCompleteType(record->getLocation(), type);
+    diagnostics.setSuppressAllDiagnostics(false);
+    if (trap.hasErrorOccurred()) type->getAsCXXRecordDecl()->setInvalidDecl();
+  }
+
   void visitUsersClass(const clang::CXXRecordDecl& record) {
     for (const clang::CXXBaseSpecifier& base : record.bases()) reach(base.getType());
     for (clang::FieldDecl* member : record.fields())
@@ -97,7 +122,7 @@ class LoadedTypes {
   void visitMember(clang::FieldDecl& member) {
     reach(member.getType());
     // The initializer of a template's member is instantiated only when a constructor needs it.
-    if (member.hasInClassInitializer() && !member.getInClassInitializer() && member.getType()->isArithmeticType())
+    if (member.hasInClassInitializer() && !member.getInClassInitializer() && isInitializerKnownToCompile(member))
       sema_.BuildCXXDefaultInitExpr(member.getLocation(), &member);
     addConstructor(member.getType());
   }
@@ -127,11 +152,14 @@ class LoadedTypes {
     if (name == "std::shared_ptr" || name == "std::weak_ptr") addControlBlocks(argumentsOf(record)[0].getAsType());
     const bool isKeyed =
         name.starts_with("std::") && (name.ends_with("map") || name.ends_with("set")) && name != "std::bitset";
+    if (name == "std::priority_queue" && callsMethod(record, {"push", "emplace", "pop"}))
+      add("restoreHeap", type, &format::Type::keys);
     if (isKeyed && canExamineKeys(record)) add("examineKeys", type, &format::Type::keys);
   }
 
   void addControlBlocks(clang::QualType shared) {
     const clang::QualType object = ast_.getBaseElementType(shared);
+    if (object->isRecordType() && !definitionOf(object)) return;
     if (object->isIncompleteType() || ownsIncompleteClass(object) || !object->isObjectType()) return;
     add("shareObject", shared, nullptr);
     const clang::CXXRecordDecl* record = definitionOf(object);

@@ -136,7 +136,10 @@ format::Type TypeTable::descriptionOf(clang::QualType type) {
   described.key = keyOf(type);
   described.name = displayName(type, ast_);
   described.lastingName = described.name.find(" at ") == std::string::npos ? described.name : names_.of(type);
-  if (type->isIncompleteType() || type->isFunctionType() || type->isVariablyModifiedType()) return described;
+  const clang::TagDecl* tag = type->getBaseElementTypeUnsafe()->getAsTagDecl();
+  if ((tag && tag->isInvalidDecl()) || type->isIncompleteType() || type->isFunctionType() ||
+      type->isVariablyModifiedType())
+    return described;
   described.size = ast_.getTypeSizeInChars(type).getQuantity();
   described.alignment = ast_.getTypeAlignInChars(type).getQuantity();
   described.hasTrivialDestructor = type.isDestructedType() == clang::QualType::DK_none;

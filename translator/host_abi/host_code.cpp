@@ -164,6 +164,37 @@ llvm::StringSet<> exportMissingVtables(ParsedSource& parsed, const llvm::StringS
   return missing;
 }
 
+/// A header may declare what the program never defines, and that did no harm until loading needed it.
+void weakenDependencies(format::Catalog& catalog, llvm::Module& glue) {
+  std::set<format::SymbolId> required;
+  std::set<format::SymbolId> all;
+  for (format::Type& type : catalog.types) {
+    required.insert(type.arrays);
+    for (const format::Field& field : type.fields)
+      if (field.isTransient) required.insert(catalog.types[field.type].lifetime);
+    type.forEachSymbol([&](format::SymbolId symbol) { all.insert(symbol); });
+  }
+  llvm::MapVector<llvm::GlobalObject*, std::vector<format::SymbolId>> users;
+  for (const format::SymbolId symbol : all) {
+    const auto* entry = symbol == format::none
+                            ? nullptr
+                            : llvm::cast_or_null<llvm::GlobalObject>(glue.getNamedValue(catalog.symbols[symbol]));
+    if (!entry || entry->isDeclaration()) continue;
+    reaches(*entry, [&](const llvm::GlobalObject& used) {
+      if (used.isDeclaration() && !used.isThreadLocal() && !used.getName().starts_with("llvm."))
+        users[glue.getNamedValue(used.getName())->getAliaseeObject()].push_back(symbol);
+      return false;
+    });
+  }
+  for (const auto& [used, symbols] : users) {
+    if (llvm::any_of(symbols, [&](format::SymbolId symbol) { return required.contains(symbol); })) continue;
+    used->setLinkage(llvm::GlobalValue::ExternalWeakLinkage);
+    for (const format::SymbolId symbol : symbols)
+      catalog.dependencies.push_back({symbol, static_cast<format::SymbolId>(catalog.symbols.size())});
+    catalog.symbols.push_back(used->getName().str());
+  }
+}
+
 }  // namespace
 
 std::string extractHostCode(ParsedSource& parsed, const HostObject& object, const std::string& suffix) {
@@ -206,7 +237,7 @@ std::string extractHostCode(ParsedSource& parsed, const HostObject& object, cons
   return toBitcode(*module);
 }
 
-void linkHostCode(std::span<const Unit> units, const format::Catalog& catalog, llvm::Module& glue) {
+void linkHostCode(std::span<const Unit> units, format::Catalog& catalog, llvm::Module& glue) {
   const llvm::StringSet<> entries = hostFunctionNames(catalog.types, catalog.symbols);
   for (const Unit& unit : units) {
     if (unit.hostBitcode.empty()) continue;
@@ -230,6 +261,7 @@ void linkHostCode(std::span<const Unit> units, const format::Catalog& catalog, l
   runLlvmPasses(glue, "globaldce");
   for (const llvm::StringRef name : entries.keys())
     if (llvm::Function* function = glue.getFunction(name)) function->setLinkage(llvm::GlobalValue::InternalLinkage);
+  weakenDependencies(catalog, glue);
 }
 
 }  // namespace rhizome::translator

@@ -16,7 +16,8 @@ namespace rhizome::translator {
 /// unless they are optional. Fills in `Unit::hostVtables`.
 std::string extractHostCode(ParsedSource& parsed, const HostObject& object, const std::string& suffix);
 
-/// Defines in `glue` those that `catalog` names.
-void linkHostCode(std::span<const Unit> units, const format::Catalog& catalog, llvm::Module& glue);
+/// Defines in `glue` those that `catalog` names, and lists there what the optional ones use, which the link need not
+/// find.
+void linkHostCode(std::span<const Unit> units, format::Catalog& catalog, llvm::Module& glue);
 
 }  // namespace rhizome::translator

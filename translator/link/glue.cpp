@@ -74,7 +74,7 @@ std::string compileForHost(llvm::Module& module) {
   return std::string(bytes);
 }
 
-std::string glueObject(const format::Catalog& catalog, std::span<const Unit> units) {
+std::string glueObject(format::Catalog catalog, std::span<const Unit> units) {
   llvm::LLVMContext context;
   llvm::Module module("rhizome-glue", context);
   linkHostCode(units, catalog, module);

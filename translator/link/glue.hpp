@@ -14,7 +14,7 @@ class Module;
 namespace rhizome::translator {
 
 /// The bytes of an object file that registers a `format::Glue` with the runtime, and holds the host code of `units`.
-std::string glueObject(const format::Catalog& catalog, std::span<const Unit> units);
+std::string glueObject(format::Catalog catalog, std::span<const Unit> units);
 
 /// The bytes of a position-independent object file.
 std::string compileForHost(llvm::Module& module);

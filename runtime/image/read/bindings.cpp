@@ -61,6 +61,14 @@ bool holdsNothing(const Codec& base, int levels = 3) {
          std::ranges::all_of(base.members, isEmptyBase);
 }
 
+/// Whether a direct base of `record` has a member of this name.
+bool isInBase(const Codec& record, const std::string& name) {
+  return std::ranges::any_of(record.members, [&](const CodecMember& base) {
+    return base.stored->isBase &&
+           std::ranges::any_of(base.type->members, [&](const CodecMember& one) { return one.stored->name == name; });
+  });
+}
+
 bool isUsersClass(const Codec& codec) {
   return (codec.stored->kind == Kind::Record || codec.stored->kind == Kind::Union) && codec.stored->family.empty();
 }
@@ -110,7 +118,12 @@ void Bindings::bindNamed(TypeIndex type) {
 const Codec* Bindings::findByName(const StoredType& stored, std::string& whyNot) const {
   std::vector<const Codec*> found = host_.named(stored.name);
   const bool isAmbiguous = found.size() > 1 || !stored.key.empty();
-  if (isAmbiguous) std::erase_if(found, [&](const Codec* one) { return !one->type || one->type->key != stored.key; });
+  // The key of a type that is local to its file ends with a hash of paths, which counts only if the rest does not tell.
+  for (const char end : {'.', '\0'}) {
+    const auto start = [end](std::string_view key) { return key.substr(0, key.find(end)); };
+    if (isAmbiguous && (end == '.' || found.size() > 1))
+      std::erase_if(found, [&](const Codec* one) { return !one->type || start(one->type->key) != start(stored.key); });
+  }
   if (found.size() == 1) return found.front();
   whyNot = isAmbiguous ? fmt::format("it holds a '{}', and nothing says which type of that name it is", stored.name)
                        : fmt::format("it holds a '{}', and this program has no such type", stored.name);
@@ -136,7 +149,7 @@ void Bindings::finish() {
     if (codec->kind == Kind::Union && !codec->isUnchanged)
       codec->error =
           fmt::format("the union '{}' has changed, and nothing says which member is active", codec->stored->name);
-    if (codec->stored->family == "std::priority_queue" && codec->mayChangeOrder)
+    if (codec->variety == Variety::Heap && codec->mayChangeOrder && !codec->keys.function)
       codec->error = fmt::format("the elements of a '{}' may compare differently now", codec->stored->name);
   }
   spreadErrors(fresh);
@@ -173,6 +186,7 @@ void Bindings::matchMembers(Codec& codec, const Codec& host) {
   const bool mayDiffer = isUsersClass(codec) && codec.kind == Kind::Record;
   std::vector<bool> isMatched(host.members.size());
   std::size_t last = 0;
+  const Codec& before = input_.skipping(codec.stored - input_.file().schema.data());
   for (const StoredMember& member : codec.stored->members) {
     std::size_t index = 0;
     while (index < host.members.size() && (isMatched[index] || host.members[index].stored->name != member.name ||
@@ -182,6 +196,7 @@ void Bindings::matchMembers(Codec& codec, const Codec& host) {
       const Codec& skipped = input_.skipping(member.type);
       if (member.isBase ? codec.kind != Kind::Record || !holdsNothing(skipped) : !mayDiffer)
         return fail(member, member.isBase ? "is a base that it no longer has" : "is gone");
+      if (isInBase(host, member.name) && !isInBase(before, member.name)) return fail(member, "has moved into a base");
       codec.members.push_back({&member, &skipped});
       dropsMembers_ = true;
       codec.mayChangeOrder = codec.mayChangeOrder || !member.isBase;
@@ -202,6 +217,8 @@ void Bindings::matchMembers(Codec& codec, const Codec& host) {
     if (isMatched[index] || codec.kind == Kind::Union || (member.stored->isBase && holdsNothing(*member.type)))
       continue;
     if (!mayDiffer || member.stored->isBase) return fail(*member.stored, "is a base that it did not have");
+    if (isInBase(before, member.stored->name) && !isInBase(host, member.stored->name))
+      return fail(*member.stored, "has moved out of a base");
     if (const std::string why = whyNoDefault(host_, member); !why.empty())
       return fail(*member.stored, "is new, and " + why);
     codec.added.push_back(member);

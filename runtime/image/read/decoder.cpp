@@ -44,7 +44,8 @@ std::uint64_t renumbered(const Codec& type, std::uint64_t value) {
     const auto named = std::ranges::find(type.stored->enumerators, old, &Enumerator::value);
     throw FormatError(named != type.stored->enumerators.end()
                           ? fmt::format("'{}' no longer has the enumerator '{}'", type.stored->name, named->name)
-                          : fmt::format("'{}' has changed, and {} is none of its values", type.stored->name, value));
+                          : fmt::format("'{}' has changed, and {} is none of its values", type.stored->name,
+                                        static_cast<std::int64_t>(value)));
   };
   if (find(value)) return convert(value);
   std::uint64_t flags = 0;
@@ -196,6 +197,7 @@ void Decoder::finishRecord(const Codec& type, Address at) {
   if (type.variety == Variety::RecursiveLock)
     store<pthread_mutex_t>(hostBytes(at), PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP);
   if (type.variety == Variety::Resource) type.plan->slots.front().rule->restore(at, 0, graph_.resource);
+  if (type.variety == Variety::Heap) built_.unordered.push_back({.at = at, .container = &type});
   if (type.variety == Variety::Path) built_.paths.emplace_back(at, &type);
 }
 

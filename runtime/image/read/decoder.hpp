@@ -78,6 +78,7 @@ class Decoder {
 
   // In defaults.cpp.
   void initializeMember(const Codec& owner, const CodecMember& member, Address at);
+  void initializeText(const Codec& owner, const Codec& type, Address at, std::span<const std::byte> literal);
   void valueInitialize(const Codec& type, Address at, const AddedMember& added);
 
   GraphUnderConstruction& graph_;

@@ -47,7 +47,8 @@ bool canValueInitialize(const HostTypes& types, const Codec& type) {
 std::string whyNoDefault(const HostTypes& types, const CodecMember& member) {
   const Initializer initializer = initializerOf(member);
   if (initializer == Initializer::Unknown)
-    return "its default initializer holds an address, or belongs to a template that no constructor uses";
+    return "its default initializer holds an address, or depends on the arguments of a template whose constructors are "
+           "never used";
   const bool isConstant = initializer != Initializer::None && initializer != Initializer::Computed;
   return isConstant || canValueInitialize(types, *member.type)
              ? ""
@@ -71,14 +72,23 @@ void Decoder::initializeMember(const Codec& owner, const CodecMember& member, Ad
     return storeBitField(member, at, bits);
   }
   if (initializer == Initializer::Bytes) return copyBytes(hostBytes(at), bytes, data.size());
-  const std::uint64_t length = type.element ? (data.size() - format::terminatorBytes) / type.element->size : 0;
+  initializeText(owner, type, at, {bytes, data.size() - format::terminatorBytes});
+}
+
+/// The literal lives as long as the program's tables.
+void Decoder::initializeText(const Codec& owner, const Codec& type, Address at, std::span<const std::byte> literal) {
+  if (type.kind == Kind::Choice || type.kind == Kind::Record) {
+    initializeText(owner, *type.members[0].type, at + type.members[0].offset, literal);
+    return type.kind == Kind::Record ? finishRecord(type, at) : store(hostBytes(at + type.tag.offset), true);
+  }
+  const std::uint64_t length = type.element ? literal.size() / type.element->size : 0;
   if (type.kind == Kind::String) {
     for (const CodecMember& inner : type.members) initializeMember(owner, inner, at + inner.offset);
     BlockSupply supply = supplyFor(type, at, {});
-    makeString(type, at, bytes, length, supply);
+    makeString(type, at, literal.data(), length, supply);
     return;
   }
-  store(hostBytes(at + type.stateAt), addressOf(bytes));
+  store(hostBytes(at + type.stateAt), addressOf(literal.data()));
   if (type.kind == Kind::View) store(hostBytes(at + type.tag.offset), length);
 }
 

@@ -167,7 +167,9 @@ class Linker {
     }
     throw FormatError(fmt::format(
         "a '{}' leads to {}, which {}", pointer.stored->name, target,
-        region.type->isSkipped ? "belonged to a member that has been removed" : "has been removed or changed"));
+        region.type->isSkipped
+            ? "belonged to a member that has been removed"
+            : "has been removed or changed, or has moved away from something else that the pointer may mean"));
   }
 
   GraphUnderConstruction& graph_;

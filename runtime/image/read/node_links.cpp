@@ -15,6 +15,13 @@ namespace {
 
 constexpr std::uint64_t nodesPerTask = 1 << 14;
 
+template <class Call>
+std::uint64_t callUsers(const Codec& container, Call call) try {
+  return call();
+} catch (const std::exception& error) {
+  throw FormatError(fmt::format("the comparator or hash of a '{}' threw: {}", container.stored->name, error.what()));
+}
+
 /// Compares and hashes the keys of one container, by their nodes.
 class Keys {
  public:
@@ -47,11 +54,11 @@ class Keys {
   }
 
  private:
-  [[nodiscard]] std::uint64_t call(Address left, Address right) const try {
-    return type_.keys.function(hostBytes(container_), hostBytes(left + valueAt_),
-                               right == 0 ? nullptr : hostBytes(right + valueAt_));
-  } catch (const std::exception& error) {
-    throw FormatError(fmt::format("the comparator or hash of a '{}' threw: {}", type_.stored->name, error.what()));
+  [[nodiscard]] std::uint64_t call(Address left, Address right) const {
+    return callUsers(type_, [&] {
+      return type_.keys.function(hostBytes(container_), hostBytes(left + valueAt_),
+                                 right == 0 ? nullptr : hostBytes(right + valueAt_));
+    });
   }
   [[nodiscard]] std::string_view textOf(Address node) const { return stateAt<StringState>(node + valueAt_).text(); }
   [[nodiscard]] std::uint64_t integerOf(Address node) const {
@@ -237,6 +244,21 @@ bool mayCallKeyFunction(const Elements& contents) {
          std::ranges::none_of(contents.nodes->addresses, hasNull);
 }
 
+void restoreHeap(const Codec& queue, Address at) {
+  const CodecMember& storage =
+      *std::ranges::find(queue.members, "c", [](const CodecMember& one) { return one.stored->name; });
+  const Codec& element = *storage.type->element;
+  const Address state = at + storage.offset + storage.type->stateAt;
+  bool mayCall =
+      queue.keys.function && !holdsNull(queue, at) && (element.isFlat || storage.type->variety == Variety::Vector);
+  if (mayCall && !element.isFlat)
+    for (auto [next, end, limit] = stateAt<VectorState>(state); next < end; next += element.size)
+      mayCall = mayCall && !holdsNull(element, next);
+  if (!mayCall && queue.mayChangeOrder)
+    throw FormatError(fmt::format("the elements of a '{}' may compare differently now", queue.stored->name));
+  if (mayCall) callUsers(queue, [&] { return queue.keys.function(hostBytes(at), nullptr, nullptr); });
+}
+
 std::span<const Address> nodesOf(const Elements& contents) {
   return {contents.nodes->addresses.data(), contents.count};
 }
@@ -258,6 +280,7 @@ void linkNodes(const Elements& contents) {
 
 void orderNodes(const Elements& contents) {
   const Codec& type = *contents.container;
+  if (type.variety == Variety::Heap) return restoreHeap(type, contents.at);
   const Rule& rule = *type.plan->rule;
   if (rule.keyOrder()) return restoreKeyOrder(rule, contents.at + type.planAt);
   const bool isTree = type.variety == Variety::Tree;

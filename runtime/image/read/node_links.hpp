@@ -15,7 +15,7 @@ inline bool needsWholeGraphForOrder(const Codec& container) {
 /// throws `FormatError` if a key is repeated where none may be.
 void linkNodes(const Elements& contents);
 
-/// For a container that had to wait.
+/// For a container that had to wait, or a `priority_queue`.
 void orderNodes(const Elements& contents);
 
 }  // namespace rhizome::runtime::image

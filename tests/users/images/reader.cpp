@@ -23,6 +23,8 @@ void checkScene() {
   CHECK(scene->function == &twice && (*scene->sole.*scene->measure)() == 4);
   CHECK(scene->scale(6) == scaling(7)(6));
   CHECK(std::ranges::equal(rhizome::serialize(*scene).bytes(), rhizome::Image::load("scene.image").bytes()));
+  CHECK(scene->global(1) == std::function(negated)(1) && scene->ticket.number == 3);
+  CHECK(load<Untouched>("untouched")->inner.note == "added to a template");
   scene->shapes.clear();
 }
 
@@ -40,6 +42,8 @@ void checkBook() {
   CHECK(book->byRight.begin()->first == Right::Put && book->byRight.at(Right::Call) == 1);
   CHECK(book->hashedByRight.at(Right::Call) == 1 && book->hashedByRight.at(Right::Put) == 2);
   CHECK(book->dates.begin()->year == 2020 && book->dates.contains({2030, 1}) && book->dates.contains({2020, 2}));
+  book->queue.push({2000, 1});
+  CHECK(book->queue.top().year == 2030);
   CHECK(book->hashedDates.contains({2030, 1}) && book->hashedDates.contains({2020, 2}));
 }
 
@@ -49,6 +53,7 @@ void checkSettings() {
   CHECK(added.kept == 4 && added.constant == 42 && added.right == Right::Call && added.pair[0] == 0.5);
   CHECK(added.optional == 3 && added.bits == 9 && added.function == &twice);
   CHECK(added.text == "a default that needs a block" && std::string(added.literal) == "literal");
+  CHECK(added.named == "name" && added.path->filename() == "bin");
   CHECK(added.computed == 0 && added.fromMember == 0 && added.plain == 0 && !added.pointer);
   CHECK(added.map.emplace("key", 1).second && added.table.insert(1).second && std::get<0>(added.choice).empty());
   CHECK(added.limits.most == 10 && added.limits.steps.size() == 2 && added.constructed.ready);
@@ -81,6 +86,9 @@ int main() {
   printRefusal<Drawing>("subclass");
   printRefusal<Cursor>("pointer");
   printRefusal<Rebased>("base");
+  printRefusal<Lower>("moved");
+  printRefusal<Bounds>("end");
+  printRefusal<Raw>("bytes");
   printRefusal<Punned>("union");
   printRefusal<Waiting>("heap");
 }

@@ -54,6 +54,32 @@ inline std::function<int(int)> scaling(int factor) {
   return [factor](int value) { return value * factor; };
 }
 
+inline const auto negated = [](int value) { return -value; };
+
+/// The reader never touches these, and so never instantiates their elements.
+template <class T>
+struct Cell {
+  T value;
+  AFTER(std::string note = "added to a template";)
+};
+struct Untouched {
+  std::map<std::string, short> map;
+  std::vector<std::vector<char>> rows;
+  std::shared_ptr<Cell<short>> cell;
+  Cell<int> inner;
+};
+
+// Nothing defines these, which must not keep the reader from linking.
+int nowhere();
+struct Unlinked : Shape {
+  int corners() const override { return nowhere(); }
+};
+struct Ticket {
+  Ticket();
+  explicit Ticket(int given) : number(given) {}
+  int number;
+};
+
 struct Scene {
   std::vector<std::shared_ptr<Shape>> shapes;
   std::unique_ptr<Shape> sole;
@@ -62,6 +88,8 @@ struct Scene {
   int (*function)(int) = nullptr;
   int (Shape::*measure)() const = nullptr;
   std::function<int(int)> scale;
+  std::function<int(int)> global = {};
+  Ticket ticket{3};
 };
 
 // Changes that are matched by name.
@@ -107,11 +135,13 @@ struct Book {
   std::unordered_map<Right, int> hashedByRight;
   std::set<Date> dates;
   std::unordered_set<Date, DateHash> hashedDates;
+  std::priority_queue<Date> queue;
 };
 
 // Members that are added.
 
 inline int counter = 5;
+inline constexpr const char* defaultName = "name";
 
 struct Limits {
   int most = 10;
@@ -133,6 +163,8 @@ struct Settings {
   std::string text = "a default that needs a block";
   const char* literal = "literal";
   int (*function)(int) = twice;
+  std::string named = defaultName;
+  std::optional<std::filesystem::path> path = "/usr/bin";
   int computed = counter;
   int fromMember = kept + 1;
   double plain;
@@ -180,10 +212,27 @@ struct Cursor {
   int* pointer = nullptr;
 };
 struct Base {
-  int moved = 1;
+  int inherited = 1;
 };
 struct Rebased AFTER( : Base) {
+  int kept = 1;
+};
+struct Upper {
   BEFORE(int moved = 1;)
+  int kept = 0;
+};
+struct Lower : Upper {
+  AFTER(int moved = 1;)
+};
+struct Bounds {
+  AFTER(int next = 0;)
+  int array[2] = {};
+  BEFORE(int next = 0;)
+  int* end = nullptr;
+};
+struct Raw {
+  Date date{};
+  char* bytes = nullptr;
 };
 struct Punned {
   union Either {

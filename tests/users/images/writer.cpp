@@ -18,6 +18,7 @@ void saveScene() {
               &Shape::corners,
               scaling(7)};
   scene.seenTitle = scene.title;
+  scene.global = negated;
   rhizome::serialize(scene).save("scene.image");
 }
 
@@ -46,6 +47,7 @@ void saveBook() {
   book.hashedByRight = {{Right::Call, 1}, {Right::Put, 2}};
   book.dates = {{1, 2030}, {2, 2020}};
   book.hashedDates = {{1, 2030}, {2, 2020}};
+  for (const Date& date : book.dates) book.queue.push(date);
   rhizome::serialize(book).save("book.image");
 }
 
@@ -66,6 +68,14 @@ int main() {
   cursor.pointer = &cursor.target;
   rhizome::serialize(cursor).save("pointer.image");
   rhizome::serialize(Rebased()).save("base.image");
+  rhizome::serialize(Lower()).save("moved.image");
+  Bounds bounds;
+  bounds.end = std::end(bounds.array);
+  rhizome::serialize(bounds).save("end.image");
+  Raw raw;
+  raw.bytes = reinterpret_cast<char*>(&raw.date);
+  rhizome::serialize(raw).save("bytes.image");
+  rhizome::serialize(Untouched{{{"key", 1}}, {{'a'}}, std::make_shared<Cell<short>>(), {8}}).save("untouched.image");
   rhizome::serialize(Punned()).save("union.image");
   rhizome::serialize(Waiting()).save("heap.image");
 }

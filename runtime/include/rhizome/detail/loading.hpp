@@ -2,6 +2,7 @@
 // instantiates it for the types that a `Loaded` root leads to.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 
@@ -32,6 +33,20 @@ std::size_t examineKeys(const void* place, const void* first, const void* second
     return container.key_eq()(*left, *right) ? 1 : 0;
   else
     return container.hash_function()(*left);
+}
+
+/// A `format::KeyFunction` for a `std::priority_queue`, whose members only a derived class can name.
+template <class Queue>
+std::size_t restoreHeap(const void* place, const void* /*first*/, const void* /*second*/) {
+  struct Opened : Queue {
+    static void restore(Queue& queue) {
+      auto& elements = queue.*&Opened::c;
+      if (!std::is_heap(elements.begin(), elements.end(), queue.*&Opened::comp))
+        std::make_heap(elements.begin(), elements.end(), queue.*&Opened::comp);
+    }
+  };
+  Opened::restore(*static_cast<Queue*>(const_cast<void*>(place)));
+  return 0;
 }
 
 /// Never called. It brings the class of a control block into the program.
