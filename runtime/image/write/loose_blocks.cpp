@@ -220,10 +220,11 @@ class LooseBlockFinder {
     const Segment& segment = layout_.segments()[number];
     const Region& owner = regions_[segment.owner];
     LooseBlock& block = found_.separate.emplace_back();
+    const bool hasPool = hasRegion(number, [](const Region& region) { return region.isPooled; });
     // What lies between the elements of one type is taken for more of them, so that it grows as they do.
-    const bool isOfOneType = !runs.empty() && !hasRegion(number, [](const Region& region) {
-      return region.isPooled;
-    }) && std::ranges::all_of(runs, [&](const Objects* one) { return one->run.type == runs[0]->run.type; });
+    const bool isOfOneType = !runs.empty() && !hasPool && std::ranges::all_of(runs, [&](const Objects* one) {
+      return one->run.type == runs[0]->run.type;
+    });
     const auto addGap = [&](Address from, Address to, RunKind kind) {
       if (isOfOneType && from < to && (to - from) % runs[0]->run.type->size == 0)
         block.runs.push_back({runs[0]->run.type, from, (to - from) / runs[0]->run.type->size, kind});
@@ -243,12 +244,15 @@ class LooseBlockFinder {
     addGap(used, isArray ? segment.end() : segment.address + segment.used, RunKind::Reserved);
     if (block.runs.empty()) block.runs.push_back({&types_.byte(), segment.address, 0});
 
-    block.source.alignmentBits = owner.isPooled ? owner.alignmentBits()
-                                 : isArray      ? arrayAlignmentBits(segment)
-                                                : segment.alignmentBits;
     if (isArray) block.source.origin = static_cast<BlockSource::Origin>(owner.form);
-    const bool isSimple = block.runs.size() == 1 && block.runs[0].type != &types_.byte();
-    if (!isSimple) block.skew = segment.skew();
+    // An arena's blocks keep whatever alignment their addresses have, unless its class declares one.
+    const Codec& first = *block.runs[0].type;
+    const bool isAlignedByType = block.runs.size() == 1 && &first != &types_.byte() &&
+                                 (first.alignment >= alignof(std::max_align_t) || !hasPool);
+    // An array must start its block, since its class may free it.
+    if (!isAlignedByType && !isArray) block.skew = segment.skew();
+    if (isArray || !isAlignedByType)
+      block.source.alignmentBits = isArray && !owner.isPooled ? arrayAlignmentBits(segment) : segment.alignmentBits;
   }
 
   /// Nodes that only iterators reach are written as a container of their own.
