@@ -29,7 +29,7 @@ class Images(Project):
             "moved": "member 'moved' of 'Lower' has moved out of a base",
             "end": "leads to member 'next' of 'Bounds'",
             "bytes": "leads to member 'day' of 'Date'",
-            "union": "member 'value' of 'Punned::Either'",
+            "union": "member 'either' of 'Punned' cannot be converted: the union 'Punned::Either' has changed",
             "heap": "member 'rights' of 'Waiting'",
         }.items():
             self.assertIn(cause, refusals[name])

@@ -24,7 +24,7 @@ class Manual(Project):
                     headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
                     self.assertIn(anchor, [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings], page.name)
 
-    def test_both_programs_have_help_and_a_version(self) -> None:
+    def test_the_programs_have_help_and_a_version(self) -> None:
         version = self.shell("pkg-config --modversion rhizome")
         for program in "rhizome-translate", "rhizome-devices", "rhizome-image":
             self.assertEqual(self.shell(f"{program} --version"), f"{program} {version}")
