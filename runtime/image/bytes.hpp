@@ -83,7 +83,7 @@ class ByteWriter {
     if (capacity <= capacity_) return;
     void* const grown = std::realloc(bytes_.get(), capacity);
     if (!grown) throw std::bad_alloc();
-    static_cast<void>(bytes_.release());
+    static_cast<void>(bytes_.release());  // NOLINT(bugprone-unused-return-value): `realloc` has freed it.
     bytes_.reset(static_cast<std::byte*>(grown));
     capacity_ = capacity;
   }

@@ -9,7 +9,7 @@ STORED = SOURCE / "tests/graph/stored/1"
 
 
 class Images(Project):
-    def test_open_after_each_kind_of_change(self):
+    def test_open_after_each_kind_of_change(self) -> None:
         self.compile(f"-O1 {PROGRAMS}/writer.cpp")
         self.shell("./app")
         self.compile(f"{PROGRAMS}/reader.cpp", CLANG)
@@ -34,13 +34,13 @@ class Images(Project):
         }.items():
             self.assertIn(cause, refusals[name])
 
-    def test_print_as_text(self):
+    def test_print_as_text(self) -> None:
         lines = self.shell(f"rhizome-image {STORED}/pointers.image").splitlines()
         for line in ("    next: kinds::Link *", 'root.text = "two words"', "root.inside[1] -> root.map[0].second",
                      "root.alias -> shared[0].value", "root.word -> root.text[4], length 5"):
             self.assertIn(line, lines)
 
-    def test_print_as_json(self):
+    def test_print_as_json(self) -> None:
         images = {file.stem: json.loads(self.shell(f"rhizome-image --json {file}")) for file in STORED.iterdir()}
         plain = images["plain_data"]
         self.assertEqual((plain["version"], plain["type"]), (1, "kinds::PlainData"))
@@ -52,7 +52,7 @@ class Images(Project):
         self.assertEqual(images["positions"]["root"]["inDeque"], {"$ref": "root.deque[1]"})
         self.assertEqual(json.dumps(images["deep_chain"]).count('"depth":'), 100)
 
-    def test_name_what_is_no_image(self):
+    def test_name_what_is_no_image(self) -> None:
         self.write("notes.txt", "These are some notes, and no image.")
         self.assertIn("does not start as an image does", self.shell("rhizome-image notes.txt", succeeds=False))
         self.assertIn("No such file", self.shell("rhizome-image absent.image", succeeds=False))
