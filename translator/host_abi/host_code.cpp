@@ -112,8 +112,8 @@ bool reaches(const llvm::GlobalObject& entry, llvm::function_ref<bool(const llvm
       if (const auto* constant = llvm::dyn_cast_or_null<llvm::Constant>(operand)) reached.insert(constant);
   };
   reached.insert(&entry);
-  for (std::size_t next = 0; next < reached.size(); ++next) {
-    const llvm::Constant& constant = *reached[next];
+  for (std::size_t next = 0; next < reached.size();) {
+    const llvm::Constant& constant = *reached[next++];
     if (const auto* global = llvm::dyn_cast<llvm::GlobalObject>(&constant); global && matches(*global)) return true;
     addOperands(constant);
     if (const auto* function = llvm::dyn_cast<llvm::Function>(&constant))

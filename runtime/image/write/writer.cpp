@@ -21,14 +21,10 @@ class SchemaBuilder {
     const TypeIndex index = numberOf(type.index);
     if (isNamedByValue) schema[index].key = type.stored->key;
     for (; finished_ < schema.size(); ++finished_) {
-      if (const TypeIndex element = schema[finished_].element; element != format::none) {
-        const TypeIndex number = numberOf(element);
-        schema[finished_].element = number;
-      }
-      for (std::size_t member = 0; member < schema[finished_].members.size(); ++member) {
-        const TypeIndex number = numberOf(schema[finished_].members[member].type);
-        schema[finished_].members[member].type = number;
-      }
+      StoredType next = std::move(schema[finished_]);  // Numbering may grow the schema.
+      if (next.element != format::none) next.element = numberOf(next.element);
+      for (StoredMember& member : next.members) member.type = numberOf(member.type);
+      schema[finished_] = std::move(next);
     }
     return index;
   }
